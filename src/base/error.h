@@ -1,0 +1,26 @@
+#pragma once
+
+#include <stdbool.h>
+
+typedef enum {
+    ERROR_NONE,
+    ERROR_INPUT,       /* the user's flags or files are at fault */
+    ERROR_UNAVAILABLE, /* the machine could not do what was asked */
+} ErrorKind;
+
+/* Starts zeroed. The first failure is kept, because later ones are usually its echo. */
+typedef struct {
+    ErrorKind kind;
+    char message[1024];
+} Error;
+
+__attribute__((format(printf, 3, 4))) void error_set(Error *error, ErrorKind kind,
+                                                     const char *format, ...);
+
+/* Puts "context: " in front of the message. */
+__attribute__((format(printf, 2, 3))) void error_prefix(Error *error, const char *format, ...);
+
+/* These yield false, so that a function fails in one statement. */
+#define FAIL_INPUT(error, ...) (error_set(error, ERROR_INPUT, __VA_ARGS__), false)
+#define FAIL_UNAVAILABLE(error, ...) (error_set(error, ERROR_UNAVAILABLE, __VA_ARGS__), false)
+#define FAIL_WITHIN(error, ...) (error_prefix(error, __VA_ARGS__), false)

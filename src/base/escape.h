@@ -1,0 +1,19 @@
+/* Text that came from a user, a driver or a file stays text in every format. */
+#pragma once
+
+#include <stdio.h>
+
+/* Replaces control characters, terminal escapes among them, with '?'. */
+void escape_controls(char *text);
+
+/* For HTML and XML, in content and in quoted attributes. */
+void escape_markup(FILE *out, const char *text);
+
+/* Writes a whole single-quoted gnuplot string: the only kind that runs no backquotes or macros. */
+void escape_gnuplot(FILE *out, const char *text);
+
+/* Makes `text` safe as one component of a path. */
+void escape_file_name(char *text);
+
+/* Writes one field, which a spreadsheet will not take for a formula. */
+void escape_csv(FILE *out, const char *text);

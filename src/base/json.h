@@ -1,0 +1,31 @@
+/* Conveniences over jansson. */
+#pragma once
+
+#include "base/error.h"
+#include "base/text.h"
+
+#include <jansson.h>
+#include <stdint.h>
+
+/* null for UNKNOWN. */
+json_t *json_number_or_null(int64_t value);
+
+/* null for the empty string. */
+json_t *json_text_or_null(const char *text);
+
+/* Never NULL: text that is not UTF-8 becomes a marker. */
+json_t *json_text(const char *text);
+
+/* Prints an indented document, and takes over the reference. */
+void json_print_new(json_t *document, FILE *out);
+
+/* json_unpack() with this project's errors. */
+bool json_read(json_t *object, Error *error, const char *format, ...);
+
+/* Reads a whole number from `smallest` to `largest`. Absent or null gives UNKNOWN. */
+bool json_read_number(json_t *object, const char *key, int64_t smallest, int64_t largest,
+                      int64_t *value, Error *error);
+
+/* Reads one of `names` as its index. Absent or null reads as the empty name. */
+bool json_read_name(json_t *object, const char *key, const char *const *names, size_t count,
+                    int *index, Error *error);

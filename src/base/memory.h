@@ -1,0 +1,24 @@
+/* Allocation that does not return on failure. Every input size is bounded before it gets here, so
+ * running out means that the machine has nothing left to report an error with. */
+#pragma once
+
+#include <stddef.h>
+#include <stdlib.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+
+/* Appends a zeroed element to a heap array and yields its address. */
+#define ARRAY_PUSH(array, count)                                                                   \
+    ((array) = memory_grow(array, count, sizeof *(array)), &(array)[(count)++])
+
+/* Frees a heap pointer at the end of its scope. */
+#define AUTO_FREE __attribute__((cleanup(memory_free_at)))
+
+__attribute__((returns_nonnull)) void *memory_require(void *pointer);
+__attribute__((returns_nonnull)) void *memory_zeroed(size_t count, size_t size);
+__attribute__((returns_nonnull)) void *memory_grow(void *array, size_t count, size_t size);
+
+static inline void memory_free_at(void *address)
+{
+    free(*(void **)address);
+}

@@ -1,0 +1,170 @@
+#include "base/process.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/interrupt.h"
+#include "base/memory.h"
+#include "base/number.h"
+
+#include <errno.h>
+#include <sched.h>
+#include <signal.h>
+#include <spawn.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum {
+    POLL_US = 500,
+    KILL_WAIT_MS = 10000,
+    OUTPUT_LIMIT_BYTES = 256 << 20
+};
+
+/* A running command. Its streams are files in memory, so nothing blocks on a full pipe. */
+typedef struct {
+    Command *command;
+    pid_t pid;
+    int streams[3];
+    int64_t deadline_ms;
+} Child;
+
+static size_t processor_count(void)
+{
+    cpu_set_t allowed;
+    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (size_t)CPU_COUNT(&allowed) : 1;
+}
+
+static void close_streams(Child *child)
+{
+    for (int i = 0; i < 3; i++)
+        close(child->streams[i]);
+    child->command = NULL;
+}
+
+static int spawn(Child *child)
+{
+    /* env(1) changes the folder, which posix_spawn() cannot do before glibc 2.29. */
+    const char *words[COMMAND_MAX_WORDS + 4] = {"env", "-C", child->command->folder, "TMPDIR=."};
+    memcpy(words + 4, child->command->words, sizeof child->command->words);
+    char *const *argv = (char *const *)words + (child->command->folder ? 0 : 4);
+
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    for (int i = 0; i < 3; i++)
+        posix_spawn_file_actions_adddup2(&actions, child->streams[i], i);
+    /* A group of its own lets one signal reach whatever it starts in turn. */
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+    int status = posix_spawnp(&child->pid, argv[0], &actions, &attributes, argv, environ);
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&actions);
+    return status;
+}
+
+static bool start(Child *child, Command *command, int64_t timeout_ms, Error *error)
+{
+    *child = (Child){.command = command, .deadline_ms = clock_now_ms() + timeout_ms};
+    bool ready = true;
+    for (int i = 0; i < 3; i++) {
+        child->streams[i] = memfd_create("shmoo", MFD_CLOEXEC);
+        ready = ready && child->streams[i] >= 0;
+    }
+    ready = ready && file_write_descriptor(child->streams[0], command->input) &&
+            lseek(child->streams[0], 0, SEEK_SET) == 0;
+    int cause = ready ? spawn(child) : errno;
+    if (cause == 0)
+        return true;
+    close_streams(child);
+    return FAIL_UNAVAILABLE(error, "cannot run %s: %s", command->words[0], strerror(cause));
+}
+
+static bool read_stream(int stream, Bytes *bytes)
+{
+    return lseek(stream, 0, SEEK_SET) == 0 &&
+           file_read_descriptor(stream, OUTPUT_LIMIT_BYTES, bytes);
+}
+
+static bool collect_if_ended(Child *child, Error *error)
+{
+    Command *command = child->command;
+    int status;
+    if (waitpid(child->pid, &status, WNOHANG) != child->pid)
+        return clock_now_ms() < child->deadline_ms ||
+               FAIL_UNAVAILABLE(error, "%s did not finish in time", command->words[0]);
+    command->succeeded = WIFEXITED(status) && WEXITSTATUS(status) == 0;
+    bool read = (read_stream(child->streams[1], &command->output) &&
+                 read_stream(child->streams[2], &command->messages)) ||
+                FAIL_UNAVAILABLE(error, "cannot read the output of %s: %s", command->words[0],
+                                 strerror(errno));
+    close_streams(child);
+    return read;
+}
+
+static void abandon(Child *child)
+{
+    kill(-child->pid, SIGKILL);
+    process_kill(child->pid);
+    close_streams(child);
+}
+
+bool process_run(Command *commands, size_t count, int64_t timeout_ms, Error *error)
+{
+    size_t width = processor_count();
+    AUTO_FREE Child *children = memory_zeroed(width, sizeof *children);
+    size_t started = 0;
+    bool fine = true;
+    for (bool busy = count > 0; busy && fine;) {
+        usleep(POLL_US);
+        busy = false;
+        fine = interrupt_check(error);
+        for (Child *child = children; fine && child < children + width; child++) {
+            if (child->command)
+                fine = collect_if_ended(child, error);
+            if (fine && !child->command && started < count)
+                fine = start(child, &commands[started++], timeout_ms, error);
+            busy = busy || child->command;
+        }
+    }
+    for (Child *child = children; child < children + width; child++)
+        if (child->command)
+            abandon(child);
+    return fine;
+}
+
+void command_release(Command *command)
+{
+    free(command->output.data);
+    free(command->messages.data);
+}
+
+Phrase process_message(const char *text, const char *keyword)
+{
+    const char *line = strcasestr(text, keyword);
+    if (!line)
+        line = text;
+    while (line > text && line[-1] != '\n')
+        line--;
+    line += strspn(line, " \t\n");
+    return *line ? phrase("%.*s", (int)strcspn(line, "\n"), line) : phrase("no message");
+}
+
+pid_t process_fork(void)
+{
+    pid_t parent = getpid();
+    fflush(NULL);
+    pid_t child = fork();
+    if (child == 0 && (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent))
+        _exit(1);
+    return child;
+}
+
+void process_kill(pid_t pid)
+{
+    kill(pid, SIGKILL);
+    int64_t deadline_ms = clock_now_ms() + KILL_WAIT_MS;
+    while (waitpid(pid, NULL, WNOHANG) == 0 && clock_now_ms() < deadline_ms)
+        usleep(POLL_US);
+}

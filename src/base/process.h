@@ -1,0 +1,36 @@
+/* Other programs, started without a shell and never waited for without a bound. */
+#pragma once
+
+#include "base/error.h"
+#include "base/text.h"
+
+#include <stdint.h>
+#include <sys/types.h>
+
+enum {
+    COMMAND_MAX_WORDS = 16
+};
+
+typedef struct {
+    const char *words[COMMAND_MAX_WORDS]; /* the program, found on PATH, and its arguments */
+    const char *folder;                   /* if set, its working and temporary folder */
+    Bytes input;
+
+    bool succeeded;
+    Bytes output;
+    Bytes messages; /* its standard error */
+} Command;
+
+/* Runs the commands, one per processor at a time. A command that exits with an error is only
+ * marked; one that cannot start or outlasts `timeout_ms` fails the call and stops the others. */
+bool process_run(Command *commands, size_t count, int64_t timeout_ms, Error *error);
+void command_release(Command *command);
+
+/* The first line of `text` that has `keyword`, else its first line. */
+Phrase process_message(const char *text, const char *keyword);
+
+/* Like fork(), but the child is killed if its parent dies. */
+pid_t process_fork(void);
+
+/* Kills a child and waits a bounded time for it: one stuck in a driver may never end. */
+void process_kill(pid_t pid);

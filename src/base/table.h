@@ -1,0 +1,20 @@
+/* Aligned columns of text. */
+#pragma once
+
+#include <stddef.h>
+#include <stdio.h>
+
+/* `alignment` has one letter a column, 'l' or 'r'. The rest starts zeroed. */
+typedef struct {
+    const char *alignment;
+    char **entries;
+    size_t count;
+} Table;
+
+/* Adds one row: a string for each column. */
+#define TABLE_ROW(table, ...) table_add_row(table, (const char *[]){__VA_ARGS__})
+
+void table_add(Table *table, const char *entry);
+void table_add_row(Table *table, const char *const *entries);
+void table_print(const Table *table, FILE *out, const char *indent);
+void table_release(Table *table);

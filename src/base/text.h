@@ -1,0 +1,35 @@
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdio.h>
+
+/* A short string returned by value, for use within one expression: printf("%s", f(x).text). */
+typedef struct {
+    char text[256];
+} Phrase;
+
+/* Bytes on the heap, followed by a NUL that `size` does not count. */
+typedef struct {
+    char *data;
+    size_t size;
+} Bytes;
+
+__attribute__((format(printf, 1, 2))) Phrase phrase(const char *format, ...);
+
+/* The caller frees the result. */
+__attribute__((format(printf, 1, 2), returns_nonnull)) char *text_format(const char *format, ...);
+__attribute__((returns_nonnull)) char *text_copy(const char *text);
+char *text_replace(const char *text, const char *pattern, const char *replacement);
+
+/* A stream whose contents stand in `bytes` once it is closed. */
+__attribute__((returns_nonnull)) FILE *text_stream(Bytes *bytes);
+
+bool text_equal(const char *a, const char *b);
+bool text_starts_with(const char *text, const char *prefix);
+
+/* The index of `name` among `names`, or -1. */
+int text_find(const char *const *names, size_t count, const char *name);
+
+/* "s" unless `count` is one. */
+const char *text_plural(size_t count);

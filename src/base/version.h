@@ -1,0 +1,3 @@
+#pragma once
+
+#define SHMOO_VERSION "0.1.0"

@@ -1,0 +1,102 @@
+/* What became of one launch. */
+#pragma once
+
+#include "base/text.h"
+
+#include <stdint.h>
+
+typedef enum {
+    OUTCOME_SKIPPED,
+    OUTCOME_PASS,
+    OUTCOME_ACCEPTED, /* checked, not run */
+    OUTCOME_REJECTED,
+    OUTCOME_WRONG,
+    OUTCOME_CRASHED,
+    OUTCOME_TIMEOUT,
+    OUTCOME_COUNT,
+} Outcome;
+
+typedef enum {
+    STAGE_NONE,
+    STAGE_COMPILE,
+    STAGE_LOAD,
+    STAGE_CONFIGURE,
+    STAGE_LAUNCH,
+    STAGE_RUN,
+    STAGE_COUNT,
+} Stage;
+
+typedef enum {
+    CAUSE_NONE,
+    CAUSE_ZERO_DIM,
+    CAUSE_BLOCK_DIM,
+    CAUSE_BLOCK_THREADS,
+    CAUSE_GRID_DIM,
+    CAUSE_REGISTERS,
+    CAUSE_LAUNCH_BOUNDS,
+    CAUSE_SHARED_OPTIN,
+    CAUSE_SHARED_MEMORY,
+    CAUSE_PARAMS,
+    CAUSE_LOCAL_MEMORY,
+    CAUSE_CLUSTER,
+    CAUSE_COOPERATIVE,
+    CAUSE_UNEXPLAINED,
+    CAUSE_COUNT,
+} Cause;
+
+/* What else a reader must know to trust the outcome, or why the cell was skipped. */
+typedef enum {
+    REMARK_NONE,
+    REMARK_UNCHECKED,
+    REMARK_ROUNDED,
+    REMARK_GRAPH,
+    REMARK_TRUNCATED,
+    REMARK_UNBUILDABLE,
+    REMARK_INEXPRESSIBLE,
+    REMARK_UNSUPPORTED,
+    REMARK_NO_MEMORY,
+    REMARK_BUILD_FAILED,
+    REMARK_NOT_REACHED,
+    REMARK_COUNT,
+} Remark;
+
+typedef struct {
+    uint8_t outcome, stage, cause, remark;
+    uint16_t error; /* CUDA's number, which both APIs share; 0 for none */
+} Cell;
+
+extern const char *const outcome_names[OUTCOME_COUNT];
+extern const char *const stage_names[STAGE_COUNT];
+extern const char *const cause_names[CAUSE_COUNT];
+extern const char *const remark_names[REMARK_COUNT];
+extern const char *const remark_texts[REMARK_COUNT];
+
+static inline Cell cell_skipped(Remark reason)
+{
+    return (Cell){.outcome = OUTCOME_SKIPPED, .remark = (uint8_t)reason};
+}
+
+static inline Cell cell_failed(Outcome outcome, Stage stage, int error)
+{
+    return (Cell){.outcome = (uint8_t)outcome, .stage = (uint8_t)stage, .error = (uint16_t)error};
+}
+
+static inline bool cell_works(Cell cell)
+{
+    return cell.outcome == OUTCOME_PASS || cell.outcome == OUTCOME_ACCEPTED;
+}
+
+static inline bool cell_equal(Cell a, Cell b)
+{
+    return a.outcome == b.outcome && a.stage == b.stage && a.cause == b.cause &&
+           a.remark == b.remark && a.error == b.error;
+}
+
+/* Wrong, crashed or timed out, and not as a known deviation. */
+bool cell_is_fault(Cell cell);
+
+/* Skipped for a reason that another try could remove. */
+bool cell_is_missing(Cell cell);
+
+/* In a few words: "rejected at launch (registers, error 701)". */
+Phrase cell_text(Cell cell);

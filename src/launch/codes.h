@@ -1,0 +1,18 @@
+/* CUDA's error numbers and their names, for machines that have no CUDA. */
+#pragma once
+
+#include "base/text.h"
+#include "launch/setup.h"
+
+enum {
+    CODE_INVALID_VALUE = 1,
+    CODE_OUT_OF_MEMORY = 2,
+    CODE_INVALID_CONFIGURATION = 9,
+    CODE_INVALID_PTX = 218,
+    CODE_OUT_OF_RESOURCES = 701,
+    CODE_COOPERATIVE_TOO_LARGE = 720,
+    CODE_INVALID_CLUSTER_SIZE = 912,
+};
+
+/* Empty for 0, and the bare number for a code without a name here. */
+Phrase code_name(int code, Api api);

@@ -1,0 +1,33 @@
+/* A launch as command-line flags: the one text form, used by the command line, the probes and the
+ * results file alike. */
+#pragma once
+
+#include "launch/axis.h"
+
+typedef enum {
+    FLAG_SHAPE,
+    FLAG_NUMBER, /* sets the axis of the same name */
+    FLAG_SWITCH,
+    FLAG_KERNEL,
+} FlagType;
+
+typedef struct {
+    const char *name;
+    const char *argument; /* NULL if it takes none */
+    const char *help;
+    FlagType type;
+    size_t target; /* a field's offset, or a KernelKind */
+} LaunchFlag;
+
+extern const LaunchFlag launch_flags[];
+extern const size_t launch_flag_count;
+
+bool flags_apply(const LaunchFlag *flag, const char *argument, Launch *launch, Error *error);
+
+/* Reads words such as "--block 32x8 --null", starting from the smallest launch. */
+bool flags_parse(const char *text, Launch *launch, Error *error);
+
+/* The flags that give `launch`; empty for the smallest. The caller frees them. */
+char *flags_text(const Launch *launch);
+
+bool flags_equal(const Launch *a, const Launch *b);

@@ -1,0 +1,52 @@
+#include "launch/launch.h"
+
+Launch launch_smallest(void)
+{
+    return (Launch){
+        .kernel = {KERNEL_CHECKING, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN},
+        .block = {1, 1, 1},
+        .grid = {1, 1, 1},
+        .cluster = {UNKNOWN, UNKNOWN, UNKNOWN},
+        .optin_bytes = UNKNOWN,
+        .free_memory_bytes = UNKNOWN,
+    };
+}
+
+bool launch_has_cluster(const Launch *launch)
+{
+    Shape cluster = launch->cluster;
+    return cluster.x != UNKNOWN || cluster.y != UNKNOWN || cluster.z != UNKNOWN;
+}
+
+Shape launch_cluster(const Launch *launch)
+{
+    Shape cluster = launch->cluster;
+    return (Shape){number_or(cluster.x, 1), number_or(cluster.y, 1), number_or(cluster.z, 1)};
+}
+
+Shape launch_effective_cluster(const Launch *launch)
+{
+    Shape cluster = launch_cluster(launch);
+    return cluster.x || cluster.y || cluster.z ? cluster : (Shape){1, 1, 1};
+}
+
+int64_t launch_shared_bytes(const Launch *launch)
+{
+    return number_add(number_or(launch->kernel.static_shared_bytes, 0),
+                      launch->dynamic_shared_bytes);
+}
+
+bool needs_equal(const KernelNeeds *a, const KernelNeeds *b)
+{
+    return a->kind == b->kind && a->regs == b->regs &&
+           a->static_shared_bytes == b->static_shared_bytes && a->param_bytes == b->param_bytes &&
+           a->args == b->args && a->local_bytes == b->local_bytes &&
+           a->launch_bounds == b->launch_bounds && a->ptx_isa == b->ptx_isa;
+}
+
+int64_t needs_param_bytes(const KernelNeeds *needs)
+{
+    if (needs->args != UNKNOWN)
+        return number_multiply(needs->args, ARGUMENT_BYTES);
+    return number_or(needs->param_bytes, 0);
+}

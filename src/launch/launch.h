@@ -1,0 +1,68 @@
+/* A launch: what a kernel needs, and how it is started. */
+#pragma once
+
+#include "base/number.h"
+
+#include <stdbool.h>
+
+/* --optin max: as much dynamic shared memory as the device allows beside the static. */
+#define OPTIN_MAX INT64_C(-2)
+
+enum {
+    WARP_THREADS = 32,
+    ARGUMENT_BYTES = 4
+};
+
+typedef struct {
+    int64_t x, y, z;
+} Shape;
+
+typedef enum {
+    KERNEL_CHECKING,     /* generated to the needs; writes back what it saw */
+    KERNEL_NULL,         /* empty */
+    KERNEL_SAMPLE,       /* ordinary CUDA C, optimised */
+    KERNEL_SAMPLE_DEBUG, /* the same with -G */
+} KernelKind;
+
+/* A need that is UNKNOWN is as small as it can be. */
+typedef struct {
+    KernelKind kind;
+    int64_t regs;
+    int64_t static_shared_bytes;
+    int64_t param_bytes; /* as one struct */
+    int64_t args;        /* as separate arguments, in place of the struct */
+    int64_t local_bytes;
+    int64_t launch_bounds;
+    int64_t ptx_isa; /* 81 for 8.1 */
+} KernelNeeds;
+
+typedef struct {
+    KernelNeeds kernel;
+    Shape block;
+    Shape grid;
+    Shape cluster; /* all UNKNOWN for a launch without clusters */
+    int64_t dynamic_shared_bytes;
+    int64_t optin_bytes;
+    int64_t free_memory_bytes;
+    bool nonportable;
+    bool cooperative;
+} Launch;
+
+/* One thread of the smallest checking kernel. */
+Launch launch_smallest(void);
+
+bool launch_has_cluster(const Launch *launch);
+Shape launch_cluster(const Launch *launch);
+
+/* The cluster that the kernel runs in: CUDA takes 0x0x0 for no cluster at all. */
+Shape launch_effective_cluster(const Launch *launch);
+
+int64_t launch_shared_bytes(const Launch *launch);
+
+bool needs_equal(const KernelNeeds *a, const KernelNeeds *b);
+int64_t needs_param_bytes(const KernelNeeds *needs);
+
+static inline int64_t shape_volume(Shape shape)
+{
+    return number_multiply(number_multiply(shape.x, shape.y), shape.z);
+}

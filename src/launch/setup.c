@@ -1,0 +1,62 @@
+#include "launch/setup.h"
+
+#include "base/escape.h"
+#include "base/version.h"
+#include "launch/value.h"
+
+#include <time.h>
+#include <unistd.h>
+
+const char *const api_names[API_COUNT] = {"runtime", "driver"};
+const char *const route_names[ROUTE_COUNT] = {"nvcc", "jit"};
+
+Setup setup_blank(void)
+{
+    Setup setup = {
+        .device = {.index = UNKNOWN,
+                   .reported = limits_unknown(),
+                   .total_memory_bytes = UNKNOWN,
+                   .free_memory_bytes = UNKNOWN,
+                   .stack_bytes = UNKNOWN},
+        .ptx_isa = UNKNOWN,
+        .driver_cuda = UNKNOWN,
+        .runtime_cuda = UNKNOWN,
+        .shmoo = SHMOO_VERSION,
+    };
+    gethostname(setup.host, sizeof setup.host - 1);
+    escape_controls(setup.host);
+    time_t now = time(NULL);
+    struct tm utc;
+    strftime(setup.date, sizeof setup.date, "%FT%TZ", gmtime_r(&now, &utc));
+    return setup;
+}
+
+const char *setup_source(const Setup *setup)
+{
+    return setup->predicted ? "predicted" : "measured";
+}
+
+Phrase setup_headline(const Setup *setup)
+{
+    Phrase capability = value_text(setup->device.capability, UNIT_VERSION);
+    const char *opening = setup->predicted ? "PREDICTED, not measured, for" : "Measured on";
+    if (!*setup->device.name)
+        return phrase("%s compute capability %s", opening, capability.text);
+    return phrase("%s %s (compute capability %s)", opening, setup->device.name, capability.text);
+}
+
+Phrase setup_toolchain_text(const Setup *setup)
+{
+    Phrase api = phrase("%s API", api_names[setup->api]);
+    if (setup->api == API_RUNTIME && setup->runtime_cuda != UNKNOWN)
+        api = phrase("runtime API %s", value_text(setup->runtime_cuda, UNIT_VERSION).text);
+    if (setup->predicted)
+        return phrase("%s, %s", api.text, route_names[setup->route]);
+
+    Phrase driver = phrase("%s", setup->user_driver);
+    if (!*driver.text)
+        driver = phrase("for CUDA %s", value_text(setup->driver_cuda, UNIT_VERSION).text);
+    return phrase("driver %s, %s, %s%s%s, PTX %s", driver.text, api.text, route_names[setup->route],
+                  *setup->compiler ? " " : "", setup->compiler,
+                  value_text(setup->ptx_isa, UNIT_VERSION).text);
+}

@@ -1,0 +1,66 @@
+/* Where launches were tried, and with what. Plain data: it crosses from the worker as it is. */
+#pragma once
+
+#include "base/text.h"
+#include "launch/limits.h"
+
+typedef enum {
+    API_RUNTIME,
+    API_DRIVER,
+    API_COUNT,
+    API_DEFAULT = API_COUNT,
+} Api;
+
+typedef enum {
+    ROUTE_NVCC,
+    ROUTE_JIT,
+    ROUTE_COUNT,
+    ROUTE_DEFAULT = ROUTE_COUNT,
+} Route;
+
+extern const char *const api_names[API_COUNT];
+extern const char *const route_names[ROUTE_COUNT];
+
+typedef struct {
+    char name[128];
+    char uuid[48];
+    int64_t index;
+    int64_t capability; /* 86 for 8.6 */
+    Limits reported;
+    int64_t total_memory_bytes;
+    int64_t free_memory_bytes; /* when measuring began */
+    int64_t stack_bytes;       /* the stack limit that a context starts with */
+    char compute_mode[24];
+    bool mig, mps, watchdog;
+} Device;
+
+/* A version string is empty where it is not known. */
+typedef struct {
+    bool predicted;
+    char host[256];
+    char date[24];
+    Device device;
+    Api api;
+    Route route;
+    int64_t ptx_isa;
+    int64_t driver_cuda;  /* the newest CUDA that the driver supports: 130 for 13.0 */
+    int64_t runtime_cuda; /* the linked cudart */
+    char kernel_driver[32];
+    char user_driver[32];
+    char compiler[32];
+    char shmoo[32];
+} Setup;
+
+/* Nothing known yet but the host, the date and shmoo's version. */
+Setup setup_blank(void);
+
+/* "measured" or "predicted". */
+const char *setup_source(const Setup *setup);
+
+/* "Measured on NVIDIA H100 (compute capability 9.0)", or the prediction's label. */
+Phrase setup_headline(const Setup *setup);
+
+/* "driver 580.95, runtime API 13.0, nvcc 13.0.88, PTX 8.1". */
+Phrase setup_toolchain_text(const Setup *setup);
+
+#define SET_TEXT(array, value) snprintf(array, sizeof(array), "%.*s", (int)sizeof(array) - 1, value)

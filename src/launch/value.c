@@ -1,0 +1,77 @@
+#include "launch/value.h"
+
+#include "base/memory.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <string.h>
+
+static const char suffixes[] = "KMG";
+
+static bool parse_version(const char *text, int64_t *value, Error *error)
+{
+    size_t digits = strspn(text, "0123456789");
+    const char *minor = text + digits;
+    if (digits < 1 || digits > 2 || minor[0] != '.' || !isdigit((unsigned char)minor[1]) ||
+        minor[2])
+        return FAIL_INPUT(error, "'%s' is not a version such as 8.1", text);
+    *value = strtoll(text, NULL, 10) * 10 + (minor[1] - '0');
+    return true;
+}
+
+bool value_parse(const char *text, Unit unit, int64_t *value, Error *error)
+{
+    if (unit == UNIT_VERSION)
+        return parse_version(text, value, error);
+
+    char *end;
+    errno = 0;
+    int64_t number = strtoll(text, &end, 10);
+    const char *suffix = *end ? strchr(suffixes, toupper((unsigned char)*end)) : NULL;
+    if (!isdigit((unsigned char)*text) || end[suffix ? 1 : 0])
+        return FAIL_INPUT(error, "'%s' is not a whole number such as 0, 1024 or 48K", text);
+    int64_t scale = suffix ? KIB << (10 * (suffix - suffixes)) : 1;
+    if (errno == ERANGE || __builtin_mul_overflow(number, scale, value))
+        return FAIL_INPUT(error, "%s is too large: it overflows 64 bits", text);
+    return true;
+}
+
+Phrase value_text(int64_t value, Unit unit)
+{
+    if (unit == UNIT_VERSION)
+        return phrase("%" PRId64 ".%" PRId64, value / 10, value % 10);
+    return phrase("%" PRId64, value);
+}
+
+Phrase value_short_text(int64_t value, Unit unit)
+{
+    int64_t smallest = unit == UNIT_BYTES ? KIB : 16 * KIB;
+    if (unit == UNIT_VERSION || value < smallest || value % KIB != 0)
+        return value_text(value, unit);
+    const char *suffix = suffixes;
+    for (value /= KIB; value % KIB == 0 && suffix[1]; value /= KIB)
+        suffix++;
+    return phrase("%" PRId64 "%c", value, *suffix);
+}
+
+bool shape_parse(const char *text, Shape *shape, Error *error)
+{
+    AUTO_FREE char *copy = text_copy(text);
+    char *rest = copy;
+    *shape = (Shape){1, 1, 1};
+    int64_t *dimensions[] = {&shape->x, &shape->y, &shape->z};
+    for (size_t i = 0; rest && i < COUNT_OF(dimensions); i++)
+        if (!value_parse(strsep(&rest, "xX"), UNIT_COUNT, dimensions[i], error))
+            return FAIL_WITHIN(error, "'%s' is not a shape such as 32x8x1", text);
+    return !rest || FAIL_INPUT(error, "'%s' has more than three dimensions", text);
+}
+
+Phrase shape_text(Shape shape)
+{
+    if (shape.z != 1)
+        return phrase("%" PRId64 "x%" PRId64 "x%" PRId64, shape.x, shape.y, shape.z);
+    if (shape.y != 1)
+        return phrase("%" PRId64 "x%" PRId64, shape.x, shape.y);
+    return phrase("%" PRId64, shape.x);
+}

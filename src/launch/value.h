@@ -1,0 +1,23 @@
+/* Numbers and shapes as users write them. */
+#pragma once
+
+#include "base/error.h"
+#include "base/text.h"
+#include "launch/launch.h"
+
+typedef enum {
+    UNIT_COUNT,
+    UNIT_BYTES,
+    UNIT_VERSION, /* "8.1" is 81 */
+} Unit;
+
+/* A whole number, not negative, with an optional K, M or G; or a version. */
+bool value_parse(const char *text, Unit unit, int64_t *value, Error *error);
+Phrase value_text(int64_t value, Unit unit);
+
+/* As short as can be without losing a digit: 49152 is "48K". */
+Phrase value_short_text(int64_t value, Unit unit);
+
+/* "X", "XxY" or "XxYxZ". */
+bool shape_parse(const char *text, Shape *shape, Error *error);
+Phrase shape_text(Shape shape);
