@@ -1,0 +1,83 @@
+#include "model/documented.h"
+
+#include "base/memory.h"
+#include "base/template.h"
+#include "launch/setup.h"
+#include "launch/value.h"
+
+#include <assert.h>
+#include <string.h>
+
+EMBED(limits_table, "src/model/limits.tsv");
+
+static Documented rows[64];
+static size_t row_count;
+
+static void read_row(char *line, const int *columns, Documented *row)
+{
+    Error ignored = {0};
+    value_parse(strsep(&line, "\t"), UNIT_VERSION, &row->capability, &ignored);
+    SET_TEXT(row->guide, strsep(&line, "\t"));
+    row->limits = limits_unknown();
+    for (; line; columns++) {
+        const char *entry = strsep(&line, "\t");
+        row->limits.of[*columns] = *entry == '?' ? UNKNOWN : strtoll(entry, NULL, 10);
+    }
+}
+
+static void read_table(void)
+{
+    AUTO_FREE char *copy = text_copy(limits_table);
+    char *rest = copy;
+    char *header = strsep(&rest, "\n");
+    strsep(&header, "\t");
+    strsep(&header, "\t");
+    int columns[LIMIT_COUNT] = {0};
+    for (int *column = columns; header; column++) {
+        *column = text_find(limit_names, LIMIT_COUNT, strsep(&header, "\t"));
+        assert(*column >= 0);
+    }
+    while (rest && *rest) {
+        assert(row_count < COUNT_OF(rows));
+        read_row(strsep(&rest, "\n"), columns, &rows[row_count++]);
+    }
+}
+
+const Documented *documented_all(size_t *count)
+{
+    if (row_count == 0)
+        read_table();
+    *count = row_count;
+    return rows;
+}
+
+const Documented *documented_nearest(int64_t capability)
+{
+    size_t count;
+    const Documented *all = documented_all(&count);
+    while (count > 1 && all[count - 1].capability > capability)
+        count--;
+    return &all[count - 1];
+}
+
+const Documented *documented_find(int64_t capability)
+{
+    const Documented *nearest = documented_nearest(capability);
+    return nearest->capability == capability ? nearest : NULL;
+}
+
+Phrase documented_source(const Documented *documented, Limit limit)
+{
+    switch (limit) {
+    case LIMIT_BLOCK_REGS:
+    case LIMIT_SM_BLOCKS:
+        return phrase("Guide %s, cuda_occupancy.h", documented->guide);
+    case LIMIT_PARAMS:
+    case LIMIT_LEGACY_PARAMS:
+        return phrase(documented->capability < 30 ? "Guide 5.5" : "Guide 12.6, PTX ISA");
+    case LIMIT_NONPORTABLE_CLUSTER:
+        return phrase("tuning guide");
+    default:
+        return phrase("Guide %s", documented->guide);
+    }
+}

@@ -1,0 +1,22 @@
+/* What NVIDIA documents for each compute capability. docs/model.md lists the sources. */
+#pragma once
+
+#include "base/text.h"
+#include "launch/limits.h"
+
+typedef struct {
+    int64_t capability;
+    char guide[8]; /* the edition of the Programming Guide that tabulates it */
+    Limits limits;
+} Documented;
+
+/* All of them, oldest first. */
+const Documented *documented_all(size_t *count);
+
+/* NULL for a capability that the table lacks. */
+const Documented *documented_find(int64_t capability);
+
+/* The newest one that is not newer than `capability`. */
+const Documented *documented_nearest(int64_t capability);
+
+Phrase documented_source(const Documented *documented, Limit limit);

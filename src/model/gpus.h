@@ -1,0 +1,20 @@
+/* GPUs by name. */
+#pragma once
+
+#include "base/error.h"
+
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct {
+    char name[40];
+    char variant[24]; /* form factor and memory, which can change the SM count */
+    int64_t capability;
+    int64_t sm_count;
+} Gpu;
+
+const Gpu *gpus_all(size_t *count);
+
+/* Takes a name as people type it or as nvidia-smi prints it. The SM count is UNKNOWN where the
+ * name leaves it open. */
+bool gpus_find(const char *name, Gpu *gpu, Error *error);

@@ -1,0 +1,28 @@
+/* The model: a table of limits, and the toolchain that some of them depend on. */
+#pragma once
+
+#include "launch/launch.h"
+#include "launch/setup.h"
+
+typedef struct {
+    int64_t capability;
+    Limits limits;
+    bool by_the_book; /* ignores known deviations and the amount of memory */
+    bool mig;
+    Api api;
+    Route route;
+    int64_t ptx_isa;
+    int64_t runtime_cuda;
+    int64_t total_memory_bytes;
+    int64_t free_memory_bytes;
+    int64_t stack_bytes;
+} Model;
+
+/* What the device reports, and for the rest what is documented for the nearest capability. */
+Model model_for_setup(const Setup *setup);
+
+/* The documents alone, but for the SM count. False for a capability that they do not cover. */
+bool model_documented(const Setup *setup, Model *model);
+
+/* Threads that the whole GPU holds at once, each of which gets a stack. May be UNKNOWN. */
+int64_t model_resident_threads(const Model *model);

@@ -1,0 +1,115 @@
+#include "model/predict.h"
+
+#include "base/memory.h"
+
+typedef struct {
+    Backend backend;
+    Model model;
+} ModelBackend;
+
+bool model_first_violation(const Model *model, const Launch *launch, Violation *violation)
+{
+    Violations violations;
+    rules_check(model, launch, &violations);
+    for (size_t i = 0; i < violations.count; i++) {
+        if (violations.list[i].certainty != CERTAINTY_POSSIBLE) {
+            *violation = violations.list[i];
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool works_once_truncated(const Model *model, const Launch *launch)
+{
+    if (model->by_the_book || model->api != API_RUNTIME ||
+        launch->dynamic_shared_bytes <= UINT32_MAX)
+        return false;
+    Launch truncated = *launch;
+    truncated.dynamic_shared_bytes &= UINT32_MAX;
+    Violation violation;
+    return !model_first_violation(model, &truncated, &violation);
+}
+
+Cell model_predict(const Model *model, const Launch *launch)
+{
+    Violation violation;
+    if (!model_first_violation(model, launch, &violation))
+        return (Cell){.outcome = OUTCOME_PASS};
+    if (works_once_truncated(model, launch))
+        return (Cell){.outcome = OUTCOME_WRONG, .stage = STAGE_RUN, .remark = REMARK_TRUNCATED};
+    Cell cell = cell_failed(OUTCOME_REJECTED, violation.stage, violation.error);
+    cell.cause = (uint8_t)violation.cause;
+    return cell;
+}
+
+Cause model_name_cause(const Model *model, const Launch *launch, Cell rejected)
+{
+    Violations violations;
+    rules_check(model, launch, &violations);
+    /* Where several rules are broken, the stage and the error tell which one CUDA minded. */
+    Cause cause = CAUSE_UNEXPLAINED;
+    int best = 0;
+    for (const Violation *broken = violations.list; broken < violations.list + violations.count;
+         broken++) {
+        bool same_error = broken->error == rejected.error;
+        if (broken->certainty == CERTAINTY_POSSIBLE && !same_error)
+            continue;
+        int likeness = 1 + (broken->stage == rejected.stage) + same_error;
+        if (likeness > best) {
+            best = likeness;
+            cause = broken->cause;
+        }
+    }
+    return cause;
+}
+
+bool model_allows(const Model *model, const Launch *launch, Cell measured)
+{
+    if (measured.outcome == OUTCOME_REJECTED)
+        return model_name_cause(model, launch, measured) != CAUSE_UNEXPLAINED;
+    Violations violations;
+    rules_check(model, launch, &violations);
+    for (size_t i = 0; cell_works(measured) && i < violations.count; i++)
+        if (violations.list[i].certainty == CERTAINTY_SURE)
+            return false;
+    return true;
+}
+
+static bool run(Backend *backend, const Batch *batch, Error *error)
+{
+    const Model *model = &((ModelBackend *)backend)->model;
+    for (size_t i = 0; i < batch->count; i++) {
+        if (!rules_can_judge(model, &batch->launches[i]))
+            return FAIL_INPUT(error, "cooperative launches and stack reservations depend on the "
+                                     "number of SMs: give --sms, or name the GPU in --model");
+        batch->cells[i] = model_predict(model, &batch->launches[i]);
+    }
+    return true;
+}
+
+/* Facts are readings, so a prediction has none. */
+static bool inspect(Backend *backend, const Launch *launch, Api api, Detail *detail, Error *error)
+{
+    (void)error;
+    Model model = ((ModelBackend *)backend)->model;
+    model.api = api;
+    *detail = detail_blank();
+    detail->cell = model_predict(&model, launch);
+    return true;
+}
+
+static void close_backend(Backend *backend)
+{
+    free(backend);
+}
+
+Backend *model_backend_open(const Setup *setup, const Model *model)
+{
+    ModelBackend *self = memory_zeroed(1, sizeof *self);
+    self->backend =
+        (Backend){.setup = *setup, .run = run, .inspect = inspect, .close = close_backend};
+    self->backend.setup.predicted = true;
+    self->model = *model;
+    return &self->backend;
+}

@@ -1,0 +1,57 @@
+/* An edge: the last value of one axis that works, and every launch that was tried to find it. */
+#pragma once
+
+#include "launch/axis.h"
+#include "launch/backend.h"
+#include "results/label.h"
+
+typedef struct {
+    int64_t value;
+    Cell cell;
+} Trial;
+
+typedef struct {
+    Label label;
+    Launch base;
+    const Axis *axis;
+    const Axis *follower; /* optional: takes the same values, as a grid must follow its cluster */
+    int64_t low, high, step; /* the values searched: low, low + step, ... up to high */
+    bool ignores_memory;     /* running out of memory counts as working */
+    Budget budget;
+    Fact ask;         /* the driver's own figure for this edge, if it has one */
+    int64_t reported; /* its answer */
+    Trial *trials;    /* ascending */
+    size_t trial_count;
+} Edge;
+
+typedef enum {
+    EDGE_FOUND,    /* `last` works and `next`, one step on, does not */
+    EDGE_BEYOND,   /* `last` works, and is the end of the search */
+    EDGE_NOTHING,  /* `next` is the start of the search, and nothing works */
+    EDGE_UNTESTED, /* `next`, if there is one, is a skipped launch */
+    EDGE_STATE_COUNT,
+} EdgeState;
+
+extern const char *const edge_state_names[EDGE_STATE_COUNT];
+
+/* What the trials show. */
+typedef struct {
+    EdgeState state;
+    const Trial *last; /* the largest value that works */
+    const Trial *next; /* the trial after it */
+    const Trial *hole; /* one below `last` that fails */
+} EdgeFinding;
+
+EdgeFinding edge_finding(const Edge *edge);
+bool edge_counts_as_working(const Edge *edge, Cell cell);
+
+/* The last value that works, or UNKNOWN if the search did not settle on one. */
+int64_t edge_last(const Edge *edge);
+
+/* "1024", "at least 4096", "none" or "not tested". */
+Phrase edge_value_text(const Edge *edge);
+
+Launch edge_launch(const Edge *edge, int64_t value);
+const Trial *edge_trial(const Edge *edge, int64_t value);
+void edge_add_trial(Edge *edge, Trial trial);
+void edge_release(Edge *edge);

@@ -1,0 +1,339 @@
+#include "base/escape.h"
+#include "base/file.h"
+#include "base/json.h"
+#include "base/memory.h"
+#include "launch/flags.h"
+#include "results/store.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <string.h>
+
+/* A few bytes can claim any number of cells, so a file's claims are bounded before they are met. */
+enum {
+    RUN_LIMIT = 16000000,
+    ENTRY_LIMIT = 4096
+};
+
+typedef struct {
+    Results *results;
+    Cell *kinds;
+    size_t kind_count;
+    size_t cell_total, run_total;
+    Error *error;
+} Reader;
+
+static bool read_cell(json_t *object, Cell *cell, Error *error)
+{
+    int outcome;
+    int stage;
+    int cause;
+    int remark;
+    int64_t code;
+    if (!json_read_name(object, "outcome", outcome_names, OUTCOME_COUNT, &outcome, error) ||
+        !json_read_name(object, "stage", stage_names, STAGE_COUNT, &stage, error) ||
+        !json_read_name(object, "cause", cause_names, CAUSE_COUNT, &cause, error) ||
+        !json_read_name(object, "remark", remark_names, REMARK_COUNT, &remark, error) ||
+        !json_read_number(object, "error", 0, UINT16_MAX, &code, error))
+        return false;
+    *cell = cell_failed((Outcome)outcome, (Stage)stage, (int)number_or(code, 0));
+    cell->cause = (uint8_t)cause;
+    cell->remark = (uint8_t)remark;
+    return (outcome == OUTCOME_REJECTED) == (cause != CAUSE_NONE) ||
+           FAIL_INPUT(error, "every rejected cell has a cause, and no other has");
+}
+
+static bool read_kind(Reader *reader, json_t *object)
+{
+    return read_cell(object, ARRAY_PUSH(reader->kinds, reader->kind_count), reader->error);
+}
+
+/* Always leaves a label that can be released. */
+static bool read_label(json_t *object, Label *label, Error *error)
+{
+    const char *probe = "";
+    const char *name = "";
+    const char *title = "";
+    bool read =
+        json_read(object, error, "{ss ss ss}", "probe", &probe, "name", &name, "title", &title);
+    *label = label_new(probe, name, title);
+    return read;
+}
+
+static bool read_entry(json_t *object, Label *label, Launch *launch, Error *error)
+{
+    const char *flags;
+    return read_label(object, label, error) && json_read(object, error, "{ss}", "launch", &flags) &&
+           flags_parse(flags, launch, error);
+}
+
+static bool read_budget(json_t *object, Budget *budget, Error *error)
+{
+    json_int_t launch_ms;
+    int takes_memory;
+    if (!json_read(object, error, "{s{sI sb}}", "budget", "launch_ms", &launch_ms, "takes_memory",
+                   &takes_memory))
+        return false;
+    *budget = (Budget){launch_ms, takes_memory};
+    return launch_ms > 0 || FAIL_INPUT(error, "launch_ms is not positive");
+}
+
+/* Reads a number and the one character after it; a space also stands for the end of the text. */
+static bool read_number(const char **text, char terminator, int64_t *value)
+{
+    *text += strspn(*text, " ");
+    if (!isdigit((unsigned char)**text))
+        return false;
+    char *end;
+    errno = 0;
+    *value = strtoll(*text, &end, 10);
+    *text = *end ? end + 1 : end;
+    return errno == 0 && (*end ? *end : ' ') == terminator;
+}
+
+/* Reads "NUMBER<separator>KIND". */
+static bool read_pair(Reader *reader, const char **text, char separator, Trial *pair)
+{
+    int64_t kind;
+    if (!read_number(text, separator, &pair->value) || !read_number(text, ' ', &kind) ||
+        (size_t)kind >= reader->kind_count)
+        return FAIL_INPUT(reader->error, "a row or a list of trials is damaged");
+    pair->cell = reader->kinds[kind];
+    return true;
+}
+
+static bool read_runs(Reader *reader, const char *text, size_t width, Cells *row)
+{
+    while (*text) {
+        Trial run;
+        if (!read_pair(reader, &text, '*', &run))
+            return false;
+        if ((size_t)run.value > width - cells_count(row))
+            return FAIL_INPUT(reader->error, "a row is longer than its x axis");
+        cells_append(row, run.cell, (size_t)run.value);
+    }
+    return cells_count(row) == width ||
+           FAIL_INPUT(reader->error, "a row is shorter than its x axis");
+}
+
+static bool append_rows(Reader *reader, Sweep *sweep, const Cells *row, size_t repeat)
+{
+    if (row->run_count == 1) {
+        cells_append(&sweep->cells, row->runs[0].cell, repeat * cells_count(row));
+        return true;
+    }
+    reader->run_total += repeat * row->run_count;
+    if (reader->run_total > RUN_LIMIT)
+        return FAIL_INPUT(reader->error, "it has over %d runs of cells, the limit", RUN_LIMIT);
+    for (; repeat > 0; repeat--)
+        for (const Run *run = row->runs; run < row->runs + row->run_count; run++)
+            cells_append(&sweep->cells, run->cell, run->end - cells_run_start(row, run));
+    return true;
+}
+
+static bool read_row(Reader *reader, const char *text, Sweep *sweep)
+{
+    size_t width = sweep_extent(sweep, 0);
+    size_t rows_left = (sweep_size(sweep) - cells_count(&sweep->cells)) / width;
+    int64_t repeat;
+    if (!text || !read_number(&text, ':', &repeat) || (size_t)repeat > rows_left)
+        return FAIL_INPUT(reader->error, "its rows do not match its axes");
+    Cells row = {0};
+    bool read =
+        read_runs(reader, text, width, &row) && append_rows(reader, sweep, &row, (size_t)repeat);
+    cells_release(&row);
+    return read;
+}
+
+static bool read_ranges(Reader *reader, json_t *ranges, Sweep *sweep)
+{
+    if (json_array_size(ranges) < 1 || json_array_size(ranges) > SWEEP_AXES)
+        return FAIL_INPUT(reader->error, "a sweep has one to three axes");
+    for (size_t axis = 0; axis < json_array_size(ranges); axis++) {
+        const char *text;
+        if (!json_read(json_array_get(ranges, axis), reader->error, "s", &text) ||
+            !sweep_add_range(sweep, text, reader->error))
+            return false;
+    }
+    reader->cell_total += sweep_size(sweep);
+    return reader->cell_total <= CELL_LIMIT ||
+           FAIL_INPUT(reader->error, "the file has over %d cells, the limit", CELL_LIMIT);
+}
+
+static bool read_sweep(Reader *reader, json_t *object)
+{
+    Error *error = reader->error;
+    Sweep *sweep = ARRAY_PUSH(reader->results->sweeps, reader->results->sweep_count);
+    json_t *ranges;
+    json_t *rows;
+    if (!read_entry(object, &sweep->label, &sweep->base, error) ||
+        !read_budget(object, &sweep->budget, error) ||
+        !json_read(object, error, "{so so}", "axes", &ranges, "rows", &rows) ||
+        !read_ranges(reader, ranges, sweep))
+        return false;
+    for (size_t i = 0; i < json_array_size(rows); i++)
+        if (!read_row(reader, json_string_value(json_array_get(rows, i)), sweep))
+            return false;
+    return cells_count(&sweep->cells) == sweep_size(sweep) ||
+           FAIL_INPUT(error, "its rows do not match its axes");
+}
+
+static bool read_trials(Reader *reader, json_t *object, Edge *edge)
+{
+    const char *text;
+    int64_t last;
+    if (!json_read(object, reader->error, "{ss}", "trials", &text) ||
+        !json_read_number(object, "last", 0, INT64_MAX, &last, reader->error))
+        return false;
+    for (int64_t previous = edge->low - 1; *text;) {
+        Trial trial;
+        if (!read_pair(reader, &text, '=', &trial))
+            return false;
+        if (trial.value <= previous || trial.value > edge->high || edge->trial_count == ENTRY_LIMIT)
+            return FAIL_INPUT(reader->error, "its trials are out of order, range or number");
+        edge_add_trial(edge, trial);
+        previous = trial.value;
+    }
+    return last == edge_last(edge) ||
+           FAIL_INPUT(reader->error, "its last value does not follow from its trials");
+}
+
+/* An absent or null name gives `count`. */
+static bool read_optional_name(json_t *object, const char *key, const char *const *names, int count,
+                               int *index, Error *error)
+{
+    *index = count;
+    return !json_is_string(json_object_get(object, key)) ||
+           json_read_name(object, key, names, (size_t)count, index, error);
+}
+
+static bool read_edge(Reader *reader, json_t *object)
+{
+    Error *error = reader->error;
+    Edge *edge = ARRAY_PUSH(reader->results->edges, reader->results->edge_count);
+    const char *axis;
+    const char *follower = json_string_value(json_object_get(object, "follower"));
+    int ignores_memory;
+    int ask;
+    if (!read_entry(object, &edge->label, &edge->base, error) ||
+        !read_budget(object, &edge->budget, error) ||
+        !json_read(object, error, "{ss sb}", "axis", &axis, "ignores_memory", &ignores_memory) ||
+        !axis_parse(axis, &edge->axis, error) ||
+        (follower && !axis_parse(follower, &edge->follower, error)) ||
+        !json_read_number(object, "low", 0, INT64_MAX / 4, &edge->low, error) ||
+        !json_read_number(object, "high", edge->low, INT64_MAX / 4, &edge->high, error) ||
+        !json_read_number(object, "step", 1, INT32_MAX, &edge->step, error) ||
+        !json_read_number(object, "reported", 0, INT64_MAX, &edge->reported, error) ||
+        !read_optional_name(object, "ask", fact_names, FACT_COUNT, &ask, error))
+        return false;
+    if (edge->low == UNKNOWN || edge->high == UNKNOWN || edge->step == UNKNOWN)
+        return FAIL_INPUT(error, "it lacks low, high or step");
+    edge->ignores_memory = ignores_memory;
+    edge->ask = (Fact)ask;
+    return read_trials(reader, object, edge);
+}
+
+static bool read_observation(Reader *reader, json_t *object)
+{
+    Error *error = reader->error;
+    Observation *observation =
+        ARRAY_PUSH(reader->results->observations, reader->results->observation_count);
+    Detail *detail = &observation->detail;
+    json_t *cell;
+    json_t *facts;
+    const char *log;
+    int api;
+    if (!read_entry(object, &observation->label, &observation->launch, error) ||
+        !json_read(object, error, "{so so ss}", "cell", &cell, "facts", &facts, "log", &log) ||
+        !read_optional_name(object, "api", api_names, API_COUNT, &api, error) ||
+        !read_cell(cell, &detail->cell, error))
+        return false;
+    observation->api = (Api)api;
+    SET_TEXT(detail->log, log);
+    escape_controls(detail->log);
+    for (int fact = 0; fact < FACT_COUNT; fact++)
+        if (!json_read_number(facts, fact_names[fact], 0, INT64_MAX, &detail->facts[fact], error))
+            return false;
+    return true;
+}
+
+static bool read_omission(Reader *reader, json_t *object)
+{
+    Results *results = reader->results;
+    return read_label(object, ARRAY_PUSH(results->omissions, results->omission_count),
+                      reader->error);
+}
+
+static bool read_note(Reader *reader, json_t *string)
+{
+    const char *text;
+    if (!json_read(string, reader->error, "s", &text))
+        return false;
+    char *note = text_copy(text);
+    escape_controls(note);
+    *ARRAY_PUSH(reader->results->notes, reader->results->note_count) = note;
+    return true;
+}
+
+static bool read_list(Reader *reader, json_t *root, const char *key,
+                      bool (*read_item)(Reader *, json_t *))
+{
+    json_t *list = json_object_get(root, key);
+    if (!json_is_array(list) || json_array_size(list) > ENTRY_LIMIT)
+        return FAIL_INPUT(reader->error, "%s is not a list of at most %d", key, ENTRY_LIMIT);
+    for (size_t i = 0; i < json_array_size(list); i++)
+        if (!read_item(reader, json_array_get(list, i)))
+            return FAIL_WITHIN(reader->error, "%s[%zu]", key, i);
+    return true;
+}
+
+static bool read_document(json_t *root, Results *results, Error *error)
+{
+    json_int_t version = json_integer_value(json_object_get(root, "format_version"));
+    if (version < 1)
+        return FAIL_INPUT(error, "not a shmoo results file: it has no format_version");
+    if (version > FORMAT_VERSION)
+        return FAIL_INPUT(error, "format version %lld is newer than this shmoo's %d; update shmoo",
+                          version, FORMAT_VERSION);
+
+    Reader reader = {.results = results, .error = error};
+    int complete = 0;
+    bool read = json_read(root, error, "{sb}", "complete", &complete) &&
+                setup_from_json(root, &results->setup, error) &&
+                read_list(&reader, root, "kinds", read_kind) &&
+                read_list(&reader, root, "sweeps", read_sweep) &&
+                read_list(&reader, root, "edges", read_edge) &&
+                read_list(&reader, root, "observations", read_observation) &&
+                read_list(&reader, root, "omissions", read_omission) &&
+                read_list(&reader, root, "notes", read_note);
+    free(reader.kinds);
+    results->complete = read && complete && results_tally(results).missing == 0;
+    return read || FAIL_WITHIN(error, "not a valid results file");
+}
+
+static bool parse(Bytes text, Results *results, Error *error)
+{
+    json_error_t problem;
+    json_t *root = json_loadb(text.data, text.size, JSON_REJECT_DUPLICATES, &problem);
+    if (!root && json_error_code(&problem) == json_error_premature_end_of_input)
+        return FAIL_INPUT(error, "the file is empty or truncated");
+    if (!root)
+        return FAIL_INPUT(error, "not a shmoo results file: invalid JSON on line %d: %s",
+                          problem.line, problem.text);
+    bool read = read_document(root, results, error);
+    json_decref(root);
+    return read;
+}
+
+bool results_load(const char *path, Results *results, Error *error)
+{
+    *results = (Results){0};
+    Bytes text;
+    if (!file_read_text(path, RESULTS_LIMIT_BYTES, &text, error))
+        return false;
+    bool read = parse(text, results, error);
+    free(text.data);
+    if (!read)
+        results_release(results);
+    return read || FAIL_WITHIN(error, "%s", path);
+}

@@ -1,0 +1,156 @@
+#include "results/results.h"
+
+#include "base/memory.h"
+
+#include <string.h>
+
+static void release_notes(Results *results)
+{
+    for (size_t i = 0; i < results->note_count; i++)
+        free(results->notes[i]);
+    free(results->notes);
+    results->notes = NULL;
+    results->note_count = 0;
+}
+
+void results_release(Results *results)
+{
+    results_keep(results, NULL, 0);
+    free(results->sweeps);
+    free(results->edges);
+    free(results->observations);
+    free(results->omissions);
+    release_notes(results);
+    *results = (Results){0};
+}
+
+void results_clear(Results *results)
+{
+    for (size_t i = 0; i < results->sweep_count; i++)
+        cells_release(&results->sweeps[i].cells);
+    for (size_t i = 0; i < results->edge_count; i++) {
+        results->edges[i].trial_count = 0;
+        results->edges[i].reported = UNKNOWN;
+    }
+    for (size_t i = 0; i < results->observation_count; i++)
+        results->observations[i].detail = detail_blank();
+    release_notes(results);
+    results->complete = false;
+}
+
+/* Sweeps, edges and observations all begin with their label, so one loop serves them. */
+typedef struct {
+    char *items;
+    size_t count, size;
+} Labelled;
+
+#define LABELLED(array, count) ((Labelled){(char *)(array), count, sizeof *(array)})
+
+static Label *label_at(Labelled list, size_t index)
+{
+    return (Label *)(list.items + index * list.size);
+}
+
+static const void *find(Labelled list, const Label *label)
+{
+    for (size_t i = 0; i < list.count; i++)
+        if (label_equal(label_at(list, i), label))
+            return label_at(list, i);
+    return NULL;
+}
+
+const Sweep *results_sweep(const Results *results, const Label *label)
+{
+    return find(LABELLED(results->sweeps, results->sweep_count), label);
+}
+
+const Edge *results_edge(const Results *results, const Label *label)
+{
+    return find(LABELLED(results->edges, results->edge_count), label);
+}
+
+const Observation *results_observation(const Results *results, const Label *label)
+{
+    return find(LABELLED(results->observations, results->observation_count), label);
+}
+
+static bool has_probe(Labelled list, const char *probe)
+{
+    for (size_t i = 0; i < list.count; i++)
+        if (text_equal(label_at(list, i)->probe, probe))
+            return true;
+    return false;
+}
+
+bool results_have_probe(const Results *results, const char *probe)
+{
+    return has_probe(LABELLED(results->sweeps, results->sweep_count), probe) ||
+           has_probe(LABELLED(results->edges, results->edge_count), probe) ||
+           has_probe(LABELLED(results->observations, results->observation_count), probe) ||
+           has_probe(LABELLED(results->omissions, results->omission_count), probe);
+}
+
+static void release_sweep(Label *label)
+{
+    sweep_release((Sweep *)label);
+}
+
+static void release_edge(Label *label)
+{
+    edge_release((Edge *)label);
+}
+
+static size_t keep(Labelled list, void (*release)(Label *), const char *const *names, size_t count)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < list.count; i++) {
+        if (text_find(names, count, label_at(list, i)->probe) >= 0 ||
+            text_find(names, count, label_id(label_at(list, i)).text) >= 0)
+            memmove(label_at(list, kept++), label_at(list, i), list.size);
+        else
+            release(label_at(list, i));
+    }
+    return kept;
+}
+
+void results_keep(Results *results, const char *const *names, size_t count)
+{
+    results->sweep_count =
+        keep(LABELLED(results->sweeps, results->sweep_count), release_sweep, names, count);
+    results->edge_count =
+        keep(LABELLED(results->edges, results->edge_count), release_edge, names, count);
+    results->observation_count = keep(LABELLED(results->observations, results->observation_count),
+                                      label_release, names, count);
+    results->omission_count =
+        keep(LABELLED(results->omissions, results->omission_count), label_release, names, count);
+}
+
+static void tally_cell(Tally *tally, Cell cell, size_t repeat)
+{
+    tally->cells += repeat;
+    tally->faults += cell_is_fault(cell) ? repeat : 0;
+    tally->missing += cell_is_missing(cell) ? repeat : 0;
+    tally->unexplained += cell.cause == CAUSE_UNEXPLAINED ? repeat : 0;
+    tally->remarks[cell.remark] += repeat;
+}
+
+void tally_cells(Tally *tally, const Cells *cells)
+{
+    for (size_t i = 0; i < cells->run_count; i++) {
+        const Run *run = &cells->runs[i];
+        tally_cell(tally, run->cell, run->end - cells_run_start(cells, run));
+    }
+}
+
+Tally results_tally(const Results *results)
+{
+    Tally tally = {0};
+    for (size_t i = 0; i < results->sweep_count; i++)
+        tally_cells(&tally, &results->sweeps[i].cells);
+    for (size_t i = 0; i < results->edge_count; i++)
+        for (size_t trial = 0; trial < results->edges[i].trial_count; trial++)
+            tally_cell(&tally, results->edges[i].trials[trial].cell, 1);
+    for (size_t i = 0; i < results->observation_count; i++)
+        tally_cell(&tally, results->observations[i].detail.cell, 1);
+    return tally;
+}

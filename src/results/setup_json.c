@@ -1,0 +1,135 @@
+/* The set-up part of a results file, both ways. */
+#include "base/escape.h"
+#include "base/json.h"
+#include "base/memory.h"
+#include "launch/value.h"
+#include "results/store.h"
+
+#include <string.h>
+
+typedef enum {
+    FIELD_TEXT,
+    FIELD_NUMBER,
+    FIELD_VERSION,
+    FIELD_SWITCH,
+} FieldType;
+
+typedef struct {
+    const char *section; /* NULL at the top level */
+    const char *key;
+    FieldType type;
+    size_t offset, size;
+} Field;
+
+#define AT(member) offsetof(Setup, member), sizeof(((Setup *)0)->member)
+
+static const Field fields[] = {
+    {NULL, "host", FIELD_TEXT, AT(host)},
+    {NULL, "date", FIELD_TEXT, AT(date)},
+    {"device", "name", FIELD_TEXT, AT(device.name)},
+    {"device", "uuid", FIELD_TEXT, AT(device.uuid)},
+    {"device", "index", FIELD_NUMBER, AT(device.index)},
+    {"device", "compute_capability", FIELD_VERSION, AT(device.capability)},
+    {"device", "mig", FIELD_SWITCH, AT(device.mig)},
+    {"device", "mps", FIELD_SWITCH, AT(device.mps)},
+    {"device", "compute_mode", FIELD_TEXT, AT(device.compute_mode)},
+    {"device", "watchdog", FIELD_SWITCH, AT(device.watchdog)},
+    {"device", "total_memory_bytes", FIELD_NUMBER, AT(device.total_memory_bytes)},
+    {"device", "free_memory_bytes", FIELD_NUMBER, AT(device.free_memory_bytes)},
+    {"device", "stack_bytes", FIELD_NUMBER, AT(device.stack_bytes)},
+    {"versions", "kernel_driver", FIELD_TEXT, AT(kernel_driver)},
+    {"versions", "user_driver", FIELD_TEXT, AT(user_driver)},
+    {"versions", "driver_cuda", FIELD_VERSION, AT(driver_cuda)},
+    {"versions", "runtime", FIELD_VERSION, AT(runtime_cuda)},
+    {"versions", "compiler", FIELD_TEXT, AT(compiler)},
+    {"versions", "ptx_isa", FIELD_VERSION, AT(ptx_isa)},
+    {"versions", "shmoo", FIELD_TEXT, AT(shmoo)},
+};
+
+static json_t *section_of(json_t *root, const Field *field)
+{
+    return field->section ? json_object_get(root, field->section) : root;
+}
+
+static json_t *field_to_json(const Field *field, const void *place)
+{
+    if (field->type == FIELD_TEXT)
+        return json_text_or_null(place);
+    if (field->type == FIELD_SWITCH)
+        return json_boolean(*(const bool *)place);
+    int64_t number = *(const int64_t *)place;
+    if (field->type == FIELD_VERSION && number != UNKNOWN)
+        return json_string(value_text(number, UNIT_VERSION).text);
+    return json_number_or_null(number);
+}
+
+json_t *setup_to_json(const Setup *setup)
+{
+    json_t *root =
+        json_pack("{ss ss ss s{} s{}}", "source", setup_source(setup), "api", api_names[setup->api],
+                  "route", route_names[setup->route], "device", "versions");
+    for (const Field *field = fields; field < fields + COUNT_OF(fields); field++)
+        json_object_set_new(section_of(root, field), field->key,
+                            field_to_json(field, (const char *)setup + field->offset));
+    json_t *attributes = json_object();
+    for (int limit = 0; limit < LIMIT_COUNT; limit++)
+        if (setup->device.reported.of[limit] != UNKNOWN)
+            json_object_set_new(attributes, limit_names[limit],
+                                json_integer(setup->device.reported.of[limit]));
+    json_object_set_new(json_object_get(root, "device"), "attributes", attributes);
+    return root;
+}
+
+static bool field_from_json(json_t *section, const Field *field, void *place, Error *error)
+{
+    if (field->type == FIELD_NUMBER)
+        return json_read_number(section, field->key, 0, INT64_MAX, place, error);
+    json_t *value = json_object_get(section, field->key);
+    if (field->type == FIELD_SWITCH) {
+        *(bool *)place = json_is_true(value);
+        return json_is_boolean(value) || FAIL_INPUT(error, "%s is not true or false", field->key);
+    }
+    const char *text = json_is_null(value) ? "" : json_string_value(value);
+    if (!text || (field->type == FIELD_TEXT && strlen(text) >= field->size))
+        return FAIL_INPUT(error, "%s is missing, too long or not text", field->key);
+    if (field->type == FIELD_VERSION)
+        return !*text || value_parse(text, UNIT_VERSION, place, error);
+    snprintf(place, field->size, "%s", text);
+    escape_controls(place);
+    return true;
+}
+
+static bool attributes_from_json(json_t *attributes, Limits *limits, Error *error)
+{
+    for (int limit = 0; limit < LIMIT_COUNT; limit++) {
+        int64_t smallest = limit_may_be_zero((Limit)limit) ? 0 : 1;
+        if (!json_read_number(attributes, limit_names[limit], smallest, UINT32_MAX,
+                              &limits->of[limit], error))
+            return false;
+    }
+    return true;
+}
+
+bool setup_from_json(json_t *root, Setup *setup, Error *error)
+{
+    static const char *const sources[] = {"measured", "predicted"};
+    int source;
+    int api;
+    int route;
+    json_t *attributes;
+    *setup = setup_blank();
+    if (!json_read_name(root, "source", sources, COUNT_OF(sources), &source, error) ||
+        !json_read_name(root, "api", api_names, API_COUNT, &api, error) ||
+        !json_read_name(root, "route", route_names, ROUTE_COUNT, &route, error) ||
+        !json_read(root, error, "{s{so}}", "device", "attributes", &attributes))
+        return false;
+    setup->predicted = source == 1;
+    setup->api = (Api)api;
+    setup->route = (Route)route;
+    for (const Field *field = fields; field < fields + COUNT_OF(fields); field++)
+        if (!field_from_json(section_of(root, field), field, (char *)setup + field->offset, error))
+            return false;
+    if (setup->device.capability < 10)
+        return FAIL_INPUT(error, "the device has no compute capability");
+    return attributes_from_json(attributes, &setup->device.reported, error);
+}

@@ -1,0 +1,22 @@
+/* The results file. docs/results-format.md describes it. */
+#pragma once
+
+#include "results/results.h"
+
+#include <jansson.h>
+
+enum {
+    FORMAT_VERSION = 1,
+    RESULTS_LIMIT_BYTES = 32 << 20
+};
+
+json_t *results_to_json(const Results *results);
+bool results_save(const Results *results, const char *path, Error *error);
+
+/* On failure the message names the file and the cause, and there is nothing to release. */
+bool results_load(const char *path, Results *results, Error *error);
+
+/* Pieces that other JSON output shares. */
+json_t *setup_to_json(const Setup *setup);
+json_t *cell_to_json(Cell cell);
+bool setup_from_json(json_t *root, Setup *setup, Error *error);

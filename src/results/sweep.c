@@ -1,0 +1,85 @@
+#include "results/sweep.h"
+
+#include "base/memory.h"
+#include "launch/flags.h"
+
+bool sweep_add_range(Sweep *sweep, const char *text, Error *error)
+{
+    Range *range = &sweep->ranges[sweep->range_count++];
+    if (!range_parse(text, range, error))
+        return false;
+    const char *name = range->axis->name;
+    for (const Range *earlier = sweep->ranges; earlier < range; earlier++)
+        if (axis_conflict(earlier->axis, range->axis))
+            return FAIL_INPUT(error, "the axes %s and %s set the same thing; sweep one of them",
+                              earlier->axis->name, name);
+    if (range->axis->role == ROLE_DEMAND && sweep->base.kernel.kind != KERNEL_CHECKING)
+        return FAIL_INPUT(error, "the null and sample kernels are fixed, so %s cannot be swept",
+                          name);
+
+    if (sweep_extent(sweep, 2) > PLANE_LIMIT)
+        return FAIL_INPUT(error, "%s would make %zu planes, and the limit is %d", range->text,
+                          range->count, PLANE_LIMIT);
+
+    int64_t size = 1;
+    for (size_t axis = 0; axis < sweep->range_count; axis++)
+        size = number_multiply(size, (int64_t)sweep->ranges[axis].count);
+    return size <= CELL_LIMIT ||
+           FAIL_INPUT(error, "the sweep has %s cells, and the limit is %d; use steps",
+                      value_text(size, UNIT_COUNT).text, CELL_LIMIT);
+}
+
+void sweep_release(Sweep *sweep)
+{
+    label_release(&sweep->label);
+    for (size_t axis = 0; axis < sweep->range_count; axis++)
+        range_release(&sweep->ranges[axis]);
+    cells_release(&sweep->cells);
+}
+
+size_t sweep_extent(const Sweep *sweep, size_t axis)
+{
+    return axis < sweep->range_count ? sweep->ranges[axis].count : 1;
+}
+
+size_t sweep_size(const Sweep *sweep)
+{
+    return sweep_extent(sweep, 0) * sweep_extent(sweep, 1) * sweep_extent(sweep, 2);
+}
+
+size_t sweep_position(const Sweep *sweep, size_t index, size_t axis)
+{
+    for (size_t faster = 0; faster < axis; faster++)
+        index /= sweep_extent(sweep, faster);
+    return index % sweep_extent(sweep, axis);
+}
+
+Launch sweep_launch(const Sweep *sweep, size_t index)
+{
+    Launch launch = sweep->base;
+    for (const Range *range = sweep->ranges; range < sweep->ranges + sweep->range_count; range++) {
+        axis_set(range->axis, &launch, range_value(range, index % range->count));
+        index /= range->count;
+    }
+    return launch;
+}
+
+bool sweep_comparable(const Sweep *a, const Sweep *b)
+{
+    bool same = a->range_count == b->range_count && flags_equal(&a->base, &b->base);
+    for (size_t axis = 0; same && axis < a->range_count; axis++)
+        same = range_equal(&a->ranges[axis], &b->ranges[axis]);
+    return same;
+}
+
+char *sweep_arguments(const Sweep *sweep)
+{
+    Bytes text;
+    FILE *out = text_stream(&text);
+    for (size_t axis = 0; axis < sweep->range_count; axis++)
+        fprintf(out, "%s-%c %s", axis ? " " : "", "xyz"[axis], sweep -> ranges[axis].text);
+    AUTO_FREE char *flags = flags_text(&sweep->base);
+    fprintf(out, "%s%s", *flags ? " " : "", flags);
+    fclose(out);
+    return text.data;
+}
