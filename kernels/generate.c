@@ -1,0 +1,220 @@
+#include "kernels/generate.h"
+
+#include "base/memory.h"
+#include "base/template.h"
+#include "kernels/report.h"
+#include "kernels/target.h"
+#include "launch/rounding.h"
+#include "launch/value.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+EMBED(null_template, "kernels/null.ptx.in");
+EMBED(checking_template, "kernels/checking.ptx.in");
+EMBED(sample_template, "kernels/sample.cu.in");
+
+#define LARGEST_FRAME_BYTES (256 * MIB)
+
+enum {
+    LARGEST_REGS = 255
+};
+
+static const KernelNeeds *needs_of(const void *recipe)
+{
+    return &((const Recipe *)recipe)->needs;
+}
+
+/* Declaring dynamic shared memory rounds the static size up, so an odd size must do without. */
+static bool has_dynamic_shared(const KernelNeeds *needs)
+{
+    return number_or(needs->static_shared_bytes, 0) % STATIC_SHARED_STEP_BYTES == 0;
+}
+
+static void write_directives(FILE *out, const void *recipe)
+{
+    const KernelNeeds *needs = needs_of(recipe);
+    if (needs->launch_bounds > 0)
+        fprintf(out, ".maxntid %" PRId64 ", 1, 1\n", needs->launch_bounds);
+    /* Launch bounds override the compiler's register flag, but not this. */
+    if (needs->kind == KERNEL_CHECKING)
+        fprintf(out, ".maxnreg %" PRId64 "\n", number_or(needs->regs, SMALLEST_REGS));
+}
+
+static void write_parameters(FILE *out, const void *recipe)
+{
+    const KernelNeeds *needs = needs_of(recipe);
+    if (needs->args == UNKNOWN)
+        fprintf(out, "    .param .align 4 .b8 block[%zu]", report_parameter_bytes(needs));
+    for (int64_t i = 0; i < needs->args; i++)
+        fprintf(out, "%s    .param .u32 arg%" PRId64, i ? ",\n" : "", i);
+}
+
+static void write_read_parameters(FILE *out, const void *recipe)
+{
+    const KernelNeeds *needs = needs_of(recipe);
+    if (needs->args != UNKNOWN) {
+        fputs("    ld.param.u32 %a, [arg0];\n    ld.param.u32 %b, [arg1];\n", out);
+        fprintf(out, "    ld.param.u32 %%token, [arg%" PRId64 "];\n", needs->args - 1);
+    } else {
+        fputs("    ld.param.u32 %a, [block];\n    ld.param.u32 %b, [block+4];\n", out);
+        /* Byte by byte, since the struct's end need not be aligned. */
+        fputs("    mov.u32 %token, 0;\n", out);
+        for (size_t byte = 0; byte < 4; byte++)
+            fprintf(
+                out,
+                "    ld.param.u8 %%c, [block+%zu];\n    bfi.b32 %%token, %%c, %%token, %zu, 8;\n",
+                report_parameter_bytes(needs) - 4 + byte, 8 * byte);
+    }
+    fputs("    mov.b64 %report, {%a, %b};", out);
+}
+
+static void write_frames(FILE *out, const void *recipe)
+{
+    const KernelNeeds *needs = needs_of(recipe);
+    if (needs->static_shared_bytes > 0)
+        fprintf(out, "    .shared .align 1 .b8 fixed[%" PRId64 "];\n", needs->static_shared_bytes);
+    if (needs->local_bytes > 0)
+        fprintf(out, "    .local .align 8 .b8 frame[%" PRId64 "];\n", needs->local_bytes);
+}
+
+/* Sets %other unless the index is the last in all three dimensions. */
+static void write_find_last(FILE *out, const char *index, bool begins)
+{
+    for (const char *axis = "xyz"; *axis; axis++, begins = false)
+        fprintf(out,
+                "    mov.u32 %%a, %%%s.%c;\n    mov.u32 %%b, %%n%s.%c;\n    add.u32 %%a, %%a, 1;\n"
+                "    setp.ne%s.u32 %%other, %%a, %%b%s;\n",
+                index, *axis, index, *axis, begins ? "" : ".or", begins ? "" : ", %other");
+}
+
+static void write_find_last_thread(FILE *out, const void *recipe)
+{
+    (void)recipe;
+    write_find_last(out, "tid", true);
+}
+
+static void write_find_last_block(FILE *out, const void *recipe)
+{
+    (void)recipe;
+    write_find_last(out, "ctaid", false);
+}
+
+static void write_report_shape(FILE *out, const char *shape, size_t offset)
+{
+    for (size_t i = 0; i < 3; i++)
+        fprintf(out, "    mov.u32 %%a, %%%s.%c;\n    st.global.u32 [%%report+%zu], %%a;\n", shape,
+                "xyz"[i], offset + i * sizeof(uint32_t));
+}
+
+static void write_report_registers(FILE *out, const void *context)
+{
+    const Recipe *recipe = context;
+    write_report_shape(out, "ntid", offsetof(Report, block));
+    write_report_shape(out, "nctaid", offsetof(Report, grid));
+    if (kernel_target(recipe->capability, recipe->needs.ptx_isa) >= CLUSTER_TARGET)
+        write_report_shape(out, "cluster_nctaid", offsetof(Report, cluster));
+    fprintf(out,
+            "    mov.u32 %%size, %%dynamic_smem_size;\n    st.global.u32 [%%report+%zu], %%size;",
+            offsetof(Report, dynamic_shared_bytes));
+}
+
+static void write_shared_tail(FILE *out, const char *array, const char *size, size_t offset)
+{
+    fprintf(
+        out,
+        "    mov.u32 %%a, %s;\n    add.u32 %%a, %%a, %s;\n"
+        "    st.volatile.shared.u8 [%%a+-1], %%token;\n    ld.volatile.shared.u8 %%b, [%%a+-1];\n"
+        "    st.global.u32 [%%report+%zu], %%b;\n",
+        array, size, offset);
+}
+
+/* Local memory has no volatile access. Two offsets that are zero only at run time keep the
+ * compiler from seeing that the load follows the store, and so from dropping the frame. */
+static void write_local_tail(FILE *out, int64_t size)
+{
+    fprintf(out,
+            "    mov.u32 %%c, frame;\n"
+            "    ld.volatile.global.u32 %%a, [%%report+%zu];\n    add.u32 %%a, %%a, %%c;\n"
+            "    ld.volatile.global.u32 %%b, [%%report+%zu];\n    add.u32 %%b, %%b, %%c;\n"
+            "    st.local.u8 [%%a+%" PRId64 "], %%token;\n    ld.local.u8 %%b, [%%b+%" PRId64 "];\n"
+            "    st.global.u32 [%%report+%zu], %%b;\n",
+            offsetof(Report, padding), offsetof(Report, padding), size - 1, size - 1,
+            offsetof(Report, local_tail));
+}
+
+static void write_report_memory(FILE *out, const void *recipe)
+{
+    const KernelNeeds *needs = needs_of(recipe);
+    if (needs->static_shared_bytes > 0)
+        write_shared_tail(out, "fixed", value_text(needs->static_shared_bytes, UNIT_BYTES).text,
+                          offsetof(Report, static_tail));
+    if (needs->local_bytes > 0)
+        write_local_tail(out, needs->local_bytes);
+    if (has_dynamic_shared(needs)) {
+        fputs("    setp.eq.u32 %skip, %size, 0;\n    @%skip ret;\n", out);
+        write_shared_tail(out, "dynamic", "%size", offsetof(Report, dynamic_tail));
+    }
+}
+
+/* Volatile accesses keep their order, so every value is live between the loads and the stores. */
+static void write_hog(FILE *out, const void *context)
+{
+    const Recipe *recipe = context;
+    int held = (int)recipe->needs.regs - recipe->spare_regs;
+    for (int i = 0; i < held; i++)
+        fprintf(out, "    ld.volatile.global.u32 %%held%d, [%%report+%d];\n", i, 4 * i);
+    for (int i = 0; i < held; i++)
+        fprintf(out, "    st.volatile.global.u32 [%%report+%d], %%held%d;\n", 4 * i, i);
+}
+
+static const char *template_of(const KernelNeeds *needs)
+{
+    if (kernel_is_sample(needs))
+        return sample_template;
+    return needs->kind == KERNEL_NULL ? null_template : checking_template;
+}
+
+Bytes kernel_generate(const Recipe *recipe)
+{
+    const KernelNeeds *needs = &recipe->needs;
+    Phrase isa = value_text(needs->ptx_isa, UNIT_VERSION);
+    Phrase target = value_text(kernel_target(recipe->capability, needs->ptx_isa), UNIT_COUNT);
+    Phrase counted_blocks = value_text(COUNTED_BLOCKS, UNIT_COUNT);
+    const Blank blanks[] = {
+        {"isa", .text = isa.text},
+        {"target", .text = target.text},
+        {"counted_blocks", .text = counted_blocks.text},
+        {"dynamic_declaration",
+         .text = has_dynamic_shared(needs) ? ".extern .shared .align 16 .b8 dynamic[];" : ""},
+        {"directives", .write = write_directives},
+        {"parameters", .write = write_parameters},
+        {"frames", .write = write_frames},
+        {"read_parameters", .write = write_read_parameters},
+        {"find_last_thread", .write = write_find_last_thread},
+        {"find_last_block", .write = write_find_last_block},
+        {"report_registers", .write = write_report_registers},
+        {"report_memory", .write = write_report_memory},
+        {"hog", .write = write_hog},
+        {0},
+    };
+    Bytes source;
+    FILE *out = text_stream(&source);
+    template_fill(out, template_of(needs), blanks, recipe);
+    fclose(out);
+    return source;
+}
+
+bool kernel_is_sample(const KernelNeeds *needs)
+{
+    return needs->kind == KERNEL_SAMPLE || needs->kind == KERNEL_SAMPLE_DEBUG;
+}
+
+bool kernel_can_generate(const KernelNeeds *needs)
+{
+    if (kernel_is_sample(needs))
+        return needs->launch_bounds <= 0;
+    return needs->regs <= LARGEST_REGS && needs_param_bytes(needs) <= LARGEST_PARAM_BYTES &&
+           needs->local_bytes <= LARGEST_FRAME_BYTES &&
+           needs->static_shared_bytes <= LARGEST_FRAME_BYTES && needs->launch_bounds <= INT32_MAX;
+}

@@ -1,0 +1,22 @@
+/* The source of each kernel. All but the samples are PTX, because only PTX gives exact register
+ * and byte counts in every mix. */
+#pragma once
+
+#include "base/text.h"
+#include "launch/launch.h"
+
+typedef struct {
+    KernelNeeds needs; /* rounded up, and with a PTX ISA */
+    int64_t capability;
+    /* A register cap is only a ceiling. The hog reaches it by holding all but this many values at
+     * once; the rest go to addresses and the like, in a number that depends on the target. */
+    int spare_regs;
+} Recipe;
+
+/* The caller frees the text. */
+Bytes kernel_generate(const Recipe *recipe);
+
+bool kernel_is_sample(const KernelNeeds *needs);
+
+/* False for needs that no kernel has, or whose source alone would be absurdly large. */
+bool kernel_can_generate(const KernelNeeds *needs);

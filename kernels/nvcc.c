@@ -1,0 +1,222 @@
+#include "kernels/nvcc.h"
+
+#include "base/file.h"
+#include "base/memory.h"
+#include "base/process.h"
+#include "kernels/cache.h"
+#include "kernels/target.h"
+#include "launch/value.h"
+
+#include <elf.h>
+#include <inttypes.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    QUERY_TIMEOUT_MS = 20000,
+    COMPILE_TIMEOUT_MS = 120000,
+    CUBIN_LIMIT_BYTES = 8 << 20
+};
+
+static char *executable_in(const char *folder, const char *relative)
+{
+    AUTO_FREE char *path = text_format("%s/%s", folder, relative);
+    if (access(path, X_OK) != 0)
+        return NULL;
+    /* It must still be found from another working folder, under the name that it was found by. */
+    AUTO_FREE char *absolute = realpath(folder, NULL);
+    return absolute ? text_format("%s/%s", absolute, relative) : NULL;
+}
+
+static char *locate(void)
+{
+    const char *home = getenv("CUDA_HOME");
+    if (home && *home)
+        return executable_in(home, "bin/nvcc");
+    const char *path = getenv("PATH");
+    AUTO_FREE char *folders = text_format("%s:/usr/local/cuda/bin", path ? path : "");
+    char *found = NULL;
+    for (char *rest = folders; rest && !found;)
+        found = executable_in(strsep(&rest, ":"), "nvcc");
+    return found;
+}
+
+static bool read_version(Nvcc *nvcc, const char *banner)
+{
+    const char *mark = strstr(banner, ", V");
+    if (!mark)
+        return false;
+    const char *version = mark + strlen(", V");
+    snprintf(nvcc->version, sizeof nvcc->version, "%.*s", (int)strspn(version, "0123456789."),
+             version);
+    char *dot;
+    long major = strtol(version, &dot, 10);
+    nvcc->cuda_version = major * 10 + (*dot == '.' ? strtol(dot + 1, NULL, 10) : 0);
+    return major > 0;
+}
+
+bool nvcc_find(Nvcc *nvcc, Error *error)
+{
+    *nvcc = (Nvcc){.program = locate()};
+    if (!nvcc->program)
+        return FAIL_UNAVAILABLE(error, "nvcc was not found (set CUDA_HOME, or use --compiler jit)");
+    Command queries[] = {{.words = {nvcc->program, "--version"}},
+                         {.words = {nvcc->program, "--list-gpu-code"}}};
+    bool works = process_run(queries, COUNT_OF(queries), QUERY_TIMEOUT_MS, error) &&
+                 queries[0].succeeded && queries[1].succeeded &&
+                 read_version(nvcc, queries[0].output.data);
+    if (works) {
+        nvcc->targets = text_copy(queries[1].output.data);
+        nvcc->cache_folder = cache_folder();
+    }
+    command_release(&queries[0]);
+    command_release(&queries[1]);
+    return works || FAIL_UNAVAILABLE(error,
+                                     "%s does not tell its version and targets; use "
+                                     "--compiler jit",
+                                     nvcc->program);
+}
+
+void nvcc_release(Nvcc *nvcc)
+{
+    free(nvcc->program);
+    free(nvcc->targets);
+    free(nvcc->cache_folder);
+    *nvcc = (Nvcc){0};
+}
+
+bool nvcc_suits(const Nvcc *nvcc, int64_t capability, int64_t driver_cuda, Error *error)
+{
+    if (!strstr(nvcc->targets, phrase("sm_%" PRId64 "\n", capability).text))
+        return FAIL_UNAVAILABLE(error,
+                                "nvcc %s cannot compile for sm_%" PRId64 "; use --compiler jit",
+                                nvcc->version, capability);
+    if (nvcc->cuda_version / 10 > driver_cuda / 10)
+        return FAIL_UNAVAILABLE(error,
+                                "nvcc %s is too new for a CUDA %s driver; use --compiler jit",
+                                nvcc->version, value_text(driver_cuda, UNIT_VERSION).text);
+    return true;
+}
+
+/* One kernel that the cache lacks. */
+typedef struct {
+    Build *build;
+    Bytes source;
+    char *key;
+    char architecture[32], option[40], input[32], output[32];
+} Compilation;
+
+static Compilation describe(const Nvcc *nvcc, Build *build, size_t number)
+{
+    const KernelNeeds *needs = &build->recipe.needs;
+    Compilation job = {.build = build, .source = kernel_generate(&build->recipe)};
+    snprintf(job.architecture, sizeof job.architecture, "-arch=sm_%d",
+             (int)build->recipe.capability);
+    if (needs->regs != UNKNOWN)
+        snprintf(job.option, sizeof job.option, "-maxrregcount=%" PRId64, needs->regs);
+    if (needs->kind == KERNEL_SAMPLE_DEBUG)
+        snprintf(job.option, sizeof job.option, "-G");
+    snprintf(job.input, sizeof job.input, "%zu.%s", number, kernel_is_sample(needs) ? "cu" : "ptx");
+    snprintf(job.output, sizeof job.output, "%zu.cubin", number);
+    /* nvcc also takes flags from these two variables. */
+    const char *before = getenv("NVCC_PREPEND_FLAGS");
+    const char *after = getenv("NVCC_APPEND_FLAGS");
+    job.key = text_format("%s\n%s %s %s %s\n%s", nvcc->version, before ? before : "",
+                          job.architecture, job.option, after ? after : "", job.source.data);
+    return job;
+}
+
+static void release_compilation(Compilation *job)
+{
+    free(job->source.data);
+    free(job->key);
+}
+
+static BuildStatus status_of(Bytes product)
+{
+    if (text_starts_with(product.data, ELFMAG))
+        return BUILD_DONE;
+    return kernel_log_names_limit(product.data) ? BUILD_OVER_LIMIT : BUILD_FAILED;
+}
+
+static void collect(const Nvcc *nvcc, const Compilation *job, const Command *command)
+{
+    Build *build = job->build;
+    AUTO_FREE char *path = text_format("%s/%s", command->folder, job->output);
+    Error ignored = {0};
+    if (!command->succeeded || !file_read(path, CUBIN_LIMIT_BYTES, &build->product, &ignored)) {
+        /* Without the temporary file's name, the message is the same in every run. */
+        const char *log = command->messages.data;
+        Phrase line = process_message(log, strstr(log, "error") ? "error" : "fatal");
+        const char *reason = strstr(line.text, " : ");
+        build->product.data = text_copy(reason ? reason + strlen(" : ") : line.text);
+        build->product.size = strlen(build->product.data);
+    }
+    build->status = status_of(build->product);
+    if (build->status != BUILD_FAILED)
+        cache_put(nvcc->cache_folder, job->key, build->product);
+}
+
+static bool compile_in(const char *folder, const Nvcc *nvcc, Compilation *jobs, size_t count,
+                       Error *error)
+{
+    AUTO_FREE Command *commands = memory_zeroed(count, sizeof *commands);
+    for (size_t i = 0; i < count; i++) {
+        const Compilation *job = &jobs[i];
+        AUTO_FREE char *path = text_format("%s/%s", folder, job->input);
+        if (!file_replace(path, job->source, FILE_DISPOSABLE, error))
+            return false;
+        commands[i] =
+            (Command){.words = {nvcc->program, "-cubin", job->architecture, "-o", job->output,
+                                job->input, *job->option ? job->option : NULL},
+                      .folder = folder};
+    }
+    bool ran = process_run(commands, count, COMPILE_TIMEOUT_MS, error);
+    for (size_t i = 0; i < count; i++) {
+        if (ran)
+            collect(nvcc, &jobs[i], &commands[i]);
+        command_release(&commands[i]);
+    }
+    return ran;
+}
+
+/* Slow compilations start first, so that the last processor does not finish alone. */
+static int slowest_first(const void *a, const void *b)
+{
+    size_t effort[2];
+    const Compilation *jobs[] = {a, b};
+    for (int i = 0; i < 2; i++)
+        effort[i] =
+            kernel_is_sample(&jobs[i]->build->recipe.needs) ? SIZE_MAX : jobs[i]->source.size;
+    return (effort[0] < effort[1]) - (effort[0] > effort[1]);
+}
+
+static bool compile(const Nvcc *nvcc, Compilation *jobs, size_t count, Error *error)
+{
+    AUTO_FREE char *folder = file_make_scratch_folder(error);
+    if (!folder)
+        return false;
+    qsort(jobs, count, sizeof *jobs, slowest_first);
+    bool compiled = compile_in(folder, nvcc, jobs, count, error);
+    file_remove_tree(folder);
+    return compiled;
+}
+
+bool nvcc_build(const Nvcc *nvcc, Build *builds, size_t count, Error *error)
+{
+    AUTO_FREE Compilation *jobs = memory_zeroed(count, sizeof *jobs);
+    size_t missing = 0;
+    for (Build *build = builds; build < builds + count; build++) {
+        Compilation job = describe(nvcc, build, missing);
+        if (cache_get(nvcc->cache_folder, job.key, &build->product)) {
+            build->status = status_of(build->product);
+            release_compilation(&job);
+        } else {
+            jobs[missing++] = job;
+        }
+    }
+    bool built = missing == 0 || compile(nvcc, jobs, missing, error);
+    for (size_t i = 0; i < missing; i++)
+        release_compilation(&jobs[i]);
+    return built;
+}

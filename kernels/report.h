@@ -1,0 +1,35 @@
+/* What a checking kernel is told, and what it writes back. */
+#pragma once
+
+#include "launch/launch.h"
+
+#include <stddef.h>
+
+#define KERNEL_NAME "shmoo_kernel"
+
+enum {
+    COUNTED_BLOCKS = 16384,       /* grids up to this size count their threads */
+    LARGEST_PARAM_BYTES = 131072, /* four times what any GPU takes */
+    CLUSTER_TARGET = 90,          /* PTX for an older target cannot see its cluster */
+};
+
+typedef struct {
+    uint32_t threads;
+    uint32_t token; /* read from the last four bytes of the parameters */
+    uint32_t block[3];
+    uint32_t grid[3];
+    uint32_t dynamic_shared_bytes;
+    /* The token's low byte, stored in the last byte of each memory and loaded again. */
+    uint32_t static_tail, dynamic_tail, local_tail;
+    uint32_t cluster[3];
+    uint32_t padding;
+} Report;
+
+/* The report of a correct run. `token` must have a low byte other than zero. */
+Report report_expected(const Launch *launch, uint32_t token, int64_t target);
+
+/* The size of the parameter block. */
+size_t report_parameter_bytes(const KernelNeeds *needs);
+
+/* Fills the parameter block's two ends, which are all that the kernel reads. */
+void report_fill_parameters(unsigned char *block, size_t size, uint64_t address, uint32_t token);

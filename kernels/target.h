@@ -1,0 +1,18 @@
+/* What a kernel's source and build must know about the GPU and the compiler. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* The newest PTX target that both the GPU and the ISA version know. */
+int64_t kernel_target(int64_t capability, int64_t ptx_isa);
+
+/* The default ISA: the first with large parameters, or the newest that an older CUDA reads. */
+int64_t kernel_default_isa(int64_t cuda_version);
+
+/* The values of spare_regs worth trying, likeliest first; 0 after the last. */
+int kernel_spare_regs(int64_t capability, size_t attempt);
+
+/* Whether a compiler's message says that the kernel is over a limit. */
+bool kernel_log_names_limit(const char *log);

@@ -1,0 +1,79 @@
+#include "gpu/api.h"
+
+#include <cuda_runtime_api.h>
+
+#if CUDART_VERSION < 12080
+#error "shmoo needs CUDA Toolkit 12.8 or later, whose runtime launches kernels loaded from memory"
+#endif
+
+#define XYZ(shape) (unsigned)(shape).x, (unsigned)(shape).y, (unsigned)(shape).z
+
+int64_t api_runtime_cuda(void)
+{
+    return CUDART_VERSION / 100 + CUDART_VERSION % 100 / 10;
+}
+
+bool api_start_runtime(int device_index, Error *error)
+{
+    cudaError_t status = cudaSetDevice(device_index);
+    return status == cudaSuccess ||
+           FAIL_UNAVAILABLE(error,
+                            "the CUDA runtime did not start: %s (error %d); use --api driver",
+                            cudaGetErrorString(status), status);
+}
+
+int api_set_attribute(const Kernel *kernel, CUfunction_attribute attribute, int value)
+{
+    /* Both APIs give the attributes the same numbers. */
+    if (kernel->api == API_RUNTIME)
+        return cudaFuncSetAttribute(kernel->kernel, (enum cudaFuncAttribute)attribute, value);
+    return driver.cuFuncSetAttribute(kernel->function, attribute, value);
+}
+
+static int launch_by_runtime(const Kernel *kernel, const Launch *launch, void **arguments,
+                             CUstream stream)
+{
+    cudaLaunchAttribute attributes[2];
+    cudaLaunchConfig_t config = {.gridDim = {XYZ(launch->grid)},
+                                 .blockDim = {XYZ(launch->block)},
+                                 .dynamicSmemBytes = (size_t)launch->dynamic_shared_bytes,
+                                 .stream = stream,
+                                 .attrs = attributes};
+    if (launch_has_cluster(launch))
+        attributes[config.numAttrs++] =
+            (cudaLaunchAttribute){.id = cudaLaunchAttributeClusterDimension,
+                                  .val.clusterDim = {XYZ(launch_cluster(launch))}};
+    if (launch->cooperative)
+        attributes[config.numAttrs++] =
+            (cudaLaunchAttribute){.id = cudaLaunchAttributeCooperative, .val.cooperative = 1};
+    if (config.numAttrs > 0)
+        return cudaLaunchKernelExC(&config, kernel->kernel, arguments);
+    return cudaLaunchKernel(kernel->kernel, config.gridDim, config.blockDim, arguments,
+                            config.dynamicSmemBytes, stream);
+}
+
+static int launch_by_driver(const Kernel *kernel, const Launch *launch, void **arguments,
+                            CUstream stream)
+{
+    CUlaunchAttribute attributes[2];
+    unsigned dynamic_bytes = (unsigned)launch->dynamic_shared_bytes;
+    CUlaunchConfig config = {
+        XYZ(launch->grid), XYZ(launch->block), dynamic_bytes, stream, attributes, 0};
+    if (launch_has_cluster(launch))
+        attributes[config.numAttrs++] =
+            (CUlaunchAttribute){.id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION,
+                                .value.clusterDim = {XYZ(launch_cluster(launch))}};
+    if (launch->cooperative)
+        attributes[config.numAttrs++] =
+            (CUlaunchAttribute){.id = CU_LAUNCH_ATTRIBUTE_COOPERATIVE, .value.cooperative = 1};
+    if (config.numAttrs > 0)
+        return driver.cuLaunchKernelEx(&config, kernel->function, arguments, NULL);
+    return driver.cuLaunchKernel(kernel->function, XYZ(launch->grid), XYZ(launch->block),
+                                 dynamic_bytes, stream, arguments, NULL);
+}
+
+int api_launch(const Kernel *kernel, const Launch *launch, void **arguments, CUstream stream)
+{
+    return kernel->api == API_RUNTIME ? launch_by_runtime(kernel, launch, arguments, stream)
+                                      : launch_by_driver(kernel, launch, arguments, stream);
+}

@@ -1,0 +1,69 @@
+/* The memory that the supervisor and its worker share. They take turns: a byte on a socket hands
+ * it over. What a worker wrote here outlives its crash. */
+#pragma once
+
+#include "launch/backend.h"
+
+#include <stdatomic.h>
+
+enum {
+    DEVICE_LIMIT = 128,
+    IMAGE_LIMIT_BYTES = 8 << 20
+};
+
+typedef enum {
+    REQUEST_LIST,    /* fills `devices` */
+    REQUEST_OPEN,    /* opens `selector` through `api`, and fills `setup` */
+    REQUEST_LOAD,    /* loads `image` as `load` says */
+    REQUEST_RUN,     /* runs the jobs that are not done */
+    REQUEST_INSPECT, /* runs the first job, and fills `detail` */
+} Request;
+
+typedef struct {
+    Launch launch; /* rounded up */
+    uint32_t slot;
+    bool too_long;          /* must not be submitted */
+    bool alone;             /* runs with nothing else in flight */
+    bool expects_rejection; /* only picks the thread that submits it */
+    bool done;
+    Cell cell;
+} Job;
+
+/* What a loaded kernel measures as. */
+typedef struct {
+    int64_t regs, static_shared_bytes, local_bytes, max_threads;
+    int64_t param_bytes; /* UNKNOWN before CUDA 12.4 */
+} Measures;
+
+typedef struct {
+    uint32_t slot;
+    Api api;
+    int64_t target;
+    int64_t args;         /* a struct counts as one */
+    int64_t jit_max_regs; /* UNKNOWN for no cap */
+
+    int error;
+    Measures measures;
+    char log[4096];
+} Load;
+
+typedef struct {
+    Error error;
+    char selector[64];
+    Api api;
+    Setup setup;
+    size_t device_count;
+    Device devices[DEVICE_LIMIT];
+    Load load;
+    Detail detail;
+
+    atomic_uint_fast64_t heartbeat;
+    bool careful;       /* run every job alone, so that a fault has one suspect */
+    size_t current_job; /* the first of the jobs in flight */
+    int sticky_error;   /* why the context is lost */
+    bool spoiled;       /* no fault, but a setting could not be put back */
+    size_t job_count;
+    Job jobs[BATCH_LIMIT];
+
+    char image[IMAGE_LIMIT_BYTES];
+} Channel;

@@ -1,0 +1,177 @@
+#include "gpu/context.h"
+
+#include "base/memory.h"
+#include "gpu/query.h"
+
+/* The unit in which the driver hands out large allocations. */
+#define PAGE_BYTES (2 * MIB)
+
+int64_t context_free_bytes(void)
+{
+    size_t free_bytes;
+    size_t total_bytes;
+    return driver.cuMemGetInfo(&free_bytes, &total_bytes) ? UNKNOWN : (int64_t)free_bytes;
+}
+
+int64_t context_stack_bytes(void)
+{
+    size_t bytes;
+    return driver.cuCtxGetLimit(&bytes, CU_LIMIT_STACK_SIZE) ? UNKNOWN : (int64_t)bytes;
+}
+
+static CUresult create(Context *context)
+{
+    CUdevice device;
+    CUresult status = driver.cuDeviceGet(&device, (int)context->device.index);
+    if (!status)
+        status = driver.cuDevicePrimaryCtxRetain(&context->handle, device);
+    if (!status)
+        status = driver.cuCtxSetCurrent(context->handle);
+    if (!status)
+        status = driver.cuMemAlloc(&context->device_reports, sizeof context->reports);
+    for (Lane *lane = context->lanes; !status && lane < context->lanes + LANE_COUNT; lane++) {
+        status = driver.cuStreamCreate(&lane->stream, CU_STREAM_NON_BLOCKING);
+        for (size_t i = 0; i < COUNT_OF(lane->arguments); i++)
+            lane->arguments[i] = lane->parameters + i * ARGUMENT_BYTES;
+    }
+    return status;
+}
+
+static bool fail_to_open(const Device *device, CUresult status, Error *error)
+{
+    const char *advice = "";
+    if (status == CUDA_ERROR_OUT_OF_MEMORY)
+        advice = "; other jobs leave too little of its memory free";
+    else if (text_equal(device->compute_mode, "exclusive-process"))
+        advice = "; it is in exclusive-process mode, and probably busy";
+    else if (text_equal(device->compute_mode, "prohibited"))
+        advice = "; its compute mode is prohibited";
+    return FAIL_UNAVAILABLE(error, "cannot use device %d (%s): %s%s", (int)device->index,
+                            device->name, driver_error_text(status).text, advice);
+}
+
+static bool start_api(Context *context, Api api, Error *error)
+{
+    if (api == API_RUNTIME && !context->runtime_started)
+        context->runtime_started = api_start_runtime((int)context->device.index, error);
+    return api == API_DRIVER || context->runtime_started;
+}
+
+bool context_open(Context *context, Error *error)
+{
+    Channel *channel = context->channel;
+    Device *device = &context->device;
+    if (!driver_open(error) || !query_device(channel->selector, device, error))
+        return false;
+    CUresult status = create(context);
+    if (status)
+        return fail_to_open(device, status, error);
+
+    Setup setup = setup_blank();
+    query_versions(&setup);
+    setup.api = channel->api;
+    /* A baseline must be recordable before the driver is brought up to date. */
+    if (setup.api == API_DEFAULT)
+        setup.api = setup.driver_cuda < setup.runtime_cuda ? API_DRIVER : API_RUNTIME;
+    if (!start_api(context, setup.api, error))
+        return false;
+    device->free_memory_bytes = context_free_bytes();
+    device->stack_bytes = context_stack_bytes();
+    setup.device = *device;
+    channel->setup = setup;
+    return true;
+}
+
+static CUresult load_image(Kernel *kernel, Channel *channel)
+{
+    Load *load = &channel->load;
+    /* NOLINTBEGIN(performance-no-int-to-ptr): CUDA takes numbers in place of pointers here. */
+    CUjit_option options[] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES,
+                              CU_JIT_MAX_REGISTERS};
+    void *values[] = {load->log, (void *)(sizeof load->log - 1),
+                      (void *)(uintptr_t)load->jit_max_regs};
+    /* NOLINTEND(performance-no-int-to-ptr) */
+    unsigned count = load->jit_max_regs == UNKNOWN ? 2 : 3;
+    CUresult status = driver.cuLibraryLoadData(&kernel->library, channel->image, options, values,
+                                               count, NULL, NULL, 0);
+    if (status)
+        kernel->library = NULL;
+    else
+        status = driver.cuLibraryGetKernel(&kernel->kernel, kernel->library, KERNEL_NAME);
+    /* Loading is lazy: this is the call that puts the code on the device. */
+    return status ? status : driver.cuKernelGetFunction(&kernel->function, kernel->kernel);
+}
+
+static int64_t attribute_of(const Kernel *kernel, CUfunction_attribute attribute)
+{
+    int value;
+    return driver.cuFuncGetAttribute(&value, attribute, kernel->function) ? UNKNOWN : value;
+}
+
+static int64_t param_bytes_of(const Kernel *kernel, int64_t count)
+{
+    size_t offset = 0;
+    size_t size = 0;
+    if (count > 0 && (!driver.get_param_info ||
+                      driver.get_param_info(kernel->function, (size_t)count - 1, &offset, &size)))
+        return UNKNOWN;
+    return (int64_t)(offset + size);
+}
+
+bool context_load(Context *context, Error *error)
+{
+    Load *load = &context->channel->load;
+    if (!start_api(context, load->api, error))
+        return false;
+    while (context->kernel_count <= load->slot)
+        (void)ARRAY_PUSH(context->kernels, context->kernel_count);
+    Kernel *kernel = &context->kernels[load->slot];
+    if (kernel->library)
+        driver.cuLibraryUnload(kernel->library);
+
+    *kernel = (Kernel){.api = load->api, .target = load->target};
+    load->error = load_image(kernel, context->channel);
+    if (load->error)
+        return true;
+    kernel->default_dynamic_bytes =
+        (int)attribute_of(kernel, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
+    load->measures = kernel->measures = (Measures){
+        .regs = attribute_of(kernel, CU_FUNC_ATTRIBUTE_NUM_REGS),
+        .static_shared_bytes = attribute_of(kernel, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES),
+        .local_bytes = attribute_of(kernel, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES),
+        .max_threads = attribute_of(kernel, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK),
+        .param_bytes = param_bytes_of(kernel, load->args),
+    };
+    return true;
+}
+
+static bool leaves_about(int64_t free_bytes)
+{
+    int64_t excess = context_free_bytes() - free_bytes;
+    return excess > -2 * PAGE_BYTES && excess < 4 * PAGE_BYTES;
+}
+
+bool context_leave_free(Context *context, int64_t free_bytes)
+{
+    if (free_bytes != UNKNOWN && leaves_about(free_bytes))
+        return true;
+    while (context->ballast_count > 0)
+        driver.cuMemFree(context->ballast[--context->ballast_count]);
+    if (free_bytes == UNKNOWN)
+        return true;
+
+    int64_t piece = INT64_MAX;
+    while (context->ballast_count < BALLAST_PIECES) {
+        /* A large allocation also takes room for its page tables, so the last step is small. */
+        int64_t excess = context_free_bytes() - free_bytes;
+        piece =
+            number_min(piece, excess > GIB ? excess - GIB / 2 : excess) / PAGE_BYTES * PAGE_BYTES;
+        if (piece <= 0)
+            break;
+        if (driver.cuMemAlloc(&context->ballast[context->ballast_count], (size_t)piece))
+            piece /= 2;
+        else
+            context->ballast_count++;
+    }
+    return leaves_about(free_bytes);
+}

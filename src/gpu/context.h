@@ -1,0 +1,53 @@
+/* All that a worker holds on its GPU. The process ends by being killed, which frees it. */
+#pragma once
+
+#include "gpu/api.h"
+#include "kernels/report.h"
+
+enum {
+    LANE_COUNT = 4, /* submitting threads; more add no speed */
+    BALLAST_PIECES = 64
+};
+
+/* A stream, and room for the parameters of the launch that is being submitted to it. */
+typedef struct {
+    CUstream stream;
+    unsigned char parameters[LARGEST_PARAM_BYTES];
+    /* One pointer to every four bytes; the first also serves for a struct. */
+    void *arguments[LARGEST_PARAM_BYTES / ARGUMENT_BYTES];
+} Lane;
+
+typedef struct {
+    Channel *channel;
+    Device device;
+    CUcontext handle;
+    bool runtime_started;
+    Lane lanes[LANE_COUNT];
+    CUdeviceptr device_reports; /* one for each job */
+    Report reports[BATCH_LIMIT];
+    uint32_t serial; /* counts attempts, so that an old report cannot pass for a new one */
+    Kernel *kernels;
+    size_t kernel_count;
+
+    CUdeviceptr ballast[BALLAST_PIECES];
+    size_t ballast_count;
+} Context;
+
+/* Opens the channel's device, and describes it in the channel's set-up. */
+bool context_open(Context *context, Error *error);
+
+/* Loads the channel's image and reads back what it measures as. A CUDA error is an answer, in the
+ * channel; the call fails only if the API cannot be used. */
+bool context_load(Context *context, Error *error);
+
+int64_t context_free_bytes(void);
+int64_t context_stack_bytes(void);
+
+/* Holds plain allocations until about `free_bytes` are left, or none for UNKNOWN. False if less
+ * than that is free to begin with. */
+bool context_leave_free(Context *context, int64_t free_bytes);
+
+static inline void context_beat(Context *context)
+{
+    atomic_fetch_add_explicit(&context->channel->heartbeat, 1, memory_order_relaxed);
+}

@@ -1,0 +1,74 @@
+#include "gpu/driver.h"
+
+#include "base/memory.h"
+
+#include <dlfcn.h>
+#include <link.h>
+#include <stddef.h>
+
+#define WITHOUT_A_GPU "To predict instead of measuring, use --model, such as --model sm_86."
+
+Driver driver;
+static void *library;
+
+static const struct {
+    const char *symbol;
+    size_t offset;
+    bool required;
+} functions[] = {
+#define QUOTE(name) #name
+#define ROW(name) {QUOTE(name), offsetof(Driver, name), true},
+    DRIVER_FUNCTIONS(ROW)
+#undef ROW
+        {"cuFuncGetParamInfo", offsetof(Driver, get_param_info), false},
+    {"cuLogsCurrent", offsetof(Driver, logs_current), false},
+    {"cuLogsDumpToMemory", offsetof(Driver, logs_dump), false},
+};
+
+static bool find_functions(Error *error)
+{
+    for (size_t i = 0; i < COUNT_OF(functions); i++) {
+        void *address = dlsym(library, functions[i].symbol);
+        if (!address && functions[i].required)
+            return FAIL_UNAVAILABLE(
+                error,
+                "the NVIDIA driver lacks %s; it must be release 525 (CUDA 12.0) "
+                "or later. " WITHOUT_A_GPU,
+                functions[i].symbol);
+        *(void **)((char *)&driver + functions[i].offset) = address;
+    }
+    return true;
+}
+
+bool driver_open(Error *error)
+{
+    library = dlopen("libcuda.so.1", RTLD_NOW);
+    if (!library)
+        return FAIL_UNAVAILABLE(error,
+                                "no NVIDIA driver (%s). Install it, or start the container with "
+                                "GPU access. " WITHOUT_A_GPU,
+                                dlerror());
+    if (!find_functions(error))
+        return false;
+    CUresult status = driver.cuInit(0);
+    if (status == CUDA_ERROR_NO_DEVICE)
+        return FAIL_UNAVAILABLE(error, "the NVIDIA driver sees no GPU. Check nvidia-smi and "
+                                       "CUDA_VISIBLE_DEVICES. " WITHOUT_A_GPU);
+    return status == CUDA_SUCCESS ||
+           FAIL_UNAVAILABLE(error,
+                            "the NVIDIA driver did not start: %s. Check nvidia-smi. " WITHOUT_A_GPU,
+                            driver_error_text(status).text);
+}
+
+Phrase driver_error_text(int code)
+{
+    const char *text = NULL;
+    driver.cuGetErrorString((CUresult)code, &text);
+    return text ? phrase("%s (error %d)", text, code) : phrase("error %d", code);
+}
+
+char *driver_path(void)
+{
+    struct link_map *map;
+    return dlinfo(library, RTLD_DI_LINKMAP, &map) == 0 ? realpath(map->l_name, NULL) : NULL;
+}

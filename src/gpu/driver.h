@@ -1,0 +1,46 @@
+/* libcuda, loaded at run time so that the program starts on a machine without it. */
+#pragma once
+
+#include "base/error.h"
+#include "base/text.h"
+
+#include <cuda.h>
+
+/* All are in CUDA 12.0. cuda.h renames some to their current symbol versions. */
+#define DRIVER_FUNCTIONS(X)                                                                        \
+    X(cuInit)                                                                                      \
+    X(cuDriverGetVersion)                                                                          \
+    X(cuGetErrorString)                                                                            \
+    X(cuDeviceGet) X(cuDeviceGetCount) X(cuDeviceGetName) X(cuDeviceGetUuid)                       \
+        X(cuDeviceGetAttribute) X(cuDeviceTotalMem) X(cuDevicePrimaryCtxRetain) X(cuCtxSetCurrent) \
+            X(cuCtxSynchronize) X(cuCtxGetLimit) X(cuCtxSetLimit) X(cuMemGetInfo) X(cuMemAlloc)    \
+                X(cuMemFree) X(cuMemsetD8) X(cuMemcpyDtoH) X(cuStreamCreate)                       \
+                    X(cuStreamBeginCapture) X(cuStreamEndCapture) X(cuGraphDestroy)                \
+                        X(cuGraphInstantiateWithFlags) X(cuGraphExecDestroy) X(cuLibraryLoadData)  \
+                            X(cuLibraryUnload) X(cuLibraryGetKernel) X(cuKernelGetFunction)        \
+                                X(cuFuncGetAttribute) X(cuFuncSetAttribute) X(cuLaunchKernel)      \
+                                    X(cuLaunchKernelEx)                                            \
+                                        X(cuOccupancyMaxActiveBlocksPerMultiprocessor)             \
+                                            X(cuOccupancyMaxPotentialClusterSize)
+
+typedef struct {
+#define DECLARE(name) __typeof__(name) *(name);
+    DRIVER_FUNCTIONS(DECLARE)
+#undef DECLARE
+
+    /* NULL in older drivers, and missing from older headers. */
+    CUresult (*get_param_info)(CUfunction function, size_t index, size_t *offset, size_t *size);
+    CUresult (*logs_current)(unsigned *position, unsigned flags);
+    CUresult (*logs_dump)(unsigned *position, char *buffer, size_t *size, unsigned flags);
+} Driver;
+
+extern Driver driver;
+
+/* Loads and initialises it. Only a worker may call this. */
+bool driver_open(Error *error);
+
+/* "out of memory (error 2)". */
+Phrase driver_error_text(int code);
+
+/* The file that was loaded, with links followed; NULL if unknown. The caller frees it. */
+char *driver_path(void);

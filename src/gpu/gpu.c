@@ -1,0 +1,192 @@
+#include "gpu/gpu.h"
+
+#include "base/escape.h"
+#include "base/memory.h"
+#include "gpu/supervisor.h"
+#include "kernels/target.h"
+#include "launch/codes.h"
+#include "launch/rounding.h"
+#include "model/occupancy.h"
+#include "model/predict.h"
+
+#include <string.h>
+
+enum {
+    WATCHDOG_LAUNCH_MS = 200,
+    LONGEST_IN_COMPANY_NS = 200000 /* a queue of longer launches could pass for a hang */
+};
+
+typedef struct {
+    Backend backend;
+    Supervisor supervisor;
+    Nvcc nvcc;
+    Model model;
+    bool rounded[BATCH_LIMIT];
+} GpuBackend;
+
+static bool fits_32_bits(Shape shape)
+{
+    return shape.x <= UINT32_MAX && shape.y <= UINT32_MAX && shape.z <= UINT32_MAX;
+}
+
+static Remark reason_to_skip(const GpuBackend *self, const Launch *launch, Api api)
+{
+    const int64_t *reported = self->backend.setup.device.reported.of;
+    if (!kernel_can_generate(&launch->kernel))
+        return REMARK_UNBUILDABLE;
+    if (!fits_32_bits(launch->block) || !fits_32_bits(launch->grid) ||
+        !fits_32_bits(launch->cluster) || launch->optin_bytes > INT32_MAX ||
+        (api == API_DRIVER && launch->dynamic_shared_bytes > UINT32_MAX))
+        return REMARK_INEXPRESSIBLE;
+    if (((launch_has_cluster(launch) || launch->nonportable) && reported[LIMIT_CLUSTER] == 0) ||
+        (launch->cooperative && reported[LIMIT_COOPERATIVE] == 0) ||
+        (kernel_is_sample(&launch->kernel) && self->backend.setup.route == ROUTE_JIT))
+        return REMARK_UNSUPPORTED;
+    return REMARK_NONE;
+}
+
+/* Returns whether a need was rounded up. */
+static bool make_job(GpuBackend *self, const Launch *asked, Api api, Budget budget, Job *job)
+{
+    const Setup *setup = &self->backend.setup;
+    *job = (Job){.launch = *asked};
+    Launch *launch = &job->launch;
+    bool rounded = launch_round_up(launch);
+    launch->kernel.ptx_isa = number_or(launch->kernel.ptx_isa, setup->ptx_isa);
+    Remark reason = reason_to_skip(self, launch, api);
+    if (reason != REMARK_NONE) {
+        job->cell = cell_skipped(reason);
+        job->done = true;
+        return false;
+    }
+
+    int64_t longest_ms = number_min(budget.launch_ms, setup->device.watchdog ? WATCHDOG_LAUNCH_MS
+                                                                             : LONGEST_LAUNCH_MS);
+    int64_t duration_ns = occupancy_duration_ns(&self->model, launch);
+    job->slot = shelf_slot(&self->supervisor.shelf, &launch->kernel, api);
+    job->too_long = duration_ns > longest_ms * 1000000;
+    job->alone = duration_ns > LONGEST_IN_COMPANY_NS || launch->cooperative ||
+                 launch->free_memory_bytes != UNKNOWN;
+    job->expects_rejection = !cell_works(model_predict(&self->model, launch));
+    return rounded;
+}
+
+static Cell conclude(const GpuBackend *self, const Job *job, Budget budget, bool rounded)
+{
+    if (!job->done)
+        return cell_skipped(REMARK_NOT_REACHED);
+    Cell cell = job->cell;
+    if (cell.outcome == OUTCOME_REJECTED)
+        cell.cause = (uint8_t)model_name_cause(&self->model, &job->launch, cell);
+    /* Memory that another job holds is no limit of this GPU's. */
+    if (cell.outcome == OUTCOME_REJECTED && cell.error == CODE_OUT_OF_MEMORY &&
+        (!budget.takes_memory || cell.cause != CAUSE_LOCAL_MEMORY))
+        return cell_skipped(REMARK_NO_MEMORY);
+    if (rounded && cell.remark == REMARK_NONE)
+        cell.remark = REMARK_ROUNDED;
+    return cell;
+}
+
+static void expect(Backend *backend, const Launch *launch)
+{
+    Job unused;
+    make_job((GpuBackend *)backend, launch, backend->setup.api, (Budget){0}, &unused);
+}
+
+static bool run(Backend *backend, const Batch *batch, Error *error)
+{
+    GpuBackend *self = (GpuBackend *)backend;
+    Channel *channel = self->supervisor.worker.channel;
+    channel->job_count = batch->count;
+    for (size_t i = 0; i < batch->count; i++)
+        self->rounded[i] = make_job(self, &batch->launches[i], backend->setup.api, batch->budget,
+                                    &channel->jobs[i]);
+    bool finished = supervisor_complete_jobs(&self->supervisor, REQUEST_RUN, error);
+    for (size_t i = 0; i < batch->count; i++)
+        batch->cells[i] = conclude(self, &channel->jobs[i], batch->budget, self->rounded[i]);
+    return finished;
+}
+
+static bool inspect(Backend *backend, const Launch *launch, Api api, Detail *detail, Error *error)
+{
+    GpuBackend *self = (GpuBackend *)backend;
+    Channel *channel = self->supervisor.worker.channel;
+    Budget budget = {.launch_ms = WATCHDOG_LAUNCH_MS};
+    Job *job = channel->jobs;
+    channel->job_count = 1;
+    channel->detail = detail_blank();
+    bool rounded = make_job(self, launch, api, budget, job);
+    bool has_kernel = !job->done;
+    bool finished = supervisor_complete_jobs(&self->supervisor, REQUEST_INSPECT, error);
+
+    *detail = channel->detail;
+    detail->cell = conclude(self, job, budget, rounded);
+    if (has_kernel && self->supervisor.shelf.entries[job->slot].failed)
+        SET_TEXT(detail->log, self->supervisor.shelf.entries[job->slot].message.text);
+    escape_controls(detail->log);
+    return finished;
+}
+
+static void close_backend(Backend *backend)
+{
+    GpuBackend *self = (GpuBackend *)backend;
+    worker_release(&self->supervisor.worker);
+    shelf_release(&self->supervisor.shelf);
+    nvcc_release(&self->nvcc);
+    free(self);
+}
+
+static bool choose_route(GpuBackend *self, const GpuOptions *options, Error *error)
+{
+    Setup *setup = &self->backend.setup;
+    Error unsuitable = {0};
+    Error *why_not = options->route == ROUTE_NVCC ? error : &unsuitable;
+    bool by_nvcc = options->route != ROUTE_JIT && nvcc_find(&self->nvcc, why_not) &&
+                   nvcc_suits(&self->nvcc, setup->device.capability, setup->driver_cuda, why_not);
+    if (!by_nvcc && options->route == ROUTE_NVCC)
+        return false;
+    setup->route = by_nvcc ? ROUTE_NVCC : ROUTE_JIT;
+    int64_t cuda = setup->driver_cuda;
+    if (by_nvcc) {
+        self->supervisor.shelf.nvcc = &self->nvcc;
+        SET_TEXT(setup->compiler, self->nvcc.version);
+        cuda = number_min(cuda, self->nvcc.cuda_version);
+    }
+    setup->ptx_isa = number_or(options->ptx_isa, kernel_default_isa(cuda));
+    return true;
+}
+
+Backend *gpu_open(const GpuOptions *options, Error *error)
+{
+    GpuBackend *self = memory_zeroed(1, sizeof *self);
+    Backend *backend = &self->backend;
+    Worker *worker = &self->supervisor.worker;
+    *backend = (Backend){.expect = expect, .run = run, .inspect = inspect, .close = close_backend};
+    self->supervisor.shelf = (Shelf){.backend = backend, .worker = worker};
+    worker_init(worker, options->timeout_ms);
+    SET_TEXT(worker->channel->selector, options->device);
+    worker->channel->api = options->api;
+
+    bool opened = worker_start(worker, REQUEST_OPEN, error);
+    backend->setup = worker->channel->setup;
+    if (!opened || !choose_route(self, options, error)) {
+        backend_close(backend);
+        return NULL;
+    }
+    /* Indexes shift when a GPU drops out, and a later worker must not measure another one. */
+    SET_TEXT(worker->channel->selector, backend->setup.device.uuid);
+    self->model = model_for_setup(&backend->setup);
+    return backend;
+}
+
+bool gpu_list(Device **devices, size_t *count, Error *error)
+{
+    Worker worker;
+    worker_init(&worker, DEFAULT_TIMEOUT_MS);
+    bool listed = worker_start(&worker, REQUEST_LIST, error);
+    *count = listed ? worker.channel->device_count : 0;
+    *devices = memory_zeroed(*count, sizeof **devices);
+    memcpy(*devices, worker.channel->devices, *count * sizeof **devices);
+    worker_release(&worker);
+    return listed;
+}

@@ -1,0 +1,22 @@
+/* A group is a row of jobs that can be in flight together, because they need the same settings. */
+#pragma once
+
+#include "gpu/context.h"
+
+typedef struct {
+    Context *context;
+    Job *jobs;
+    size_t count;
+} Group;
+
+/* Applies the settings. If that fails, it sets the cells and returns false. */
+bool group_configure(const Group *group);
+
+/* Launches, waits and checks the reports. False if the context is lost. */
+bool group_attempt(const Group *group);
+
+/* Puts every setting back and marks the jobs done. False if the worker is no longer as new. */
+bool group_finish(const Group *group);
+
+/* Runs the channel's remaining jobs. False if this worker must be replaced. */
+bool groups_run(Context *context);

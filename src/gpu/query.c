@@ -1,0 +1,168 @@
+#include "gpu/query.h"
+
+#include "base/escape.h"
+#include "base/file.h"
+#include "base/memory.h"
+#include "gpu/api.h"
+#include "gpu/driver.h"
+
+#include <string.h>
+
+static const struct {
+    Limit limit;
+    CUdevice_attribute attribute;
+} attributes[] = {
+    {LIMIT_BLOCK_THREADS, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK},
+    {LIMIT_BLOCK_X, CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X},
+    {LIMIT_BLOCK_Y, CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Y},
+    {LIMIT_BLOCK_Z, CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z},
+    {LIMIT_GRID_X, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X},
+    {LIMIT_GRID_Y, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y},
+    {LIMIT_GRID_Z, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z},
+    {LIMIT_SM_REGS, CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR},
+    {LIMIT_BLOCK_REGS, CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_BLOCK},
+    {LIMIT_SM_SHARED, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR},
+    {LIMIT_BLOCK_SHARED, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK},
+    {LIMIT_OPTIN_SHARED, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN},
+    {LIMIT_RESERVED_SHARED, CU_DEVICE_ATTRIBUTE_RESERVED_SHARED_MEMORY_PER_BLOCK},
+    {LIMIT_SM_THREADS, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR},
+    {LIMIT_SM_BLOCKS, CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR},
+    {LIMIT_COOPERATIVE, CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH},
+    {LIMIT_SM_COUNT, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT},
+};
+
+static int64_t attribute_of(CUdevice handle, CUdevice_attribute attribute)
+{
+    int value;
+    return driver.cuDeviceGetAttribute(&value, attribute, handle) == CUDA_SUCCESS ? value : UNKNOWN;
+}
+
+static Limits reported_limits(CUdevice handle)
+{
+    Limits limits = limits_unknown();
+    for (size_t i = 0; i < COUNT_OF(attributes); i++) {
+        Limit limit = attributes[i].limit;
+        int64_t value = attribute_of(handle, attributes[i].attribute);
+        if (value > 0 || (value == 0 && limit_may_be_zero(limit)))
+            limits.of[limit] = value;
+    }
+    if (attribute_of(handle, CU_DEVICE_ATTRIBUTE_CLUSTER_LAUNCH) <= 0)
+        limits.of[LIMIT_CLUSTER] = limits.of[LIMIT_NONPORTABLE_CLUSTER] = 0;
+    return limits;
+}
+
+static void write_uuid(Device *device, const CUuuid *uuid)
+{
+    char *at = stpcpy(device->uuid, device->mig ? "MIG" : "GPU");
+    for (int i = 0; i < 16; i++) {
+        bool starts_group = i == 0 || (i >= 4 && i <= 10 && i % 2 == 0);
+        at += snprintf(at, 4, "%s%02x", starts_group ? "-" : "", (unsigned char)uuid->bytes[i]);
+    }
+}
+
+static const char *compute_mode_of(CUdevice handle)
+{
+    switch (attribute_of(handle, CU_DEVICE_ATTRIBUTE_COMPUTE_MODE)) {
+    case CU_COMPUTEMODE_DEFAULT:
+        return "default";
+    case CU_COMPUTEMODE_PROHIBITED:
+        return "prohibited";
+    case CU_COMPUTEMODE_EXCLUSIVE_PROCESS:
+        return "exclusive-process";
+    default:
+        return "";
+    }
+}
+
+static bool describe(int index, Device *device, Error *error)
+{
+    CUdevice handle;
+    CUuuid uuid;
+    size_t total_bytes;
+    *device = setup_blank().device;
+    if (driver.cuDeviceGet(&handle, index) ||
+        driver.cuDeviceGetName(device->name, sizeof device->name - 1, handle) ||
+        driver.cuDeviceGetUuid(&uuid, handle) || driver.cuDeviceTotalMem(&total_bytes, handle))
+        return FAIL_UNAVAILABLE(error, "the driver cannot describe device %d", index);
+    escape_controls(device->name);
+    device->index = index;
+    device->capability = 10 * attribute_of(handle, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
+                         attribute_of(handle, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+    device->reported = reported_limits(handle);
+    device->total_memory_bytes = (int64_t)total_bytes;
+    /* CUDA has no attribute for MIG, but puts the profile in the name. */
+    device->mig = strstr(device->name, " MIG ") != NULL;
+    device->mps = attribute_of(handle, CU_DEVICE_ATTRIBUTE_MPS_ENABLED) > 0;
+    device->watchdog = attribute_of(handle, CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT) > 0;
+    SET_TEXT(device->compute_mode, compute_mode_of(handle));
+    write_uuid(device, &uuid);
+    return true;
+}
+
+static size_t count_devices(void)
+{
+    int count = 0;
+    driver.cuDeviceGetCount(&count);
+    return (size_t)number_min(count, DEVICE_LIMIT);
+}
+
+bool query_devices(Device *devices, size_t *count, Error *error)
+{
+    *count = count_devices();
+    for (size_t i = 0; i < *count; i++)
+        if (!describe((int)i, &devices[i], error))
+            return false;
+    return true;
+}
+
+bool query_device(const char *selector, Device *device, Error *error)
+{
+    size_t count = count_devices();
+    size_t matches = 0;
+    bool by_index = !selector[strspn(selector, "0123456789")];
+    if (by_index && strtoull(selector, NULL, 10) < count)
+        return describe((int)strtol(selector, NULL, 10), device, error);
+    for (size_t i = 0; !by_index && i < count; i++) {
+        Device candidate;
+        Error ignored = {0};
+        if (describe((int)i, &candidate, &ignored) &&
+            strncasecmp(candidate.uuid, selector, strlen(selector)) == 0 && matches++ == 0)
+            *device = candidate;
+    }
+    if (matches > 1)
+        return FAIL_INPUT(error, "%zu devices have a UUID that starts with %s", matches, selector);
+    return matches == 1 ||
+           FAIL_UNAVAILABLE(error,
+                            "there is no device %s among the %zu visible; see 'shmoo list "
+                            "devices', or predict with --model",
+                            selector, count);
+}
+
+/* The first word that looks like "580.95.05". */
+static Phrase version_within(const char *text)
+{
+    for (const char *at = text; *at; at++) {
+        size_t length = strspn(at, "0123456789.");
+        if (strspn(at, "0123456789") >= 3 && memchr(at, '.', length))
+            return phrase("%.*s", (int)length, at);
+    }
+    return (Phrase){""};
+}
+
+void query_versions(Setup *setup)
+{
+    int version = 0;
+    driver.cuDriverGetVersion(&version);
+    setup->driver_cuda = version / 100 + version % 100 / 10;
+    setup->runtime_cuda = api_runtime_cuda();
+
+    AUTO_FREE char *path = driver_path();
+    if (path)
+        SET_TEXT(setup->user_driver, version_within(strrchr(path, '/')).text);
+    Bytes banner;
+    Error ignored = {0};
+    if (file_read("/proc/driver/nvidia/version", 65536, &banner, &ignored)) {
+        SET_TEXT(setup->kernel_driver, version_within(banner.data).text);
+        free(banner.data);
+    }
+}

@@ -1,0 +1,133 @@
+#include "gpu/submit.h"
+
+#include <pthread.h>
+#include <string.h>
+
+enum {
+    FEWEST_FOR_THREADS = 256,
+    JOBS_PER_TAKE = 32
+};
+
+/* The jobs that the threads share out among themselves. */
+typedef struct {
+    Context *context;
+    Job *jobs;
+    size_t count;
+    atomic_size_t next;
+} Queue;
+
+typedef struct {
+    Queue *queue;
+    Lane *lane;
+} Submitter;
+
+static size_t index_of(const Context *context, const Job *job)
+{
+    return (size_t)(job - context->channel->jobs);
+}
+
+static uint32_t token_of(const Context *context, const Job *job)
+{
+    return ((uint32_t)index_of(context, job) + context->serial * BATCH_LIMIT) * 2654435761U | 1;
+}
+
+static int launch(Context *context, Lane *lane, const Job *job)
+{
+    size_t size = report_parameter_bytes(&job->launch.kernel);
+    if (size > 0)
+        report_fill_parameters(lane->parameters, size,
+                               context->device_reports + index_of(context, job) * sizeof(Report),
+                               token_of(context, job));
+    return api_launch(&context->kernels[job->slot], &job->launch, lane->arguments, lane->stream);
+}
+
+static void submit_one(Context *context, Lane *lane, Job *job)
+{
+    int status = launch(context, lane, job);
+    job->cell = status ? cell_failed(OUTCOME_REJECTED, STAGE_LAUNCH, status)
+                       : (Cell){.outcome = OUTCOME_PASS};
+}
+
+static void *drain(void *argument)
+{
+    const Submitter *submitter = argument;
+    Queue *queue = submitter->queue;
+    /* A thread without the context would see rejections that the GPU never made. */
+    if (driver.cuCtxSetCurrent(queue->context->handle) && submitter->lane != queue->context->lanes)
+        return NULL;
+    for (size_t first; (first = atomic_fetch_add(&queue->next, JOBS_PER_TAKE)) < queue->count;) {
+        for (size_t i = first; i < first + JOBS_PER_TAKE && i < queue->count; i++)
+            if (!queue->jobs[i].expects_rejection)
+                submit_one(queue->context, submitter->lane, &queue->jobs[i]);
+        context_beat(queue->context);
+    }
+    return NULL;
+}
+
+/* Accepted launches go fastest from several threads, and rejected ones from a single thread. */
+void submit_jobs(Context *context, Job *jobs, size_t count)
+{
+    size_t rest = count;
+    for (Job *job = jobs; job < jobs + count; job++) {
+        if (job->expects_rejection) {
+            submit_one(context, context->lanes, job);
+            rest--;
+        }
+    }
+
+    Queue queue = {.context = context, .jobs = jobs, .count = count};
+    Submitter submitters[LANE_COUNT] = {{&queue, context->lanes}};
+    pthread_t threads[LANE_COUNT];
+    size_t started = 1;
+    for (; rest >= FEWEST_FOR_THREADS && started < LANE_COUNT; started++) {
+        submitters[started] = (Submitter){&queue, &context->lanes[started]};
+        if (pthread_create(&threads[started], NULL, drain, &submitters[started]) != 0)
+            break;
+    }
+    drain(submitters);
+    while (--started > 0)
+        pthread_join(threads[started], NULL);
+}
+
+Cell submit_judge(const Context *context, const Job *job)
+{
+    if (job->launch.kernel.kind == KERNEL_NULL)
+        return (Cell){.outcome = OUTCOME_PASS, .remark = REMARK_UNCHECKED};
+    Report expected =
+        report_expected(&job->launch, token_of(context, job), context->kernels[job->slot].target);
+    bool matches =
+        memcmp(&expected, &context->reports[index_of(context, job)], sizeof expected) == 0;
+    if (matches && job->launch.dynamic_shared_bytes <= UINT32_MAX)
+        return (Cell){.outcome = OUTCOME_PASS};
+    Cell wrong = cell_failed(OUTCOME_WRONG, STAGE_RUN, 0);
+    wrong.remark = matches ? REMARK_TRUNCATED : REMARK_NONE;
+    return wrong;
+}
+
+static int instantiate(CUgraph graph)
+{
+    CUgraphExec executable;
+    CUresult status = driver.cuGraphInstantiateWithFlags(&executable, graph, 0);
+    if (!status)
+        driver.cuGraphExecDestroy(executable);
+    return status;
+}
+
+/* Capture makes the node from the very call that would have launched it, attributes and all. */
+Cell submit_as_graph_node(Context *context, const Job *job)
+{
+    Lane *lane = context->lanes;
+    if (driver.cuStreamBeginCapture(lane->stream, CU_STREAM_CAPTURE_MODE_RELAXED))
+        return cell_skipped(REMARK_NOT_REACHED);
+    int status = launch(context, lane, job);
+    CUgraph graph = NULL;
+    CUresult ended = driver.cuStreamEndCapture(lane->stream, &graph);
+    if (!status)
+        status = ended ? (int)ended : instantiate(graph);
+    if (graph)
+        driver.cuGraphDestroy(graph);
+    Cell cell = status ? cell_failed(OUTCOME_REJECTED, STAGE_LAUNCH, status)
+                       : (Cell){.outcome = OUTCOME_ACCEPTED};
+    cell.remark = REMARK_GRAPH;
+    return cell;
+}

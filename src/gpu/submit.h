@@ -1,0 +1,13 @@
+/* Handing jobs to the GPU, and judging what their kernels wrote back. */
+#pragma once
+
+#include "gpu/context.h"
+
+/* Leaves each cell rejected, or a pass that has yet to be judged. Does not wait for the GPU. */
+void submit_jobs(Context *context, Job *jobs, size_t count);
+
+/* Compares the job's report, once it is in the context, with the one that it should be. */
+Cell submit_judge(const Context *context, const Job *job);
+
+/* Records the launch in a graph that is never run: accepted, or else rejected. */
+Cell submit_as_graph_node(Context *context, const Job *job);

@@ -1,0 +1,119 @@
+#include "gpu/worker.h"
+
+#include "base/interrupt.h"
+#include "base/memory.h"
+#include "base/process.h"
+#include "gpu/serve.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+enum {
+    POLL_MS = 50,
+    SLOW_REQUEST_FACTOR = 8 /* starting a driver and compiling show no progress meanwhile */
+};
+
+void worker_init(Worker *worker, int64_t timeout_ms)
+{
+    void *shared =
+        mmap(NULL, sizeof(Channel), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    *worker = (Worker){.channel = memory_require(shared == MAP_FAILED ? NULL : shared),
+                       .timeout_ms = timeout_ms};
+}
+
+void worker_release(Worker *worker)
+{
+    worker_stop(worker);
+    munmap(worker->channel, sizeof(Channel));
+}
+
+void worker_stop(Worker *worker)
+{
+    if (worker->pid == 0)
+        return;
+    process_kill(worker->pid);
+    close(worker->socket);
+    worker->pid = 0;
+}
+
+static Reply await_reply(Worker *worker, int64_t timeout_ms, Error *error)
+{
+    uint64_t heartbeat = worker->channel->heartbeat;
+    /* Counting polls, not time, keeps a suspended job from looking like a hang. */
+    for (int64_t silent_ms = 0; silent_ms < timeout_ms; silent_ms += POLL_MS) {
+        if (!interrupt_check(error))
+            return REPLY_INTERRUPTED;
+        if (poll(&(struct pollfd){.fd = worker->socket, .events = POLLIN}, 1, POLL_MS) > 0) {
+            unsigned char succeeded;
+            if (read(worker->socket, &succeeded, 1) != 1)
+                return REPLY_DIED;
+            return succeeded ? REPLY_DONE : REPLY_FAILED;
+        }
+        if (worker->channel->heartbeat != heartbeat) {
+            heartbeat = worker->channel->heartbeat;
+            silent_ms = 0;
+        }
+    }
+    return REPLY_HUNG;
+}
+
+Reply worker_call(Worker *worker, Request request, Error *error)
+{
+    Channel *channel = worker->channel;
+    channel->error.kind = ERROR_NONE;
+    channel->sticky_error = 0;
+    channel->spoiled = false;
+    bool runs = request == REQUEST_RUN || request == REQUEST_INSPECT;
+    unsigned char byte = (unsigned char)request;
+    Reply reply = REPLY_DIED;
+    if (send(worker->socket, &byte, 1, MSG_NOSIGNAL) == 1)
+        reply = await_reply(worker, worker->timeout_ms * (runs ? 1 : SLOW_REQUEST_FACTOR), error);
+    if (reply != REPLY_DONE && reply != REPLY_FAILED)
+        worker_stop(worker);
+    return reply;
+}
+
+static bool spawn(Worker *worker, Error *error)
+{
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+        return FAIL_UNAVAILABLE(error, "cannot start a worker: %s", strerror(errno));
+    pid_t pid = process_fork();
+    if (pid == 0) {
+        close(ends[0]);
+        serve_requests(worker->channel, ends[1]);
+    }
+    int cause = errno;
+    close(ends[1]);
+    if (pid < 0) {
+        close(ends[0]);
+        return FAIL_UNAVAILABLE(error, "cannot start a worker: %s", strerror(cause));
+    }
+    worker->pid = pid;
+    worker->socket = ends[0];
+    worker->generation++;
+    return true;
+}
+
+bool worker_start(Worker *worker, Request request, Error *error)
+{
+    worker_stop(worker);
+    Reply reply = REPLY_DIED;
+    for (int attempt = 0; attempt < 2 && reply == REPLY_DIED; attempt++) {
+        if (!spawn(worker, error))
+            return false;
+        reply = worker_call(worker, request, error);
+    }
+    if (reply == REPLY_DONE)
+        return true;
+    worker_stop(worker);
+    if (reply == REPLY_FAILED)
+        error_set(error, worker->channel->error.kind, "%s", worker->channel->error.message);
+    return FAIL_UNAVAILABLE(error,
+                            "the NVIDIA driver %s while starting; check nvidia-smi and dmesg",
+                            reply == REPLY_HUNG ? "hung" : "crashed");
+}

@@ -1,0 +1,32 @@
+/* The supervisor's hold on a worker: the only process that initialises CUDA. */
+#pragma once
+
+#include "gpu/channel.h"
+
+#include <sys/types.h>
+
+typedef struct {
+    Channel *channel;
+    int64_t timeout_ms; /* how long it may show no progress */
+    pid_t pid;          /* 0 while there is none */
+    int socket;
+    unsigned generation; /* counts the workers started */
+} Worker;
+
+typedef enum {
+    REPLY_DONE,
+    REPLY_FAILED, /* the channel says why */
+    REPLY_DIED,
+    REPLY_HUNG,
+    REPLY_INTERRUPTED,
+} Reply;
+
+void worker_init(Worker *worker, int64_t timeout_ms);
+void worker_release(Worker *worker);
+
+/* Starts a worker and has it list the devices or open one. */
+bool worker_start(Worker *worker, Request request, Error *error);
+void worker_stop(Worker *worker);
+
+/* The worker is gone after any reply but done or failed. An interrupt also sets the error. */
+Reply worker_call(Worker *worker, Request request, Error *error);
