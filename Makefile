@@ -1,0 +1,65 @@
+# Builds into build/ only, and installs no packages; scripts/quickstart does that.
+
+BUILD ?= build
+PREFIX ?= /usr/local
+CUDA_HOME ?= $(shell scripts/find-cuda)
+CUDA_HOME := $(CUDA_HOME)
+CFLAGS ?= -O2 -g
+
+# NVIDIA's installer, its PyPI packages, conda and Debian each have their own layout.
+CUDA_ROOTS := $(CUDA_HOME) $(wildcard $(CUDA_HOME)/targets/*-linux)
+CUDA_INCLUDE := $(dir $(firstword $(wildcard $(CUDA_ROOTS:=/include/cuda_runtime_api.h))))
+CUDART := $(firstword $(wildcard $(foreach folder,lib64 lib lib/*-linux-gnu,\
+    $(CUDA_ROOTS:=/$(folder)/libcudart_static.a))))
+ifeq ($(and $(CUDA_INCLUDE),$(CUDART))$(filter clean,$(MAKECMDGOALS)),)
+$(error no CUDA Toolkit found: set CUDA_HOME, or run scripts/quickstart to get one)
+endif
+
+WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 \
+    -Wno-missing-field-initializers
+COMPILE_FLAGS := -std=c11 -D_GNU_SOURCE -I. -Isrc -isystem $(CUDA_INCLUDE) $(WARNINGS) \
+    $(CPPFLAGS) $(CFLAGS)
+# Static, so that one copied binary runs on a node that has only the driver.
+LIBRARIES := $(CUDART) -l:libjansson.a -l:libxxhash.a -lpthread -ldl -lrt -lm
+
+LIBRARY_SOURCES := $(filter-out src/cli/%,$(wildcard src/*/*.c kernels/*.c probes/*.c plots/*.c))
+LIBRARY_OBJECTS := $(LIBRARY_SOURCES:%.c=$(BUILD)/%.o)
+CLI_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard src/cli/*.c))
+EMBEDDED := $(wildcard src/*/*.tsv src/*/*.in kernels/*.in plots/*.in)
+
+.PHONY: all install clean bench FORCE
+.DELETE_ON_ERROR:
+
+all: $(BUILD)/shmoo
+
+$(BUILD)/shmoo: $(CLI_OBJECTS) $(LIBRARY_OBJECTS)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES)
+
+$(BUILD)/%.o: %.c $(BUILD)/flags
+	@mkdir -p $(@D)
+	$(CC) $(COMPILE_FLAGS) $(EXTRA_FLAGS) -MMD -MP -c -o $@ $<
+
+# The compiler's dependency files know nothing of what the assembler embeds.
+$(patsubst %.c,$(BUILD)/%.o,$(shell grep -l '^EMBED' $(LIBRARY_SOURCES))): $(EMBEDDED)
+
+# Changes only when the flags do, which then rebuilds everything.
+$(BUILD)/flags: FORCE
+	@mkdir -p $(@D)
+	@echo '$(CC) $(COMPILE_FLAGS) $(LDFLAGS) $(LIBRARIES)' | cmp -s - $@ || \
+	    echo '$(CC) $(COMPILE_FLAGS) $(LDFLAGS) $(LIBRARIES)' > $@
+
+install: $(BUILD)/shmoo
+	install -D -m 755 $< '$(DESTDIR)$(PREFIX)/bin/shmoo'
+
+$(BUILD)/usual-loop: scripts/usual-loop.cu
+	@mkdir -p $(@D)
+	$(CUDA_HOME)/bin/nvcc -O2 -L$(dir $(CUDART)) -o $@ $<
+
+bench: $(BUILD)/shmoo $(BUILD)/usual-loop
+	CUDA_HOME='$(CUDA_HOME)' scripts/bench $(BUILD)
+
+clean:
+	rm -rf $(filter-out $(BUILD)/toolkit,$(wildcard $(BUILD)/*))
+
+-include tests/tests.mk
+-include $(wildcard $(BUILD)/*/*.d $(BUILD)/src/*/*.d $(BUILD)/tests/*/*.d)

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "plots/picture.h"
+
+typedef struct {
+    size_t width;
+    const char *symbols; /* NULL for a letter a cause, or two letters: pass, then fail */
+    bool colour;
+} AsciiStyle;
+
+void ascii_plot(FILE *out, const Picture *picture, const AsciiStyle *style);

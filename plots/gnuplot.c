@@ -1,0 +1,215 @@
+#include "plots/gnuplot.h"
+
+#include "base/escape.h"
+#include "base/memory.h"
+#include "base/process.h"
+#include "base/template.h"
+#include "plots/gnuplot_axis.h"
+#include "plots/shapes.h"
+
+EMBED(plane_template, "plots/plane.gp.in");
+
+enum {
+    TIMEOUT_MS = 60000,
+    SVG_SHAPES = 640, /* keeps an SVG under 200 KB */
+    OTHER_SHAPES = 20000,
+    MOST_RULED_CELLS = 72, /* along an axis; finer cells get no lines between them */
+};
+
+static const struct {
+    const char *terminal;
+    size_t most_shapes;
+    size_t most_ticks;
+} canvases[] = {
+    [CANVAS_SCRIPT] = {"pngcairo size 1350,840 font 'sans,15'", OTHER_SHAPES, 12},
+    [CANVAS_PNG] = {"pngcairo size 1350,840 font 'sans,15'", OTHER_SHAPES, 12},
+    [CANVAS_SVG] = {"svg size 900,560 font 'sans-serif,13' background '#ffffff'", SVG_SHAPES, 12},
+    [CANVAS_PDF] = {"pdfcairo size 7.2in,4.48in font 'sans,11'", OTHER_SHAPES, 12},
+    [CANVAS_INSET] = {"svg size 480,320 dynamic font 'sans-serif,13' background '#ffffff'",
+                      SVG_SHAPES, 8},
+};
+
+typedef struct {
+    const Picture *picture;
+    Canvas canvas;
+    const Range *x, *y;
+    Shapes shapes;
+} Drawing;
+
+static bool is_binned(const Shapes *shapes)
+{
+    return shapes->raster.column_step * shapes->raster.row_step > 1;
+}
+
+static void write_terminal(FILE *out, const void *context)
+{
+    const Drawing *drawing = context;
+    fprintf(out, "set terminal %s noenhanced", canvases[drawing->canvas].terminal);
+    if (drawing->canvas == CANVAS_SCRIPT)
+        fprintf(out, "\nset output '%s.png'", picture_file_name(drawing->picture).text);
+}
+
+static void write_label(FILE *out, const char *text, double height, const char *style)
+{
+    fputs("set label ", out);
+    escape_gnuplot(out, text);
+    fprintf(out, " at screen 0.02, screen %g left %s\n", height, style);
+}
+
+static void write_captions(FILE *out, const void *context)
+{
+    const Drawing *drawing = context;
+    const Picture *picture = drawing->picture;
+    const Raster *raster = &drawing->shapes.raster;
+    if (drawing->canvas == CANVAS_INSET) {
+        fputs("unset key\nset rmargin 3", out);
+        return;
+    }
+    AUTO_FREE char *arguments = sweep_arguments(picture->sweep);
+    Phrase footer = phrase("shmoo sweep %s", arguments);
+    if (is_binned(&drawing->shapes))
+        footer = phrase("Bins of %zu x %zu cells show their worst. %s", raster->column_step,
+                        raster->row_step, footer.text);
+    write_label(out, picture_title(picture).text, 0.965, "font 'sans:Bold'");
+    write_label(out, picture->headline.text, 0.925, "");
+    write_label(out, picture->toolchain.text, 0.888, "textcolor rgb '#555555'");
+    write_label(out, footer.text, 0.025, "font ',9' textcolor rgb '#555555'");
+    fputs("set tmargin at screen 0.85\nset bmargin at screen 0.16\nset rmargin at screen 0.71\n"
+          "set key at screen 0.72, screen 0.85 left top reverse Left samplen 1.5 spacing 1.3",
+          out);
+}
+
+static void write_axes(FILE *out, const void *context)
+{
+    const Drawing *drawing = context;
+    gnuplot_write_axis(out, 'x', drawing->x, canvases[drawing->canvas].most_ticks);
+    gnuplot_write_axis(out, 'y', drawing->y, canvases[drawing->canvas].most_ticks);
+}
+
+static void write_box(FILE *out, const Drawing *drawing, const Box *box, bool as_line)
+{
+    double left = gnuplot_border(drawing->x, box->left);
+    double right = gnuplot_border(drawing->x, box->right);
+    double bottom = gnuplot_border(drawing->y, box->bottom);
+    double top = gnuplot_border(drawing->y, box->top);
+    fprintf(out, "%.15g %.15g %.15g %.15g\n", left, as_line ? bottom : right,
+            as_line ? right : bottom, top);
+}
+
+static bool is_ruled(const Drawing *drawing)
+{
+    const Raster *raster = &drawing->shapes.raster;
+    return !is_binned(&drawing->shapes) && raster->columns <= MOST_RULED_CELLS &&
+           raster->rows <= MOST_RULED_CELLS && raster->columns * raster->rows > 1;
+}
+
+static void write_data(FILE *out, const void *context)
+{
+    const Drawing *drawing = context;
+    const Shapes *shapes = &drawing->shapes;
+    for (size_t ink = 0; ink < drawing->picture->ink_count; ink++) {
+        if (!shapes->raster.shown[ink])
+            continue;
+        fprintf(out, "$ink%zu << END\n", ink);
+        for (size_t i = 0; i < shapes->box_count; i++)
+            if (shapes->boxes[i].ink == ink)
+                write_box(out, drawing, &shapes->boxes[i], false);
+        fputs("END\n", out);
+    }
+
+    size_t columns = shapes->raster.columns;
+    size_t rows = shapes->raster.rows;
+    fputs("$rules << END\n", out);
+    for (size_t column = 1; is_ruled(drawing) && column < columns; column++)
+        write_box(out, drawing, &(Box){column, column, 0, rows, 0}, true);
+    for (size_t row = 1; is_ruled(drawing) && row < rows; row++)
+        write_box(out, drawing, &(Box){0, columns, row, row, 0}, true);
+    fputs("END\n$documented << END\n", out);
+    for (size_t i = 0; i < shapes->outline_count; i++)
+        write_box(out, drawing, &shapes->outline[i], true);
+    fputs("END", out);
+}
+
+static void write_layers(FILE *out, const void *context)
+{
+    static const char lines[] = "using 1:2:($3-$1):($4-$2) with vectors nohead";
+    const Drawing *drawing = context;
+    const Ink *inks = drawing->picture->inks;
+    const bool *shown = drawing->shapes.raster.shown;
+    const char *separator = "    ";
+    for (size_t ink = 0; ink < drawing->picture->ink_count; ink++) {
+        if (!shown[ink])
+            continue;
+        fprintf(out, "%s$ink%zu using 1:3:1:2:3:4 with boxxyerror linecolor rgb '%s' title ",
+                separator, ink, inks[ink].colour);
+        escape_gnuplot(out, inks[ink].label);
+        separator = ", \\\n    ";
+    }
+    if (is_ruled(drawing))
+        fprintf(out, "%s$rules %s linewidth 0.5 linecolor rgb '#ffffff' notitle", separator, lines);
+    if (drawing->shapes.outline_count)
+        fprintf(out,
+                "%s$documented %s linewidth 2 linecolor rgb '#000000' title 'documented limit'",
+                separator, lines);
+    /* One cell may be smaller than a pixel, so alarms are ringed. */
+    for (size_t ink = 0; !is_ruled(drawing) && ink < drawing->picture->ink_count; ink++)
+        if (shown[ink] && inks[ink].tone == TONE_ALARM)
+            fprintf(out,
+                    "%s$ink%zu using (($1+$2)/2):(($3+$4)/2) with points pointtype 6 pointsize 2 "
+                    "linewidth 2 linecolor rgb '#000000' notitle",
+                    separator, ink);
+}
+
+static Bytes script_for(const Picture *picture, Canvas canvas)
+{
+    static const Blank blanks[] = {
+        {"terminal", .write = write_terminal}, {"captions", .write = write_captions},
+        {"axes", .write = write_axes},         {"data", .write = write_data},
+        {"layers", .write = write_layers},     {0},
+    };
+    const Sweep *sweep = picture->sweep;
+    Drawing drawing = {picture, canvas, &sweep->ranges[0],
+                       sweep->range_count > 1 ? &sweep->ranges[1] : NULL,
+                       shapes_make(picture, canvases[canvas].most_shapes)};
+    Bytes script;
+    FILE *out = text_stream(&script);
+    template_fill(out, plane_template, blanks, &drawing);
+    fclose(out);
+    shapes_release(&drawing.shapes);
+    return script;
+}
+
+bool gnuplot_render(const Pictures *pictures, Canvas canvas, Bytes *files, Error *error)
+{
+    for (size_t i = 0; i < pictures->count; i++)
+        files[i] = script_for(&pictures->list[i], canvas);
+    if (canvas == CANVAS_SCRIPT)
+        return true;
+
+    AUTO_FREE Command *commands = memory_zeroed(pictures->count, sizeof *commands);
+    for (size_t i = 0; i < pictures->count; i++)
+        commands[i] = (Command){.words = {"gnuplot", "--default-settings"}, .input = files[i]};
+    bool drawn = process_run(commands, pictures->count, TIMEOUT_MS, error) ||
+                 FAIL_WITHIN(error, "pictures need gnuplot (--format gnuplot and ascii do not)");
+    for (size_t i = 0; i < pictures->count; i++) {
+        if (drawn && (!commands[i].succeeded || commands[i].output.size == 0))
+            drawn = FAIL_UNAVAILABLE(error, "gnuplot failed: %s",
+                                     process_message(commands[i].messages.data, "line ").text);
+        /* The picture takes the script's place, and the script is released with the command. */
+        Bytes script = files[i];
+        files[i] = commands[i].output;
+        commands[i].output = script;
+        command_release(&commands[i]);
+    }
+    return drawn;
+}
+
+InsetKey gnuplot_inset_key(const Picture *picture)
+{
+    Shapes shapes = shapes_make(picture, canvases[CANVAS_INSET].most_shapes);
+    InsetKey key = {.outline = shapes.outline_count > 0, .binned = is_binned(&shapes)};
+    for (size_t ink = 0; ink < picture->ink_count; ink++)
+        key.inks[ink] = shapes.raster.shown[ink];
+    shapes_release(&shapes);
+    return key;
+}

@@ -1,0 +1,11 @@
+/* How a range lies along a gnuplot axis: linear, logarithmic if it multiplies, else by position. */
+#pragma once
+
+#include "launch/range.h"
+
+/* The coordinate of the border below cell `position`. `range` is NULL for an axis that is absent.
+ */
+double gnuplot_border(const Range *range, size_t position);
+
+/* Sets up the axis named `letter`, 'x' or 'y'. */
+void gnuplot_write_axis(FILE *out, char letter, const Range *range, size_t most_ticks);

@@ -1,0 +1,10 @@
+/* Pictures of what became of each launch. */
+#pragma once
+
+#include "plots/picture.h"
+
+/* Every plane of every sweep. The caller frees the list. */
+Pictures outcome_pictures(const Results *results);
+
+/* One sentence on how to read a picture of outcomes. */
+Phrase outcome_reading(const Picture *picture);

@@ -1,0 +1,36 @@
+#include "plots/picture.h"
+
+#include "base/escape.h"
+#include "base/memory.h"
+
+void pictures_add_planes(Pictures *pictures, Picture picture)
+{
+    for (picture.plane = 0; picture.plane < sweep_extent(picture.sweep, 2); picture.plane++)
+        *ARRAY_PUSH(pictures->list, pictures->count) = picture;
+}
+
+size_t picture_first_cell(const Picture *picture, size_t row)
+{
+    const Sweep *sweep = picture->sweep;
+    return (picture->plane * sweep_extent(sweep, 1) + row) * sweep_extent(sweep, 0);
+}
+
+Phrase picture_title(const Picture *picture)
+{
+    const Sweep *sweep = picture->sweep;
+    if (sweep->range_count < SWEEP_AXES)
+        return phrase("%s", sweep->label.title);
+    const Range *z = &sweep->ranges[2];
+    return phrase("%s, at %s = %s", sweep->label.title, z->axis->name,
+                  range_value_text(z, picture->plane).text);
+}
+
+Phrase picture_file_name(const Picture *picture)
+{
+    const Sweep *sweep = picture->sweep;
+    Phrase name = phrase("%.80s-%.80s", sweep->label.probe, sweep->label.name);
+    if (sweep->range_count == SWEEP_AXES)
+        name = phrase("%s-%s", name.text, range_value_text(&sweep->ranges[2], picture->plane).text);
+    escape_file_name(name.text);
+    return name;
+}

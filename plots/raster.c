@@ -1,0 +1,51 @@
+#include "plots/raster.h"
+
+#include "base/memory.h"
+
+static size_t step_to_fit(size_t extent, size_t most)
+{
+    size_t step = 1;
+    while (step < extent && (extent + step - 1) / step > most)
+        step *= 2;
+    return step;
+}
+
+static void mark_holes(const Picture *picture, uint8_t *row, size_t width)
+{
+    size_t first = 0;
+    while (first < width && picture->inks[row[first]].tone != TONE_GOOD)
+        first++;
+    while (width > first && picture->inks[row[width - 1]].tone != TONE_GOOD)
+        width--;
+    for (size_t i = first; i < width; i++)
+        if (picture->inks[row[i]].tone == TONE_BAD)
+            row[i] = picture->hole_ink;
+}
+
+Raster raster_make(const Picture *picture, size_t most_columns, size_t most_rows)
+{
+    size_t width = sweep_extent(picture->sweep, 0);
+    size_t height = sweep_extent(picture->sweep, 1);
+    Raster raster = {.column_step = step_to_fit(width, most_columns),
+                     .row_step = step_to_fit(height, most_rows)};
+    raster.columns = (width + raster.column_step - 1) / raster.column_step;
+    raster.rows = (height + raster.row_step - 1) / raster.row_step;
+    raster.tiles = memory_zeroed(raster.columns, raster.rows);
+
+    AUTO_FREE uint8_t *cells = memory_zeroed(width, 1);
+    int shift = __builtin_ctzl(raster.column_step);
+    for (size_t y = 0; y < height; y++) {
+        picture->paint(picture, picture_first_cell(picture, y), width, cells);
+        for (size_t x = 0; x < width; x++)
+            raster.cell_counts[cells[x]]++;
+        if (picture->hole_ink && raster.column_step * raster.row_step > 1)
+            mark_holes(picture, cells, width);
+        uint8_t *tiles = raster_row(&raster, y / raster.row_step);
+        for (size_t x = 0; x < width; x++)
+            if (cells[x] > tiles[x >> shift])
+                tiles[x >> shift] = cells[x];
+    }
+    for (size_t i = 0; i < raster.columns * raster.rows; i++)
+        raster.shown[raster.tiles[i]] = true;
+    return raster;
+}

@@ -1,0 +1,23 @@
+/* A picture as few rectangles and lines, in cell positions. Drawing cell by cell makes huge files.
+ */
+#pragma once
+
+#include "plots/raster.h"
+
+/* From (left, bottom) up to but not including (right, top). */
+typedef struct {
+    size_t left, right, bottom, top;
+    uint8_t ink;
+} Box;
+
+typedef struct {
+    Raster raster;
+    Box *boxes;
+    size_t box_count;
+    Box *outline; /* the documented limit: boxes without width or without height */
+    size_t outline_count;
+} Shapes;
+
+/* Bins as finely as `most_shapes` allows. */
+Shapes shapes_make(const Picture *picture, size_t most_shapes);
+void shapes_release(Shapes *shapes);

@@ -1,0 +1,77 @@
+/* A probe turns a device's limits into sweeps, edges and observations. Each is one file in this
+ * folder, which registers itself with PROBE(). Launches and ranges are written as on the command
+ * line. */
+#pragma once
+
+#include "model/model.h"
+#include "results/results.h"
+
+typedef enum {
+    DEPTH_QUICK, /* only edges, and none that needs seconds of GPU time or much memory */
+    DEPTH_NORMAL,
+    DEPTH_FULL,
+} Depth;
+
+typedef struct Plan Plan;
+
+typedef struct {
+    int order;
+    const char *name;
+    const char *summary;
+    void (*plan)(Plan *plan);
+} Probe;
+
+struct Plan {
+    Results *results;
+    const Probe *probe;
+    Depth depth;
+    const Setup *setup;
+    const Model *model;
+    const int64_t *limit; /* the model's, by Limit */
+};
+
+/* What is left out is the smallest launch, a step of one, and the least depth that has the kind.
+ * Only the parts of DEPTH_FULL may take much memory. */
+typedef struct {
+    const char *name, *title, *launch;
+    const char *x, *y, *z;
+    Depth depth;
+} SweepPlan;
+
+typedef struct {
+    const char *name, *title, *launch;
+    const char *axis;
+    int64_t low, high, step;
+    const char *follower; /* a second axis that takes the same values */
+    const char *ask;      /* the name of the fact that is the driver's own answer */
+    bool ignores_memory;
+    Depth depth; /* from which depth on */
+} EdgePlan;
+
+typedef struct {
+    const char *name, *title, *launch;
+    const char *api;
+} ObservationPlan;
+
+void plan_sweep(Plan *plan, SweepPlan sweep);
+void plan_edge(Plan *plan, EdgePlan edge);
+void plan_observation(Plan *plan, ObservationPlan observation);
+
+/* Records that a part of the probe does not apply, and why. */
+void plan_omit(Plan *plan, const char *name, const char *reason);
+
+/* Formats a string that lasts to the end of the statement. Numbers are int64_t, written %ld. */
+#define TEXT(...) (phrase(__VA_ARGS__).text)
+
+/* The linker gathers these pointers into one array. */
+#define PROBE(...)                                                                                 \
+    static const Probe this_probe = {__VA_ARGS__};                                                 \
+    __attribute__((used, section("shmoo_probes"))) static const Probe *this_entry = &this_probe
+
+/* In running order. */
+const Probe *const *probes_all(size_t *count);
+bool probes_check_names(const char *const *names, size_t count, Error *error);
+
+/* Plans the named probes, or all of them if `count` is zero. */
+void probes_plan(Results *results, const Setup *setup, Depth depth, const char *const *names,
+                 size_t count);

@@ -1,0 +1,19 @@
+/* A model inferred from results, for a GPU that no table knows. */
+#pragma once
+
+#include "model/model.h"
+#include "results/results.h"
+
+/* How registers are handed out. */
+typedef struct {
+    int64_t unit;        /* a warp gets a multiple of this many */
+    int64_t granularity; /* a block is charged for a multiple of this many warps */
+    int64_t per_block;
+} Allocation;
+
+/* From the plane of registers by threads alone. False unless exactly one allocation fits its
+ * every row. */
+bool infer_allocation(const Results *results, Allocation *allocation);
+
+/* The reported limits, corrected and completed by whatever was measured. */
+Limits infer_limits(const Results *results);

@@ -1,0 +1,138 @@
+#include "base/json.h"
+#include "base/memory.h"
+#include "base/table.h"
+#include "cli/commands.h"
+#include "model/documented.h"
+#include "model/gpus.h"
+
+/* Each topic is a list of flat objects, so that one routine prints any of them as a table. */
+
+static bool list_probes(json_t *list, Error *error)
+{
+    (void)error;
+    size_t count;
+    const Probe *const *probes = probes_all(&count);
+    for (size_t i = 0; i < count; i++)
+        json_array_append_new(
+            list, json_pack("{ss ss}", "name", probes[i]->name, "summary", probes[i]->summary));
+    return true;
+}
+
+static bool list_axes(json_t *list, Error *error)
+{
+    (void)error;
+    for (size_t i = 0; i < axis_count; i++)
+        json_array_append_new(list,
+                              json_pack("{ss ss}", "name", axes[i].name, "summary", axes[i].label));
+    return true;
+}
+
+static bool list_devices(json_t *list, Error *error)
+{
+    AUTO_FREE Device *devices = NULL;
+    size_t count;
+    if (!gpu_list(&devices, &count, error))
+        return false;
+    for (const Device *device = devices; device < devices + count; device++)
+        json_array_append_new(
+            list, json_pack("{sI so ss so sI ss}", "index", (json_int_t)device->index, "name",
+                            json_text(device->name), "compute_capability",
+                            value_text(device->capability, UNIT_VERSION).text, "sms",
+                            json_number_or_null(device->reported.of[LIMIT_SM_COUNT]), "memory_mib",
+                            (json_int_t)(device->total_memory_bytes / MIB), "uuid", device->uuid));
+    return true;
+}
+
+static json_t *names_with(int64_t capability)
+{
+    size_t count;
+    const Gpu *gpus = gpus_all(&count);
+    json_t *names = json_array();
+    for (size_t i = 0; i < count; i++)
+        if (gpus[i].capability == capability &&
+            (i == 0 || !text_equal(gpus[i].name, gpus[i - 1].name)))
+            json_array_append_new(names, json_string(gpus[i].name));
+    return names;
+}
+
+static bool list_models(json_t *list, Error *error)
+{
+    (void)error;
+    size_t count;
+    const Documented *rows = documented_all(&count);
+    for (const Documented *row = rows; row < rows + count; row++)
+        json_array_append_new(
+            list, json_pack("{ss ss so}", "name", phrase("sm_%d", (int)row->capability).text,
+                            "compute_capability", value_text(row->capability, UNIT_VERSION).text,
+                            "gpus", names_with(row->capability)));
+    return true;
+}
+
+static const struct {
+    const char *name;
+    bool (*fill)(json_t *list, Error *error);
+    const char *alignment;
+    bool needs_gpu;
+} topics[] = {
+    {"probes", list_probes, "ll", false},
+    {"axes", list_axes, "ll", false},
+    {"models", list_models, "lll", false},
+    {"devices", list_devices, "rllrrl", true},
+};
+
+static Phrase entry_text(json_t *value)
+{
+    if (json_is_integer(value))
+        return value_text(json_integer_value(value), UNIT_COUNT);
+    Phrase text = phrase("%s", json_is_string(value) ? json_string_value(value) : "");
+    for (size_t i = 0; i < json_array_size(value); i++)
+        text =
+            phrase("%s%s%s", text.text, i ? ", " : "", json_string_value(json_array_get(value, i)));
+    return text;
+}
+
+static void print_topic(const char *name, const char *alignment, json_t *list)
+{
+    Table table = {.alignment = alignment};
+    for (void *at = json_object_iter(json_array_get(list, 0)); at;
+         at = json_object_iter_next(json_array_get(list, 0), at))
+        table_add(&table, json_object_iter_key(at));
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        json_t *item = json_array_get(list, i);
+        for (void *at = json_object_iter(item); at; at = json_object_iter_next(item, at))
+            table_add(&table, entry_text(json_object_iter_value(at)).text);
+    }
+    printf("%s:\n", name);
+    table_print(&table, stdout, "  ");
+    table_release(&table);
+}
+
+static Status run(const Options *options)
+{
+    json_t *document = json_object();
+    Error error = {0};
+    for (size_t i = 0; i < COUNT_OF(topics) && options->word_count <= 1; i++) {
+        if (options->word_count ? !text_equal(options->words[0], topics[i].name)
+                                : topics[i].needs_gpu)
+            continue;
+        json_t *list = json_array();
+        json_object_set_new(document, topics[i].name, list);
+        if (topics[i].fill(list, &error) && options->format == FORMAT_TEXT)
+            print_topic(topics[i].name, topics[i].alignment, list);
+    }
+    if (json_object_size(document) == 0)
+        error_set(&error, ERROR_INPUT, "list takes one of: probes, axes, devices, models");
+    if (error.kind == ERROR_NONE && options->format == FORMAT_JSON)
+        json_print_new(json_incref(document), stdout);
+    json_decref(document);
+    return error.kind == ERROR_NONE ? STATUS_FINE : status_report(&error);
+}
+
+const Subcommand list_command = {
+    .name = "list",
+    .summary = "name the probes, axes, devices or models",
+    .arguments = "[probes|axes|devices|models]",
+    .help = "List one topic; without one, list all that need no GPU.",
+    .formats = FORMAT_BIT(TEXT) | FORMAT_BIT(JSON),
+    .run = run,
+};

@@ -1,0 +1,65 @@
+#include "base/memory.h"
+#include "base/version.h"
+#include "cli/commands.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <string.h>
+
+static const Subcommand *const commands[] = {
+    &run_command,
+    &sweep_command,
+    &plot_command,
+    &list_command,
+};
+
+static void print_help(FILE *out)
+{
+    fputs("Usage: shmoo COMMAND [OPTION...]\n"
+          "Find out which CUDA launches a GPU really accepts, and draw the answer.\n\nCommands:\n",
+          out);
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        fprintf(out, "  %-8s %s\n", commands[i]->name, commands[i]->summary);
+    fputs("\n'shmoo COMMAND --help' lists a command's flags.\n\n"
+          "Exit status: 0 fine; 1 a finding; 2 bad usage or input; 3 could not measure it all.\n",
+          out);
+}
+
+static Status dispatch(int argc, char **argv)
+{
+    if (argc < 2) {
+        print_help(stderr);
+        return STATUS_USAGE;
+    }
+    const char *name = argv[1];
+    if (text_equal(name, "--help") || text_equal(name, "-h") || text_equal(name, "help")) {
+        print_help(stdout);
+        return STATUS_FINE;
+    }
+    if (text_equal(name, "--version") || text_equal(name, "-V")) {
+        puts("shmoo " SHMOO_VERSION);
+        return STATUS_FINE;
+    }
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        if (text_equal(commands[i]->name, name)) {
+            Options options;
+            options_parse(commands[i], argc - 1, argv + 1, &options);
+            return commands[i]->run(&options);
+        }
+    }
+    status_say("unknown command '%s'; 'shmoo --help' lists them", name);
+    return STATUS_USAGE;
+}
+
+int main(int argc, char **argv)
+{
+    /* Children must be waited for, and an outgrown file limit must be an error with a message. */
+    signal(SIGCHLD, SIG_DFL);
+    signal(SIGXFSZ, SIG_IGN);
+    Status status = dispatch(argc, argv);
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        status_say("cannot write the output: %s", strerror(errno));
+        status = status_worse(status, STATUS_UNMEASURED);
+    }
+    return (int)status;
+}

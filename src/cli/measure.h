@@ -1,0 +1,31 @@
+/* Carrying a plan out on one device or on all, and saving what comes of it. */
+#pragma once
+
+#include "cli/options.h"
+
+typedef struct {
+    const Options *options;
+    const char *output; /* may hold {host} and {device}; NULL to save nothing */
+
+    /* Both run in the device's own process. `measure` plans, and runs the plan. */
+    Backend *(*open)(const Options *options, Error *error);
+    bool (*measure)(const Options *options, Backend *backend, Results *results, Error *error);
+} Assignment;
+
+typedef struct {
+    Results *list; /* of the devices that gave any */
+    size_t count;
+    bool all_devices;
+    Status status; /* for the failures that were reported along the way */
+} Measurements;
+
+Measurements measure_devices(const Assignment *assignment);
+void measurements_release(Measurements *measurements);
+
+bool measure_wants_all(const Options *options);
+
+/* Plans the probes that the arguments name, and runs them. */
+bool measure_probes(const Options *options, Backend *backend, Results *results, Error *error);
+
+/* Fills in {host} and {device}. The caller frees the path. */
+char *measure_expand_path(const char *pattern, const Setup *setup);

@@ -1,0 +1,88 @@
+#include "base/file.h"
+#include "base/memory.h"
+#include "cli/commands.h"
+#include "cli/show.h"
+#include "plots/outcomes.h"
+#include "results/store.h"
+
+#include <string.h>
+
+static bool names_plane(const Results *results, const char *word)
+{
+    for (size_t i = 0; i < results->sweep_count; i++)
+        if (text_equal(label_id(&results->sweeps[i].label).text, word))
+            return true;
+    return false;
+}
+
+static bool select_parts(Results *results, const Options *options, Error *error)
+{
+    const char *const *names = options->words + 1;
+    size_t count = options->word_count - 1;
+    for (size_t i = 0; i < count; i++)
+        if (!results_have_probe(results, names[i]) && !names_plane(results, names[i]))
+            return FAIL_INPUT(error, "%s has no probe or plane named '%s'", options->words[0],
+                              names[i]);
+    if (count > 0)
+        results_keep(results, names, count);
+    return true;
+}
+
+static bool write_text(const Results *results, const Options *options, Error *error)
+{
+    if (!options->output) {
+        show_results(stdout, results, options);
+        return true;
+    }
+    Bytes document;
+    FILE *out = text_stream(&document);
+    show_results(out, results, options);
+    fclose(out);
+    bool written =
+        file_check_writable(options->output, error) && show_document(document, options, error);
+    free(document.data);
+    return written;
+}
+
+static bool draw(const Results *results, const Options *options, Error *error)
+{
+    if (!(PICTURE_FORMATS >> options->format & 1))
+        return write_text(results, options, error);
+    Pictures pictures = outcome_pictures(results);
+    bool drawn = show_pictures(&pictures, options, error);
+    free(pictures.list);
+    return drawn;
+}
+
+static Status run(const Options *options)
+{
+    Error error = {0};
+    Results results;
+    if (options->word_count == 0) {
+        status_say("plot needs a results file, such as shmoo-results.json");
+        return STATUS_USAGE;
+    }
+    if (!show_spares_inputs(options, &error) || !results_load(options->words[0], &results, &error))
+        return status_report(&error);
+    bool drawn = select_parts(&results, options, &error) && draw(&results, options, &error);
+    results_release(&results);
+    return drawn ? STATUS_FINE : status_report(&error);
+}
+
+static const struct argp_option flags[] = {
+    {"output", 'o', "PATH", 0, "Write here; a folder for pictures of several planes", 4},
+    {0},
+};
+
+const Subcommand plot_command = {
+    .name = "plot",
+    .summary = "draw a results file, on any machine",
+    .arguments = "FILE [PROBE|PROBE/PLANE...]",
+    .help =
+        "Draw the planes of a results file, or only those named. PNG, SVG and PDF need gnuplot."
+        "\vExample: shmoo plot shmoo-results.json registers/threads --format png -o registers.png",
+    .own_flags = flags,
+    .groups = GROUP_ASCII,
+    .formats = FORMAT_BIT(TEXT) | FORMAT_BIT(CSV) | FORMAT_BIT(JSON) | PICTURE_FORMATS,
+    .run = run,
+};

@@ -1,0 +1,35 @@
+#include "cli/commands.h"
+#include "cli/show.h"
+#include "cli/target.h"
+
+static Status run(const Options *options)
+{
+    Error error = {0};
+    if (!probes_check_names(options->words, options->word_count, &error))
+        return status_report(&error);
+    const char *output =
+        measure_wants_all(options) ? "shmoo-results-{device}.json" : "shmoo-results.json";
+    Assignment assignment = {options, options->output ? options->output : output, target_open,
+                             measure_probes};
+    Measurements measurements = measure_devices(&assignment);
+    return show_measurements(&measurements, options);
+}
+
+static const struct argp_option flags[] = {
+    {"output", 'o', "FILE", 0,
+     "Save the results here (default shmoo-results.json); {host} and {device} are filled in", 4},
+    {0},
+};
+
+const Subcommand run_command = {
+    .name = "run",
+    .summary = "measure a GPU's launch limits with the built-in probes",
+    .arguments = "[PROBE...]",
+    .help =
+        "Run the named probes, or all of them; print their plots and limits, and save the results."
+        "\vExample: shmoo run registers shared -o h100.json",
+    .own_flags = flags,
+    .groups = GROUP_DEPTH | GROUP_TOOLCHAIN | GROUP_DEVICE | GROUP_MODEL | GROUP_ASCII,
+    .formats = FORMAT_BIT(TEXT) | FORMAT_BIT(JSON),
+    .run = run,
+};

@@ -1,0 +1,148 @@
+#include "cli/show.h"
+
+#include "base/file.h"
+#include "base/json.h"
+#include "base/memory.h"
+#include "plots/csv.h"
+#include "plots/gnuplot.h"
+#include "plots/outcomes.h"
+#include "plots/summary.h"
+#include "results/store.h"
+
+#include <string.h>
+#include <unistd.h>
+
+AsciiStyle show_style(const Options *options, FILE *out)
+{
+    AsciiStyle style = options->ascii;
+    style.colour = style.colour && out == stdout;
+    return style;
+}
+
+static void show_ascii(FILE *out, const Results *results, const Options *options)
+{
+    AsciiStyle style = show_style(options, out);
+    Pictures pictures = outcome_pictures(results);
+    for (size_t i = 0; i < pictures.count; i++)
+        ascii_plot(out, &pictures.list[i], &style);
+    free(pictures.list);
+    summary_print(out, results);
+}
+
+void show_results(FILE *out, const Results *results, const Options *options)
+{
+    if (options->format == FORMAT_JSON) {
+        json_print_new(results_to_json(results), out);
+    } else if (options->format == FORMAT_CSV) {
+        csv_write(out, results);
+        summary_print_notes(stderr, results);
+    } else {
+        show_ascii(out, results, options);
+    }
+}
+
+Status show_measurements(Measurements *measurements, const Options *options)
+{
+    Status status = measurements->status;
+    json_t *array =
+        measurements->all_devices && options->format == FORMAT_JSON ? json_array() : NULL;
+    for (size_t i = 0; i < measurements->count; i++) {
+        const Results *results = &measurements->list[i];
+        status = status_worse(status, status_of_results(results));
+        if (measurements->all_devices && options->format == FORMAT_TEXT)
+            printf("#### Device %d, %s\n\n", (int)results->setup.device.index,
+                   results->setup.device.uuid);
+        if (array)
+            json_array_append_new(array, results_to_json(results));
+        else
+            show_results(stdout, results, options);
+    }
+    if (array)
+        json_print_new(array, stdout);
+    measurements_release(measurements);
+    return status;
+}
+
+bool show_document(Bytes document, const Options *options, Error *error)
+{
+    if (options->output)
+        return file_replace(options->output, document, FILE_DURABLE, error);
+    fwrite(document.data, 1, document.size, stdout);
+    return true;
+}
+
+static const char *extension_of(Format format)
+{
+    return format == FORMAT_GNUPLOT ? "gp" : format_names[format];
+}
+
+static bool wants_folder(const Pictures *pictures, const char *output)
+{
+    return output && *output &&
+           (pictures->count > 1 || file_is_folder(output) || output[strlen(output) - 1] == '/');
+}
+
+static bool check_destination(const Pictures *pictures, const Options *options, Error *error)
+{
+    const char *output = options->output;
+    const char *dot = output ? strrchr(output, '.') : NULL;
+    bool is_binary = options->format == FORMAT_PNG || options->format == FORMAT_PDF;
+    if (pictures->count == 0)
+        return FAIL_INPUT(error, "there are no planes to draw");
+    if (pictures->count > 1 && dot && text_equal(dot + 1, extension_of(options->format)) &&
+        !file_is_folder(output))
+        return FAIL_INPUT(error, "there are %zu planes, so -o must name a folder, not %s",
+                          pictures->count, output);
+    if (output)
+        return wants_folder(pictures, output) || file_check_writable(output, error);
+    if (pictures->count > 1 && options->format != FORMAT_GNUPLOT)
+        return FAIL_INPUT(error, "there are %zu planes; name a folder for them with -o",
+                          pictures->count);
+    return !is_binary || !isatty(STDOUT_FILENO) ||
+           FAIL_INPUT(error, "a picture is not for a terminal; name a file with -o");
+}
+
+static bool write_folder(const Pictures *pictures, const Bytes *files, const Options *options,
+                         Error *error)
+{
+    if (!file_make_folders(options->output, error))
+        return false;
+    for (size_t i = 0; i < pictures->count; i++) {
+        AUTO_FREE char *path =
+            text_format("%s/%s.%s", options->output, picture_file_name(&pictures->list[i]).text,
+                        extension_of(options->format));
+        if (!file_replace(path, files[i], FILE_DISPOSABLE, error))
+            return false;
+    }
+    status_say("wrote %zu file%s to %s", pictures->count, text_plural(pictures->count),
+               options->output);
+    return true;
+}
+
+bool show_pictures(const Pictures *pictures, const Options *options, Error *error)
+{
+    static const Canvas canvases[FORMAT_COUNT] = {[FORMAT_GNUPLOT] = CANVAS_SCRIPT,
+                                                  [FORMAT_PNG] = CANVAS_PNG,
+                                                  [FORMAT_SVG] = CANVAS_SVG,
+                                                  [FORMAT_PDF] = CANVAS_PDF};
+    AUTO_FREE Bytes *files = memory_zeroed(pictures->count, sizeof *files);
+    bool shown = check_destination(pictures, options, error) &&
+                 gnuplot_render(pictures, canvases[options->format], files, error);
+    bool to_folder = wants_folder(pictures, options->output);
+    if (shown && to_folder)
+        shown = write_folder(pictures, files, options, error);
+    for (size_t i = 0; i < pictures->count; i++) {
+        if (shown && !to_folder)
+            shown = show_document(files[i], options, error);
+        free(files[i].data);
+    }
+    return shown;
+}
+
+bool show_spares_inputs(const Options *options, Error *error)
+{
+    for (size_t i = 0; options->output && i < options->word_count; i++)
+        if (file_is_same(options->output, options->words[i]))
+            return FAIL_INPUT(error, "-o would overwrite the input %s", options->words[i]);
+    return true;
+}

@@ -1,0 +1,43 @@
+#include "cli/status.h"
+
+#include "base/escape.h"
+
+#include <stdarg.h>
+
+Status status_worse(Status a, Status b)
+{
+    static const int rank[] = {
+        [STATUS_FINE] = 0, [STATUS_UNMEASURED] = 1, [STATUS_FINDING] = 2, [STATUS_USAGE] = 3};
+    return rank[a] > rank[b] ? a : b;
+}
+
+Status status_report(const Error *error)
+{
+    status_say("%s", error->message);
+    return error->kind == ERROR_INPUT ? STATUS_USAGE : STATUS_UNMEASURED;
+}
+
+Status status_of_results(const Results *results)
+{
+    if (results_tally(results).faults)
+        return STATUS_FINDING;
+    return results->complete ? STATUS_FINE : STATUS_UNMEASURED;
+}
+
+static Phrase subject;
+
+void status_set_subject(const char *text)
+{
+    subject = phrase("%s", text);
+}
+
+void status_say(const char *format, ...)
+{
+    char line[2048];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(line, sizeof line, format, arguments);
+    va_end(arguments);
+    escape_controls(line);
+    fprintf(stderr, "shmoo: %s%s\n", subject.text, line);
+}

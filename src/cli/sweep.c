@@ -1,0 +1,76 @@
+#include "base/memory.h"
+#include "cli/commands.h"
+#include "cli/show.h"
+#include "cli/target.h"
+
+static Phrase title_of(const Sweep *sweep)
+{
+    const char *x = sweep->ranges[0].axis->name;
+    if (sweep->range_count == 1)
+        return phrase("Sweep of %s", x);
+    return phrase("Sweep of %s by %s", x, sweep->ranges[1].axis->name);
+}
+
+/* Release the sweep whether or not this succeeds. */
+static bool define(const Options *options, Sweep *sweep, Error *error)
+{
+    *sweep = (Sweep){.base = options->launch, .budget = {LONGEST_LAUNCH_MS, .takes_memory = true}};
+    if (!options->ranges[0])
+        return FAIL_INPUT(error, "sweep needs -x AXIS=RANGE, such as -x threads=32:1056:32");
+    if (options->ranges[2] && !options->ranges[1])
+        return FAIL_INPUT(error, "-z needs -y");
+    for (size_t axis = 0; axis < SWEEP_AXES && options->ranges[axis]; axis++)
+        if (!sweep_add_range(sweep, options->ranges[axis], error))
+            return false;
+    if (!options->model && engine_kernel_count(sweep) > KERNEL_LIMIT)
+        return FAIL_INPUT(error,
+                          "the sweep would compile %zu kernels, and the limit is %d; use steps",
+                          engine_kernel_count(sweep), KERNEL_LIMIT);
+    if (measure_wants_all(options) && options->format == FORMAT_CSV)
+        return FAIL_INPUT(error,
+                          "CSV holds one device; save with -o, and use 'shmoo plot' on each file");
+    sweep->label = label_new("sweep", "plane", title_of(sweep).text);
+    return true;
+}
+
+static bool measure(const Options *options, Backend *backend, Results *results, Error *error)
+{
+    return define(options, ARRAY_PUSH(results->sweeps, results->sweep_count), error) &&
+           engine_run(results, backend, &options->engine, error);
+}
+
+static Status run(const Options *options)
+{
+    Sweep sweep;
+    Error error = {0};
+    bool valid = define(options, &sweep, &error);
+    sweep_release(&sweep);
+    if (!valid)
+        return status_report(&error);
+    Measurements measurements =
+        measure_devices(&(Assignment){options, options->output, target_open, measure});
+    return show_measurements(&measurements, options);
+}
+
+static const struct argp_option flags[] = {
+    {NULL, 'x', "AXIS=RANGE", 0, "The axis across", 1},
+    {NULL, 'y', "AXIS=RANGE", 0, "The axis up", 1},
+    {NULL, 'z', "AXIS=RANGE", 0, "One plane for each of its values", 1},
+    {"output", 'o', "FILE", 0, "Save the results here; {host} and {device} are filled in", 4},
+    {0},
+};
+
+const Subcommand sweep_command = {
+    .name = "sweep",
+    .summary = "vary one to three axes of a launch, and plot what works",
+    .help =
+        "Try a launch at every combination of the axes' values, and plot the outcomes."
+        "\v'shmoo list axes' names the axes. A RANGE is 1:39, 32:1024:32, 1:65536:x2 (doubling) or "
+        "a list such as 1,2,64:66; ends are included, and K, M and G are powers of 1024. A sweep "
+        "may have 50 million cells, 1024 planes and 4096 different kernels.\n\n"
+        "Example: shmoo sweep -x block.x=1:39 -y block.y=1:39 --regs 103",
+    .own_flags = flags,
+    .groups = GROUP_LAUNCH | GROUP_TOOLCHAIN | GROUP_DEVICE | GROUP_MODEL | GROUP_ASCII,
+    .formats = FORMAT_BIT(TEXT) | FORMAT_BIT(CSV) | FORMAT_BIT(JSON),
+    .run = run,
+};
