@@ -210,6 +210,13 @@ bool kernel_is_sample(const KernelNeeds *needs)
     return needs->kind == KERNEL_SAMPLE || needs->kind == KERNEL_SAMPLE_DEBUG;
 }
 
+Phrase kernel_nvcc_option(const KernelNeeds *needs)
+{
+    if (needs->regs != UNKNOWN)
+        return phrase("-maxrregcount=%" PRId64, needs->regs);
+    return phrase("%s", needs->kind == KERNEL_SAMPLE_DEBUG ? "-G" : "");
+}
+
 bool kernel_can_generate(const KernelNeeds *needs)
 {
     if (kernel_is_sample(needs))

@@ -18,5 +18,8 @@ Bytes kernel_generate(const Recipe *recipe);
 
 bool kernel_is_sample(const KernelNeeds *needs);
 
+/* The flag that nvcc needs for it, if any. */
+Phrase kernel_nvcc_option(const KernelNeeds *needs);
+
 /* False for needs that no kernel has, or whose source alone would be absurdly large. */
 bool kernel_can_generate(const KernelNeeds *needs);

@@ -63,7 +63,7 @@ bool nvcc_find(Nvcc *nvcc, Error *error)
     Command queries[] = {{.words = {nvcc->program, "--version"}},
                          {.words = {nvcc->program, "--list-gpu-code"}}};
     bool works = process_run(queries, COUNT_OF(queries), QUERY_TIMEOUT_MS, error) &&
-                 queries[0].succeeded && queries[1].succeeded &&
+                 queries[0].status == 0 && queries[1].status == 0 &&
                  read_version(nvcc, queries[0].output.data);
     if (works) {
         nvcc->targets = text_copy(queries[1].output.data);
@@ -112,10 +112,7 @@ static Compilation describe(const Nvcc *nvcc, Build *build, size_t number)
     Compilation job = {.build = build, .source = kernel_generate(&build->recipe)};
     snprintf(job.architecture, sizeof job.architecture, "-arch=sm_%d",
              (int)build->recipe.capability);
-    if (needs->regs != UNKNOWN)
-        snprintf(job.option, sizeof job.option, "-maxrregcount=%" PRId64, needs->regs);
-    if (needs->kind == KERNEL_SAMPLE_DEBUG)
-        snprintf(job.option, sizeof job.option, "-G");
+    snprintf(job.option, sizeof job.option, "%.39s", kernel_nvcc_option(needs).text);
     snprintf(job.input, sizeof job.input, "%zu.%s", number, kernel_is_sample(needs) ? "cu" : "ptx");
     snprintf(job.output, sizeof job.output, "%zu.cubin", number);
     /* nvcc also takes flags from these two variables. */
@@ -144,7 +141,7 @@ static void collect(const Nvcc *nvcc, const Compilation *job, const Command *com
     Build *build = job->build;
     AUTO_FREE char *path = text_format("%s/%s", command->folder, job->output);
     Error ignored = {0};
-    if (!command->succeeded || !file_read(path, CUBIN_LIMIT_BYTES, &build->product, &ignored)) {
+    if (command->status != 0 || !file_read(path, CUBIN_LIMIT_BYTES, &build->product, &ignored)) {
         /* Without the temporary file's name, the message is the same in every run. */
         const char *log = command->messages.data;
         Phrase line = process_message(log, strstr(log, "error") ? "error" : "fatal");

@@ -140,8 +140,10 @@ static void write_layers(FILE *out, const void *context)
     for (size_t ink = 0; ink < drawing->picture->ink_count; ink++) {
         if (!shown[ink])
             continue;
-        fprintf(out, "%s$ink%zu using 1:3:1:2:3:4 with boxxyerror linecolor rgb '%s' title ",
-                separator, ink, inks[ink].colour);
+        fprintf(
+            out,
+            "%s$ink%zu using 1:3:1:2:3:4 with boxxyerror linewidth 0.4 linecolor rgb '%s' title ",
+            separator, ink, inks[ink].colour);
         escape_gnuplot(out, inks[ink].label);
         separator = ", \\\n    ";
     }
@@ -192,7 +194,7 @@ bool gnuplot_render(const Pictures *pictures, Canvas canvas, Bytes *files, Error
     bool drawn = process_run(commands, pictures->count, TIMEOUT_MS, error) ||
                  FAIL_WITHIN(error, "pictures need gnuplot (--format gnuplot and ascii do not)");
     for (size_t i = 0; i < pictures->count; i++) {
-        if (drawn && (!commands[i].succeeded || commands[i].output.size == 0))
+        if (drawn && (commands[i].status != 0 || commands[i].output.size == 0))
             drawn = FAIL_UNAVAILABLE(error, "gnuplot failed: %s",
                                      process_message(commands[i].messages.data, "line ").text);
         /* The picture takes the script's place, and the script is released with the command. */

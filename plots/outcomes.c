@@ -2,8 +2,6 @@
 
 #include "base/memory.h"
 
-#include <string.h>
-
 enum {
     INK_PASS,
     INK_ACCEPTED,
@@ -42,9 +40,9 @@ static const Ink inks[] = {
 };
 _Static_assert(COUNT_OF(inks) == INK_CRASHED + 1, "one ink for each cause");
 
-static int ink_of(Cell cell)
+static uint8_t ink_of(Cell cell)
 {
-    static const int by_outcome[OUTCOME_COUNT] = {
+    static const uint8_t by_outcome[OUTCOME_COUNT] = {
         [OUTCOME_SKIPPED] = INK_SKIPPED,   [OUTCOME_PASS] = INK_PASS,
         [OUTCOME_ACCEPTED] = INK_ACCEPTED, [OUTCOME_REJECTED] = INK_UNEXPLAINED,
         [OUTCOME_WRONG] = INK_WRONG,       [OUTCOME_CRASHED] = INK_CRASHED,
@@ -57,37 +55,25 @@ static int ink_of(Cell cell)
 
 static void paint(const Picture *picture, size_t first, size_t count, uint8_t *row)
 {
-    const Run *run = cells_find(&picture->sweep->cells, first);
-    for (size_t done = 0; done < count; run++) {
-        size_t end = run->end - first < count ? run->end - first : count;
-        memset(row + done, ink_of(run->cell), end - done);
-        done = end;
-    }
+    picture_paint_cells(picture->sweep, first, count, row, ink_of);
 }
 
 Pictures outcome_pictures(const Results *results)
 {
+    const char *reading =
+        results->setup.predicted
+            ? "Pale blue is predicted to work; another colour names the rule that it breaks."
+            : "Pale blue worked; another colour names what stopped it.";
     Pictures pictures = {0};
     for (size_t i = 0; i < results->sweep_count; i++)
         pictures_add_planes(&pictures, (Picture){.sweep = &results->sweeps[i],
                                                  .headline = setup_headline(&results->setup),
                                                  .toolchain = setup_toolchain_text(&results->setup),
+                                                 .reading = reading,
                                                  .inks = inks,
                                                  .ink_count = COUNT_OF(inks),
                                                  .hole_ink = INK_HOLE,
                                                  .paint = paint,
                                                  .setup = &results->setup});
     return pictures;
-}
-
-Phrase outcome_reading(const Picture *picture)
-{
-    const Sweep *sweep = picture->sweep;
-    Phrase upward = {""};
-    if (sweep->range_count > 1)
-        upward = phrase(" and %s upward", sweep->ranges[1].axis->label);
-    return phrase("Each cell is one launch, with %s to the right%s. Pale blue %s; another colour "
-                  "names what stopped it.",
-                  sweep->ranges[0].axis->label, upward.text,
-                  picture->setup->predicted ? "is predicted to work" : "worked");
 }

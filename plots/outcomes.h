@@ -5,6 +5,3 @@
 
 /* Every plane of every sweep. The caller frees the list. */
 Pictures outcome_pictures(const Results *results);
-
-/* One sentence on how to read a picture of outcomes. */
-Phrase outcome_reading(const Picture *picture);

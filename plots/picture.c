@@ -3,6 +3,8 @@
 #include "base/escape.h"
 #include "base/memory.h"
 
+#include <string.h>
+
 void pictures_add_planes(Pictures *pictures, Picture picture)
 {
     for (picture.plane = 0; picture.plane < sweep_extent(picture.sweep, 2); picture.plane++)
@@ -25,12 +27,35 @@ Phrase picture_title(const Picture *picture)
                   range_value_text(z, picture->plane).text);
 }
 
+Phrase picture_reading(const Picture *picture)
+{
+    const Sweep *sweep = picture->sweep;
+    Phrase upward = {""};
+    if (sweep->range_count > 1)
+        upward = phrase(" and %s upward", sweep->ranges[1].axis->label);
+    return phrase("Each cell is one launch, with %s to the right%s. %s",
+                  sweep->ranges[0].axis->label, upward.text, picture->reading);
+}
+
+void picture_paint_cells(const Sweep *sweep, size_t first, size_t count, uint8_t *inks,
+                         uint8_t (*ink_of)(Cell))
+{
+    const Run *run = cells_find(&sweep->cells, first);
+    for (size_t done = 0; done < count; run++) {
+        size_t end = run->end - first < count ? run->end - first : count;
+        memset(inks + done, ink_of(run->cell), end - done);
+        done = end;
+    }
+}
+
 Phrase picture_file_name(const Picture *picture)
 {
     const Sweep *sweep = picture->sweep;
     Phrase name = phrase("%.80s-%.80s", sweep->label.probe, sweep->label.name);
     if (sweep->range_count == SWEEP_AXES)
         name = phrase("%s-%s", name.text, range_value_text(&sweep->ranges[2], picture->plane).text);
+    if (picture->series)
+        name = phrase("kind%zu-%s", picture->series, name.text);
     escape_file_name(name.text);
     return name;
 }

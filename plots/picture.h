@@ -24,8 +24,10 @@ typedef struct {
 typedef struct Picture Picture;
 struct Picture {
     const Sweep *sweep;
-    size_t plane; /* the position on the z axis */
+    size_t plane;  /* the position on the z axis */
+    size_t series; /* if not zero, tells apart pictures of the same plane */
     Phrase headline, toolchain;
+    const char *reading; /* what the colours mean */
 
     const Ink *inks; /* where cells share a bin, the later ink wins */
     size_t ink_count;
@@ -49,6 +51,13 @@ void pictures_add_planes(Pictures *pictures, Picture picture);
 
 size_t picture_first_cell(const Picture *picture, size_t row);
 Phrase picture_title(const Picture *picture);
+
+/* How to read it, in two sentences. */
+Phrase picture_reading(const Picture *picture);
+
+/* For a `paint` whose ink follows from each cell alone. */
+void picture_paint_cells(const Sweep *sweep, size_t first, size_t count, uint8_t *inks,
+                         uint8_t (*ink_of)(Cell));
 
 /* Unique among the pictures of one file, and safe in a path. */
 Phrase picture_file_name(const Picture *picture);

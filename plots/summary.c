@@ -100,18 +100,13 @@ Table summary_errors(const Results *results)
     return table;
 }
 
-static Phrase launches_text(size_t count)
-{
-    return phrase("%zu launch%s", count, count == 1 ? "" : "es");
-}
-
 static void add_remarks(Table *table, const Tally *tally)
 {
     for (int remark = REMARK_NONE + 1; remark < REMARK_COUNT; remark++) {
         if (!tally->remarks[remark])
             continue;
         bool skipped = remark >= REMARK_UNBUILDABLE;
-        TABLE_ROW(table, phrase("%s%s: %s.", launches_text(tally->remarks[remark]).text,
+        TABLE_ROW(table, phrase("%s%s: %s.", text_launches(tally->remarks[remark]).text,
                                 skipped ? " skipped" : "", remark_texts[remark])
                              .text);
         if (remark == REMARK_ROUNDED)
@@ -132,11 +127,11 @@ Table summary_notes(const Results *results)
         TABLE_ROW(&table, "INCOMPLETE: not everything was measured.");
     if (tally.faults)
         TABLE_ROW(&table, phrase("FAULT: %s gave a wrong result, crashed or timed out.",
-                                 launches_text(tally.faults).text)
+                                 text_launches(tally.faults).text)
                               .text);
     if (tally.unexplained)
         TABLE_ROW(&table, phrase("UNEXPLAINED: %s rejected although no rule is broken.",
-                                 launches_text(tally.unexplained).text)
+                                 text_launches(tally.unexplained).text)
                               .text);
     add_remarks(&table, &tally);
     for (size_t i = 0; i < results->omission_count; i++)

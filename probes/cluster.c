@@ -8,7 +8,7 @@ static void plan_cluster(Plan *plan)
     }
     plan_sweep(plan, (SweepPlan){"grid", "Cluster size by grid size", "--nonportable",
                                  .x = "grid.x=1:40", .y = "cluster.x=1:20"});
-    plan_sweep(plan, (SweepPlan){"portable", "Cluster size by grid size, portable sizes only",
+    plan_sweep(plan, (SweepPlan){"portable-grid", "Cluster size by grid size, portable sizes only",
                                  .x = "grid.x=1:40", .y = "cluster.x=1:12"});
     plan_sweep(plan,
                (SweepPlan){"shape", "Cluster shape", "--grid 32x32x2", .x = "cluster.x=1:32:x2",

@@ -16,8 +16,8 @@ static void plan_modest(Plan *plan, int64_t largest)
     plan_observation(plan,
                      (ObservationPlan){"half", "One block", TEXT("--local %ld", largest / 2)});
     plan_observation(plan, (ObservationPlan){"whole", "One block", TEXT("--local %ld", largest)});
-    plan_observation(
-        plan, (ObservationPlan){"grid", "4096 blocks", TEXT("--local %ld --grid 4096", largest)});
+    plan_observation(plan, (ObservationPlan){"many-blocks", "4096 blocks",
+                                             TEXT("--local %ld --grid 4096", largest)});
     if (plan->setup->route != ROUTE_NVCC) {
         plan_omit(plan, "sample", "comparing a debug build needs nvcc");
         return;

@@ -11,9 +11,9 @@ static void plan_params(Plan *plan)
     plan_sweep(plan, (SweepPlan){"args", "Separate arguments by block size",
                                  .x = TEXT("args=4:%ld:x2", 2 * args + 2), threads.text});
 
-    plan_edge(plan, (EdgePlan){"struct", "Parameter bytes", .axis = "params", SMALLEST_PARAM_BYTES,
+    plan_edge(plan, (EdgePlan){"bytes", "Parameter bytes", .axis = "params", SMALLEST_PARAM_BYTES,
                                2 * bytes});
-    plan_edge(plan, (EdgePlan){"args", "Separate four-byte arguments", .axis = "args",
+    plan_edge(plan, (EdgePlan){"count", "Separate four-byte arguments", .axis = "args",
                                SMALLEST_PARAM_BYTES / ARGUMENT_BYTES, 2 * args});
     if (bytes > plan->limit[LIMIT_LEGACY_PARAMS])
         plan_edge(plan, (EdgePlan){"legacy", "Parameter bytes under PTX ISA 7.8", "--ptx-isa 7.8",

@@ -22,7 +22,7 @@ static void plan_shared(Plan *plan)
               (EdgePlan){"dynamic", "Dynamic shared bytes", .axis = "dynamic-shared", 0, high});
     plan_edge(plan, (EdgePlan){"mixed", TEXT("Dynamic beside %ld static", half),
                                TEXT("--static-shared %ld", half), "dynamic-shared", 0, high});
-    plan_edge(plan, (EdgePlan){"optin", "Dynamic shared bytes, opted in", "--optin max",
+    plan_edge(plan, (EdgePlan){"opted-in", "Dynamic shared bytes, opted in", "--optin max",
                                "dynamic-shared", 0, high});
     plan_edge(plan, (EdgePlan){"attribute", "Opt-in attribute", .axis = "optin", 0, high});
     plan_edge(plan, (EdgePlan){"mixed-attribute", TEXT("Opt-in attribute beside %ld static", half),

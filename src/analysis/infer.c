@@ -104,7 +104,7 @@ static const struct {
     {{"grid", "z"}, LIMIT_GRID_Z},
     {{"shared", "dynamic"}, LIMIT_BLOCK_SHARED},
     {{"shared", "attribute"}, LIMIT_OPTIN_SHARED},
-    {{"params", "struct"}, LIMIT_PARAMS},
+    {{"params", "bytes"}, LIMIT_PARAMS},
     {{"params", "legacy"}, LIMIT_LEGACY_PARAMS},
     {{"local", "allowed"}, LIMIT_LOCAL},
     {{"cluster", "portable"}, LIMIT_CLUSTER},

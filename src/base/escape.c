@@ -1,5 +1,7 @@
 #include "base/escape.h"
 
+#include "base/text.h"
+
 #include <ctype.h>
 #include <stdbool.h>
 #include <string.h>
@@ -18,6 +20,13 @@ void escape_controls(char *text)
         if (is_control((char)*at))
             *at = '?';
     }
+}
+
+char *escape_copy(const char *text)
+{
+    char *copy = text_copy(text);
+    escape_controls(copy);
+    return copy;
 }
 
 void escape_markup(FILE *out, const char *text)

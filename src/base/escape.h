@@ -6,6 +6,9 @@
 /* Replaces control characters, terminal escapes among them, with '?'. */
 void escape_controls(char *text);
 
+/* The same as a copy, which the caller frees. */
+char *escape_copy(const char *text);
+
 /* For HTML and XML, in content and in quoted attributes. */
 void escape_markup(FILE *out, const char *text);
 

@@ -47,6 +47,7 @@ bool file_read_text(const char *path, size_t limit_bytes, Bytes *text, Error *er
         return false;
     if (strlen(text->data) != text->size) {
         free(text->data);
+        *text = (Bytes){0};
         return FAIL_INPUT(error, "%s is not UTF-8 text: it is binary, or was saved as UTF-16",
                           path);
     }

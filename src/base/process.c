@@ -94,7 +94,7 @@ static bool collect_if_ended(Child *child, Error *error)
     if (waitpid(child->pid, &status, WNOHANG) != child->pid)
         return clock_now_ms() < child->deadline_ms ||
                FAIL_UNAVAILABLE(error, "%s did not finish in time", command->words[0]);
-    command->succeeded = WIFEXITED(status) && WEXITSTATUS(status) == 0;
+    command->status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
     bool read = (read_stream(child->streams[1], &command->output) &&
                  read_stream(child->streams[2], &command->messages)) ||
                 FAIL_UNAVAILABLE(error, "cannot read the output of %s: %s", command->words[0],

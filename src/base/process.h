@@ -16,7 +16,7 @@ typedef struct {
     const char *folder;                   /* if set, its working and temporary folder */
     Bytes input;
 
-    bool succeeded;
+    int status; /* its exit status, or 128 and the signal that killed it */
     Bytes output;
     Bytes messages; /* its standard error */
 } Command;

@@ -68,3 +68,8 @@ const char *text_plural(size_t count)
 {
     return count == 1 ? "" : "s";
 }
+
+Phrase text_launches(size_t count)
+{
+    return phrase("%zu launch%s", count, count == 1 ? "" : "es");
+}

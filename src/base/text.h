@@ -33,3 +33,6 @@ int text_find(const char *const *names, size_t count, const char *name);
 
 /* "s" unless `count` is one. */
 const char *text_plural(size_t count);
+
+/* "1 launch" or "2 launches". */
+Phrase text_launches(size_t count);

@@ -92,9 +92,10 @@ static Runner start_runner(const Assignment *assignment, const Device *device)
         return runner;
 
     Options options = *assignment->options;
-    options.gpu.device = device->uuid;
+    Phrase index = value_text(device->index, UNIT_COUNT);
+    options.gpu.device = index.text;
     Results results = {0};
-    status_set_subject(phrase("device %d: ", (int)device->index).text);
+    status_set_subject(phrase("device %s: ", index.text).text);
     Status status = measure_one(assignment, &options, &results);
     if (was_run(&results))
         json_dumpfd(results_to_json(&results), runner.parcel, JSON_COMPACT);

@@ -27,6 +27,11 @@ extern const char *const format_names[FORMAT_COUNT];
 #define FORMAT_BIT(name) (1U << FORMAT_##name)
 #define PICTURE_FORMATS (FORMAT_BIT(GNUPLOT) | FORMAT_BIT(PNG) | FORMAT_BIT(SVG) | FORMAT_BIT(PDF))
 
+static inline bool format_is_picture(Format format)
+{
+    return PICTURE_FORMATS >> format & 1;
+}
+
 typedef enum {
     GROUP_LAUNCH = 1,
     GROUP_TOOLCHAIN = 2,

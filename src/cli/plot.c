@@ -1,11 +1,8 @@
-#include "base/file.h"
-#include "base/memory.h"
 #include "cli/commands.h"
 #include "cli/show.h"
+#include "plots/datasheet.h"
 #include "plots/outcomes.h"
 #include "results/store.h"
-
-#include <string.h>
 
 static bool names_plane(const Results *results, const char *word)
 {
@@ -38,15 +35,25 @@ static bool write_text(const Results *results, const Options *options, Error *er
     FILE *out = text_stream(&document);
     show_results(out, results, options);
     fclose(out);
-    bool written =
-        file_check_writable(options->output, error) && show_document(document, options, error);
+    bool written = show_bytes(document, options->output, error);
     free(document.data);
+    return written;
+}
+
+/* The page shows the verification's result, but drawing it is no finding. */
+static bool write_datasheet(const Results *results, const Options *options, Error *error)
+{
+    Document document = datasheet_make(results);
+    bool written = show_document(&document, options, options->output, error);
+    document_release(&document);
     return written;
 }
 
 static bool draw(const Results *results, const Options *options, Error *error)
 {
-    if (!(PICTURE_FORMATS >> options->format & 1))
+    if (options->format == FORMAT_HTML)
+        return write_datasheet(results, options, error);
+    if (!format_is_picture(options->format))
         return write_text(results, options, error);
     Pictures pictures = outcome_pictures(results);
     bool drawn = show_pictures(&pictures, options, error);
@@ -79,10 +86,12 @@ const Subcommand plot_command = {
     .summary = "draw a results file, on any machine",
     .arguments = "FILE [PROBE|PROBE/PLANE...]",
     .help =
-        "Draw the planes of a results file, or only those named. PNG, SVG and PDF need gnuplot."
+        "Draw the planes of a results file, or only those named. HTML is a whole datasheet; "
+        "it needs gnuplot, as PNG, SVG and PDF do."
         "\vExample: shmoo plot shmoo-results.json registers/threads --format png -o registers.png",
     .own_flags = flags,
     .groups = GROUP_ASCII,
-    .formats = FORMAT_BIT(TEXT) | FORMAT_BIT(CSV) | FORMAT_BIT(JSON) | PICTURE_FORMATS,
+    .formats =
+        FORMAT_BIT(TEXT) | FORMAT_BIT(CSV) | FORMAT_BIT(JSON) | FORMAT_BIT(HTML) | PICTURE_FORMATS,
     .run = run,
 };

@@ -1,14 +1,20 @@
+#include "cli/baseline.h"
 #include "cli/commands.h"
 #include "cli/show.h"
 #include "cli/target.h"
 
 static Status run(const Options *options)
 {
-    Error error = {0};
-    if (!probes_check_names(options->words, options->word_count, &error))
-        return status_report(&error);
     const char *output =
         measure_wants_all(options) ? "shmoo-results-{device}.json" : "shmoo-results.json";
+    if (options->baseline)
+        return baseline_run(options, output);
+    Error error = {0};
+    if (options->allow || options->strict || options->format == FORMAT_JUNIT)
+        error_set(&error, ERROR_INPUT, "--allow, --strict and --format junit go with --baseline");
+    if (error.kind != ERROR_NONE ||
+        !probes_check_names(options->words, options->word_count, &error))
+        return status_report(&error);
     Assignment assignment = {options, options->output ? options->output : output, target_open,
                              measure_probes};
     Measurements measurements = measure_devices(&assignment);
@@ -16,6 +22,8 @@ static Status run(const Options *options)
 }
 
 static const struct argp_option flags[] = {
+    {"baseline", KEY_BASELINE, "FILE", 0,
+     "Repeat the run in FILE, and print the difference; {host} and {device} are filled in", 1},
     {"output", 'o', "FILE", 0,
      "Save the results here (default shmoo-results.json); {host} and {device} are filled in", 4},
     {0},
@@ -29,7 +37,8 @@ const Subcommand run_command = {
         "Run the named probes, or all of them; print their plots and limits, and save the results."
         "\vExample: shmoo run registers shared -o h100.json",
     .own_flags = flags,
-    .groups = GROUP_DEPTH | GROUP_TOOLCHAIN | GROUP_DEVICE | GROUP_MODEL | GROUP_ASCII,
-    .formats = FORMAT_BIT(TEXT) | FORMAT_BIT(JSON),
+    .groups =
+        GROUP_DEPTH | GROUP_WAIVERS | GROUP_TOOLCHAIN | GROUP_DEVICE | GROUP_MODEL | GROUP_ASCII,
+    .formats = FORMAT_BIT(TEXT) | FORMAT_BIT(JSON) | FORMAT_BIT(JUNIT),
     .run = run,
 };

@@ -5,6 +5,8 @@
 #include "base/memory.h"
 #include "plots/csv.h"
 #include "plots/gnuplot.h"
+#include "plots/html.h"
+#include "plots/junit.h"
 #include "plots/outcomes.h"
 #include "plots/summary.h"
 #include "results/store.h"
@@ -12,7 +14,7 @@
 #include <string.h>
 #include <unistd.h>
 
-AsciiStyle show_style(const Options *options, FILE *out)
+static AsciiStyle show_style(const Options *options, FILE *out)
 {
     AsciiStyle style = options->ascii;
     style.colour = style.colour && out == stdout;
@@ -63,12 +65,61 @@ Status show_measurements(Measurements *measurements, const Options *options)
     return status;
 }
 
-bool show_document(Bytes document, const Options *options, Error *error)
+bool show_bytes(Bytes contents, const char *path, Error *error)
 {
-    if (options->output)
-        return file_replace(options->output, document, FILE_DURABLE, error);
-    fwrite(document.data, 1, document.size, stdout);
+    if (path)
+        return file_check_writable(path, error) &&
+               file_replace(path, contents, FILE_DURABLE, error);
+    fwrite(contents.data, 1, contents.size, stdout);
     return true;
+}
+
+void show_unmeasured(const Measurements *measurements, Document *document)
+{
+    static const char message[] =
+        "Not everything could be measured or saved; standard error says why.";
+    if (measurements->status == STATUS_FINE)
+        return;
+    document->result = RESULT_INCOMPLETE;
+    document_add_line(document, "Incomplete", SECTION_LINES, message);
+    document_add_case(document, "shmoo", "every device was measured", RESULT_INCOMPLETE, message);
+}
+
+bool show_document(const Document *document, const Options *options, const char *path, Error *error)
+{
+    Bytes contents;
+    FILE *out = text_stream(&contents);
+    AsciiStyle style = show_style(options, path ? out : stdout);
+    bool written = true;
+    if (options->format == FORMAT_JSON)
+        json_print_new(json_incref(document->json), out);
+    else if (options->format == FORMAT_JUNIT)
+        junit_write(out, document);
+    else if (options->format == FORMAT_HTML)
+        written = html_write(out, document, error);
+    else
+        document_write_text(out, document, &style);
+    fclose(out);
+    written = written && show_bytes(contents, path, error);
+    free(contents.data);
+    return written;
+}
+
+Status show_conclusion(Document *document, const Options *options, const char *path)
+{
+    static const Status statuses[] = {[RESULT_PASS] = STATUS_FINE,
+                                      [RESULT_INCOMPLETE] = STATUS_UNMEASURED,
+                                      [RESULT_FAIL] = STATUS_FINDING};
+    Error error = {0};
+    if (!format_is_picture(options->format))
+        show_document(document, options, path, &error);
+    else if (document->pictures.count > 0)
+        show_pictures(&document->pictures, options, &error);
+    else
+        status_say("no plane differs, so there is nothing to draw");
+    Status status = statuses[document->result];
+    document_release(document);
+    return error.kind == ERROR_NONE ? status : status_worse(status, status_report(&error));
 }
 
 static const char *extension_of(Format format)
@@ -94,7 +145,7 @@ static bool check_destination(const Pictures *pictures, const Options *options, 
         return FAIL_INPUT(error, "there are %zu planes, so -o must name a folder, not %s",
                           pictures->count, output);
     if (output)
-        return wants_folder(pictures, output) || file_check_writable(output, error);
+        return true;
     if (pictures->count > 1 && options->format != FORMAT_GNUPLOT)
         return FAIL_INPUT(error, "there are %zu planes; name a folder for them with -o",
                           pictures->count);
@@ -133,7 +184,7 @@ bool show_pictures(const Pictures *pictures, const Options *options, Error *erro
         shown = write_folder(pictures, files, options, error);
     for (size_t i = 0; i < pictures->count; i++) {
         if (shown && !to_folder)
-            shown = show_document(files[i], options, error);
+            shown = show_bytes(files[i], options->output, error);
         free(files[i].data);
     }
     return shown;

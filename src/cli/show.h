@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/measure.h"
-#include "plots/picture.h"
+#include "plots/document.h"
 
 /* As ASCII, CSV or JSON. */
 void show_results(FILE *out, const Results *results, const Options *options);
@@ -13,11 +13,18 @@ Status show_measurements(Measurements *measurements, const Options *options);
 /* Writes pictures in the chosen picture format: one to a file or stdout, several to a folder. */
 bool show_pictures(const Pictures *pictures, const Options *options, Error *error);
 
-/* Sends a finished document to the -o file, or else to stdout. */
-bool show_document(Bytes document, const Options *options, Error *error);
+/* Writes a document to `path`, or to stdout if that is NULL. */
+bool show_document(const Document *document, const Options *options, const char *path,
+                   Error *error);
 
-/* The ASCII style for where the output is going: a file gets no colour. */
-AsciiStyle show_style(const Options *options, FILE *out);
+/* The same, or else its pictures; then releases it, and gives the exit code for its result. */
+Status show_conclusion(Document *document, const Options *options, const char *path);
+
+/* Tells the document of devices that could not be measured. */
+void show_unmeasured(const Measurements *measurements, Document *document);
+
+/* Writes to `path`, or to stdout if that is NULL. */
+bool show_bytes(Bytes contents, const char *path, Error *error);
 
 /* Refuses an -o that names one of the command's own input files. */
 bool show_spares_inputs(const Options *options, Error *error);

@@ -67,25 +67,27 @@ static bool describe_model(const char *name, Setup *setup, Error *error)
     return true;
 }
 
-static Backend *open_model(const Options *options, Error *error)
+bool target_describe_model(const Options *options, Setup *setup, Error *error)
 {
-    Setup setup = setup_blank();
-    if (!describe_model(options->model, &setup, error))
-        return NULL;
+    *setup = setup_blank();
+    setup->predicted = true;
+    if (!describe_model(options->model, setup, error))
+        return false;
     if (options->sms != UNKNOWN)
-        setup.device.reported.of[LIMIT_SM_COUNT] = options->sms;
+        setup->device.reported.of[LIMIT_SM_COUNT] = options->sms;
     if (options->gpu.api != API_DEFAULT)
-        setup.api = options->gpu.api;
+        setup->api = options->gpu.api;
     if (options->gpu.route != ROUTE_DEFAULT)
-        setup.route = options->gpu.route;
-    Model model = model_for_setup(&setup);
-    return model_backend_open(&setup, &model);
+        setup->route = options->gpu.route;
+    setup->ptx_isa = number_or(options->gpu.ptx_isa, setup->ptx_isa);
+    return true;
 }
 
 Backend *target_open(const Options *options, Error *error)
 {
+    Setup setup;
     if (options->model)
-        return open_model(options, error);
+        return target_describe_model(options, &setup, error) ? model_backend_open(&setup) : NULL;
     GpuOptions gpu = options->gpu;
     gpu.device = gpu.device ? gpu.device : "0";
     return gpu_open(&gpu, error);

@@ -6,3 +6,6 @@
 /* The model if --model was given, else the GPU; never the one in place of the other. NULL on
  * failure. */
 Backend *target_open(const Options *options, Error *error);
+
+/* The set-up that --model and the flags beside it stand for. */
+bool target_describe_model(const Options *options, Setup *setup, Error *error);

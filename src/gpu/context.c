@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "gpu/query.h"
+#include "gpu/visible.h"
 
 /* The unit in which the driver hands out large allocations. */
 #define PAGE_BYTES (2 * MIB)
@@ -61,7 +62,9 @@ bool context_open(Context *context, Error *error)
 {
     Channel *channel = context->channel;
     Device *device = &context->device;
-    if (!driver_open(error) || !query_device(channel->selector, device, error))
+    int64_t position = visible_narrow(channel->selector);
+    if (!driver_open(error) ||
+        !query_device(position == UNKNOWN ? channel->selector : "0", device, error))
         return false;
     CUresult status = create(context);
     if (status)
@@ -78,6 +81,7 @@ bool context_open(Context *context, Error *error)
     device->free_memory_bytes = context_free_bytes();
     device->stack_bytes = context_stack_bytes();
     setup.device = *device;
+    setup.device.index = number_or(position, device->index);
     channel->setup = setup;
     return true;
 }

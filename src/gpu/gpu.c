@@ -3,13 +3,13 @@
 #include "base/escape.h"
 #include "base/memory.h"
 #include "gpu/supervisor.h"
+#include "gpu/visible.h"
 #include "kernels/target.h"
 #include "launch/codes.h"
 #include "launch/rounding.h"
+#include "launch/value.h"
 #include "model/occupancy.h"
 #include "model/predict.h"
-
-#include <string.h>
 
 enum {
     WATCHDOG_LAUNCH_MS = 200,
@@ -24,19 +24,12 @@ typedef struct {
     bool rounded[BATCH_LIMIT];
 } GpuBackend;
 
-static bool fits_32_bits(Shape shape)
-{
-    return shape.x <= UINT32_MAX && shape.y <= UINT32_MAX && shape.z <= UINT32_MAX;
-}
-
 static Remark reason_to_skip(const GpuBackend *self, const Launch *launch, Api api)
 {
     const int64_t *reported = self->backend.setup.device.reported.of;
     if (!kernel_can_generate(&launch->kernel))
         return REMARK_UNBUILDABLE;
-    if (!fits_32_bits(launch->block) || !fits_32_bits(launch->grid) ||
-        !fits_32_bits(launch->cluster) || launch->optin_bytes > INT32_MAX ||
-        (api == API_DRIVER && launch->dynamic_shared_bytes > UINT32_MAX))
+    if (!launch_is_expressible(launch, api == API_RUNTIME))
         return REMARK_INEXPRESSIBLE;
     if (((launch_has_cluster(launch) || launch->nonportable) && reported[LIMIT_CLUSTER] == 0) ||
         (launch->cooperative && reported[LIMIT_COOPERATIVE] == 0) ||
@@ -127,6 +120,11 @@ static bool inspect(Backend *backend, const Launch *launch, Api api, Detail *det
     return finished;
 }
 
+static void renew(Backend *backend)
+{
+    worker_stop(&((GpuBackend *)backend)->supervisor.worker);
+}
+
 static void close_backend(Backend *backend)
 {
     GpuBackend *self = (GpuBackend *)backend;
@@ -161,7 +159,8 @@ Backend *gpu_open(const GpuOptions *options, Error *error)
     GpuBackend *self = memory_zeroed(1, sizeof *self);
     Backend *backend = &self->backend;
     Worker *worker = &self->supervisor.worker;
-    *backend = (Backend){.expect = expect, .run = run, .inspect = inspect, .close = close_backend};
+    *backend = (Backend){
+        .expect = expect, .run = run, .inspect = inspect, .renew = renew, .close = close_backend};
     self->supervisor.shelf = (Shelf){.backend = backend, .worker = worker};
     worker_init(worker, options->timeout_ms);
     SET_TEXT(worker->channel->selector, options->device);
@@ -183,10 +182,19 @@ bool gpu_list(Device **devices, size_t *count, Error *error)
 {
     Worker worker;
     worker_init(&worker, DEFAULT_TIMEOUT_MS);
-    bool listed = worker_start(&worker, REQUEST_LIST, error);
-    *count = listed ? worker.channel->device_count : 0;
-    *devices = memory_zeroed(*count, sizeof **devices);
-    memcpy(*devices, worker.channel->devices, *count * sizeof **devices);
+    Channel *channel = worker.channel;
+    size_t instances = visible_instance_count();
+    bool listed = true;
+    *devices = NULL;
+    *count = 0;
+    for (size_t round = 0; listed && (round == 0 || round < instances); round++) {
+        SET_TEXT(channel->selector, value_text((int64_t)round, UNIT_COUNT).text);
+        listed = worker_start(&worker, REQUEST_LIST, error);
+        for (size_t i = 0; listed && i < channel->device_count; i++) {
+            channel->devices[i].index = (int64_t)*count;
+            *ARRAY_PUSH(*devices, *count) = channel->devices[i];
+        }
+    }
     worker_release(&worker);
     return listed;
 }

@@ -4,6 +4,7 @@
 #include "gpu/group.h"
 #include "gpu/observe.h"
 #include "gpu/query.h"
+#include "gpu/visible.h"
 
 #include <signal.h>
 #include <sys/resource.h>
@@ -14,6 +15,7 @@ static bool answer(Context *context, Request request)
     Channel *channel = context->channel;
     switch (request) {
     case REQUEST_LIST:
+        visible_narrow(channel->selector);
         return driver_open(&channel->error) &&
                query_devices(channel->devices, &channel->device_count, &channel->error);
     case REQUEST_OPEN:

@@ -32,8 +32,7 @@ Detail detail_blank(void)
 
 void backend_note(Backend *backend, const char *text)
 {
-    char *note = text_copy(text);
-    escape_controls(note);
+    char *note = escape_copy(text);
     if (backend->note_count < NOTE_LIMIT &&
         text_find((const char *const *)backend->notes, backend->note_count, note) < 0)
         *ARRAY_PUSH(backend->notes, backend->note_count) = note;

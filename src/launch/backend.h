@@ -64,6 +64,10 @@ struct Backend {
     bool (*run)(Backend *backend, const Batch *batch, Error *error);
 
     bool (*inspect)(Backend *backend, const Launch *launch, Api api, Detail *detail, Error *error);
+
+    /* Optional. The next launch gets a worker that has run nothing yet. */
+    void (*renew)(Backend *backend);
+
     void (*close)(Backend *backend);
 
     /* Sentences about the run that no cell can hold, such as a compiler's message. */

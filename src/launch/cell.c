@@ -24,9 +24,18 @@ const char *const cause_names[CAUSE_COUNT] = {
 };
 
 const char *const remark_names[REMARK_COUNT] = {
-    "",          "unchecked",    "rounded",       "graph",
-    "truncated", "unbuildable",  "inexpressible", "unsupported",
-    "no-memory", "build-failed", "not-reached",
+    "",
+    "unchecked",
+    "rounded",
+    "graph",
+    "truncated",
+    "flaky",
+    "unbuildable",
+    "inexpressible",
+    "unsupported",
+    "no-memory",
+    "build-failed",
+    "not-reached",
 };
 
 const char *const remark_texts[REMARK_COUNT] = {
@@ -35,6 +44,7 @@ const char *const remark_texts[REMARK_COUNT] = {
     [REMARK_ROUNDED] = "a need was rounded up to the next that a kernel can have",
     [REMARK_GRAPH] = "too long to run, so tried as a graph node and on the smallest grid",
     [REMARK_TRUNCATED] = "known deviation: the runtime cuts the dynamic shared size to 32 bits",
+    [REMARK_FLAKY] = "differed from the baseline once, but not in a fresh worker",
     [REMARK_UNBUILDABLE] = "no kernel can be built with exactly these needs",
     [REMARK_INEXPRESSIBLE] = "a value does not fit the API's argument",
     [REMARK_UNSUPPORTED] = "this GPU or compile route lacks the feature",

@@ -51,7 +51,8 @@ typedef enum {
     REMARK_ROUNDED,
     REMARK_GRAPH,
     REMARK_TRUNCATED,
-    REMARK_UNBUILDABLE,
+    REMARK_FLAKY,
+    REMARK_UNBUILDABLE, /* this and the rest are reasons to skip */
     REMARK_INEXPRESSIBLE,
     REMARK_UNSUPPORTED,
     REMARK_NO_MEMORY,

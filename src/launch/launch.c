@@ -36,6 +36,18 @@ int64_t launch_shared_bytes(const Launch *launch)
                       launch->dynamic_shared_bytes);
 }
 
+static bool fits_32_bits(Shape shape)
+{
+    return shape.x <= UINT32_MAX && shape.y <= UINT32_MAX && shape.z <= UINT32_MAX;
+}
+
+bool launch_is_expressible(const Launch *launch, bool by_runtime)
+{
+    return fits_32_bits(launch->block) && fits_32_bits(launch->grid) &&
+           fits_32_bits(launch->cluster) && launch->optin_bytes <= INT32_MAX &&
+           (by_runtime || launch->dynamic_shared_bytes <= UINT32_MAX);
+}
+
 bool needs_equal(const KernelNeeds *a, const KernelNeeds *b)
 {
     return a->kind == b->kind && a->regs == b->regs &&

@@ -59,6 +59,9 @@ Shape launch_effective_cluster(const Launch *launch);
 
 int64_t launch_shared_bytes(const Launch *launch);
 
+/* Whether every value fits its argument. Only the runtime takes a 64-bit shared size. */
+bool launch_is_expressible(const Launch *launch, bool by_runtime);
+
 bool needs_equal(const KernelNeeds *a, const KernelNeeds *b);
 int64_t needs_param_bytes(const KernelNeeds *needs);
 

@@ -60,3 +60,12 @@ Phrase setup_toolchain_text(const Setup *setup)
                   *setup->compiler ? " " : "", setup->compiler,
                   value_text(setup->ptx_isa, UNIT_VERSION).text);
 }
+
+Phrase setup_brief(const Setup *setup)
+{
+    Phrase capability =
+        phrase("capability %s", value_text(setup->device.capability, UNIT_VERSION).text);
+    return phrase("%s%s, %s", setup->predicted ? "PREDICTED for " : "",
+                  *setup->device.name ? setup->device.name : capability.text,
+                  setup_toolchain_text(setup).text);
+}

@@ -63,4 +63,7 @@ Phrase setup_headline(const Setup *setup);
 /* "driver 580.95, runtime API 13.0, nvcc 13.0.88, PTX 8.1". */
 Phrase setup_toolchain_text(const Setup *setup);
 
+/* The source, the GPU and the toolchain on one line. */
+Phrase setup_brief(const Setup *setup);
+
 #define SET_TEXT(array, value) snprintf(array, sizeof(array), "%.*s", (int)sizeof(array) - 1, value)

@@ -72,11 +72,16 @@ Phrase documented_source(const Documented *documented, Limit limit)
     case LIMIT_BLOCK_REGS:
     case LIMIT_SM_BLOCKS:
         return phrase("Guide %s, cuda_occupancy.h", documented->guide);
+    case LIMIT_REG_UNIT:
+    case LIMIT_WARP_GRANULARITY:
+        return phrase("cuda_occupancy.h");
     case LIMIT_PARAMS:
     case LIMIT_LEGACY_PARAMS:
         return phrase(documented->capability < 30 ? "Guide 5.5" : "Guide 12.6, PTX ISA");
     case LIMIT_NONPORTABLE_CLUSTER:
         return phrase("tuning guide");
+    case LIMIT_COUNT:
+        return phrase("the kernel's declaration");
     default:
         return phrase("Guide %s", documented->guide);
     }

@@ -104,12 +104,12 @@ static void close_backend(Backend *backend)
     free(backend);
 }
 
-Backend *model_backend_open(const Setup *setup, const Model *model)
+Backend *model_backend_open(const Setup *setup)
 {
     ModelBackend *self = memory_zeroed(1, sizeof *self);
     self->backend =
         (Backend){.setup = *setup, .run = run, .inspect = inspect, .close = close_backend};
     self->backend.setup.predicted = true;
-    self->model = *model;
+    self->model = model_for_setup(setup);
     return &self->backend;
 }

@@ -15,5 +15,5 @@ Cause model_name_cause(const Model *model, const Launch *launch, Cell rejected);
 /* Whether the rules leave room for a measured pass or rejection. */
 bool model_allows(const Model *model, const Launch *launch, Cell measured);
 
-/* Predicts with `model`, and labels its results with `setup`. */
-Backend *model_backend_open(const Setup *setup, const Model *model);
+/* Predicts for this set-up, and labels the results as predicted. */
+Backend *model_backend_open(const Setup *setup);

@@ -56,6 +56,15 @@ Phrase edge_value_text(const Edge *edge)
                   value_text(edge_last(edge), edge->axis->unit).text);
 }
 
+Edge edge_without_trials(const Edge *edge)
+{
+    Edge search = *edge;
+    search.label = (Label){0};
+    search.trials = NULL;
+    search.trial_count = 0;
+    return search;
+}
+
 Launch edge_launch(const Edge *edge, int64_t value)
 {
     Launch launch = edge->base;

@@ -51,6 +51,9 @@ int64_t edge_last(const Edge *edge);
 /* "1024", "at least 4096", "none" or "not tested". */
 Phrase edge_value_text(const Edge *edge);
 
+/* The same search, not yet begun and without a label. */
+Edge edge_without_trials(const Edge *edge);
+
 Launch edge_launch(const Edge *edge, int64_t value);
 const Trial *edge_trial(const Edge *edge, int64_t value);
 void edge_add_trial(Edge *edge, Trial trial);

@@ -4,16 +4,9 @@
 
 #include <stdlib.h>
 
-static char *copy_printable(const char *text)
-{
-    char *copy = text_copy(text);
-    escape_controls(copy);
-    return copy;
-}
-
 Label label_new(const char *probe, const char *name, const char *title)
 {
-    return (Label){copy_printable(probe), copy_printable(name), copy_printable(title)};
+    return (Label){escape_copy(probe), escape_copy(name), escape_copy(title)};
 }
 
 void label_release(Label *label)

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 
-/* What a sweep, an edge or an observation is called. Probe and name identify it among its kind. */
+/* What a sweep, an edge or an observation is called. Probe and name identify it. */
 typedef struct {
     char *probe;
     char *name;

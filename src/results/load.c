@@ -269,9 +269,8 @@ static bool read_note(Reader *reader, json_t *string)
     const char *text;
     if (!json_read(string, reader->error, "s", &text))
         return false;
-    char *note = text_copy(text);
-    escape_controls(note);
-    *ARRAY_PUSH(reader->results->notes, reader->results->note_count) = note;
+
+    *ARRAY_PUSH(reader->results->notes, reader->results->note_count) = escape_copy(text);
     return true;
 }
 
@@ -285,6 +284,13 @@ static bool read_list(Reader *reader, json_t *root, const char *key,
         if (!read_item(reader, json_array_get(list, i)))
             return FAIL_WITHIN(reader->error, "%s[%zu]", key, i);
     return true;
+}
+
+/* Runs are compared part by part, by name, so a second part of one name would go unseen. */
+static bool check_names_differ(const Results *results, Error *error)
+{
+    const Label *twin = results_repeated_label(results);
+    return !twin || FAIL_INPUT(error, "%s is there twice", label_id(twin).text);
 }
 
 static bool read_document(json_t *root, Results *results, Error *error)
@@ -305,7 +311,7 @@ static bool read_document(json_t *root, Results *results, Error *error)
                 read_list(&reader, root, "edges", read_edge) &&
                 read_list(&reader, root, "observations", read_observation) &&
                 read_list(&reader, root, "omissions", read_omission) &&
-                read_list(&reader, root, "notes", read_note);
+                read_list(&reader, root, "notes", read_note) && check_names_differ(results, error);
     free(reader.kinds);
     results->complete = read && complete && results_tally(results).missing == 0;
     return read || FAIL_WITHIN(error, "not a valid results file");

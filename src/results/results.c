@@ -4,13 +4,9 @@
 
 #include <string.h>
 
-static void release_notes(Results *results)
+Api observation_api(const Observation *observation, const Setup *setup)
 {
-    for (size_t i = 0; i < results->note_count; i++)
-        free(results->notes[i]);
-    free(results->notes);
-    results->notes = NULL;
-    results->note_count = 0;
+    return observation->api == API_DEFAULT ? setup->api : observation->api;
 }
 
 void results_release(Results *results)
@@ -20,22 +16,40 @@ void results_release(Results *results)
     free(results->edges);
     free(results->observations);
     free(results->omissions);
-    release_notes(results);
+    for (size_t i = 0; i < results->note_count; i++)
+        free(results->notes[i]);
+    free(results->notes);
     *results = (Results){0};
 }
 
-void results_clear(Results *results)
+static Label copy_label(const Label *label)
 {
-    for (size_t i = 0; i < results->sweep_count; i++)
-        cells_release(&results->sweeps[i].cells);
-    for (size_t i = 0; i < results->edge_count; i++) {
-        results->edges[i].trial_count = 0;
-        results->edges[i].reported = UNKNOWN;
+    return label_new(label->probe, label->name, label->title);
+}
+
+void results_copy_plan(Results *plan, const Results *results)
+{
+    for (size_t i = 0; i < results->sweep_count; i++) {
+        const Sweep *sweep = &results->sweeps[i];
+        Sweep *copy = ARRAY_PUSH(plan->sweeps, plan->sweep_count);
+        *copy = (Sweep){copy_label(&sweep->label), sweep->base, .budget = sweep->budget};
+        Error impossible = {0};
+        for (size_t axis = 0; axis < sweep->range_count; axis++)
+            sweep_add_range(copy, sweep->ranges[axis].text, &impossible);
     }
-    for (size_t i = 0; i < results->observation_count; i++)
-        results->observations[i].detail = detail_blank();
-    release_notes(results);
-    results->complete = false;
+    for (size_t i = 0; i < results->edge_count; i++) {
+        Edge *copy = ARRAY_PUSH(plan->edges, plan->edge_count);
+        *copy = edge_without_trials(&results->edges[i]);
+        copy->label = copy_label(&results->edges[i].label);
+        copy->reported = UNKNOWN;
+    }
+    for (size_t i = 0; i < results->observation_count; i++) {
+        const Observation *observation = &results->observations[i];
+        *ARRAY_PUSH(plan->observations, plan->observation_count) = (Observation){
+            copy_label(&observation->label), observation->launch, observation->api, detail_blank()};
+    }
+    for (size_t i = 0; i < results->omission_count; i++)
+        *ARRAY_PUSH(plan->omissions, plan->omission_count) = copy_label(&results->omissions[i]);
 }
 
 /* Sweeps, edges and observations all begin with their label, so one loop serves them. */
@@ -72,6 +86,24 @@ const Edge *results_edge(const Results *results, const Label *label)
 const Observation *results_observation(const Results *results, const Label *label)
 {
     return find(LABELLED(results->observations, results->observation_count), label);
+}
+
+const Label *results_repeated_label(const Results *results)
+{
+    const Labelled lists[] = {LABELLED(results->sweeps, results->sweep_count),
+                              LABELLED(results->edges, results->edge_count),
+                              LABELLED(results->observations, results->observation_count)};
+    for (size_t list = 0; list < COUNT_OF(lists); list++) {
+        for (size_t i = 0; i < lists[list].count; i++) {
+            const Label *label = label_at(lists[list], i);
+            for (size_t other = 0; other <= list; other++) {
+                const void *first = find(lists[other], label);
+                if (first && first != label)
+                    return label;
+            }
+        }
+    }
+    return NULL;
 }
 
 static bool has_probe(Labelled list, const char *probe)
@@ -128,6 +160,7 @@ void results_keep(Results *results, const char *const *names, size_t count)
 static void tally_cell(Tally *tally, Cell cell, size_t repeat)
 {
     tally->cells += repeat;
+    tally->working += cell_works(cell) ? repeat : 0;
     tally->faults += cell_is_fault(cell) ? repeat : 0;
     tally->missing += cell_is_missing(cell) ? repeat : 0;
     tally->unexplained += cell.cause == CAUSE_UNEXPLAINED ? repeat : 0;

@@ -27,15 +27,20 @@ typedef struct {
     size_t note_count;
 } Results;
 
+Api observation_api(const Observation *observation, const Setup *setup);
+
 void results_release(Results *results);
 
-/* Turns results back into their plan. */
-void results_clear(Results *results);
+/* Adds to `plan` all that `results` asked, without the answers. */
+void results_copy_plan(Results *plan, const Results *results);
 
 /* Each is NULL if there is none with that probe and name. */
 const Sweep *results_sweep(const Results *results, const Label *label);
 const Edge *results_edge(const Results *results, const Label *label);
 const Observation *results_observation(const Results *results, const Label *label);
+
+/* A label that two sweeps, edges or observations share, or NULL. */
+const Label *results_repeated_label(const Results *results);
 
 bool results_have_probe(const Results *results, const char *probe);
 
@@ -43,7 +48,7 @@ bool results_have_probe(const Results *results, const char *probe);
 void results_keep(Results *results, const char *const *names, size_t count);
 
 typedef struct {
-    size_t cells, faults, missing, unexplained;
+    size_t cells, working, faults, missing, unexplained;
     size_t remarks[REMARK_COUNT];
 } Tally;
 

@@ -137,7 +137,7 @@ static bool run_edge(Engine *engine, Edge *edge)
 static bool run_observation(Engine *engine, Observation *observation)
 {
     Backend *backend = engine->backend;
-    Api api = observation->api == API_DEFAULT ? backend->setup.api : observation->api;
+    Api api = observation_api(observation, &backend->setup);
     return carry_on(engine, &observation->label, 0) &&
            backend->inspect(backend, &observation->launch, api, &observation->detail,
                             engine->error);

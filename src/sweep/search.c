@@ -39,10 +39,7 @@ static size_t narrow(const Edge *edge, int64_t *values)
 
 Edge search_predict(const Edge *edge, const Model *model)
 {
-    Edge predicted = *edge;
-    predicted.label = (Label){0};
-    predicted.trials = NULL;
-    predicted.trial_count = 0;
+    Edge predicted = edge_without_trials(edge);
     int64_t values[SEARCH_ROUND_LIMIT];
     for (size_t count = add_ends(&predicted, values); count; count = narrow(&predicted, values)) {
         for (size_t i = 0; i < count; i++) {

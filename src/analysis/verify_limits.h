@@ -1,0 +1,32 @@
+/* Each limit three ways: documented, reported by the driver, and measured. */
+#pragma once
+
+#include "model/model.h"
+#include "results/results.h"
+
+typedef enum {
+    VERDICT_MATCHES,
+    VERDICT_ALLOWS_MORE,
+    VERDICT_ALLOWS_LESS,
+    VERDICT_NOT_TESTED,
+    VERDICT_COUNT,
+} Verdict;
+
+extern const char *const verdict_names[VERDICT_COUNT];
+
+typedef struct {
+    Phrase id, title;
+    int64_t documented, reported, measured; /* each may be UNKNOWN */
+    Phrase source;
+    Verdict verdict;
+    Phrase why;
+    bool known_deviation;
+    bool has_example;
+    Launch example; /* the first launch that fails, or the last that works if it allows more */
+} LimitCheck;
+
+/* One check for each edge in the results, and for each that a full run would have added. `judge`
+ * is the model that the cells are held against. The caller frees the list. */
+LimitCheck *verify_limits(const Results *results, const Model *judge, size_t *count);
+
+bool limit_check_fails(const LimitCheck *check);

@@ -1,0 +1,50 @@
+#include "analysis/repro.h"
+#include "base/json.h"
+#include "cli/commands.h"
+#include "cli/show.h"
+#include "cli/target.h"
+
+static Bytes as_json(Bytes source)
+{
+    Bytes document;
+    FILE *out = text_stream(&document);
+    json_print_new(json_pack("{ss ss}", "build", REPRO_BUILD_LINE, "source", source.data), out);
+    fclose(out);
+    free(source.data);
+    return document;
+}
+
+static Status run(const Options *options)
+{
+    Options modelled = *options;
+    modelled.model = options->model ? options->model : "8.0";
+    Error error = {0};
+    Setup setup;
+    Bytes document = {0};
+    bool written = target_describe_model(&modelled, &setup, &error) &&
+                   repro_source(&options->launch, &setup, &document, &error);
+    if (written && options->format == FORMAT_JSON)
+        document = as_json(document);
+    written = written && show_bytes(document, options->output, &error);
+    free(document.data);
+    return written ? STATUS_FINE : status_report(&error);
+}
+
+static const struct argp_option flags[] = {
+    {"model", KEY_MODEL, "MODEL", 0,
+     "The GPU to write it for (default 8.0, which also suits later ones)", 3},
+    {"output", 'o', "FILE", 0, "Write here, not to standard output", 4},
+    {0},
+};
+
+const Subcommand repro_subcommand = {
+    .name = "repro",
+    .summary = "write a standalone program that makes one launch",
+    .help =
+        "Write one CUDA source file that makes the launch and prints the result. It needs no GPU."
+        "\vExample: shmoo repro --block 23x23 --regs 103 -o repro.cu",
+    .own_flags = flags,
+    .groups = GROUP_LAUNCH | GROUP_TOOLCHAIN,
+    .formats = FORMAT_BIT(TEXT) | FORMAT_BIT(JSON),
+    .run = run,
+};

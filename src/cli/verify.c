@@ -1,0 +1,74 @@
+#include "base/memory.h"
+#include "cli/commands.h"
+#include "cli/show.h"
+#include "cli/target.h"
+#include "plots/datasheet.h"
+#include "results/store.h"
+
+static bool load_file(const Options *options, Measurements *measurements, Error *error)
+{
+    const GpuOptions *gpu = &options->gpu;
+    if (options->word_count > 1)
+        return FAIL_INPUT(error, "verify takes one file; 'shmoo diff' compares several");
+    if (options->model || options->output || gpu->device || gpu->api != API_DEFAULT ||
+        gpu->route != ROUTE_DEFAULT || options->depth != DEPTH_NORMAL)
+        return FAIL_INPUT(
+            error, "verify either reads a file or measures; with a file, give only --format");
+    Results results;
+    if (!results_load(options->words[0], &results, error))
+        return false;
+    *ARRAY_PUSH(measurements->list, measurements->count) = results;
+    return true;
+}
+
+static Status report(const Measurements *measurements, const Options *options)
+{
+    Document document = {.title = phrase("shmoo verify")};
+    show_unmeasured(measurements, &document);
+    json_t *devices = json_array();
+    for (size_t i = 0; i < measurements->count; i++)
+        json_array_append_new(devices,
+                              datasheet_add_verification(&document, &measurements->list[i]));
+    if (measurements->count == 1 && !measurements->all_devices) {
+        document.json = json_incref(json_array_get(devices, 0));
+        json_decref(devices);
+    } else {
+        document.json = json_pack("{so}", "devices", devices);
+    }
+    json_object_set_new(document.json, "result", json_string(result_name(document.result)));
+    return show_conclusion(&document, options, NULL);
+}
+
+static Status run(const Options *options)
+{
+    Measurements measurements = {0};
+    Error error = {0};
+    if (options->word_count == 0)
+        measurements =
+            measure_devices(&(Assignment){options, options->output, target_open, measure_probes});
+    else if (!load_file(options, &measurements, &error))
+        return status_report(&error);
+    Status status =
+        measurements.status == STATUS_USAGE ? STATUS_USAGE : report(&measurements, options);
+    measurements_release(&measurements);
+    return status;
+}
+
+static const struct argp_option flags[] = {
+    {"output", 'o', "FILE", 0, "Also save the measured results here", 4},
+    {0},
+};
+
+const Subcommand verify_command = {
+    .name = "verify",
+    .summary = "hold a GPU against its documented and reported limits",
+    .arguments = "[FILE]",
+    .help =
+        "Measure a GPU, or read a results file, and show each limit as documented, as reported by "
+        "the driver and as measured. The text ends with Result = PASS, FAIL or INCOMPLETE."
+        "\vExample: shmoo verify --quick --device all",
+    .own_flags = flags,
+    .groups = GROUP_DEPTH | GROUP_TOOLCHAIN | GROUP_DEVICE | GROUP_MODEL,
+    .formats = FORMAT_BIT(TEXT) | FORMAT_BIT(JSON) | FORMAT_BIT(JUNIT),
+    .run = run,
+};
