@@ -1,0 +1,51 @@
+/* A test device: a stand-in for libcuda.so.1 that the unchanged product loads and measures. It
+ * shares no code with the product. $TEST_DEVICE holds its settings as NAME=NUMBER words; see
+ * settings.c. It has no runtime API, so it reports an old driver unless told otherwise. */
+#pragma once
+
+/* The signatures are the driver's, and most parameters mean nothing here. */
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+
+#include <cuda.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct {
+    long devices, driver, capability, sms, mig, watchdog, free_mib, clusters, serial;
+    long threads, reported_threads, grid_y, optin, reg_unit, granularity, shape_error;
+    long hog_overhead; /* registers that its compiler needs beside the hog's values */
+
+    /* Blocks of exactly this many threads misbehave; a flake or a fluke only the first time. */
+    long hole, wrong, crash, sticky, hang, flake, fluke;
+    long crash_loading; /* kernels with this many registers */
+    long only_device;   /* if not -1, the others behave */
+    long busy, broken;  /* the device that cannot be opened; cuInit's error */
+    long delay_us;
+} Settings;
+
+typedef struct {
+    long regs, static_bytes, local_bytes, param_bytes, args, bounds;
+    long dynamic_limit;
+    bool nonportable;
+    bool sees_cluster;
+} TestKernel;
+
+typedef struct {
+    int device;
+    size_t stack_bytes, allocated_bytes;
+    CUresult sticky_error;
+    bool capturing;
+} State;
+
+extern Settings settings;
+extern State state;
+
+void settings_read(void);
+
+/* NULL, with a message in `log`, for a kernel over a limit. */
+TestKernel *kernel_from_ptx(const char *text, const char **log);
+TestKernel *kernel_from_cubin(const char *image);
+
+long kernel_max_threads(const TestKernel *kernel);
+long kernel_blocks_per_sm(const TestKernel *kernel, long threads, long dynamic_bytes);
+long long device_free_bytes(size_t stack_bytes);

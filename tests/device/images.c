@@ -1,0 +1,103 @@
+/* What a kernel needs, read from its PTX or from a real cubin. */
+#include "tests/device/device.h"
+
+#include <elf.h>
+#include <stdlib.h>
+#include <string.h>
+
+static long number_after(const char *text, const char *marker)
+{
+    const char *at = strstr(text, marker);
+    return at ? strtol(at + strlen(marker), NULL, 10) : 0;
+}
+
+static long occurrences(const char *text, const char *marker)
+{
+    long count = 0;
+    for (size_t length = strlen(marker); *text; text++)
+        count += *text == *marker && strncmp(text, marker, length) == 0;
+    return count;
+}
+
+static TestKernel *keep(TestKernel kernel)
+{
+    TestKernel *kept = malloc(sizeof *kept);
+    kernel.dynamic_limit =
+        (kernel.static_bytes > 49152 ? settings.optin : 49152) - kernel.static_bytes;
+    *kept = kernel;
+    return kept;
+}
+
+TestKernel *kernel_from_ptx(const char *text, const char **log)
+{
+    TestKernel kernel = {.static_bytes = number_after(text, " fixed["),
+                         .local_bytes = number_after(text, " frame["),
+                         .args = occurrences(text, "    .param "),
+                         .bounds = number_after(text, ".maxntid "),
+                         .sees_cluster = strstr(text, "%cluster_nctaid") != NULL};
+    kernel.param_bytes = kernel.args > 1 ? 4 * kernel.args : number_after(text, " block[");
+    long cap = number_after(text, ".maxnreg ");
+    long held = occurrences(text, "ld.volatile.global.u32 %held");
+    kernel.regs = held ? held + settings.hog_overhead : 16;
+    if (cap && kernel.regs > cap) {
+        kernel.local_bytes += 8 * (kernel.regs - cap);
+        kernel.regs = cap;
+    }
+
+    if (kernel.static_bytes > settings.optin)
+        *log = "ptxas error   : Entry function 'shmoo_kernel' uses too much shared data";
+    else if (kernel.param_bytes > (strstr(text, ".version 7.") ? 4352 : 32764))
+        *log = "ptxas error   : Entry function 'shmoo_kernel' uses too much parameter space";
+    else if (number_after(text, ".version ") > 9)
+        *log = "ptxas fatal   : Unsupported .version";
+    else
+        return keep(kernel);
+    return NULL;
+}
+
+/* A record is a format byte, an attribute byte, and 16 bits: its value, or the size that follows.
+ */
+static void read_attributes(const unsigned char *at, const unsigned char *end, TestKernel *kernel)
+{
+    enum {
+        SIZED = 4,
+        MAX_THREADS = 0x05,
+        STACK_SIZE = 0x12,
+        PARAM_SIZE = 0x19,
+        REGISTERS = 0x2f
+    };
+    while (at < end) {
+        long field = at[2] | at[3] << 8;
+        uint32_t words[2] = {0};
+        memcpy(words, at + 4, at[0] == SIZED && field >= 8 ? sizeof words : 0);
+        if (at[1] == MAX_THREADS)
+            kernel->bounds = words[0];
+        if (at[1] == STACK_SIZE)
+            kernel->local_bytes = words[1];
+        if (at[1] == PARAM_SIZE)
+            kernel->param_bytes = field;
+        if (at[1] == REGISTERS)
+            kernel->regs = words[1];
+        at += 4 + (at[0] == SIZED ? field : 0);
+    }
+}
+
+TestKernel *kernel_from_cubin(const char *image)
+{
+    Elf64_Ehdr header;
+    Elf64_Shdr names;
+    memcpy(&header, image, sizeof header);
+    memcpy(&names, image + header.e_shoff + header.e_shstrndx * sizeof names, sizeof names);
+    TestKernel kernel = {0};
+    for (size_t i = 0; i < header.e_shnum; i++) {
+        Elf64_Shdr section;
+        memcpy(&section, image + header.e_shoff + i * sizeof section, sizeof section);
+        const char *name = image + names.sh_offset + section.sh_name;
+        const unsigned char *contents = (const unsigned char *)image + section.sh_offset;
+        if (strcmp(name, ".nv.info") == 0 || strcmp(name, ".nv.info.shmoo_kernel") == 0)
+            read_attributes(contents, contents + section.sh_size, &kernel);
+        if (strcmp(name, ".nv.shared.shmoo_kernel") == 0)
+            kernel.static_bytes = (long)section.sh_size;
+    }
+    return keep(kernel);
+}

@@ -1,0 +1,114 @@
+/* Loading kernels, and their attributes. */
+#include "tests/device/device.h"
+
+#include <elf.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+CUresult cuLibraryLoadData(CUlibrary *library, const void *code, CUjit_option *options,
+                           void **values, unsigned count, CUlibraryOption *more, void **more_values,
+                           unsigned more_count)
+{
+    const char *log = "";
+    TestKernel *kernel =
+        memcmp(code, ELFMAG, SELFMAG) == 0 ? kernel_from_cubin(code) : kernel_from_ptx(code, &log);
+    for (unsigned i = 0; i < count; i++)
+        if (options[i] == CU_JIT_ERROR_LOG_BUFFER)
+            snprintf(values[i], 128, "%s", log);
+    if (kernel && kernel->regs == settings.crash_loading)
+        abort();
+    *library = (CUlibrary)kernel;
+    return kernel ? CUDA_SUCCESS : CUDA_ERROR_INVALID_PTX;
+}
+
+CUresult cuLibraryUnload(CUlibrary library)
+{
+    free(library);
+    return CUDA_SUCCESS;
+}
+
+CUresult cuLibraryGetKernel(CUkernel *kernel, CUlibrary library, const char *name)
+{
+    *kernel = (CUkernel)library;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuKernelGetFunction(CUfunction *function, CUkernel kernel)
+{
+    *function = (CUfunction)kernel;
+    return CUDA_SUCCESS;
+}
+
+static long warps_that_fit(const TestKernel *kernel)
+{
+    long per_warp =
+        (kernel->regs * 32 + settings.reg_unit - 1) / settings.reg_unit * settings.reg_unit;
+    return 65536 / settings.granularity / per_warp * settings.granularity;
+}
+
+static long smaller(long a, long b)
+{
+    return a < b ? a : b;
+}
+
+long kernel_max_threads(const TestKernel *kernel)
+{
+    return smaller(32 * warps_that_fit(kernel), kernel->bounds ? kernel->bounds : settings.threads);
+}
+
+long kernel_blocks_per_sm(const TestKernel *kernel, long threads, long dynamic_bytes)
+{
+    long warps = (threads + 31) / 32;
+    long shared = (kernel->static_bytes + dynamic_bytes + 1024 + 127) / 128 * 128;
+    return smaller(smaller(32, smaller(64, warps_that_fit(kernel)) / warps),
+                   (settings.optin + 1024) / shared);
+}
+
+CUresult cuFuncGetAttribute(int *value, CUfunction_attribute attribute, CUfunction function)
+{
+    const TestKernel *kernel = (const TestKernel *)function;
+    const long values[CU_FUNC_ATTRIBUTE_MAX] = {
+        [CU_FUNC_ATTRIBUTE_NUM_REGS] = kernel->regs,
+        [CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES] = kernel->static_bytes,
+        [CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES] = kernel->local_bytes,
+        [CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK] =
+            smaller(kernel_max_threads(kernel), settings.reported_threads),
+        [CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES] = kernel->dynamic_limit,
+    };
+    *value = (int)values[attribute];
+    return CUDA_SUCCESS;
+}
+
+CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute attribute, int value)
+{
+    TestKernel *kernel = (TestKernel *)function;
+    if (attribute == CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED)
+        kernel->nonportable = value;
+    else if (value >= 0 && value + kernel->static_bytes <= settings.optin)
+        kernel->dynamic_limit = value;
+    else
+        return CUDA_ERROR_INVALID_VALUE;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuFuncGetParamInfo(CUfunction function, size_t index, size_t *offset, size_t *size)
+{
+    *offset = 4 * index;
+    *size = (size_t)((const TestKernel *)function)->param_bytes - *offset;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, CUfunction function, int threads,
+                                                     size_t dynamic_bytes)
+{
+    *blocks = (int)kernel_blocks_per_sm((const TestKernel *)function, threads, (long)dynamic_bytes);
+    return CUDA_SUCCESS;
+}
+
+CUresult cuOccupancyMaxPotentialClusterSize(int *size, CUfunction function,
+                                            const CUlaunchConfig *config)
+{
+    *size = (int)smaller(((const TestKernel *)function)->nonportable ? 16 : 8, settings.sms);
+    return CUDA_SUCCESS;
+}

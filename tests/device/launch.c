@@ -1,0 +1,195 @@
+/* Launching: the checks, the planted faults, and the report that a real kernel would write. */
+#include "tests/device/device.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+typedef struct {
+    const TestKernel *kernel;
+    const CUlaunchConfig *config;
+    unsigned cluster[3];
+    bool cooperative;
+    double threads, blocks;
+} Request;
+
+static bool hanging;
+
+static CUresult check_shape(const Request *request)
+{
+    const CUlaunchConfig *config = request->config;
+    if (request->threads < 1 || request->threads > (double)settings.threads ||
+        config->blockDimZ > 64 || request->blocks < 1 || config->gridDimX > INT32_MAX ||
+        config->gridDimY > settings.grid_y || config->gridDimZ > 65535)
+        return (CUresult)settings.shape_error;
+    if (request->kernel->bounds && request->threads > (double)request->kernel->bounds)
+        return CUDA_ERROR_INVALID_VALUE;
+
+    const unsigned *cluster = request->cluster;
+    int largest;
+    cuOccupancyMaxPotentialClusterSize(&largest, (CUfunction)request->kernel, config);
+    unsigned size = cluster[0] * cluster[1] * cluster[2];
+    if (size == 0 || size > (unsigned)largest || config->gridDimX % cluster[0] ||
+        config->gridDimY % cluster[1] || config->gridDimZ % cluster[2])
+        return CUDA_ERROR_INVALID_CLUSTER_SIZE;
+
+    long resident = settings.sms * kernel_blocks_per_sm(request->kernel, (long)request->threads,
+                                                        config->sharedMemBytes);
+    if (request->cooperative && request->blocks > (double)resident)
+        return CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE;
+    return config->sharedMemBytes > request->kernel->dynamic_limit ? CUDA_ERROR_INVALID_VALUE
+                                                                   : CUDA_SUCCESS;
+}
+
+static CUresult claim_resources(const Request *request)
+{
+    size_t frame = (size_t)request->kernel->local_bytes;
+    if (frame > 523712)
+        return CUDA_ERROR_INVALID_VALUE;
+    if (request->threads > (double)kernel_max_threads(request->kernel))
+        return CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES;
+    if (frame <= state.stack_bytes)
+        return CUDA_SUCCESS;
+    if (device_free_bytes(frame) < 0)
+        return CUDA_ERROR_OUT_OF_MEMORY;
+    state.stack_bytes = frame;
+    return CUDA_SUCCESS;
+}
+
+static bool planted(const Request *request, long threads)
+{
+    return request->threads == (double)threads &&
+           (settings.only_device < 0 || settings.only_device == state.device);
+}
+
+/* True once in the working folder, whichever process asks. */
+static bool first_time(void)
+{
+    int marker = open("test-device-has-faltered", O_CREAT | O_EXCL, 0600);
+    return marker >= 0 && close(marker) == 0;
+}
+
+static void write_report(const Request *request, void **arguments)
+{
+    const TestKernel *kernel = request->kernel;
+    const CUlaunchConfig *config = request->config;
+    uint32_t *report;
+    uint32_t token;
+    memcpy(&report, arguments[0], sizeof report);
+    memcpy(&token,
+           kernel->args > 1 ? arguments[kernel->args - 1]
+                            : (char *)arguments[0] + kernel->param_bytes - 4,
+           sizeof token);
+    const uint32_t words[] = {
+        request->blocks <= 16384 ? (uint32_t)(request->blocks * request->threads) : 0,
+        token,
+        config->blockDimX,
+        config->blockDimY,
+        config->blockDimZ,
+        config->gridDimX,
+        config->gridDimY,
+        config->gridDimZ,
+        config->sharedMemBytes,
+        kernel->static_bytes ? token & 0xff : 0,
+        config->sharedMemBytes ? token & 0xff : 0,
+        kernel->local_bytes ? token & 0xff : 0,
+    };
+    memcpy(report, words, sizeof words);
+    if (kernel->sees_cluster)
+        memcpy(report + sizeof words / sizeof *words, request->cluster, sizeof request->cluster);
+    report[0] -= planted(request, settings.wrong);
+}
+
+static CUresult run(const Request *request, void **arguments)
+{
+    /* On a real GPU this would run for too long, so being asked to is a bug in the product. */
+    bool harmful =
+        request->blocks * 0.6e-9 * 132 / (double)settings.sms > (settings.watchdog ? 0.3 : 4);
+    if (harmful || planted(request, settings.crash) ||
+        (planted(request, settings.fluke) && first_time()))
+        abort();
+    if (planted(request, settings.hole) || (planted(request, settings.flake) && first_time()))
+        return CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES;
+    if (planted(request, settings.sticky))
+        state.sticky_error = CUDA_ERROR_ILLEGAL_ADDRESS;
+    if (planted(request, settings.hang))
+        hanging = true;
+    if (settings.delay_us)
+        usleep((useconds_t)settings.delay_us);
+    if (request->kernel->param_bytes)
+        write_report(request, arguments);
+    return CUDA_SUCCESS;
+}
+
+CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction function, void **arguments,
+                          void **extra)
+{
+    Request request = {(const TestKernel *)function,
+                       config,
+                       {1, 1, 1},
+                       false,
+                       (double)config->blockDimX * config->blockDimY * config->blockDimZ,
+                       (double)config->gridDimX * config->gridDimY * config->gridDimZ};
+    for (unsigned i = 0; i < config->numAttrs; i++) {
+        if (config->attrs[i].id == CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION)
+            memcpy(request.cluster, &config->attrs[i].value.clusterDim, sizeof request.cluster);
+        request.cooperative |= config->attrs[i].id == CU_LAUNCH_ATTRIBUTE_COOPERATIVE;
+    }
+    CUresult status = state.sticky_error ? state.sticky_error : check_shape(&request);
+    if (status || state.capturing)
+        return status;
+    status = claim_resources(&request);
+    return status ? status : run(&request, arguments);
+}
+
+CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
+                        unsigned block_x, unsigned block_y, unsigned block_z,
+                        unsigned dynamic_bytes, CUstream stream, void **arguments, void **extra)
+{
+    CUlaunchConfig config = {grid_x, grid_y, grid_z, block_x, block_y, block_z, dynamic_bytes};
+    return cuLaunchKernelEx(&config, function, arguments, extra);
+}
+
+CUresult cuCtxSynchronize(void)
+{
+    while (hanging)
+        pause();
+    return state.sticky_error;
+}
+
+CUresult cuStreamCreate(CUstream *stream, unsigned flags)
+{
+    *stream = (CUstream)&state;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuStreamBeginCapture(CUstream stream, CUstreamCaptureMode mode)
+{
+    state.capturing = true;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuStreamEndCapture(CUstream stream, CUgraph *graph)
+{
+    state.capturing = false;
+    *graph = (CUgraph)&state;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuGraphInstantiateWithFlags(CUgraphExec *executable, CUgraph graph,
+                                     unsigned long long flags)
+{
+    *executable = (CUgraphExec)graph;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuGraphExecDestroy(CUgraphExec executable)
+{
+    return CUDA_SUCCESS;
+}
+
+CUresult cuGraphDestroy(CUgraph graph)
+{
+    return CUDA_SUCCESS;
+}

@@ -1,0 +1,164 @@
+/* The driver, its devices and their memory. */
+#include "tests/device/device.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+State state = {.stack_bytes = 1024};
+
+/* Like most drivers, it shows a process only the first of the MIG instances listed. */
+static long visible_instance(void)
+{
+    const char *list = getenv("CUDA_VISIBLE_DEVICES");
+    return list && strncmp(list, "MIG-", 4) == 0 ? strtol(list + 4, NULL, 16) : -1;
+}
+
+CUresult cuInit(unsigned flags)
+{
+    settings_read();
+    return settings.devices ? (CUresult)settings.broken : CUDA_ERROR_NO_DEVICE;
+}
+
+CUresult cuDriverGetVersion(int *version)
+{
+    *version = (int)settings.driver;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuGetErrorString(CUresult error, const char **text)
+{
+    *text = error == CUDA_ERROR_DEVICE_UNAVAILABLE ? "busy or unavailable" : NULL;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetCount(int *count)
+{
+    *count = visible_instance() < 0 ? (int)settings.devices : 1;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGet(CUdevice *device, int ordinal)
+{
+    *device = visible_instance() < 0 ? ordinal : (int)visible_instance();
+    return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetName(char *name, int size, CUdevice device)
+{
+    const char *given = getenv("TEST_DEVICE_NAME");
+    snprintf(name, (size_t)size, "%s%s", given ? given : "Test GPU",
+             settings.mig ? " MIG 1g.10gb" : "");
+    return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetUuid(CUuuid *uuid, CUdevice device)
+{
+    *uuid = (CUuuid){{0, 0, 0, (char)device, (char)settings.serial}};
+    return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceTotalMem(size_t *bytes, CUdevice device)
+{
+    *bytes = (size_t)80 << 30;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice device)
+{
+    const long values[CU_DEVICE_ATTRIBUTE_MAX] = {
+        [CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK] = settings.reported_threads,
+        [CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X] = settings.reported_threads,
+        [CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Y] = settings.reported_threads,
+        [CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z] = 64,
+        [CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X] = INT32_MAX,
+        [CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y] = 65535,
+        [CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z] = 65535,
+        [CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR] = 65536,
+        [CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_BLOCK] = 65536,
+        [CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR] = settings.optin + 1024,
+        [CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK] = 49152,
+        [CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN] = settings.optin,
+        [CU_DEVICE_ATTRIBUTE_RESERVED_SHARED_MEMORY_PER_BLOCK] = 1024,
+        [CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR] = 2048,
+        [CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR] = 32,
+        [CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH] = 1,
+        [CU_DEVICE_ATTRIBUTE_CLUSTER_LAUNCH] = settings.clusters,
+        [CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT] = settings.sms,
+        [CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR] = settings.capability / 10,
+        [CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR] = settings.capability % 10,
+        [CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT] = settings.watchdog,
+        [CU_DEVICE_ATTRIBUTE_COMPUTE_MODE] =
+            device == settings.busy ? CU_COMPUTEMODE_EXCLUSIVE_PROCESS : 0,
+    };
+    *value = (int)values[attribute];
+    return CUDA_SUCCESS;
+}
+
+CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device)
+{
+    *context = (CUcontext)&state;
+    state.device = device;
+    return device == settings.busy ? CUDA_ERROR_DEVICE_UNAVAILABLE : CUDA_SUCCESS;
+}
+
+CUresult cuCtxSetCurrent(CUcontext context)
+{
+    return CUDA_SUCCESS;
+}
+
+CUresult cuCtxGetLimit(size_t *value, CUlimit limit)
+{
+    *value = state.stack_bytes;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuCtxSetLimit(CUlimit limit, size_t value)
+{
+    state.stack_bytes = value;
+    return CUDA_SUCCESS;
+}
+
+long long device_free_bytes(size_t stack_bytes)
+{
+    return (settings.free_mib << 20) - (long long)state.allocated_bytes -
+           ((long long)stack_bytes - 1024) * settings.sms * 2048;
+}
+
+CUresult cuMemGetInfo(size_t *free_bytes, size_t *total_bytes)
+{
+    *free_bytes = (size_t)device_free_bytes(state.stack_bytes);
+    return cuDeviceTotalMem(total_bytes, 0);
+}
+
+/* Only small allocations are backed. Each begins with its size. */
+CUresult cuMemAlloc(CUdeviceptr *address, size_t bytes)
+{
+    if ((long long)bytes > device_free_bytes(state.stack_bytes))
+        return CUDA_ERROR_OUT_OF_MEMORY;
+    size_t *block = malloc(sizeof *block + (bytes < 2 << 20 ? bytes : 0));
+    *block = bytes;
+    state.allocated_bytes += bytes;
+    *address = (CUdeviceptr)(block + 1);
+    return CUDA_SUCCESS;
+}
+
+CUresult cuMemFree(CUdeviceptr address)
+{
+    size_t *block = (size_t *)address - 1;
+    state.allocated_bytes -= *block;
+    free(block);
+    return CUDA_SUCCESS;
+}
+
+CUresult cuMemsetD8(CUdeviceptr address, unsigned char value, size_t bytes)
+{
+    memset((void *)address, value, bytes);
+    return CUDA_SUCCESS;
+}
+
+CUresult cuMemcpyDtoH(void *host, CUdeviceptr address, size_t bytes)
+{
+    memcpy(host, (void *)address, bytes);
+    return CUDA_SUCCESS;
+}

@@ -1,0 +1,88 @@
+#include "launch/codes.h"
+#include "launch/flags.h"
+#include "launch/rounding.h"
+#include "model/predict.h"
+#include "results/store.h"
+#include "tests/support/support.h"
+
+Results load_results(const char *path)
+{
+    Results results;
+    Error error = {0};
+    ck_assert_msg(results_load(path, &results, &error), "%s", error.message);
+    return results;
+}
+
+Results load_recording(const char *name)
+{
+    AUTO_FREE char *path = text_format("%s/%s.json", getenv("RECORDINGS"), name);
+    return load_results(path);
+}
+
+void save_results(const Results *results, const char *path)
+{
+    Error error = {0};
+    ck_assert_msg(results_save(results, path, &error), "%s", error.message);
+}
+
+Launch launch_from(const char *flags)
+{
+    Launch launch;
+    Error error = {0};
+    ck_assert_msg(flags_parse(flags, &launch, &error), "%s", error.message);
+    return launch;
+}
+
+int64_t edge_value(const Results *results, const char *probe, const char *name)
+{
+    const Edge *edge = results_edge(results, &(Label){(char *)probe, (char *)name});
+    ck_assert_msg(edge, "no edge %s/%s", probe, name);
+    return edge_last(edge);
+}
+
+/* Within a few pages of the free memory, the model says that either outcome is possible. */
+static bool at_the_end_of_memory(const Model *model, const Launch *launch, Cell measured,
+                                 Cell predicted)
+{
+    int64_t room = number_or(launch->free_memory_bytes, model->free_memory_bytes);
+    return (measured.error == CODE_OUT_OF_MEMORY || predicted.error == CODE_OUT_OF_MEMORY) &&
+           llabs(rules_reservation_bytes(model, launch) - room) < 16 * MIB;
+}
+
+void expect_prediction(const Setup *setup, Api api, Launch launch, Cell measured)
+{
+    Model model = model_for_setup(setup);
+    model.api = api;
+    launch_round_up(&launch);
+    Cell predicted = model_predict(&model, &launch);
+    bool same = cell_works(measured)
+                    ? cell_works(predicted)
+                    : measured.outcome == predicted.outcome && measured.stage == predicted.stage &&
+                          measured.error == predicted.error && measured.cause == predicted.cause;
+    if (same || measured.remark == REMARK_INEXPRESSIBLE ||
+        at_the_end_of_memory(&model, &launch, measured, predicted))
+        return;
+    AUTO_FREE char *flags = flags_text(&launch);
+    ck_abort_msg("%s: measured %s, predicted %s", flags, cell_text(measured).text,
+                 cell_text(predicted).text);
+}
+
+size_t expect_model_matches(const Results *results)
+{
+    const Setup *setup = &results->setup;
+    for (const Sweep *sweep = results->sweeps; sweep < results->sweeps + results->sweep_count;
+         sweep++)
+        for (size_t i = 0; i < sweep_size(sweep); i++)
+            expect_prediction(setup, setup->api, sweep_launch(sweep, i),
+                              cells_at(&sweep->cells, i));
+    for (const Edge *edge = results->edges; edge < results->edges + results->edge_count; edge++)
+        for (size_t i = 0; i < edge->trial_count; i++)
+            expect_prediction(setup, setup->api, edge_launch(edge, edge->trials[i].value),
+                              edge->trials[i].cell);
+    for (size_t i = 0; i < results->observation_count; i++) {
+        const Observation *observation = &results->observations[i];
+        expect_prediction(setup, observation_api(observation, setup), observation->launch,
+                          observation->detail.cell);
+    }
+    return results_tally(results).cells;
+}

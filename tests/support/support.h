@@ -1,0 +1,70 @@
+/* Each test runs in a process and an empty folder of its own, with the built shmoo on PATH. */
+#pragma once
+
+#include "base/memory.h"
+#include "results/results.h"
+
+#include <check.h>
+#include <string.h>
+
+typedef struct {
+    const char *suite;
+    const TTest *const *test;
+    int repeats;
+} Registration;
+
+void support_register(Registration registration);
+
+/* Defines a test that runs once for each `_i` below `repeats`, in the suite named after its file.
+ */
+#define TEST_EACH(name, repeats)                                                                   \
+    static const TTest *name;                                                                      \
+    __attribute__((constructor)) static void name##_register(void)                                 \
+    {                                                                                              \
+        support_register((Registration){__FILE__, &(name), (int)(repeats)});                       \
+    }                                                                                              \
+    START_TEST(name)
+
+#define TEST(name) TEST_EACH(name, 1)
+
+/* The last shell command's. */
+extern const char *last_output;
+extern const char *last_messages;
+
+/* Runs a shell command and gives its exit status. $RECORDINGS is the folder of recorded runs. */
+__attribute__((format(printf, 1, 2))) int shell(const char *format, ...);
+
+#define EXPECT_EXIT(status, ...)                                                                   \
+    do {                                                                                           \
+        int got = shell(__VA_ARGS__);                                                              \
+        ck_assert_msg(got == (status), "exit %d, not %d\n%.1500s\n%.1500s", got, status,           \
+                      last_messages, last_output);                                                 \
+    } while (0)
+
+#define EXPECT_IN(text, part)                                                                      \
+    ck_assert_msg(has_words(text, part), "no '%s' in:\n%.3000s", part, text)
+#define EXPECT_NOT_IN(text, part)                                                                  \
+    ck_assert_msg(!has_words(text, part), "'%s' in:\n%.3000s", part, text)
+#define EXPECT_OUTPUT(part) EXPECT_IN(last_output, part)
+#define EXPECT_MESSAGE(part) EXPECT_IN(last_messages, part)
+
+/* Like strstr(), but any run of spaces matches any other, so that tables need not be aligned. */
+bool has_words(const char *text, const char *part);
+
+/* Later commands measure the test device, with these settings. */
+void use_test_device(const char *settings);
+
+Results load_results(const char *path);
+Results load_recording(const char *name);
+void save_results(const Results *results, const char *path);
+Launch launch_from(const char *flags);
+
+/* The last value that works of the edge "probe/name". */
+int64_t edge_value(const Results *results, const char *probe, const char *name);
+
+/* Asserts that the model predicts each measured launch: outcome, stage, error and cause. Returns
+ * how many it compared. */
+size_t expect_model_matches(const Results *results);
+
+/* The same for one launch. */
+void expect_prediction(const Setup *setup, Api api, Launch launch, Cell measured);
