@@ -144,7 +144,7 @@ static void collect(const Nvcc *nvcc, const Compilation *job, const Command *com
     if (command->status != 0 || !file_read(path, CUBIN_LIMIT_BYTES, &build->product, &ignored)) {
         /* Without the temporary file's name, the message is the same in every run. */
         const char *log = command->messages.data;
-        Phrase line = process_message(log, strstr(log, "error") ? "error" : "fatal");
+        Phrase line = process_message(log, strstr(log, "error ") ? "error " : "fatal");
         const char *reason = strstr(line.text, " : ");
         build->product.data = text_copy(reason ? reason + strlen(" : ") : line.text);
         build->product.size = strlen(build->product.data);

@@ -69,11 +69,11 @@ static bool is_staircase(const Sweep *plane)
            plane->ranges[1].axis == axis_find("regs");
 }
 
-bool infer_allocation(const Results *results, Allocation *allocation)
+size_t infer_allocation(const Results *results, Allocation *allocation)
 {
     const Sweep *plane = results_sweep(results, &(Label){"registers", "threads"});
     if (results->setup.predicted || !is_staircase(plane))
-        return false;
+        return 0;
     AUTO_FREE Step *steps = NULL;
     size_t count = read_staircase(plane, &steps);
     Model model = model_for_setup(&results->setup);
@@ -82,13 +82,11 @@ bool infer_allocation(const Results *results, Allocation *allocation)
         for (int64_t granularity = 1; granularity <= LARGEST_GRANULARITY; granularity++) {
             Allocation candidate = {unit, granularity, 0};
             candidate.per_block = least_register_file(candidate, steps, count);
-            if (fits(&model, candidate, steps, count)) {
+            if (fits(&model, candidate, steps, count) && solutions++ == 0)
                 *allocation = candidate;
-                solutions++;
-            }
         }
     }
-    return solutions == 1;
+    return solutions;
 }
 
 /* The edges that measure one limit directly. */
@@ -138,7 +136,7 @@ Limits infer_limits(const Results *results)
         limits.of[LIMIT_BLOCK_THREADS] = number_max(2 * rows, limits.of[LIMIT_BLOCK_X]);
 
     Allocation allocation;
-    if (infer_allocation(results, &allocation) && allocation.per_block <= UINT32_MAX) {
+    if (infer_allocation(results, &allocation) > 0 && allocation.per_block <= UINT32_MAX) {
         limits.of[LIMIT_REG_UNIT] = allocation.unit;
         limits.of[LIMIT_WARP_GRANULARITY] = allocation.granularity;
         limits.of[LIMIT_SM_PARTITIONS] = allocation.granularity;

@@ -11,9 +11,9 @@ typedef struct {
     int64_t per_block;
 } Allocation;
 
-/* From the plane of registers by threads alone. False unless exactly one allocation fits its
- * every row. */
-bool infer_allocation(const Results *results, Allocation *allocation);
+/* From the plane of registers by threads alone. Returns how many allocations fit its every row, and
+ * gives the first: where there are several, they predict the same launches. */
+size_t infer_allocation(const Results *results, Allocation *allocation);
 
 /* The reported limits, corrected and completed by whatever was measured. */
 Limits infer_limits(const Results *results);

@@ -39,6 +39,9 @@ static int64_t reported_value(const Edge *edge, const Setup *setup)
     stated.by_the_book = true;
     Claim claim = claim_of(edge, &stated);
     Limit source = claim.beyond.source;
+    /* A register count turns into threads only with rounding rules, which no driver reports. */
+    if (source == LIMIT_BLOCK_REGS && !documented_find(setup->device.capability))
+        return UNKNOWN;
     return source != LIMIT_COUNT && setup->device.reported.of[source] != UNKNOWN ? claim.value
                                                                                  : UNKNOWN;
 }
@@ -201,7 +204,7 @@ LimitCheck *verify_limits(const Results *results, const Model *judge, size_t *co
         *ARRAY_PUSH(checks, *count) = check_edge(&results->edges[i], &results->setup, judge);
 
     Allocation allocation;
-    if (!infer_allocation(results, &allocation))
+    if (infer_allocation(results, &allocation) != 1)
         allocation = (Allocation){UNKNOWN, UNKNOWN, UNKNOWN};
     *ARRAY_PUSH(checks, *count) =
         check_allocation(results, LIMIT_REG_UNIT, "Register allocation unit", allocation.unit);

@@ -30,7 +30,7 @@ typedef struct {
     int64_t deadline_ms;
 } Child;
 
-static size_t processor_count(void)
+size_t process_processor_count(void)
 {
     cpu_set_t allowed;
     return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (size_t)CPU_COUNT(&allowed) : 1;
@@ -112,7 +112,7 @@ static void abandon(Child *child)
 
 bool process_run(Command *commands, size_t count, int64_t timeout_ms, Error *error)
 {
-    size_t width = processor_count();
+    size_t width = process_processor_count();
     AUTO_FREE Child *children = memory_zeroed(width, sizeof *children);
     size_t started = 0;
     bool fine = true;

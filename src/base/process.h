@@ -29,6 +29,9 @@ void command_release(Command *command);
 /* The first line of `text` that has `keyword`, else its first line. */
 Phrase process_message(const char *text, const char *keyword);
 
+/* Those that this process may run on. */
+size_t process_processor_count(void);
+
 /* Like fork(), but the child is killed if its parent dies. */
 pid_t process_fork(void);
 

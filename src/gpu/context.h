@@ -5,7 +5,7 @@
 #include "kernels/report.h"
 
 enum {
-    LANE_COUNT = 4, /* submitting threads; more add no speed */
+    LANE_COUNT = 8, /* submitting threads, as many as the driver has hardware queues by default */
     BALLAST_PIECES = 64
 };
 

@@ -124,7 +124,7 @@ static void take_measures(Shelf *shelf, ShelfEntry *entry, const Measures *measu
 
 static void take_load_error(Shelf *shelf, ShelfEntry *entry, const Load *load)
 {
-    Phrase message = *load->log ? process_message(load->log, "error")
+    Phrase message = *load->log ? process_message(load->log, "error ")
                                 : phrase("loading failed with error %d", load->error);
     Cell cell =
         cell_skipped(load->error == CODE_OUT_OF_MEMORY ? REMARK_NO_MEMORY : REMARK_BUILD_FAILED);

@@ -1,5 +1,7 @@
 #include "gpu/submit.h"
 
+#include "base/process.h"
+
 #include <pthread.h>
 #include <string.h>
 
@@ -79,7 +81,8 @@ void submit_jobs(Context *context, Job *jobs, size_t count)
     Submitter submitters[LANE_COUNT] = {{&queue, context->lanes}};
     pthread_t threads[LANE_COUNT];
     size_t started = 1;
-    for (; rest >= FEWEST_FOR_THREADS && started < LANE_COUNT; started++) {
+    size_t wanted = rest >= FEWEST_FOR_THREADS ? process_processor_count() : 1;
+    for (; started < wanted && started < LANE_COUNT; started++) {
         submitters[started] = (Submitter){&queue, &context->lanes[started]};
         if (pthread_create(&threads[started], NULL, drain, &submitters[started]) != 0)
             break;

@@ -60,8 +60,8 @@ static int fit(const Gpu *gpu, const char *query)
     Phrase name = words_of(gpu->name);
     /* "4090" alone is taken for "RTX 4090". */
     const char *number = strchr(name.text + 1, ' ');
-    bool bare =
-        number && (text_starts_with(name.text, " rtx ") || text_starts_with(name.text, " gtx "));
+    bool bare = number && isdigit((unsigned char)number[1]) &&
+                (text_starts_with(name.text, " rtx ") || text_starts_with(name.text, " gtx "));
     if (bare && text_equal(number, query))
         return 1;
     if (!strstr(query, name.text))

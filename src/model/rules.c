@@ -153,28 +153,46 @@ static void check_divides(const Check *check, int64_t cluster, int64_t grid)
         add(check, at_launch(CAUSE_CLUSTER, CODE_INVALID_CLUSTER_SIZE, grid, cluster, LIMIT_COUNT));
 }
 
+static void require_cluster_size(const Check *check, Limit source, int error)
+{
+    Violation size = against(check, source, CAUSE_CLUSTER, error,
+                             shape_volume(launch_effective_cluster(check->launch)));
+    if (size.limit == UNKNOWN) {
+        size.limit = check->limit[LIMIT_CLUSTER];
+        size.certainty = CERTAINTY_LIKELY;
+    }
+    require(check, size);
+
+    /* A MIG instance may have too few SMs in one group for the documented size. */
+    size.certainty = CERTAINTY_POSSIBLE;
+    if (check->model->mig && size.asked > 1 && size.asked <= size.limit)
+        add(check, size);
+}
+
+static bool may_exceed_portable(const Check *check)
+{
+    return check->launch->nonportable && check->limit[LIMIT_CLUSTER] > 0;
+}
+
 static void check_cluster(const Check *check)
 {
     const Launch *launch = check->launch;
     if (!launch_has_cluster(launch))
         return;
     Shape cluster = launch_effective_cluster(launch);
-    bool beyond = launch->nonportable && check->limit[LIMIT_CLUSTER] > 0;
-    Violation size = against(check, beyond ? LIMIT_NONPORTABLE_CLUSTER : LIMIT_CLUSTER,
-                             CAUSE_CLUSTER, CODE_INVALID_CLUSTER_SIZE, shape_volume(cluster));
-    if (size.limit == UNKNOWN) {
-        size.limit = check->limit[LIMIT_CLUSTER];
-        size.certainty = CERTAINTY_LIKELY;
-    }
-    require(check, size);
+    if (!may_exceed_portable(check))
+        require_cluster_size(check, LIMIT_CLUSTER, CODE_INVALID_CLUSTER_SIZE);
     check_divides(check, cluster.x, launch->grid.x);
     check_divides(check, cluster.y, launch->grid.y);
     check_divides(check, cluster.z, launch->grid.z);
+}
 
-    /* A MIG instance may have too few SMs in one group for the documented size. */
-    size.certainty = CERTAINTY_POSSIBLE;
-    if (check->model->mig && size.asked > 1 && size.asked <= size.limit)
-        add(check, size);
+/* The chip's own limit is met only when the cluster is placed, after every other check. */
+static void check_nonportable_cluster(const Check *check)
+{
+    if (launch_has_cluster(check->launch) && may_exceed_portable(check))
+        require_cluster_size(check, LIMIT_NONPORTABLE_CLUSTER,
+                             block_error(check, CODE_INVALID_CLUSTER_SIZE));
 }
 
 static void check_registers(const Check *check)
@@ -255,13 +273,16 @@ void rules_check(const Model *model, const Launch *launch, Violations *violation
     check_shared(&check);
     if (launch->cooperative) {
         check_registers(&check);
+        check_nonportable_cluster(&check);
         check_cooperative(&check);
         check_frame(&check);
+        check_reservation(&check);
     } else {
         check_frame(&check);
         check_registers(&check);
+        check_reservation(&check);
+        check_nonportable_cluster(&check);
     }
-    check_reservation(&check);
 }
 
 bool rules_can_judge(const Model *model, const Launch *launch)
