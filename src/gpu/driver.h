@@ -17,9 +17,10 @@
     X(cuDeviceGetUuid)                                                                             \
     X(cuDeviceGetAttribute)                                                                        \
     X(cuDeviceTotalMem)                                                                            \
-    X(cuDevicePrimaryCtxRetain) X(cuCtxSetCurrent) X(cuCtxSynchronize) X(cuCtxGetLimit)            \
-        X(cuCtxSetLimit) X(cuMemGetInfo) X(cuMemAlloc) X(cuMemFree) X(cuMemsetD8) X(cuMemcpyDtoH)  \
-            X(cuStreamCreate) X(cuStreamBeginCapture) X(cuStreamEndCapture) X(cuGraphDestroy)      \
+    X(cuDevicePrimaryCtxRetain)                                                                    \
+    X(cuCtxSetCurrent) X(cuCtxSynchronize) X(cuCtxGetLimit) X(cuCtxSetLimit) X(cuMemGetInfo)       \
+        X(cuMemAlloc) X(cuMemFree) X(cuMemsetD8) X(cuMemcpyDtoH) X(cuStreamCreate)                 \
+            X(cuStreamBeginCapture) X(cuStreamEndCapture) X(cuGraphDestroy)                        \
                 X(cuGraphInstantiateWithFlags) X(cuGraphExecDestroy) X(cuLibraryLoadData)          \
                     X(cuLibraryUnload) X(cuLibraryGetKernel) X(cuKernelGetFunction)                \
                         X(cuFuncGetAttribute) X(cuFuncSetAttribute) X(cuLaunchKernel)              \

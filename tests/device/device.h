@@ -28,6 +28,7 @@ typedef struct {
     long dynamic_limit;
     bool nonportable;
     bool sees_cluster;
+    bool is_debug_sample; /* it has a frame, but does not report on it */
 } TestKernel;
 
 typedef struct {

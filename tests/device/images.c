@@ -96,6 +96,7 @@ TestKernel *kernel_from_cubin(const char *image)
         const unsigned char *contents = (const unsigned char *)image + section.sh_offset;
         if (strcmp(name, ".nv.info") == 0 || strcmp(name, ".nv.info.shmoo_kernel") == 0)
             read_attributes(contents, contents + section.sh_size, &kernel);
+        kernel.is_debug_sample |= strcmp(name, ".debug_info") == 0;
         if (strcmp(name, ".nv.shared.shmoo_kernel") == 0)
             kernel.static_bytes = (long)section.sh_size;
     }

@@ -93,7 +93,7 @@ static void write_report(const Request *request, void **arguments)
         config->sharedMemBytes,
         kernel->static_bytes ? token & 0xff : 0,
         config->sharedMemBytes ? token & 0xff : 0,
-        kernel->local_bytes ? token & 0xff : 0,
+        kernel->local_bytes && !kernel->is_debug_sample ? token & 0xff : 0,
     };
     memcpy(report, words, sizeof words);
     if (kernel->sees_cluster)

@@ -1,0 +1,204 @@
+/* Comparing two runs of one device. */
+#include "analysis/diff.h"
+#include "base/random.h"
+#include "tests/support/support.h"
+
+static void set_cell(Sweep *sweep, size_t index, Cell cell)
+{
+    Cells changed = {0};
+    for (size_t at = 0; at < sweep_size(sweep); at++)
+        cells_append(&changed, at == index ? cell : cells_at(&sweep->cells, at), 1);
+    cells_release(&sweep->cells);
+    sweep->cells = changed;
+}
+
+static Cell another_cell(Cell cell, uint64_t *seed)
+{
+    const Cell others[] = {
+        {OUTCOME_PASS},
+        {OUTCOME_REJECTED, STAGE_LAUNCH, CAUSE_UNEXPLAINED, .error = 999},
+        {OUTCOME_REJECTED, STAGE_LOAD, CAUSE_UNEXPLAINED, .error = cell.error},
+        {OUTCOME_WRONG, STAGE_RUN},
+        {OUTCOME_SKIPPED, .remark = REMARK_UNSUPPORTED},
+    };
+    size_t first = cell_works(cell);
+    size_t choices = COUNT_OF(others) - first - (cell.outcome == OUTCOME_SKIPPED);
+    return others[first + random_below(seed, choices)];
+}
+
+static Phrase move_edge(Edge *edge, bool upward)
+{
+    EdgeFinding finding = edge_finding(edge);
+    Trial last = *finding.last;
+    Trial next = *finding.next;
+    edge->trial_count = 0;
+    int64_t moved = upward ? next.value : last.value - edge->step;
+    edge_add_trial(edge, (Trial){moved, {OUTCOME_PASS}});
+    edge_add_trial(edge, (Trial){moved + edge->step, next.cell});
+    return label_id(&edge->label);
+}
+
+static Phrase drop_probe(Results *results, const char *probe)
+{
+    static const char *const probes[] = {"block", "grid",   "registers", "shared",      "params",
+                                         "local", "bounds", "cluster",   "cooperative", "errors"};
+    Phrase id = phrase("%s/*", probe);
+    const char *kept[COUNT_OF(probes)];
+    for (size_t i = 0; i < COUNT_OF(probes); i++)
+        kept[i] = text_equal(probes[i], probe) ? NULL : probes[i];
+    results_keep(results, kept, COUNT_OF(kept));
+    return id;
+}
+
+/* Returns the part that it changed. */
+static Phrase plant(Results *results, int kind, uint64_t *seed)
+{
+    Sweep *sweep = &results->sweeps[random_below(seed, results->sweep_count)];
+    Edge *edge = &results->edges[random_below(seed, results->edge_count)];
+    Observation *observation =
+        &results->observations[random_below(seed, results->observation_count)];
+    size_t index = random_below(seed, sweep_size(sweep));
+    Trial *trial = &edge->trials[random_below(seed, edge->trial_count)];
+    switch (kind) {
+    case 0:
+        set_cell(sweep, index, another_cell(cells_at(&sweep->cells, index), seed));
+        return label_id(&sweep->label);
+    case 1:
+        return move_edge(edge, random_below(seed, 2));
+    case 2:
+        trial->cell = another_cell(trial->cell, seed);
+        return label_id(&edge->label);
+    case 3:
+        observation->detail.cell = another_cell(observation->detail.cell, seed);
+        return label_id(&observation->label);
+    default:
+        return drop_probe(results, random_below(seed, 8) ? sweep->label.probe : "errors");
+    }
+}
+
+TEST_EACH(every_planted_change_is_reported_and_nothing_else, 5)
+{
+    Results old = load_recording("h100");
+    uint64_t seed = 2026;
+    for (int round = 0; round < 400; round++) {
+        Results new = load_recording("h100");
+        Phrase id = plant(&new, _i, &seed);
+        Diff diff = diff_results(&old, &new);
+        ck_assert_msg(diff.change_count > 0, "round %d: a change to %s was missed", round, id.text);
+        for (size_t i = 0; i < diff.change_count; i++)
+            ck_assert_str_eq(diff.changes[i].id, id.text);
+        ck_assert(diff_result(&diff, true) != RESULT_PASS || diff.changes->kind == CHANGE_ADDED);
+        diff_release(&diff);
+        results_release(&new);
+    }
+    results_release(&old);
+}
+
+static const struct {
+    const char *settings;
+    int status, strict_status;
+    const char *words;
+} updates[] = {
+    {"serial=9 free_mib=5000", 0, 0,
+     "== Set-up ==\n No difference.\n\n== Behaviour ==\n No difference."},
+    {"grid_y=65534", 1, 1,
+     "grid/y: moved from 65535 to 65534\n shmoo repro --grid 1x65535 --model 9.0 --api driver "
+     "--compiler jit"},
+    {"grid_y=65536 driver=12050", 0, 1,
+     "Edges that moved up (gain) ==\n grid/y: moved from 65535 to 65536"},
+    {"hole=38", 1, 1, "New holes (regression)"},
+    {"hole=38", 1, 1,
+     " 2 |..................L....................\n 1 |.....................................L.\n"},
+    {"wrong=1024", 1, 1, "from works to wrong"},
+    {"shape_error=9 driver=12050", 1, 1, "This points at the driver's CUDA version (12.4 to 12.5)"},
+    {"free_mib=300", 3, 3, "No longer measured (incomplete)"},
+};
+
+TEST_EACH(an_update_is_described_the_same_by_diff_and_by_a_baseline_run, COUNT_OF(updates))
+{
+    use_test_device("");
+    EXPECT_EXIT(0, "shmoo run block grid local");
+    use_test_device(updates[_i].settings);
+    EXPECT_EXIT(updates[_i].status, "shmoo run --baseline shmoo-results.json > rerun");
+    EXPECT_EXIT(updates[_i].status,
+                "shmoo diff shmoo-results.json shmoo-results.new.json | tee direct");
+    EXPECT_OUTPUT(updates[_i].words);
+    EXPECT_EXIT(0, "cmp rerun direct");
+    EXPECT_EXIT(
+        updates[_i].strict_status,
+        "shmoo diff --strict shmoo-results.json shmoo-results.new.json --format junit > junit.xml");
+    EXPECT_EXIT(0, "xmllint --xpath 'count(//failure | //error) > 0' junit.xml");
+    ck_assert_str_eq(last_output, updates[_i].strict_status ? "true\n" : "false\n");
+}
+
+static const char *const flaky_runs[] = {"sweep -x threads=1000:1030", "run --quick block"};
+
+TEST_EACH(a_flake_is_told_from_a_change, COUNT_OF(flaky_runs))
+{
+    use_test_device("");
+    EXPECT_EXIT(0, "shmoo %s -o old.json", flaky_runs[_i]);
+    use_test_device("flake=1024");
+    EXPECT_EXIT(0, "shmoo run --baseline old.json --strict");
+    EXPECT_OUTPUT("Flakes: changed once, but not in a fresh worker");
+}
+
+TEST(a_baseline_that_cannot_be_repeated_is_incomplete)
+{
+    use_test_device("");
+    EXPECT_EXIT(3, "shmoo run --baseline $RECORDINGS/h100.json");
+    EXPECT_MESSAGE("cannot repeat the baseline (nvcc, runtime API)");
+    EXPECT_OUTPUT("Result = INCOMPLETE");
+}
+
+TEST(sweeps_that_are_not_comparable_are_named)
+{
+    EXPECT_EXIT(3, "for last in 8 9; do shmoo sweep -x threads=1:$last --model 9.0 -o $last.json; "
+                   "done; shmoo diff 8.json 9.json");
+    EXPECT_OUTPUT(
+        "Not comparable, because they try different launches (incomplete) ==\n sweep/plane");
+}
+
+TEST(a_prediction_cannot_stand_in_for_a_measurement)
+{
+    EXPECT_EXIT(3, "shmoo run --baseline $RECORDINGS/h100.json --model $RECORDINGS/h100.json");
+    EXPECT_OUTPUT("from measured to predicted");
+}
+
+TEST(overlays_are_drawn_of_the_planes_that_differ)
+{
+    EXPECT_EXIT(1, "shmoo diff $RECORDINGS/h100-jit-driver-api.json $RECORDINGS/h100.json --format "
+                   "svg -o out");
+    EXPECT_EXIT(0, "grep -l '>lost<' out/* | xargs; ls out | wc -l");
+    ck_assert_str_eq(last_output, "out/shared-optin.svg out/shared-plain.svg\n4\n");
+    EXPECT_EXIT(1, "shmoo diff $RECORDINGS/h100-jit-driver-api.json $RECORDINGS/h100.json --format "
+                   "html -o page.html");
+    EXPECT_EXIT(
+        0, "[ $(grep -c '<img' page.html) = 4 ] && grep 'moved from 232448 to 49152' page.html");
+}
+
+static const struct {
+    const char *text;
+    int status;
+    const char *words;
+} waivers[] = {
+    {"edge grid/y 65535 65534", 0, "Edges that moved down (waived)"},
+    {"\\xef\\xbb\\xbf# known\\r\\n\\r\\n  edge\\tgrid/*  # ticket\\r\\nlost *", 0,
+     "line 4 matches no change"},
+    {"# known\\redge grid/y\\r", 0, "(waived)"},
+    {"edge grid/y 65535 65533", 1, "line 1 matches no change"},
+    {"edge grid/x", 1, "(regression)"},
+    {"\\nedge,grid/y", 2, "allow, line 2: a waiver is KIND PART"},
+    {"egde grid/y", 2, "'egde' is not a kind of change"},
+    {"edge\\xc2\\xa0grid/y", 2, "no-break space"},
+};
+
+TEST_EACH(a_waiver_covers_only_what_it_names, COUNT_OF(waivers))
+{
+    use_test_device("");
+    EXPECT_EXIT(0, "shmoo run --quick grid -o old.json && TEST_DEVICE=grid_y=65534 shmoo run "
+                   "--quick grid -o new.json");
+    EXPECT_EXIT(waivers[_i].status,
+                "printf '%s' > allow; shmoo diff old.json new.json --allow allow 2>&1",
+                waivers[_i].text);
+    EXPECT_OUTPUT(waivers[_i].words);
+}

@@ -1,0 +1,173 @@
+#include "base/file.h"
+#include "model/documented.h"
+#include "model/gpus.h"
+#include "model/occupancy.h"
+#include "model/predict.h"
+#include "tests/support/support.h"
+
+#include <cuda_occupancy.h>
+
+static Model model_of(int64_t capability)
+{
+    Setup setup = setup_blank();
+    setup.device.capability = capability;
+    return model_for_setup(&setup);
+}
+
+static int oracle_blocks(const Model *model, const Launch *launch)
+{
+    const int64_t *limit = model->limits.of;
+    cudaOccDeviceProp device = {
+        .computeMajor = (int)model->capability / 10,
+        .computeMinor = (int)model->capability % 10,
+        .maxThreadsPerBlock = (int)limit[LIMIT_BLOCK_THREADS],
+        .maxThreadsPerMultiprocessor = (int)limit[LIMIT_SM_THREADS],
+        .regsPerBlock = (int)limit[LIMIT_BLOCK_REGS],
+        .regsPerMultiprocessor = (int)limit[LIMIT_SM_REGS],
+        .warpSize = WARP_THREADS,
+        .sharedMemPerBlock = (size_t)limit[LIMIT_BLOCK_SHARED],
+        .sharedMemPerMultiprocessor = (size_t)limit[LIMIT_SM_SHARED],
+        .numSms = 1,
+        .sharedMemPerBlockOptin = (size_t)limit[LIMIT_OPTIN_SHARED],
+        .reservedSharedMemPerBlock = (size_t)limit[LIMIT_RESERVED_SHARED],
+    };
+    cudaOccFuncAttributes kernel = {.maxThreadsPerBlock = INT32_MAX,
+                                    .numRegs = (int)launch->kernel.regs,
+                                    .shmemLimitConfig = FUNC_SHMEM_LIMIT_OPTIN,
+                                    .maxDynamicSharedSizeBytes = device.sharedMemPerBlockOptin};
+    cudaOccDeviceState state = {CACHE_PREFER_NONE, SHAREDMEM_CARVEOUT_DEFAULT};
+    cudaOccResult result;
+    cudaOccError status = cudaOccMaxActiveBlocksPerMultiprocessor(
+        &result, &device, &kernel, &state, (int)launch->block.x,
+        (size_t)launch->dynamic_shared_bytes);
+    return status == CUDA_OCC_SUCCESS ? result.activeBlocksPerMultiprocessor : -1;
+}
+
+static void expect_oracle_agrees(const Model *model, const Launch *launch)
+{
+    int expected = oracle_blocks(model, launch);
+    int64_t blocks = occupancy_blocks_per_sm(model, launch);
+    if (blocks != expected || cell_works(model_predict(model, launch)) != (expected > 0))
+        ck_abort_msg("sm_%ld, %ld registers, %ld threads, %ld shared: %ld blocks, not %d",
+                     model->capability, launch->kernel.regs, launch->block.x,
+                     launch->dynamic_shared_bytes, blocks, expected);
+}
+
+TEST(occupancy_and_launchability_agree_with_the_toolkits_calculator)
+{
+    size_t count;
+    size_t compared = 0;
+    const Documented *rows = documented_all(&count);
+    for (const Documented *row = rows; row < rows + count; row++) {
+        Model model = model_of(row->capability);
+        Launch launch = launch_from("--optin max --regs 1");
+        if (row->capability < 30 || oracle_blocks(&model, &launch) < 0)
+            continue;
+        compared++;
+        for (launch.kernel.regs = 1; launch.kernel.regs <= row->limits.of[LIMIT_THREAD_REGS];
+             launch.kernel.regs++)
+            for (launch.block.x = 1; launch.block.x <= 1025; launch.block.x++)
+                expect_oracle_agrees(&model, &launch);
+        launch = launch_from("--optin max --regs 24 --block 32");
+        for (; launch.dynamic_shared_bytes <= row->limits.of[LIMIT_OPTIN_SHARED];
+             launch.dynamic_shared_bytes++)
+            expect_oracle_agrees(&model, &launch);
+    }
+    ck_assert_uint_ge(compared, 20);
+}
+
+static const struct {
+    int64_t capability;
+    const char *flags;
+    Cause cause;
+    int64_t limit;
+} rules[] = {
+    {13, "--block 257 --regs 64", CAUSE_REGISTERS, 256},
+    {11, "--static-shared 16200 --params 200", CAUSE_SHARED_MEMORY, 16384},
+    {11, "--grid 1x1x2", CAUSE_GRID_DIM, 1},
+    {20, "--block 641 --regs 45", CAUSE_REGISTERS, 640},
+    {20, "--grid 65536", CAUSE_GRID_DIM, 65535},
+    {30, "--regs 64", CAUSE_REGISTERS, 63},
+    {52, "--cooperative", CAUSE_COOPERATIVE, 0},
+    {60, "--block 288 --regs 192", CAUSE_REGISTERS, 256},
+    {61, "--dynamic-shared 49153", CAUSE_SHARED_MEMORY, 49152},
+    {86, "--cluster 2 --grid 2", CAUSE_CLUSTER, 0},
+    {86, "--params 4097 --ptx-isa 8.0", CAUSE_PARAMS, 4096},
+    {86, "--optin 100 --dynamic-shared 101", CAUSE_SHARED_OPTIN, 100},
+    {86, "--local 524296", CAUSE_LOCAL_MEMORY, 524288},
+    {90, "--local 523720", CAUSE_LOCAL_MEMORY, 523712},
+    {90, "--args 8192", CAUSE_PARAMS, 32764},
+    {90, "--block 4Gx4Gx4G", CAUSE_BLOCK_THREADS, 1024},
+    {120, "--cluster 16 --grid 16 --nonportable", CAUSE_CLUSTER, 8},
+};
+
+TEST_EACH(each_generation_has_its_own_limits, COUNT_OF(rules))
+{
+    Model model = model_of(rules[_i].capability);
+    Launch launch = launch_from(rules[_i].flags);
+    Violation violation;
+    ck_assert(model_first_violation(&model, &launch, &violation));
+    ck_assert_str_eq(cause_names[violation.cause], cause_names[rules[_i].cause]);
+    ck_assert_int_eq(violation.limit, rules[_i].limit);
+}
+
+TEST(launches_from_public_reports_get_their_cause)
+{
+    Bytes table;
+    Error error = {0};
+    ck_assert(file_read(phrase("%s/tests/reported-launches.tsv", getenv("SHMOO_SOURCE")).text, MIB,
+                        &table, &error));
+    char *rest = strchr(table.data, '\n') + 1;
+    size_t rows = 0;
+    for (; *rest; rows++) {
+        char *line = strsep(&rest, "\n");
+        strsep(&line, "\t");
+        const char *model = strsep(&line, "\t");
+        const char *flags = strsep(&line, "\t");
+        const char *cause = strsep(&line, "\t");
+        EXPECT_EXIT(0, "shmoo sweep --model '%s' %s -x ptx-isa=8.1 --format csv", model, flags);
+        EXPECT_OUTPUT(*cause == '-' ? "8.1,pass,,,,predicted"
+                                    : phrase("8.1,rejected,%s,", cause).text);
+    }
+    ck_assert_uint_eq(rows, 26);
+    free(table.data);
+}
+
+static const struct {
+    const char *name;
+    int64_t capability, sms;
+} names[] = {
+    {"rtx4090", 89, 128},
+    {"4090", 89, 128},
+    {"NVIDIA GeForce RTX 4070 Ti", 89, 60},
+    {"RTX 4070 Ti SUPER", 89, UNKNOWN},
+    {"NVIDIA A100-SXM4-80GB", 80, 108},
+    {"A10", 86, 72},
+    {"A10G", 86, 80},
+    {"H100", 90, UNKNOWN},
+    {"NVIDIA H100 80GB HBM3", 90, 132},
+    {"H100 PCIe", 90, 114},
+    {"t4", 75, 40},
+};
+
+TEST_EACH(gpus_are_found_by_the_names_that_people_use, COUNT_OF(names))
+{
+    Gpu gpu;
+    Error error = {0};
+    ck_assert_msg(gpus_find(names[_i].name, &gpu, &error), "%s", error.message);
+    ck_assert_int_eq(gpu.capability, names[_i].capability);
+    ck_assert_int_eq(gpu.sm_count, names[_i].sms);
+}
+
+TEST(every_documented_capability_predicts_a_whole_run)
+{
+    size_t count;
+    const Documented *rows = documented_all(&count);
+    ck_assert_uint_eq(count, 29);
+    for (size_t i = 0; i < count; i++) {
+        EXPECT_EXIT(0, "shmoo run --full --model sm_%ld --sms 16", rows[i].capability);
+        EXPECT_OUTPUT(phrase("Block x %ld rejected", rows[i].limits.of[LIMIT_BLOCK_X]).text);
+        EXPECT_NOT_IN(last_output, "Measured");
+        EXPECT_EXIT(3, "shmoo verify shmoo-results.json");
+    }
+}

@@ -1,0 +1,72 @@
+/* The results file, as it is written and as it comes back. */
+#include "tests/support/support.h"
+
+static const char *const damages[][2] = {
+    {"head -c 20000", "empty or truncated"},
+    {"head -c 0", "empty or truncated"},
+    {"sed 's/.*/threads,outcome/'", "not a shmoo results file: invalid JSON on line 1"},
+    {"sed '/format_version/d'", "has no format_version"},
+    {"sed 's/\"format_version\": 1/\"format_version\": 2/'", "version 2 is newer"},
+    {"gzip -c", "binary"},
+    {"iconv -f UTF-8 -t UTF-16", "UTF-16"},
+    {"sed 's/block.y=1:39/block.y=1:40/'", "rows do not match its axes"},
+    {"sed 's/block.x=1:39/block.x=1:38/'", "longer than its x axis"},
+    {"sed 's/\"26: 39\\*0\"/\"26: 39*999\"/'", "damaged"},
+    {"sed 's/threads=1:1056/threads=1:40000000/'", "limit is 50000000"},
+    {"sed 's/\"last\": 64,/\"last\": 63,/'", "does not follow from its trials"},
+    {"sed 's/\"outcome\": \"pass\"/\"outcome\": \"fine\"/'", "unknown outcome 'fine'"},
+    {"sed 's/\"sm_count\": 132/\"sm_count\": 0/'", "sm_count is not a whole number"},
+    {"sed 's/\"name\": \"xz\"/\"name\": \"xy\"/'", "block/xy is there twice"},
+    {"sed 's/\"source\": \"measured\"/\"source\": null/'", "unknown source"},
+};
+
+TEST_EACH(a_damaged_file_is_named_with_the_cause, COUNT_OF(damages))
+{
+    EXPECT_EXIT(0, "%s < $RECORDINGS/h100.json > bad.json", damages[_i][0]);
+    const char *const commands[] = {"plot", "verify", "diff $RECORDINGS/h100.json",
+                                    "run --baseline", "run --model"};
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        EXPECT_EXIT(2, "shmoo %s bad.json", commands[i]);
+        EXPECT_MESSAGE("bad.json");
+        EXPECT_MESSAGE(damages[_i][1]);
+    }
+}
+
+static const char *const resavings[] = {
+    "sed 's/$/\\r/'",
+    "sed '1s/^/\\xef\\xbb\\xbf/'",
+    "tr -d '\\n'",
+    "sed 's/^ */\\t/; G'",
+    "sed '2d; $s/}/, \"format_version\": 1, \"comment\": \"mine\"}/'",
+};
+
+TEST_EACH(a_file_that_an_editor_saved_reads_the_same, COUNT_OF(resavings))
+{
+    EXPECT_EXIT(0,
+                "%s < $RECORDINGS/h100.json | shmoo plot /dev/stdin --format json | cmp - "
+                "$RECORDINGS/h100.json",
+                resavings[_i]);
+}
+
+TEST(plotting_a_saved_sweep_prints_what_the_sweep_did)
+{
+    EXPECT_EXIT(0, "for format in ascii csv json; do shmoo sweep -x cluster.x=1:9 -y "
+                   "grid.x=1:64:x2,9 -z regs=32,255 "
+                   "--block 512 --model 9.0 --format $format -o run.json > direct && "
+                   "shmoo plot run.json --format $format | cmp - direct || exit; done");
+}
+
+TEST(ten_million_cells_make_a_small_file)
+{
+    EXPECT_EXIT(0, "shmoo sweep -x threads=1:2000 -y dynamic-shared=1:5000 --model 9.0 -o run.json "
+                   "&& [ $(stat -c %%s run.json) -lt 4096 ]");
+    EXPECT_OUTPUT("pass (5120000) t block-threads (4880000)");
+}
+
+TEST(an_output_never_overwrites_its_input)
+{
+    EXPECT_EXIT(2, "cp $RECORDINGS/h100.json run.json && shmoo plot run.json -o ./run.json");
+    EXPECT_EXIT(2, "shmoo diff $RECORDINGS/h100.json run.json -o run.json");
+    EXPECT_EXIT(2, "shmoo run --baseline run.json -o run.json");
+    EXPECT_EXIT(0, "cmp run.json $RECORDINGS/h100.json");
+}

@@ -1,0 +1,100 @@
+#include "analysis/infer.h"
+#include "tests/support/support.h"
+
+static const struct {
+    const char *settings;
+    int status;
+    const char *finding;
+} devices[] = {
+    {"threads=1000", 1,
+     "Block x: allows less; measured 1000, documented 1024, reported 1024\n shmoo repro --block "
+     "1001 "},
+    {"threads=768 reported_threads=768", 1, "Block x 1024 Guide 13.1 768 768 allows less"},
+    {"threads=1024 reported_threads=2048", 1, "Block x 1024 Guide 13.1 2048 1024 allows less"},
+    {"grid_y=70000", 0, "Grid y 65535 Guide 13.1 65535 70000 allows more"},
+    {"reg_unit=512", 1, "Register allocation unit 256 cuda_occupancy.h - 512 allows less"},
+    {"hole=333", 1, "registers/threads: 145 launches in a hole"},
+    {"wrong=333", 1, "--block 333 --regs 24: wrong at run"},
+    {"wrong=333 free_mib=100", 1, "INCOMPLETE: not everything was measured"},
+    {"free_mib=100", 3, "Incomplete: the run did not measure everything"},
+    {"sms=4", 1, "Cluster size 8 Guide 13.1 4 4 allows less"},
+    {"sms=4 mig=1", 0,
+     "Cluster size 8 Guide 13.1 4 4 matches (a MIG instance is judged by what it reports)"},
+    {"capability=990 reg_unit=512 granularity=2", 0,
+     "Warp granularity unknown - 2 not tested (inferred"},
+    {"capability=990 granularity=7 reg_unit=96", 0,
+     "unexplained: rejected although no rule is broken"},
+    {"capability=990 hole=333", 1, "in a hole"},
+    {"capability=990 threads=1000", 1, "Block x unknown 1024 1000 allows less"},
+};
+
+TEST_EACH(each_kind_of_device_gets_its_verdict, COUNT_OF(devices))
+{
+    static const char *const endings[] = {"Result = PASS\n", "Result = FAIL\n", "",
+                                          "Result = INCOMPLETE\n"};
+    use_test_device(devices[_i].settings);
+    int status = devices[_i].status;
+    EXPECT_EXIT(status, "shmoo verify -o run.json");
+    EXPECT_OUTPUT(devices[_i].finding);
+    ck_assert_str_eq(strstr(last_output, "Result ="), endings[status]);
+
+    EXPECT_EXIT(status, "shmoo verify run.json --format json");
+    EXPECT_OUTPUT(phrase("{\n \"result\": \"%.4s", endings[status] + strlen("Result = ")).text);
+    EXPECT_EXIT(status, "shmoo verify run.json --format junit > junit.xml");
+    EXPECT_EXIT(0, "xmllint --xpath 'count(//failure) > 0' junit.xml; xmllint --xpath "
+                   "'count(//failure | //error) > 0' junit.xml");
+    ck_assert_str_eq(
+        last_output,
+        phrase("%s\n%s\n", status == 1 ? "true" : "false", status ? "true" : "false").text);
+}
+
+TEST(a_prediction_never_passes)
+{
+    EXPECT_EXIT(3, "shmoo verify --model $RECORDINGS/h100.json");
+    EXPECT_OUTPUT("Block x 1024 Guide 13.1 - - not tested (predicted, not measured)");
+    EXPECT_NOT_IN(last_output, "matches");
+}
+
+TEST(limits_that_a_run_left_out_are_listed_as_not_tested)
+{
+    use_test_device("");
+    EXPECT_EXIT(0, "shmoo verify --quick");
+    EXPECT_OUTPUT("Grid x 2147483647 Guide 13.1 2147483647 - not tested (not part of this run)");
+    EXPECT_OUTPUT("not tested (needs --full)");
+}
+
+static const int allocations[][2] = {{256, 4}, {512, 4}, {128, 2}, {64, 1}, {1024, 2}};
+
+TEST_EACH(an_unknown_gpu_gets_a_model_that_predicts_new_launches, COUNT_OF(allocations))
+{
+    use_test_device(phrase("capability=990 optin=150000 reg_unit=%d granularity=%d",
+                           allocations[_i][0], allocations[_i][1])
+                        .text);
+    EXPECT_EXIT(0, "shmoo run -o run.json");
+    Results results = load_results("run.json");
+    Allocation allocation;
+    ck_assert_uint_eq(infer_allocation(&results, &allocation), 1);
+    ck_assert_int_eq(allocation.unit, allocations[_i][0]);
+    ck_assert_int_eq(allocation.granularity, allocations[_i][1]);
+    results_release(&results);
+
+    const char *sweep = "shmoo sweep -x block.y=1:150 -y regs=30:250:11 -z "
+                        "dynamic-shared=150000:150001 --block 7 --optin max --format csv";
+    EXPECT_EXIT(0,
+                "%s | cut -d, -f1-4,6,7 > measured && %s --model run.json | cut -d, -f1-4,6,7 | "
+                "cmp - measured",
+                sweep, sweep);
+}
+
+TEST(the_datasheet_is_one_page_with_findings_first)
+{
+    use_test_device("hole=333");
+    EXPECT_EXIT(0, "shmoo run -o run.json && shmoo plot run.json --format html -o page.html");
+    EXPECT_EXIT(0, "grep -o '<h2>[^<]*' page.html | cut -c5-14 | xargs; grep -c "
+                   "'<img.*src=\"data:image/svg' page.html; "
+                   "grep -c '<p>Each cell is one launch' page.html; ! grep -E "
+                   "'(src|href)=\"[^d]|<script|<link' page.html");
+    ck_assert_str_eq(
+        last_output,
+        "Measured o Findings Known devi Limits Notes Memory tha Errors Plots\n23\n23\n");
+}
