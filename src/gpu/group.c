@@ -1,6 +1,7 @@
 #include "gpu/group.h"
 
 #include "gpu/submit.h"
+#include "launch/codes.h"
 
 static const Kernel *kernel_of(const Group *group, const Job *job)
 {
@@ -95,6 +96,19 @@ bool group_attempt(const Group *group)
     return group->jobs->too_long ? check_without_running(group) : launch_and_check(group);
 }
 
+/* A launch that grows the stack leaves it grown. One that cannot has already freed the old stack,
+ * yet leaves the limit as it was, and only a change of limit has it allocated again. */
+static int restore_stack(const Context *context, Cell cell)
+{
+    size_t bytes = (size_t)context->device.stack_bytes;
+    int status = cell.error == CODE_OUT_OF_MEMORY
+                     ? (int)driver.cuCtxSetLimit(CU_LIMIT_STACK_SIZE, bytes / 2)
+                     : 0;
+    if (!status && context_stack_bytes() != (int64_t)bytes)
+        status = driver.cuCtxSetLimit(CU_LIMIT_STACK_SIZE, bytes);
+    return status;
+}
+
 bool group_finish(const Group *group)
 {
     Context *context = group->context;
@@ -103,10 +117,8 @@ bool group_finish(const Group *group)
         group->jobs[i].done = true;
 
     int status = set_attributes(kernel, &group->jobs->launch, kernel->default_dynamic_bytes, false);
-    /* A launch that grows the stack leaves it grown, and the memory for it taken. */
-    int64_t stack_bytes = context->device.stack_bytes;
-    if (!status && kernel->measures.local_bytes > 0 && context_stack_bytes() != stack_bytes)
-        status = driver.cuCtxSetLimit(CU_LIMIT_STACK_SIZE, (size_t)stack_bytes);
+    if (!status && kernel->measures.local_bytes > 0)
+        status = restore_stack(context, group->jobs->cell);
     context->channel->spoiled = status != 0;
     return !status;
 }

@@ -13,6 +13,7 @@
 typedef struct {
     long devices, driver, capability, sms, mig, watchdog, free_mib, clusters, serial;
     long threads, reported_threads, grid_y, optin, reg_unit, granularity, shape_error;
+    long stack_factor; /* on what a frame reserves */
     long hog_overhead; /* registers that its compiler needs beside the hog's values */
 
     /* Blocks of exactly this many threads misbehave; a flake or a fluke only the first time. */
@@ -20,7 +21,7 @@ typedef struct {
     long crash_loading; /* kernels with this many registers */
     long only_device;   /* if not -1, the others behave */
     long busy, broken;  /* the device that cannot be opened; cuInit's error */
-    long delay_us;
+
 } Settings;
 
 typedef struct {
@@ -33,7 +34,7 @@ typedef struct {
 
 typedef struct {
     int device;
-    size_t stack_bytes, allocated_bytes;
+    size_t stack_limit, stack_bytes, allocated_bytes; /* the stack can fall short of its limit */
     CUresult sticky_error;
     bool capturing;
 } State;

@@ -49,11 +49,14 @@ static CUresult claim_resources(const Request *request)
         return CUDA_ERROR_INVALID_VALUE;
     if (request->threads > (double)kernel_max_threads(request->kernel))
         return CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES;
-    if (frame <= state.stack_bytes)
+    size_t needed = frame > state.stack_limit ? frame : state.stack_limit;
+    if (needed == state.stack_bytes)
         return CUDA_SUCCESS;
-    if (device_free_bytes(frame) < 0)
+    /* As the real driver does, it frees the old stack before it tries for the new. */
+    state.stack_bytes = 0;
+    if (device_free_bytes(needed) < 0)
         return CUDA_ERROR_OUT_OF_MEMORY;
-    state.stack_bytes = frame;
+    state.stack_limit = state.stack_bytes = needed;
     return CUDA_SUCCESS;
 }
 
@@ -115,8 +118,7 @@ static CUresult run(const Request *request, void **arguments)
         state.sticky_error = CUDA_ERROR_ILLEGAL_ADDRESS;
     if (planted(request, settings.hang))
         hanging = true;
-    if (settings.delay_us)
-        usleep((useconds_t)settings.delay_us);
+
     if (request->kernel->param_bytes)
         write_report(request, arguments);
     return CUDA_SUCCESS;

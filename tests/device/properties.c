@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-State state = {.stack_bytes = 1024};
+State state = {.stack_limit = 1024, .stack_bytes = 1024};
 
 /* Like most drivers, it shows a process only the first of the MIG instances listed. */
 static long visible_instance(void)
@@ -109,20 +109,21 @@ CUresult cuCtxSetCurrent(CUcontext context)
 
 CUresult cuCtxGetLimit(size_t *value, CUlimit limit)
 {
-    *value = state.stack_bytes;
+    *value = state.stack_limit;
     return CUDA_SUCCESS;
 }
 
 CUresult cuCtxSetLimit(CUlimit limit, size_t value)
 {
-    state.stack_bytes = value;
+    if (value != state.stack_limit)
+        state.stack_limit = state.stack_bytes = value;
     return CUDA_SUCCESS;
 }
 
 long long device_free_bytes(size_t stack_bytes)
 {
     return (settings.free_mib << 20) - (long long)state.allocated_bytes -
-           ((long long)stack_bytes - 1024) * settings.sms * 2048;
+           ((long long)stack_bytes - 1024) * settings.sms * 2048 * settings.stack_factor;
 }
 
 CUresult cuMemGetInfo(size_t *free_bytes, size_t *total_bytes)

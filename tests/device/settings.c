@@ -45,7 +45,7 @@ static const struct {
     SETTING(only_device, -1),
     SETTING(busy, -1),
     SETTING(broken, 0),
-    SETTING(delay_us, 0),
+    SETTING(stack_factor, 1),
 };
 
 static void apply(const char *name, const char *value)

@@ -25,6 +25,15 @@ TEST(three_runs_and_a_shuffled_one_are_identical)
                    "$run.json || exit; done");
 }
 
+TEST(running_out_of_memory_does_not_change_later_cells)
+{
+    const char *sweep =
+        "shmoo sweep -x local=8,1K,2K,4K,8K -y free-memory=100M,400M,1G --format csv";
+    EXPECT_EXIT(0, "%s > ordered && %s --shuffle 1 | cmp - ordered && grep -c pass ordered", sweep,
+                sweep);
+    ck_assert_str_eq(last_output, "9\n");
+}
+
 TEST(a_century_long_grid_is_checked_and_not_run)
 {
     EXPECT_EXIT(0, "timeout 20 shmoo sweep -x threads=1,1024 --regs 128 --grid "

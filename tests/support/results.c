@@ -59,6 +59,8 @@ void expect_prediction(const Setup *setup, Api api, Launch launch, Cell measured
                     ? cell_works(predicted)
                     : measured.outcome == predicted.outcome && measured.stage == predicted.stage &&
                           measured.error == predicted.error && measured.cause == predicted.cause;
+    /* Where several rules are broken, a graph node may mind another one first than a launch. */
+    same = same || (measured.remark == REMARK_GRAPH && measured.outcome == predicted.outcome);
     if (same || measured.remark == REMARK_INEXPRESSIBLE ||
         at_the_end_of_memory(&model, &launch, measured, predicted))
         return;
