@@ -27,7 +27,7 @@ LIBRARY_OBJECTS := $(LIBRARY_SOURCES:%.c=$(BUILD)/%.o)
 CLI_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard src/cli/*.c))
 EMBEDDED := $(wildcard src/*/*.tsv src/*/*.in kernels/*.in plots/*.in)
 
-.PHONY: all install clean bench FORCE
+.PHONY: all install clean bench bench-fleet FORCE
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/shmoo
@@ -57,6 +57,9 @@ $(BUILD)/usual-loop: scripts/usual-loop.cu
 
 bench: $(BUILD)/shmoo $(BUILD)/usual-loop
 	CUDA_HOME='$(CUDA_HOME)' scripts/bench $(BUILD)
+
+bench-fleet: $(BUILD)/shmoo
+	scripts/bench-fleet $(BUILD)
 
 clean:
 	rm -rf $(filter-out $(BUILD)/toolkit,$(wildcard $(BUILD)/*))

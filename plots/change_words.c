@@ -49,6 +49,8 @@ static Phrase summary_of(const Change *change)
 {
     if (change->kind == CHANGE_FLAKE || !*change->from)
         return (Phrase){""};
+    if (text_equal(change->from, change->to) && change->kind == CHANGE_FAULT)
+        return phrase("%s, as before", spell_out(change->to, change->api).text);
     return phrase("%s %s to %s", is_move(change) ? "moved from" : "from",
                   spell_out(change->from, change->api).text,
                   spell_out(change->to, change->api).text);

@@ -224,8 +224,10 @@ json_t *datasheet_add_verification(Document *document, const Results *results)
 
 Document datasheet_make(const Results *results)
 {
-    Document document = {.title =
-                             phrase("CUDA launch limits. %s", setup_headline(&results->setup).text),
+    const char *name = results->setup.device.name;
+    Document document = {.title = phrase("%sCUDA launch limits%s%s",
+                                         results->setup.predicted ? "Predicted " : "",
+                                         *name ? " of " : "", name),
                          .pictures = outcome_pictures(results)};
     document.json = datasheet_add_verification(&document, results);
     if (results->setup.predicted)

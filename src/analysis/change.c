@@ -12,6 +12,7 @@ const ChangeType change_types[CHANGE_COUNT] = {
     [CHANGE_EDGE_UP] = {"edge", "Edges that moved up", SEVERITY_GAIN},
     [CHANGE_GAINED] = {"gained", "Launches that now work", SEVERITY_GAIN},
     [CHANGE_FLAKE] = {"flake", "Flakes: changed once, but not in a fresh worker", SEVERITY_NOTE},
+    [CHANGE_READING] = {"reading", "Readings that changed", SEVERITY_NOTE},
     [CHANGE_MEMORY] = {"memory", "Differences that the free memory explains", SEVERITY_NOTE},
     [CHANGE_ADDED] = {"added", "Measured only in the newer run", SEVERITY_NOTE},
 };

@@ -130,6 +130,8 @@ Limits infer_limits(const Results *results)
     for (size_t i = 0; i < COUNT_OF(direct); i++)
         limits.of[direct[i].limit] =
             number_or(measured_edge(results, &direct[i].edge), limits.of[direct[i].limit]);
+    if (results->setup.route == ROUTE_JIT)
+        limits.of[LIMIT_JIT_STATIC_SHARED] = measured_edge(results, &(Label){"shared", "static"});
     /* That edge is in rows of two threads. */
     int64_t rows = measured_edge(results, &(Label){"block", "threads"});
     if (rows != UNKNOWN && rows < INT32_MAX)

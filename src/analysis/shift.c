@@ -29,10 +29,10 @@ static bool same_behaviour(Cell old, Cell new)
 
 static Shift shift_of_cells(Cell old, Cell new)
 {
-    if (same_behaviour(old, new))
-        return new.remark == REMARK_FLAKY ? SHIFT_FLAKE : SHIFT_NONE;
     if (cell_is_fault(new))
         return SHIFT_FAULT;
+    if (same_behaviour(old, new))
+        return new.remark == REMARK_FLAKY ? SHIFT_FLAKE : SHIFT_NONE;
     if (new.outcome == OUTCOME_SKIPPED)
         return SHIFT_MISSING;
     if (old.outcome == OUTCOME_SKIPPED)

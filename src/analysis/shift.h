@@ -14,7 +14,7 @@ typedef enum {
     SHIFT_MISSING,
     SHIFT_RECODED, /* fails in both, with another error or at another stage */
     SHIFT_LOST,
-    SHIFT_FAULT,
+    SHIFT_FAULT, /* in the newer run, whatever the older did */
     SHIFT_COUNT,
 } Shift;
 

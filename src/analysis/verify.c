@@ -1,7 +1,7 @@
 #include "analysis/verify.h"
 
 #include "analysis/enclosure.h"
-#include "analysis/infer.h"
+#include "analysis/judge.h"
 #include "base/memory.h"
 #include "launch/rounding.h"
 #include "model/documented.h"
@@ -137,12 +137,9 @@ Verification verify_results(const Results *results)
     Verification verification = {.documented =
                                      documented_find(results->setup.device.capability) != NULL,
                                  .incompleteness = incompleteness_of(results)};
-    Setup setup = results->setup;
-    if (!verification.documented)
-        setup.device.reported = infer_limits(results);
-    Model judge = model_for_setup(&setup);
+    Model judge = judge_of(results);
     verification.limits = verify_limits(results, &judge, &verification.limit_count);
-    if (!setup.predicted)
+    if (!results->setup.predicted)
         examine(results, &judge, &verification);
     verification.result = result_of(&verification);
     return verification;

@@ -160,6 +160,16 @@ bool file_is_same(const char *a, const char *b)
            first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }
 
+bool file_check_spares(const char *output, const char *const *inputs, size_t count, Error *error)
+{
+    for (size_t i = 0; output && i < count; i++)
+        if (inputs[i] && file_is_same(output, inputs[i]))
+            return FAIL_INPUT(error,
+                              "the output would overwrite the input %s; name another file with -o",
+                              inputs[i]);
+    return true;
+}
+
 bool file_make_folders(const char *path, Error *error)
 {
     AUTO_FREE char *partial = text_format("%s/", path);

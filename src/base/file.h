@@ -24,6 +24,9 @@ bool file_replace(const char *path, Bytes bytes, Durability durability, Error *e
 /* Finds out early whether file_replace() could write `path`, and leaves nothing there. */
 bool file_check_writable(const char *path, Error *error);
 
+/* Refuses an output that is one of the inputs. Any of the paths may be NULL. */
+bool file_check_spares(const char *output, const char *const *inputs, size_t count, Error *error);
+
 bool file_is_folder(const char *path);
 bool file_is_same(const char *a, const char *b);
 bool file_make_folders(const char *path, Error *error);

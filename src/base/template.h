@@ -6,7 +6,7 @@
 /* Defines `const char name[]` as the contents of a file, given from the repository's root. */
 #define EMBED(name, path)                                                                          \
     __asm__(".pushsection .rodata\n" #name ":\n.incbin \"" path "\"\n.byte 0\n.popsection");       \
-    extern const char name[] __attribute__((visibility("hidden")))
+    extern const char(name)[] __attribute__((visibility("hidden")))
 
 /* A blank is filled by `text` as it is, or by calling `write`. A list ends with a NULL name. */
 typedef struct {

@@ -1,5 +1,6 @@
 #include "cli/baseline.h"
 
+#include "analysis/pairing.h"
 #include "analysis/recheck.h"
 #include "base/file.h"
 #include "base/memory.h"
@@ -10,6 +11,7 @@
 #include "results/store.h"
 
 #include <string.h>
+#include <unistd.h>
 
 /* The baseline of this set-up's device, cut down to the probes that were asked for. */
 static bool load_baseline(const Options *options, const Setup *setup, Results *baseline,
@@ -51,10 +53,7 @@ static bool check_spared(const Options *options, const Setup *setup, Error *erro
 {
     AUTO_FREE char *baseline = measure_expand_path(options->baseline, setup);
     AUTO_FREE char *output = measure_expand_path(options->output, setup);
-    return !file_is_same(baseline, output) ||
-           FAIL_INPUT(error,
-                      "the results would overwrite the baseline %s; name another file with -o",
-                      baseline);
+    return file_check_spares(output, (const char *[]){baseline}, 1, error);
 }
 
 static Backend *open_like_baseline(const Options *options, Error *error)
@@ -91,6 +90,20 @@ static bool repeat_baseline(const Options *options, Backend *backend, Results *r
     return repeated;
 }
 
+/* A GPU that no longer shows up has a baseline, but no run. */
+static void add_vanished(const Options *options, const Measurements *measurements, Changes *changes)
+{
+    Setup setup = setup_blank();
+    for (setup.device.index = 0; setup.device.index < DEVICE_LIMIT; setup.device.index++) {
+        AUTO_FREE char *path = measure_expand_path(options->baseline, &setup);
+        bool was_run = false;
+        for (size_t i = 0; i < measurements->count; i++)
+            was_run = was_run || measurements->list[i].setup.device.index == setup.device.index;
+        if (!was_run && access(path, F_OK) == 0)
+            changes_add_unpaired(changes, pairing_device_name(&setup).text, path, false);
+    }
+}
+
 static Status report(const Options *options, const Measurements *measurements, Waivers *waivers)
 {
     AUTO_FREE Results *baselines = memory_zeroed(measurements->count, sizeof *baselines);
@@ -109,10 +122,16 @@ static Status report(const Options *options, const Measurements *measurements, W
         AUTO_FREE char *old_path = measure_expand_path(options->baseline, &new->setup);
         AUTO_FREE char *new_path = measure_expand_path(options->output, &new->setup);
         changes_add(&changes, diff_results(&baselines[i], new), old_path, new_path, "");
+        for (size_t note = 0; note < new->note_count; note++)
+            document_add_line(&document,
+                              phrase("Note from %s", pairing_device_name(&new->setup).text).text,
+                              SECTION_LINES, new->notes[note]);
         overlays[i] = (Overlay){&baselines[i], new, sides_of(&baselines[i], new)};
         if (document.pictures.count == 0)
             overlay_add_pictures(&document.pictures, &overlays[i]);
     }
+    if (measurements->all_devices && strstr(options->baseline, "{device}"))
+        add_vanished(options, measurements, &changes);
     changes_finish(&changes, &document);
     status = status_worse(status, show_conclusion(&document, options, NULL));
     for (size_t i = 0; i < measurements->count; i++)

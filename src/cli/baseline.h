@@ -3,4 +3,4 @@
 #include "cli/options.h"
 
 /* `run --baseline`: repeats each device's baseline, saves the results and prints the difference. */
-Status baseline_run(const Options *options, const char *default_output);
+Status baseline_run(const Options *given, const char *default_output);

@@ -96,6 +96,16 @@ static bool compare(Comparison *comparison, const Options *options, Error *error
     return compare_pair(comparison, words[0], words[1], error);
 }
 
+static bool spares_inputs(const Comparison *comparison, const Options *options, Error *error)
+{
+    const Paths *paths = comparison->paths;
+    const char *output = options->output;
+    return file_check_spares(output, options->words, options->word_count, error) &&
+           file_check_spares(output, &options->allow, 1, error) &&
+           file_check_spares(output, (const char *const *)paths[0].list, paths[0].count, error) &&
+           file_check_spares(output, (const char *const *)paths[1].list, paths[1].count, error);
+}
+
 static Status run(const Options *options)
 {
     Error error = {0};
@@ -103,7 +113,8 @@ static Status run(const Options *options)
     Comparison comparison = {.changes = {&waivers, options->strict},
                              .document.title = phrase("shmoo diff")};
     bool compared = waivers_load(options->allow, &waivers, &error) &&
-                    show_spares_inputs(options, &error) && compare(&comparison, options, &error);
+                    compare(&comparison, options, &error) &&
+                    spares_inputs(&comparison, options, &error);
     changes_finish(&comparison.changes, &comparison.document);
     if (!compared)
         document_release(&comparison.document);

@@ -1,5 +1,6 @@
 #include "cli/measure.h"
 
+#include "analysis/judge.h"
 #include "base/escape.h"
 #include "base/file.h"
 #include "base/interrupt.h"
@@ -35,8 +36,12 @@ static bool has_blanks(const char *pattern)
 }
 
 /* A folder named after the host or device cannot have been made beforehand. */
-static bool prepare_output(const char *pattern, const char *path, Error *error)
+static bool prepare_output(const Options *options, const char *pattern, const char *path,
+                           Error *error)
 {
+    const char *inputs[] = {options->model, options->allow};
+    if (!file_check_spares(path, inputs, COUNT_OF(inputs), error))
+        return false;
     AUTO_FREE char *folder = text_copy(path);
     return !has_blanks(pattern) ||
            (file_make_folders(dirname(folder), error) && file_check_writable(path, error));
@@ -65,8 +70,10 @@ static Status measure_one(const Assignment *assignment, const Options *options, 
         return status_report(&error);
     const char *pattern = assignment->output;
     AUTO_FREE char *path = pattern ? measure_expand_path(pattern, &backend->setup) : NULL;
-    bool measured = (!path || prepare_output(pattern, path, &error)) &&
+    bool measured = (!path || prepare_output(options, pattern, path, &error)) &&
                     assignment->measure(options, backend, results, &error);
+    if (was_run(results))
+        judge_name_causes(results);
     if (options->engine.progress)
         progress_clear();
     Status status = measured ? STATUS_FINE : status_report(&error);
@@ -151,6 +158,9 @@ static void measure_all(const Assignment *assignment, Measurements *measurements
         measurements->status = status_worse(measurements->status, await_runner(runners, i, count));
         collect_parcel(runners[i].parcel, measurements);
     }
+    /* One device's bad baseline must not hide what the others found. */
+    if (measurements->status == STATUS_USAGE && measurements->count > 0)
+        measurements->status = STATUS_UNMEASURED;
 }
 
 bool measure_wants_all(const Options *options)

@@ -1,4 +1,5 @@
 #include "analysis/repro.h"
+#include "base/file.h"
 #include "base/json.h"
 #include "cli/commands.h"
 #include "cli/show.h"
@@ -21,7 +22,8 @@ static Status run(const Options *options)
     Error error = {0};
     Setup setup;
     Bytes document = {0};
-    bool written = target_describe_model(&modelled, &setup, &error) &&
+    bool written = file_check_spares(options->output, &options->model, 1, &error) &&
+                   target_describe_model(&modelled, &setup, &error) &&
                    repro_source(&options->launch, &setup, &document, &error);
     if (written && options->format == FORMAT_JSON)
         document = as_json(document);

@@ -189,11 +189,3 @@ bool show_pictures(const Pictures *pictures, const Options *options, Error *erro
     }
     return shown;
 }
-
-bool show_spares_inputs(const Options *options, Error *error)
-{
-    for (size_t i = 0; options->output && i < options->word_count; i++)
-        if (file_is_same(options->output, options->words[i]))
-            return FAIL_INPUT(error, "-o would overwrite the input %s", options->words[i]);
-    return true;
-}

@@ -25,6 +25,3 @@ void show_unmeasured(const Measurements *measurements, Document *document);
 
 /* Writes to `path`, or to stdout if that is NULL. */
 bool show_bytes(Bytes contents, const char *path, Error *error);
-
-/* Refuses an -o that names one of the command's own input files. */
-bool show_spares_inputs(const Options *options, Error *error);

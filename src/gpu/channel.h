@@ -7,7 +7,7 @@
 #include <stdatomic.h>
 
 enum {
-    DEVICE_LIMIT = 128,
+
     IMAGE_LIMIT_BYTES = 8 << 20
 };
 

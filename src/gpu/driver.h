@@ -7,25 +7,18 @@
 #include <cuda.h>
 
 /* All are in CUDA 12.0. cuda.h renames some to their current symbol versions. */
-#define DRIVER_FUNCTIONS(X)                                                                        \
-    X(cuInit)                                                                                      \
-    X(cuDriverGetVersion)                                                                          \
-    X(cuGetErrorString)                                                                            \
-    X(cuDeviceGet)                                                                                 \
-    X(cuDeviceGetCount)                                                                            \
-    X(cuDeviceGetName)                                                                             \
-    X(cuDeviceGetUuid)                                                                             \
-    X(cuDeviceGetAttribute)                                                                        \
-    X(cuDeviceTotalMem)                                                                            \
-    X(cuDevicePrimaryCtxRetain)                                                                    \
-    X(cuCtxSetCurrent) X(cuCtxSynchronize) X(cuCtxGetLimit) X(cuCtxSetLimit) X(cuMemGetInfo)       \
-        X(cuMemAlloc) X(cuMemFree) X(cuMemsetD8) X(cuMemcpyDtoH) X(cuStreamCreate)                 \
-            X(cuStreamBeginCapture) X(cuStreamEndCapture) X(cuGraphDestroy)                        \
-                X(cuGraphInstantiateWithFlags) X(cuGraphExecDestroy) X(cuLibraryLoadData)          \
-                    X(cuLibraryUnload) X(cuLibraryGetKernel) X(cuKernelGetFunction)                \
-                        X(cuFuncGetAttribute) X(cuFuncSetAttribute) X(cuLaunchKernel)              \
-                            X(cuLaunchKernelEx) X(cuOccupancyMaxActiveBlocksPerMultiprocessor)     \
-                                X(cuOccupancyMaxPotentialClusterSize)
+/* clang-format off */
+#define DRIVER_FUNCTIONS(X) \
+    X(cuInit) X(cuDriverGetVersion) X(cuGetErrorString) X(cuDeviceGet) X(cuDeviceGetCount) \
+    X(cuDeviceGetName) X(cuDeviceGetUuid) X(cuDeviceGetAttribute) X(cuDeviceTotalMem) \
+    X(cuDevicePrimaryCtxRetain) X(cuCtxSetCurrent) X(cuCtxSynchronize) X(cuCtxGetLimit) \
+    X(cuCtxSetLimit) X(cuMemGetInfo) X(cuMemAlloc) X(cuMemFree) X(cuMemsetD8) X(cuMemcpyDtoH) \
+    X(cuStreamCreate) X(cuStreamBeginCapture) X(cuStreamEndCapture) X(cuGraphDestroy) \
+    X(cuGraphInstantiateWithFlags) X(cuGraphExecDestroy) X(cuLibraryLoadData) X(cuLibraryUnload) \
+    X(cuLibraryGetKernel) X(cuKernelGetFunction) X(cuFuncGetAttribute) X(cuFuncSetAttribute) \
+    X(cuLaunchKernel) X(cuLaunchKernelEx) X(cuOccupancyMaxActiveBlocksPerMultiprocessor) \
+    X(cuOccupancyMaxPotentialClusterSize)
+/* clang-format on */
 
 typedef struct {
 #define DECLARE(name) __typeof__(name) *(name);

@@ -72,8 +72,10 @@ static Cell conclude(const GpuBackend *self, const Job *job, Budget budget, bool
     if (cell.outcome == OUTCOME_REJECTED)
         cell.cause = (uint8_t)model_name_cause(&self->model, &job->launch, cell);
     /* Memory that another job holds is no limit of this GPU's. */
+    bool accounted_for =
+        cell.cause == CAUSE_LOCAL_MEMORY || job->launch.free_memory_bytes != UNKNOWN;
     if (cell.outcome == OUTCOME_REJECTED && cell.error == CODE_OUT_OF_MEMORY &&
-        (!budget.takes_memory || cell.cause != CAUSE_LOCAL_MEMORY))
+        !(budget.takes_memory && accounted_for))
         return cell_skipped(REMARK_NO_MEMORY);
     if (rounded && cell.remark == REMARK_NONE)
         cell.remark = REMARK_ROUNDED;

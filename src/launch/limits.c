@@ -18,6 +18,7 @@ const char *const limit_names[LIMIT_COUNT] = {
     [LIMIT_SM_PARTITIONS] = "sub_partitions",
     [LIMIT_SM_SHARED] = "smem_per_sm",
     [LIMIT_BLOCK_SHARED] = "smem_per_block_default",
+    [LIMIT_JIT_STATIC_SHARED] = "smem_static_by_jit",
     [LIMIT_OPTIN_SHARED] = "smem_per_block_optin",
     [LIMIT_RESERVED_SHARED] = "smem_reserved_per_block",
     [LIMIT_SHARED_UNIT] = "smem_alloc_unit",

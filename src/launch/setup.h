@@ -4,6 +4,10 @@
 #include "base/text.h"
 #include "launch/limits.h"
 
+enum {
+    DEVICE_LIMIT = 128 /* on one host */
+};
+
 typedef enum {
     API_RUNTIME,
     API_DRIVER,

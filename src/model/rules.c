@@ -77,9 +77,11 @@ static void check_build(const Check *check)
     require_deviant(check, legacy ? DEVIANT_LEGACY_PARAMS : DEVIANT_NONE,
                     at_build(check, legacy ? LIMIT_LEGACY_PARAMS : LIMIT_PARAMS, CAUSE_PARAMS,
                              needs_param_bytes(needs)));
-    require_deviant(
-        check, DEVIANT_STATIC_SHARED,
-        at_build(check, LIMIT_BLOCK_SHARED, CAUSE_SHARED_MEMORY, needs->static_shared_bytes));
+    bool measured =
+        check->model->route == ROUTE_JIT && check->limit[LIMIT_JIT_STATIC_SHARED] != UNKNOWN;
+    require_deviant(check, measured ? DEVIANT_NONE : DEVIANT_STATIC_SHARED,
+                    at_build(check, measured ? LIMIT_JIT_STATIC_SHARED : LIMIT_BLOCK_SHARED,
+                             CAUSE_SHARED_MEMORY, needs->static_shared_bytes));
     require(check, at_build(check, LIMIT_THREAD_REGS, CAUSE_REGISTERS, needs->regs));
 }
 

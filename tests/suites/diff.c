@@ -111,6 +111,7 @@ static const struct {
      " 2 |..................L....................\n 1 |.....................................L.\n"},
     {"wrong=1024", 1, 1, "from works to wrong"},
     {"shape_error=9 driver=12050", 1, 1, "This points at the driver's CUDA version (12.4 to 12.5)"},
+    {"stack_factor=2", 0, 0, "local/half: from reserved_mib=264 to 528"},
     {"free_mib=300", 3, 3, "No longer measured (incomplete)"},
 };
 
@@ -201,4 +202,45 @@ TEST_EACH(a_waiver_covers_only_what_it_names, COUNT_OF(waivers))
                 "printf '%s' > allow; shmoo diff old.json new.json --allow allow 2>&1",
                 waivers[_i].text);
     EXPECT_OUTPUT(waivers[_i].words);
+}
+
+TEST(a_fault_fails_even_if_the_old_run_had_it_or_lacked_the_part)
+{
+    use_test_device("wrong=38");
+    EXPECT_EXIT(1, "shmoo run --quick block -o quick.json && shmoo run block -o faulty.json");
+    EXPECT_EXIT(1, "shmoo run --baseline faulty.json");
+    EXPECT_OUTPUT("block/xz: wrong, as before");
+    EXPECT_EXIT(1, "shmoo diff quick.json faulty.json");
+    EXPECT_OUTPUT("block/xz: from skipped to wrong");
+}
+
+TEST(a_lost_worker_is_mentioned_in_a_baseline_run)
+{
+    use_test_device("");
+    EXPECT_EXIT(
+        0, "shmoo run block -o old.json && TEST_DEVICE=fluke=38 shmoo run --baseline old.json");
+    EXPECT_OUTPUT("a worker was lost once");
+}
+
+TEST(a_larger_reservation_is_a_regression_where_the_free_memory_is_pinned)
+{
+    use_test_device("");
+    EXPECT_EXIT(1, "shmoo run --full local -o old.json && TEST_DEVICE=stack_factor=2 shmoo run "
+                   "--baseline old.json");
+    EXPECT_OUTPUT("local/fits: moved from 169");
+    EXPECT_EXIT(1, "shmoo verify shmoo-results.json");
+}
+
+TEST(searches_that_tried_different_values_invent_no_error_change)
+{
+    EXPECT_EXIT(3, "shmoo run --full local --model $RECORDINGS/h100-full.json -o new.json "
+                   ">/dev/null && shmoo diff $RECORDINGS/h100-full.json new.json");
+    EXPECT_NOT_IN(last_output, "Changed error codes");
+}
+
+TEST(a_changed_answer_of_the_occupancy_api_is_noted)
+{
+    EXPECT_EXIT(0, "sed 's/\"reported\": 4224/\"reported\": 8448/' $RECORDINGS/h100.json > "
+                   "new.json && shmoo diff $RECORDINGS/h100.json new.json");
+    EXPECT_OUTPUT("cooperative/threads-32: from reported=4224 to 8448");
 }

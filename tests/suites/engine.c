@@ -86,8 +86,9 @@ TEST(rounded_and_impossible_values_are_said_to_be_so)
 TEST(cells_are_independent_of_their_order)
 {
     use_test_device("free_mib=2000");
-    const char *sweep = "shmoo sweep -x local=0:12K:2K -y free-memory=256M,1G -z optin=0,60000 "
-                        "--dynamic-shared 50000 --format csv";
+    const char *sweep =
+        "shmoo sweep -x local=0:12K:2K -y free-memory=100M,256M,1G -z optin=0,60000 "
+        "--dynamic-shared 50000 --format csv";
     EXPECT_EXIT(0,
                 "%s > ordered && for seed in 1 2 3; do %s --shuffle $seed | cmp - ordered || exit; "
                 "done; cat ordered",

@@ -62,6 +62,19 @@ TEST(each_device_repeats_its_own_baseline)
     EXPECT_OUTPUT("/0 (shmoo-results-0.json)");
 }
 
+TEST(a_gpu_that_has_vanished_or_has_no_baseline_is_incomplete)
+{
+    use_test_device("devices=3");
+    EXPECT_EXIT(0, "shmoo run --quick block --device all -o 'old/{device}.json'");
+    EXPECT_EXIT(3, "TEST_DEVICE=devices=2 shmoo run --device all --baseline 'old/{device}.json'");
+    EXPECT_OUTPUT("/2 (old/2.json): no longer measured");
+    EXPECT_EXIT(3, "TEST_DEVICE=devices=4 shmoo run --device all --baseline 'old/{device}.json'");
+    EXPECT_MESSAGE("device 3: cannot read old/3.json");
+    EXPECT_EXIT(
+        1,
+        "TEST_DEVICE='devices=4 threads=9' shmoo run --device all --baseline 'old/{device}.json'");
+}
+
 /* Saves copies of a run as if from nodes `first` to `last`, under names that say nothing. */
 static void spread(const char *path, const char *folder, int first, int last)
 {

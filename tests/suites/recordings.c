@@ -78,3 +78,11 @@ TEST_EACH(an_h100_and_an_h200_differ_only_by_memory, 2)
     EXPECT_OUTPUT("NVIDIA H200");
     EXPECT_OUTPUT("Differences that the free memory explains (note) ==\n local/");
 }
+
+TEST(twenty_runs_of_one_gpu_raise_no_alarm)
+{
+    EXPECT_EXIT(0,
+                "cd $RECORDINGS/h200-repeats && for run in *.json; do shmoo diff --strict 01.json "
+                "$run && shmoo diff --strict $run 01.json || exit; done | grep -c 'No difference'");
+    ck_assert_str_eq(last_output, "80\n");
+}

@@ -68,5 +68,9 @@ TEST(an_output_never_overwrites_its_input)
     EXPECT_EXIT(2, "cp $RECORDINGS/h100.json run.json && shmoo plot run.json -o ./run.json");
     EXPECT_EXIT(2, "shmoo diff $RECORDINGS/h100.json run.json -o run.json");
     EXPECT_EXIT(2, "shmoo run --baseline run.json -o run.json");
+    EXPECT_EXIT(2, "shmoo run --model run.json -o run.json");
+    EXPECT_EXIT(2, "shmoo repro --model run.json -o run.json");
+    EXPECT_EXIT(2, "shmoo diff . . -o run.json");
+    EXPECT_EXIT(2, "touch allow && shmoo diff run.json run.json --allow allow -o allow");
     EXPECT_EXIT(0, "cmp run.json $RECORDINGS/h100.json");
 }

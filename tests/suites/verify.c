@@ -71,6 +71,9 @@ TEST_EACH(an_unknown_gpu_gets_a_model_that_predicts_new_launches, COUNT_OF(alloc
                            allocations[_i][0], allocations[_i][1])
                         .text);
     EXPECT_EXIT(0, "shmoo run -o run.json");
+    EXPECT_NOT_IN(last_output, "unexplained");
+    EXPECT_EXIT(0, "shmoo sweep -x static-shared=150000:150001 --model run.json --format csv");
+    EXPECT_OUTPUT("150000,pass,,,,predicted\n150001,rejected,");
     Results results = load_results("run.json");
     Allocation allocation;
     ck_assert_uint_eq(infer_allocation(&results, &allocation), 1);
