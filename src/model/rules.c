@@ -132,21 +132,37 @@ static int block_error(const Check *check, int usual)
     return check->launch->cooperative ? CODE_COOPERATIVE_TOO_LARGE : usual;
 }
 
-static void check_shared(const Check *check)
+static void require_within_optin(const Check *check, int error)
+{
+    const Launch *launch = check->launch;
+    if (launch->optin_bytes >= 0)
+        require(check, at_launch(CAUSE_SHARED_OPTIN, error, launch->dynamic_shared_bytes,
+                                 launch->optin_bytes, LIMIT_COUNT));
+}
+
+/* Shared memory beyond what a block gets without opting in. */
+static void check_large_shared(const Check *check)
 {
     const Launch *launch = check->launch;
     int64_t asked = occupancy_shared_bytes(check->model, launch);
+    int64_t plain = check->limit[LIMIT_BLOCK_SHARED];
     int error = block_error(check, CODE_INVALID_VALUE);
-    Violation violation = against(check, LIMIT_OPTIN_SHARED, CAUSE_SHARED_MEMORY, error, asked);
     /* Where a kernel loads with more static memory than that, it counts as opted in. */
-    bool plain = launch->kernel.static_shared_bytes <= check->limit[LIMIT_BLOCK_SHARED];
-    if (asked > violation.limit)
-        add(check, violation);
-    else if (launch->optin_bytes >= 0)
-        require(check, at_launch(CAUSE_SHARED_OPTIN, error, launch->dynamic_shared_bytes,
-                                 launch->optin_bytes, LIMIT_COUNT));
-    else if (launch->optin_bytes == UNKNOWN && plain)
-        require(check, against(check, LIMIT_BLOCK_SHARED, CAUSE_SHARED_OPTIN, error, asked));
+    bool opted_in = launch->optin_bytes != UNKNOWN || launch->kernel.static_shared_bytes > plain;
+    if (asked > check->limit[LIMIT_OPTIN_SHARED])
+        add(check, against(check, LIMIT_OPTIN_SHARED, CAUSE_SHARED_MEMORY, error, asked));
+    else if (asked > plain && opted_in)
+        require_within_optin(check, error);
+    else if (asked > plain)
+        add(check, against(check, LIMIT_BLOCK_SHARED, CAUSE_SHARED_OPTIN, error, asked));
+}
+
+/* The attribute can also be set lower than that, which occupancy takes no notice of. */
+static void check_small_shared(const Check *check)
+{
+    if (check->launch->optin_bytes >= 0 &&
+        occupancy_shared_bytes(check->model, check->launch) <= check->limit[LIMIT_BLOCK_SHARED])
+        require_within_optin(check, CODE_INVALID_VALUE);
 }
 
 static void check_divides(const Check *check, int64_t cluster, int64_t grid)
@@ -272,14 +288,16 @@ void rules_check(const Model *model, const Launch *launch, Violations *violation
     check_shape(&check);
     check_bounds(&check);
     check_cluster(&check);
-    check_shared(&check);
+    check_large_shared(&check);
     if (launch->cooperative) {
         check_registers(&check);
         check_nonportable_cluster(&check);
         check_cooperative(&check);
+        check_small_shared(&check);
         check_frame(&check);
         check_reservation(&check);
     } else {
+        check_small_shared(&check);
         check_frame(&check);
         check_registers(&check);
         check_reservation(&check);
