@@ -142,7 +142,7 @@ static void write_layers(FILE *out, const void *context)
             continue;
         fprintf(
             out,
-            "%s$ink%zu using 1:3:1:2:3:4 with boxxyerror linewidth 0.4 linecolor rgb '%s' title ",
+            "%s$ink%zu using 1:3:1:2:3:4 with boxxyerror linewidth 0.8 linecolor rgb '%s' title ",
             separator, ink, inks[ink].colour);
         escape_gnuplot(out, inks[ink].label);
         separator = ", \\\n    ";

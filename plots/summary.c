@@ -87,7 +87,7 @@ Table summary_errors(const Results *results)
         if (observation->api == API_DEFAULT)
             continue;
         if (table.count == 0)
-            TABLE_ROW(&table, "bad launch", "API", "stage: error");
+            TABLE_ROW(&table, "bad launch", "from", "answer");
         bool continues = i > 0 && text_equal(observation[-1].label.title, observation->label.title);
         TABLE_ROW(&table, continues ? "" : observation->label.title, api_names[observation->api],
                   answer_text(observation).text);

@@ -105,6 +105,12 @@ bool show_document(const Document *document, const Options *options, const char 
     return written;
 }
 
+/* Nobody knows beforehand how many planes will differ, so the name decides. */
+static bool names_new_folder(const char *path)
+{
+    return path && *path && !strchr(basename(path), '.') && access(path, F_OK) != 0;
+}
+
 Status show_conclusion(Document *document, const Options *options, const char *path)
 {
     static const Status statuses[] = {[RESULT_PASS] = STATUS_FINE,
@@ -113,10 +119,10 @@ Status show_conclusion(Document *document, const Options *options, const char *p
     Error error = {0};
     if (!format_is_picture(options->format))
         show_document(document, options, path, &error);
-    else if (document->pictures.count > 0)
-        show_pictures(&document->pictures, options, &error);
-    else
+    else if (document->pictures.count == 0)
         status_say("no plane differs, so there is nothing to draw");
+    else if (!names_new_folder(path) || file_make_folders(path, &error))
+        show_pictures(&document->pictures, options, &error);
     Status status = statuses[document->result];
     document_release(document);
     return error.kind == ERROR_NONE ? status : status_worse(status, status_report(&error));

@@ -177,6 +177,13 @@ TEST(overlays_are_drawn_of_the_planes_that_differ)
         0, "[ $(grep -c '<img' page.html) = 4 ] && grep 'moved from 232448 to 49152' page.html");
 }
 
+TEST(one_overlay_goes_into_the_folder_too)
+{
+    EXPECT_EXIT(1, "for model in 8.0 8.6; do shmoo sweep -x optin=0:160K:8K --model $model -o "
+                   "$model.json; done; shmoo diff 8.0.json 8.6.json --format gnuplot -o out");
+    EXPECT_EXIT(0, "grep \"title 'lost'\" out/sweep-plane.gp");
+}
+
 static const struct {
     const char *text;
     int status;
