@@ -7,5 +7,6 @@ extern const Subcommand sweep_command;
 extern const Subcommand plot_command;
 extern const Subcommand verify_command;
 extern const Subcommand diff_command;
+extern const Subcommand explain_command;
 extern const Subcommand repro_subcommand;
 extern const Subcommand list_command;

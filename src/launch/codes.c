@@ -35,3 +35,25 @@ Phrase code_name(int code, Api api)
             return phrase("%s", codes[i].names[api]);
     return phrase("%d", code);
 }
+
+const char *code_message(int code)
+{
+    switch (code) {
+    case CODE_INVALID_VALUE:
+        return "invalid argument";
+    case CODE_OUT_OF_MEMORY:
+        return "out of memory";
+    case CODE_INVALID_CONFIGURATION:
+        return "invalid configuration argument";
+    case CODE_INVALID_PTX:
+        return "a PTX JIT compilation failed";
+    case CODE_OUT_OF_RESOURCES:
+        return "too many resources requested for launch";
+    case CODE_COOPERATIVE_TOO_LARGE:
+        return "too many blocks in cooperative launch";
+    case CODE_INVALID_CLUSTER_SIZE:
+        return "a kernel launch error has occurred due to cluster misconfiguration";
+    default:
+        return "another error";
+    }
+}

@@ -16,3 +16,6 @@ enum {
 
 /* Empty for 0, and the bare number for a code without a name here. */
 Phrase code_name(int code, Api api);
+
+/* The words that cudaGetErrorString() has for it, which is what most programs print. */
+const char *code_message(int code);

@@ -91,46 +91,61 @@ bool flags_parse(const char *text, Launch *launch, Error *error)
     return true;
 }
 
-static void write_shape(FILE *out, const LaunchFlag *flag, const Launch *launch)
+static Phrase shape_argument(const LaunchFlag *flag, const Launch *launch)
 {
-    bool is_cluster = flag->target == offsetof(Launch, cluster);
-    Shape shape =
-        is_cluster ? launch_cluster(launch) : *(const Shape *)((const char *)launch + flag->target);
-    if (is_cluster ? launch_has_cluster(launch) : shape_volume(shape) != 1)
-        fprintf(out, " --%s %s", flag->name, shape_text(shape).text);
+    if (flag->target != offsetof(Launch, cluster))
+        return shape_text(*(const Shape *)((const char *)launch + flag->target));
+    return launch_has_cluster(launch) ? shape_text(launch_cluster(launch)) : (Phrase){""};
 }
 
-static void write_number(FILE *out, const Axis *axis, const Launch *launch)
+/* The flag's argument, " " for a switch that is on, and empty for a flag that is not in effect. */
+static Phrase argument_of(const LaunchFlag *flag, const Launch *launch)
 {
-    Launch smallest = launch_smallest();
+    if (flag->type == FLAG_SHAPE)
+        return shape_argument(flag, launch);
+    if (flag->type != FLAG_NUMBER) {
+        bool on = flag->type == FLAG_SWITCH ? *((const bool *)launch + flag->target)
+                                            : launch->kernel.kind == flag->target;
+        return phrase("%s", on ? " " : "");
+    }
+    const Axis *axis = axis_find(flag->name);
     int64_t value = axis_get(axis, launch);
-    if (value != axis_get(axis, &smallest))
-        fprintf(out, " --%s %s", axis->name,
-                value == OPTIN_MAX ? "max" : value_text(value, axis->unit).text);
+    if (value < 0)
+        return phrase("%s", value == OPTIN_MAX ? "max" : "");
+    return value_text(value, axis->unit);
 }
 
-char *flags_text(const Launch *launch)
+char *flags_difference(const Launch *base, const Launch *launch)
 {
     Bytes text;
     FILE *out = text_stream(&text);
     for (const LaunchFlag *flag = launch_flags; flag < launch_flags + launch_flag_count; flag++) {
-        if (flag->type == FLAG_SHAPE)
-            write_shape(out, flag, launch);
-        else if (flag->type == FLAG_NUMBER)
-            write_number(out, axis_find(flag->name), launch);
-        else if (flag->type == FLAG_SWITCH ? *((const bool *)launch + flag->target)
-                                           : launch->kernel.kind == flag->target)
-            fprintf(out, " --%s", flag->name);
+        Phrase argument = argument_of(flag, launch);
+        if (!*argument.text || text_equal(argument.text, argument_of(flag, base).text))
+            continue;
+        fprintf(out, "%s--%s", ftell(out) ? " " : "", flag->name);
+        if (flag->argument)
+            fprintf(out, " %s", argument.text);
     }
     fclose(out);
-    if (text.size > 0)
-        memmove(text.data, text.data + 1, text.size);
     return text.data;
+}
+
+char *flags_text(const Launch *launch)
+{
+    Launch smallest = launch_smallest();
+    return flags_difference(&smallest, launch);
 }
 
 bool flags_equal(const Launch *a, const Launch *b)
 {
-    AUTO_FREE char *first = flags_text(a);
-    AUTO_FREE char *second = flags_text(b);
-    return text_equal(first, second);
+    Shape first = launch_cluster(a);
+    Shape second = launch_cluster(b);
+    bool equal = a->kernel.kind == b->kernel.kind && a->nonportable == b->nonportable &&
+                 a->cooperative == b->cooperative &&
+                 launch_has_cluster(a) == launch_has_cluster(b) &&
+                 memcmp(&first, &second, sizeof first) == 0;
+    for (const Axis *axis = axes; equal && axis < axes + axis_count; axis++)
+        equal = text_starts_with(axis->name, "cluster") || axis_get(axis, a) == axis_get(axis, b);
+    return equal;
 }

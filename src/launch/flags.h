@@ -30,4 +30,7 @@ bool flags_parse(const char *text, Launch *launch, Error *error);
 /* The flags that give `launch`; empty for the smallest. The caller frees them. */
 char *flags_text(const Launch *launch);
 
+/* The flags to append to those of `base` to get `launch`, which must only add or alter. */
+char *flags_difference(const Launch *base, const Launch *launch);
+
 bool flags_equal(const Launch *a, const Launch *b);

@@ -4,6 +4,10 @@
 #include "launch/launch.h"
 #include "launch/setup.h"
 
+enum {
+    LARGE_PARAMS_PTX_ISA = 81
+};
+
 typedef struct {
     int64_t capability;
     Limits limits;
@@ -26,3 +30,9 @@ bool model_documented(const Setup *setup, Model *model);
 
 /* Threads that the whole GPU holds at once, each of which gets a stack. May be UNKNOWN. */
 int64_t model_resident_threads(const Model *model);
+
+/* Capability 1.x allots registers to whole blocks, and passes parameters in shared memory. */
+static inline bool model_is_first_generation(const Model *model)
+{
+    return model->capability < 20;
+}

@@ -7,13 +7,7 @@ enum {
     BLOCK_LIFETIME_NS = 2500
 };
 
-/* Capability 1.x allots registers to whole blocks, and passes parameters in shared memory. */
-static bool is_first_generation(const Model *model)
-{
-    return model->capability < 20;
-}
-
-static int64_t regs_per_warp(const Model *model, int64_t regs)
+int64_t occupancy_regs_per_warp(const Model *model, int64_t regs)
 {
     /* Capability 2.x rounds twice as coarsely at these counts. */
     static const int64_t coarse[] = {21, 22, 29, 30, 37, 38, 45, 46};
@@ -22,7 +16,7 @@ static int64_t regs_per_warp(const Model *model, int64_t regs)
         if (regs == coarse[i])
             unit *= 2;
     int64_t needed = number_multiply(regs, WARP_THREADS);
-    return is_first_generation(model) ? needed : number_round_up(needed, unit);
+    return model_is_first_generation(model) ? needed : number_round_up(needed, unit);
 }
 
 int64_t occupancy_threads_for_regs(const Model *model, int64_t regs)
@@ -30,14 +24,14 @@ int64_t occupancy_threads_for_regs(const Model *model, int64_t regs)
     const int64_t *limit = model->limits.of;
     if (regs <= 0)
         return INT64_MAX;
-    int64_t warps = limit[LIMIT_BLOCK_REGS] / regs_per_warp(model, regs);
+    int64_t warps = limit[LIMIT_BLOCK_REGS] / occupancy_regs_per_warp(model, regs);
     return (warps - warps % limit[LIMIT_WARP_GRANULARITY]) * WARP_THREADS;
 }
 
 int64_t occupancy_shared_bytes(const Model *model, const Launch *launch)
 {
     int64_t bytes = launch_shared_bytes(launch);
-    if (!is_first_generation(model))
+    if (!model_is_first_generation(model))
         return bytes;
     bytes = number_add(bytes, needs_param_bytes(&launch->kernel));
     return number_add(bytes, model->limits.of[LIMIT_RESERVED_SHARED]);
@@ -50,8 +44,8 @@ static int64_t blocks_by_regs(const Model *model, int64_t regs, int64_t warps)
         return INT64_MAX;
     if (warps > occupancy_threads_for_regs(model, regs) / WARP_THREADS)
         return 0;
-    int64_t per_warp = regs_per_warp(model, regs);
-    if (is_first_generation(model))
+    int64_t per_warp = occupancy_regs_per_warp(model, regs);
+    if (model_is_first_generation(model))
         return limit[LIMIT_SM_REGS] / number_round_up(warps * per_warp, limit[LIMIT_REG_UNIT]);
     int64_t partitions = limit[LIMIT_SM_PARTITIONS];
     return limit[LIMIT_SM_REGS] / partitions / per_warp * partitions / warps;
@@ -61,26 +55,35 @@ static int64_t blocks_by_shared(const Model *model, const Launch *launch)
 {
     const int64_t *limit = model->limits.of;
     int64_t bytes = occupancy_shared_bytes(model, launch);
-    if (!is_first_generation(model))
+    if (!model_is_first_generation(model))
         bytes = number_add(bytes, limit[LIMIT_RESERVED_SHARED]);
     if (bytes == 0)
         return INT64_MAX;
     return limit[LIMIT_SM_SHARED] / number_round_up(bytes, limit[LIMIT_SHARED_UNIT]);
 }
 
-int64_t occupancy_blocks_per_sm(const Model *model, const Launch *launch)
+static void limit_by(Occupancy *occupancy, const char *limiter, int64_t blocks)
+{
+    if (blocks < occupancy->blocks)
+        *occupancy = (Occupancy){blocks, .limiter = limiter};
+}
+
+Occupancy occupancy_of(const Model *model, const Launch *launch)
 {
     const int64_t *limit = model->limits.of;
     int64_t threads = shape_volume(launch->block);
     if (threads == 0 || threads > limit[LIMIT_BLOCK_THREADS])
-        return 0;
+        return (Occupancy){.limiter = "threads"};
     int64_t warps = number_divide_up(threads, WARP_THREADS);
-    if (is_first_generation(model))
-        warps = number_round_up(warps, limit[LIMIT_WARP_GRANULARITY]);
-    int64_t blocks =
-        number_min(limit[LIMIT_SM_BLOCKS], limit[LIMIT_SM_THREADS] / WARP_THREADS / warps);
-    blocks = number_min(blocks, blocks_by_regs(model, launch->kernel.regs, warps));
-    return number_min(blocks, blocks_by_shared(model, launch));
+    int64_t charged = model_is_first_generation(model)
+                          ? number_round_up(warps, limit[LIMIT_WARP_GRANULARITY])
+                          : warps;
+    Occupancy occupancy = {limit[LIMIT_SM_THREADS] / WARP_THREADS / charged, .limiter = "threads"};
+    limit_by(&occupancy, "blocks", limit[LIMIT_SM_BLOCKS]);
+    limit_by(&occupancy, "registers", blocks_by_regs(model, launch->kernel.regs, charged));
+    limit_by(&occupancy, "shared memory", blocks_by_shared(model, launch));
+    occupancy.warps = occupancy.blocks * warps;
+    return occupancy;
 }
 
 int64_t occupancy_duration_ns(const Model *model, const Launch *launch)
@@ -91,7 +94,7 @@ int64_t occupancy_duration_ns(const Model *model, const Launch *launch)
     if (blocks <= 1)
         return BLOCK_LIFETIME_NS;
     /* Clusters are placed as groups, more slowly than their blocks would be alone. */
-    int64_t per_sm = launch_has_cluster(launch) ? 1 : occupancy_blocks_per_sm(model, launch);
+    int64_t per_sm = launch_has_cluster(launch) ? 1 : occupancy_of(model, launch).blocks;
     int64_t resident = number_max(per_sm, 1) * number_max(limit[LIMIT_SM_COUNT], 1);
     return number_multiply(number_divide_up(blocks, resident), BLOCK_LIFETIME_NS);
 }

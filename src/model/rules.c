@@ -7,7 +7,7 @@
 #define MEMORY_MARGIN_BYTES (64 * MIB)
 
 enum {
-    LARGE_PARAMS_PTX_ISA = 81,
+
     PLAIN_SHAPE_ERRORS_CUDA = 130,
     CLUSTERED_BLOCKS_PER_SM = 8 /* as measured on capability 9.0 */
 };
@@ -232,7 +232,7 @@ static void check_cooperative(const Check *check)
         add(check, violation);
         return;
     }
-    int64_t per_sm = occupancy_blocks_per_sm(check->model, launch);
+    int64_t per_sm = occupancy_of(check->model, launch).blocks;
     if (per_sm == 0 || sms == UNKNOWN)
         return;
     violation.source = LIMIT_SM_BLOCKS;

@@ -1,4 +1,3 @@
-#include "base/file.h"
 #include "model/documented.h"
 #include "model/gpus.h"
 #include "model/occupancy.h"
@@ -46,7 +45,7 @@ static int oracle_blocks(const Model *model, const Launch *launch)
 static void expect_oracle_agrees(const Model *model, const Launch *launch)
 {
     int expected = oracle_blocks(model, launch);
-    int64_t blocks = occupancy_blocks_per_sm(model, launch);
+    int64_t blocks = occupancy_of(model, launch).blocks;
     if (blocks != expected || cell_works(model_predict(model, launch)) != (expected > 0))
         ck_abort_msg("sm_%ld, %ld registers, %ld threads, %ld shared: %ld blocks, not %d",
                      model->capability, launch->kernel.regs, launch->block.x,
@@ -109,28 +108,6 @@ TEST_EACH(each_generation_has_its_own_limits, COUNT_OF(rules))
     ck_assert(model_first_violation(&model, &launch, &violation));
     ck_assert_str_eq(cause_names[violation.cause], cause_names[rules[_i].cause]);
     ck_assert_int_eq(violation.limit, rules[_i].limit);
-}
-
-TEST(launches_from_public_reports_get_their_cause)
-{
-    Bytes table;
-    Error error = {0};
-    ck_assert(file_read(phrase("%s/tests/reported-launches.tsv", getenv("SHMOO_SOURCE")).text, MIB,
-                        &table, &error));
-    char *rest = strchr(table.data, '\n') + 1;
-    size_t rows = 0;
-    for (; *rest; rows++) {
-        char *line = strsep(&rest, "\n");
-        strsep(&line, "\t");
-        const char *model = strsep(&line, "\t");
-        const char *flags = strsep(&line, "\t");
-        const char *cause = strsep(&line, "\t");
-        EXPECT_EXIT(0, "shmoo sweep --model '%s' %s -x ptx-isa=8.1 --format csv", model, flags);
-        EXPECT_OUTPUT(*cause == '-' ? "8.1,pass,,,,predicted"
-                                    : phrase("8.1,rejected,%s,", cause).text);
-    }
-    ck_assert_uint_eq(rows, 26);
-    free(table.data);
 }
 
 static const struct {

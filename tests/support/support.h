@@ -68,3 +68,7 @@ size_t expect_model_matches(const Results *results);
 
 /* The same for one launch. */
 void expect_prediction(const Setup *setup, Api api, Launch launch, Cell measured);
+
+/* Seeded, with every resource near its limit. `limit` is indexed by Limit. */
+KernelNeeds random_kernel(void);
+Launch random_launch(const KernelNeeds *needs, const int64_t *limit);

@@ -1,0 +1,8 @@
+#pragma once
+
+#include "analysis/explain.h"
+
+#include <jansson.h>
+
+void explanation_write_text(FILE *out, const Explanation *explanation);
+json_t *explanation_to_json(const Explanation *explanation);

@@ -1,0 +1,55 @@
+#include "base/interrupt.h"
+#include "base/json.h"
+#include "cli/commands.h"
+#include "cli/measure.h"
+#include "cli/target.h"
+#include "plots/explanation.h"
+
+static Status status_of(const Explanation *explanation)
+{
+    if (!explain_launches(explanation))
+        return STATUS_FINDING;
+    return explanation->tried && cell_is_missing(*explanation->tried) ? STATUS_UNMEASURED
+                                                                      : STATUS_FINE;
+}
+
+static Status run(const Options *options)
+{
+    Error error = {0};
+    if (measure_wants_all(options)) {
+        status_say("explain takes one device, not all");
+        return STATUS_USAGE;
+    }
+    interrupt_catch();
+    Backend *backend = target_open(options, &error);
+    if (!backend)
+        return status_report(&error);
+    Explanation explanation = explain_launch(&backend->setup, &options->launch);
+    bool explained = backend->setup.predicted || explain_try(&explanation, backend, &error);
+    for (size_t i = 0; i < backend->note_count; i++)
+        status_say("%s", backend->notes[i]);
+    backend_close(backend);
+    interrupt_release();
+
+    if (explained && options->format == FORMAT_JSON)
+        json_print_new(explanation_to_json(&explanation), stdout);
+    else if (explained)
+        explanation_write_text(stdout, &explanation);
+    Status status = explained ? status_of(&explanation) : status_report(&error);
+    explanation_release(&explanation);
+    return status;
+}
+
+const Subcommand explain_command = {
+    .name = "explain",
+    .summary = "say why a launch fails, and what would make it work",
+    .help =
+        "Name each limit that the launch breaks, with the arithmetic and with fixes; or show the "
+        "headroom of one that works. On a GPU, the launch and each fix are also tried on a "
+        "generated "
+        "stand-in. Exits with 1 if the launch fails."
+        "\vExample: shmoo explain --block 23x23 --regs 103 --model 'RTX 4090'",
+    .groups = GROUP_LAUNCH | GROUP_TOOLCHAIN | GROUP_DEVICE | GROUP_MODEL,
+    .formats = FORMAT_BIT(TEXT) | FORMAT_BIT(JSON),
+    .run = run,
+};

@@ -1,0 +1,12 @@
+/* Changes that turn a launch that fails into one that works. */
+#pragma once
+
+#include "model/rules.h"
+
+typedef struct {
+    Launch launch;
+    char advice[768]; /* what to do in the program, a sentence for each step */
+} Fix;
+
+/* Each mends every violation, and they differ in how they mend the first. The caller frees them. */
+Fix *fixes_find(const Model *model, const Launch *launch, size_t *count);
