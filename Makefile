@@ -20,14 +20,14 @@ WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wfo
 COMPILE_FLAGS := -std=c11 -D_GNU_SOURCE -I. -Isrc -isystem $(CUDA_INCLUDE) $(WARNINGS) \
     $(CPPFLAGS) $(CFLAGS)
 # Static, so that one copied binary runs on a node that has only the driver.
-LIBRARIES := $(CUDART) -l:libjansson.a -l:libxxhash.a -lpthread -ldl -lrt -lm
+LIBRARIES := $(CUDART) -l:libjansson.a -l:libxxhash.a -l:libsupc++.a -lpthread -ldl -lrt -lm
 
 LIBRARY_SOURCES := $(filter-out src/cli/%,$(wildcard src/*/*.c kernels/*.c probes/*.c plots/*.c))
 LIBRARY_OBJECTS := $(LIBRARY_SOURCES:%.c=$(BUILD)/%.o)
 CLI_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard src/cli/*.c))
 EMBEDDED := $(wildcard src/*/*.tsv src/*/*.in kernels/*.in plots/*.in)
 
-.PHONY: all install clean bench bench-fleet FORCE
+.PHONY: all install clean bench bench-fleet bench-inspect FORCE
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/shmoo
@@ -60,6 +60,9 @@ bench: $(BUILD)/shmoo $(BUILD)/usual-loop
 
 bench-fleet: $(BUILD)/shmoo
 	scripts/bench-fleet $(BUILD)
+
+bench-inspect: $(BUILD)/shmoo
+	CUDA_HOME='$(CUDA_HOME)' scripts/bench-inspect $(BUILD)
 
 clean:
 	rm -rf $(filter-out $(BUILD)/toolkit,$(wildcard $(BUILD)/*))

@@ -5,41 +5,18 @@
 #include "base/process.h"
 #include "kernels/cache.h"
 #include "kernels/target.h"
+#include "kernels/toolkit.h"
 #include "launch/value.h"
 
 #include <elf.h>
 #include <inttypes.h>
 #include <string.h>
-#include <unistd.h>
 
 enum {
     QUERY_TIMEOUT_MS = 20000,
     COMPILE_TIMEOUT_MS = 120000,
     CUBIN_LIMIT_BYTES = 8 << 20
 };
-
-static char *executable_in(const char *folder, const char *relative)
-{
-    AUTO_FREE char *path = text_format("%s/%s", folder, relative);
-    if (access(path, X_OK) != 0)
-        return NULL;
-    /* It must still be found from another working folder, under the name that it was found by. */
-    AUTO_FREE char *absolute = realpath(folder, NULL);
-    return absolute ? text_format("%s/%s", absolute, relative) : NULL;
-}
-
-static char *locate(void)
-{
-    const char *home = getenv("CUDA_HOME");
-    if (home && *home)
-        return executable_in(home, "bin/nvcc");
-    const char *path = getenv("PATH");
-    AUTO_FREE char *folders = text_format("%s:/usr/local/cuda/bin", path ? path : "");
-    char *found = NULL;
-    for (char *rest = folders; rest && !found;)
-        found = executable_in(strsep(&rest, ":"), "nvcc");
-    return found;
-}
 
 static bool read_version(Nvcc *nvcc, const char *banner)
 {
@@ -57,7 +34,9 @@ static bool read_version(Nvcc *nvcc, const char *banner)
 
 bool nvcc_find(Nvcc *nvcc, Error *error)
 {
-    *nvcc = (Nvcc){.program = locate()};
+    /* Results depend on the compiler, so a toolkit that is named is never swapped for another. */
+    const char *home = getenv("CUDA_HOME");
+    *nvcc = (Nvcc){.program = home && *home ? toolkit_find_in(home, "nvcc") : toolkit_find("nvcc")};
     if (!nvcc->program)
         return FAIL_UNAVAILABLE(error, "nvcc was not found (set CUDA_HOME, or use --compiler jit)");
     Command queries[] = {{.words = {nvcc->program, "--version"}},

@@ -7,6 +7,7 @@
 #include "base/number.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <sched.h>
 #include <signal.h>
 #include <spawn.h>
@@ -64,12 +65,13 @@ static int spawn(Child *child)
     return status;
 }
 
-static bool start(Child *child, Command *command, int64_t timeout_ms, Error *error)
+/* Takes over `output`, a descriptor for its standard output, unless that is -1. */
+static bool start(Child *child, Command *command, int output, int64_t timeout_ms, Error *error)
 {
     *child = (Child){.command = command, .deadline_ms = clock_now_ms() + timeout_ms};
     bool ready = true;
     for (int i = 0; i < 3; i++) {
-        child->streams[i] = memfd_create("shmoo", MFD_CLOEXEC);
+        child->streams[i] = i == 1 && output >= 0 ? output : memfd_create("shmoo", MFD_CLOEXEC);
         ready = ready && child->streams[i] >= 0;
     }
     ready = ready && file_write_descriptor(child->streams[0], command->input) &&
@@ -124,13 +126,38 @@ bool process_run(Command *commands, size_t count, int64_t timeout_ms, Error *err
             if (child->command)
                 fine = collect_if_ended(child, error);
             if (fine && !child->command && started < count)
-                fine = start(child, &commands[started++], timeout_ms, error);
+                fine = start(child, &commands[started++], -1, timeout_ms, error);
             busy = busy || child->command;
         }
     }
     for (Child *child = children; child < children + width; child++)
         if (child->command)
             abandon(child);
+    return fine;
+}
+
+bool process_stream(Command *command, int silence_ms, LineVisitor *visit, void *context,
+                    Error *error)
+{
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return FAIL_UNAVAILABLE(error, "cannot run %s: %s", command->words[0], strerror(errno));
+    /* A roomy pipe lets the command run on while a line is being handled. */
+    fcntl(ends[0], F_SETPIPE_SZ, LINE_LIMIT_BYTES);
+    Child child;
+    bool fine = start(&child, command, ends[1], 0, error);
+    if (fine) {
+        /* Only the child may hold the pipe open, and an empty file stands for its output. */
+        close(ends[1]);
+        child.streams[1] = memfd_create("shmoo", MFD_CLOEXEC);
+        fine = lines_read(ends[0], (Bytes){0}, silence_ms, visit, context, error);
+    }
+    close(ends[0]);
+    child.deadline_ms = clock_now_ms() + silence_ms;
+    for (; fine && child.command; usleep(POLL_US))
+        fine = collect_if_ended(&child, error);
+    if (child.command)
+        abandon(&child);
     return fine;
 }
 

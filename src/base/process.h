@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "base/text.h"
+#include "base/lines.h"
 
 #include <stdint.h>
 #include <sys/types.h>
@@ -24,6 +24,11 @@ typedef struct {
 /* Runs the commands, one per processor at a time. A command that exits with an error is only
  * marked; one that cannot start or outlasts `timeout_ms` fails the call and stops the others. */
 bool process_run(Command *commands, size_t count, int64_t timeout_ms, Error *error);
+
+/* Runs one command, and hands its output over line by line instead of keeping it. */
+bool process_stream(Command *command, int silence_ms, LineVisitor *visit, void *context,
+                    Error *error);
+
 void command_release(Command *command);
 
 /* The first line of `text` that has `keyword`, else its first line. */

@@ -1,6 +1,7 @@
 #include "base/interrupt.h"
 #include "base/json.h"
 #include "cli/commands.h"
+#include "cli/from.h"
 #include "cli/measure.h"
 #include "cli/target.h"
 #include "plots/explanation.h"
@@ -20,11 +21,17 @@ static Status run(const Options *options)
         status_say("explain takes one device, not all");
         return STATUS_USAGE;
     }
-    interrupt_catch();
     Backend *backend = target_open(options, &error);
     if (!backend)
         return status_report(&error);
-    Explanation explanation = explain_launch(&backend->setup, &options->launch);
+    Launch launch;
+    Phrase kernel;
+    if (!from_resolve(options, backend->setup.device.capability, &launch, &kernel, &error)) {
+        backend_close(backend);
+        return status_report(&error);
+    }
+    interrupt_catch();
+    Explanation explanation = explain_launch(&backend->setup, &launch);
     bool explained = backend->setup.predicted || explain_try(&explanation, backend, &error);
     for (size_t i = 0; i < backend->note_count; i++)
         status_say("%s", backend->notes[i]);
@@ -49,7 +56,7 @@ const Subcommand explain_command = {
         "generated "
         "stand-in. Exits with 1 if the launch fails."
         "\vExample: shmoo explain --block 23x23 --regs 103 --model 'RTX 4090'",
-    .groups = GROUP_LAUNCH | GROUP_TOOLCHAIN | GROUP_DEVICE | GROUP_MODEL,
+    .groups = GROUP_LAUNCH | GROUP_FROM | GROUP_TOOLCHAIN | GROUP_DEVICE | GROUP_MODEL,
     .formats = FORMAT_BIT(TEXT) | FORMAT_BIT(JSON),
     .run = run,
 };

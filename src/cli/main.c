@@ -7,8 +7,8 @@
 #include <string.h>
 
 static const Subcommand *const commands[] = {
-    &run_command,  &sweep_command,   &plot_command,     &verify_command,
-    &diff_command, &explain_command, &repro_subcommand, &list_command,
+    &run_command,     &sweep_command, &plot_command,     &verify_command, &diff_command,
+    &explain_command, &audit_command, &repro_subcommand, &list_command,
 };
 
 static void print_help(FILE *out)

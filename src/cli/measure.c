@@ -39,7 +39,7 @@ static bool has_blanks(const char *pattern)
 static bool prepare_output(const Options *options, const char *pattern, const char *path,
                            Error *error)
 {
-    const char *inputs[] = {options->model, options->allow};
+    const char *inputs[] = {options->model, options->allow, options->from};
     if (!file_check_spares(path, inputs, COUNT_OF(inputs), error))
         return false;
     AUTO_FREE char *folder = text_copy(path);

@@ -25,6 +25,11 @@ static const struct {
     {GROUP_WAIVERS, {"allow", KEY_ALLOW, "FILE", 0, "Waive the known changes listed in FILE", 1}},
     {GROUP_WAIVERS, {"strict", KEY_STRICT, NULL, 0, "Fail on gained ground too", 1}},
     {GROUP_LAUNCH, {.doc = "The launch (what is not given is as small as it can be):", .group = 2}},
+    {GROUP_FROM,
+     {"from", KEY_FROM, "FILE", 0,
+      "Take the kernel's needs from a build log (- for a pipe), a binary or PTX", 2}},
+    {GROUP_FROM,
+     {"kernel", KEY_KERNEL, "NAME", 0, "Which of its kernels; a part of the name will do", 2}},
     {GROUP_TOOLCHAIN, {.doc = "Where and how:", .group = 3}},
     {GROUP_TOOLCHAIN, {"api", KEY_API, "runtime|driver", 0, "The API that launches", 3}},
     {GROUP_TOOLCHAIN,
@@ -130,7 +135,10 @@ static bool take_measuring_flag(Options *options, int key, const char *argument,
         options->engine.seed = (uint64_t)parse_count("shuffle", argument, 0, INT64_MAX, error);
         return true;
     case KEY_MODEL:
-        options->model = argument;
+        if (options->model_count == MODEL_LIMIT)
+            error_set(error, ERROR_INPUT, "--model may be given %d times at most", MODEL_LIMIT);
+        else
+            options->model = options->models[options->model_count++] = argument;
         return true;
     case KEY_SMS:
         options->sms = parse_count("sms", argument, 1, 65536, error);
@@ -149,7 +157,7 @@ static bool take_measuring_flag(Options *options, int key, const char *argument,
     }
 }
 
-static bool take_output_flag(const Parse *parse, int key, const char *argument, Error *error)
+static bool take_file_flag(const Parse *parse, int key, const char *argument, Error *error)
 {
     Options *options = parse->options;
     switch (key) {
@@ -165,6 +173,14 @@ static bool take_output_flag(const Parse *parse, int key, const char *argument, 
         return true;
     case KEY_WIDTH:
         options->ascii.width = (size_t)parse_count("width", argument, 20, 65536, error);
+        return true;
+    case KEY_FROM:
+        options->from = argument;
+        options->needs_before_from = options->launch.kernel;
+        options->launch.kernel = launch_smallest().kernel;
+        return true;
+    case KEY_KERNEL:
+        options->kernel = argument;
         return true;
     case KEY_BASELINE:
         options->baseline = argument;
@@ -191,7 +207,7 @@ static error_t take_flag(int key, char *argument, struct argp_state *state)
     else if (launch_flag < launch_flag_count)
         flags_apply(&launch_flags[launch_flag], argument, &options->launch, &error);
     else if (!take_measuring_flag(options, key, argument, &error) &&
-             !take_output_flag(parse, key, argument, &error))
+             !take_file_flag(parse, key, argument, &error))
         return ARGP_ERR_UNKNOWN;
     if (error.kind != ERROR_NONE)
         exit((int)status_report(&error));
@@ -234,6 +250,10 @@ static bool check_together(const Subcommand *command, const Options *options, Er
 {
     if (!command->arguments && options->word_count)
         return FAIL_INPUT(error, "%s takes only flags, not '%s'", command->name, options->words[0]);
+    if ((command->groups & GROUP_FROM) && options->kernel && !options->from)
+        return FAIL_INPUT(error, "--kernel goes with --from");
+    if (options->from && options->gpu.device && text_equal(options->gpu.device, "all"))
+        return FAIL_INPUT(error, "--from takes one device, not all");
     if (options->model && options->gpu.device)
         return FAIL_INPUT(error, "--device measures and --model predicts; give one of them");
     return options->model || options->sms == UNKNOWN ||

@@ -40,7 +40,12 @@ typedef enum {
     GROUP_DEPTH = 16,
     GROUP_ASCII = 32,
     GROUP_WAIVERS = 64,
+    GROUP_FROM = 128,
 } FlagGroup;
+
+enum {
+    MODEL_LIMIT = 32
+};
 
 /* Keys for flags without a letter. A command's own flags take theirs from here too. */
 enum {
@@ -59,6 +64,8 @@ enum {
     KEY_BASELINE,
     KEY_ALLOW,
     KEY_STRICT,
+    KEY_FROM,
+    KEY_KERNEL,
     KEY_FIRST_LAUNCH_FLAG,
 };
 
@@ -71,7 +78,11 @@ typedef struct {
     const char *ranges[SWEEP_AXES];
     GpuOptions gpu; /* its device is NULL unless one was given */
     EngineOptions engine;
-    const char *model;
+    const char *from, *kernel;
+    KernelNeeds needs_before_from; /* given by flags that --from overrides */
+    const char *model;             /* the last of the models */
+    const char *models[MODEL_LIMIT];
+    size_t model_count;
     int64_t sms;
     Depth depth;
     AsciiStyle ascii;

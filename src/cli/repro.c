@@ -2,6 +2,7 @@
 #include "base/file.h"
 #include "base/json.h"
 #include "cli/commands.h"
+#include "cli/from.h"
 #include "cli/show.h"
 #include "cli/target.h"
 
@@ -21,10 +22,14 @@ static Status run(const Options *options)
     modelled.model = options->model ? options->model : "8.0";
     Error error = {0};
     Setup setup;
+    Launch launch;
+    Phrase kernel;
     Bytes document = {0};
-    bool written = file_check_spares(options->output, &options->model, 1, &error) &&
+    bool written = file_check_spares(options->output,
+                                     (const char *[]){options->model, options->from}, 2, &error) &&
                    target_describe_model(&modelled, &setup, &error) &&
-                   repro_source(&options->launch, &setup, &document, &error);
+                   from_resolve(options, setup.device.capability, &launch, &kernel, &error) &&
+                   repro_source(&launch, &setup, &document, &error);
     if (written && options->format == FORMAT_JSON)
         document = as_json(document);
     written = written && show_bytes(document, options->output, &error);
@@ -46,7 +51,7 @@ const Subcommand repro_subcommand = {
         "Write one CUDA source file that makes the launch and prints the result. It needs no GPU."
         "\vExample: shmoo repro --block 23x23 --regs 103 -o repro.cu",
     .own_flags = flags,
-    .groups = GROUP_LAUNCH | GROUP_TOOLCHAIN,
+    .groups = GROUP_LAUNCH | GROUP_FROM | GROUP_TOOLCHAIN,
     .formats = FORMAT_BIT(TEXT) | FORMAT_BIT(JSON),
     .run = run,
 };

@@ -113,9 +113,6 @@ static bool names_new_folder(const char *path)
 
 Status show_conclusion(Document *document, const Options *options, const char *path)
 {
-    static const Status statuses[] = {[RESULT_PASS] = STATUS_FINE,
-                                      [RESULT_INCOMPLETE] = STATUS_UNMEASURED,
-                                      [RESULT_FAIL] = STATUS_FINDING};
     Error error = {0};
     if (!format_is_picture(options->format))
         show_document(document, options, path, &error);
@@ -123,7 +120,7 @@ Status show_conclusion(Document *document, const Options *options, const char *p
         status_say("no plane differs, so there is nothing to draw");
     else if (!names_new_folder(path) || file_make_folders(path, &error))
         show_pictures(&document->pictures, options, &error);
-    Status status = statuses[document->result];
+    Status status = status_of_result(document->result);
     document_release(document);
     return error.kind == ERROR_NONE ? status : status_worse(status, status_report(&error));
 }

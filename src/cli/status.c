@@ -17,6 +17,14 @@ Status status_report(const Error *error)
     return error->kind == ERROR_INPUT ? STATUS_USAGE : STATUS_UNMEASURED;
 }
 
+Status status_of_result(Result result)
+{
+    static const Status statuses[] = {[RESULT_PASS] = STATUS_FINE,
+                                      [RESULT_INCOMPLETE] = STATUS_UNMEASURED,
+                                      [RESULT_FAIL] = STATUS_FINDING};
+    return statuses[result];
+}
+
 Status status_of_results(const Results *results)
 {
     if (results_tally(results).faults)

@@ -1,18 +1,19 @@
 #include "base/memory.h"
 #include "cli/commands.h"
+#include "cli/from.h"
 #include "cli/show.h"
 #include "cli/target.h"
 
-static Phrase title_of(const Sweep *sweep)
+static Phrase title_of(const Sweep *sweep, const char *kernel)
 {
     const char *x = sweep->ranges[0].axis->name;
-    if (sweep->range_count == 1)
-        return phrase("Sweep of %s", x);
-    return phrase("Sweep of %s by %s", x, sweep->ranges[1].axis->name);
+    Phrase by =
+        sweep->range_count > 1 ? phrase(" by %s", sweep->ranges[1].axis->name) : (Phrase){""};
+    return phrase("Sweep of %s%s%s%s", x, by.text, *kernel ? ", with the needs of " : "", kernel);
 }
 
 /* Release the sweep whether or not this succeeds. */
-static bool define(const Options *options, Sweep *sweep, Error *error)
+static bool define(const Options *options, const char *kernel, Sweep *sweep, Error *error)
 {
     *sweep = (Sweep){.base = options->launch, .budget = {LONGEST_LAUNCH_MS, .takes_memory = true}};
     if (!options->ranges[0])
@@ -29,13 +30,18 @@ static bool define(const Options *options, Sweep *sweep, Error *error)
     if (measure_wants_all(options) && options->format == FORMAT_CSV)
         return FAIL_INPUT(error,
                           "CSV holds one device; save with -o, and use 'shmoo plot' on each file");
-    sweep->label = label_new("sweep", "plane", title_of(sweep).text);
+    sweep->label = label_new("sweep", "plane", title_of(sweep, kernel).text);
     return true;
 }
 
 static bool measure(const Options *options, Backend *backend, Results *results, Error *error)
 {
-    return define(options, ARRAY_PUSH(results->sweeps, results->sweep_count), error) &&
+    Options resolved = *options;
+    Phrase kernel;
+    return from_resolve(options, backend->setup.device.capability, &resolved.launch, &kernel,
+                        error) &&
+           define(&resolved, kernel.text, ARRAY_PUSH(results->sweeps, results->sweep_count),
+                  error) &&
            engine_run(results, backend, &options->engine, error);
 }
 
@@ -43,7 +49,7 @@ static Status run(const Options *options)
 {
     Sweep sweep;
     Error error = {0};
-    bool valid = define(options, &sweep, &error);
+    bool valid = define(options, "", &sweep, &error);
     sweep_release(&sweep);
     if (!valid)
         return status_report(&error);
@@ -70,7 +76,8 @@ const Subcommand sweep_command = {
         "may have 50 million cells, 1024 planes and 4096 different kernels.\n\n"
         "Example: shmoo sweep -x block.x=1:39 -y block.y=1:39 --regs 103",
     .own_flags = flags,
-    .groups = GROUP_LAUNCH | GROUP_TOOLCHAIN | GROUP_DEVICE | GROUP_MODEL | GROUP_ASCII,
+    .groups =
+        GROUP_LAUNCH | GROUP_FROM | GROUP_TOOLCHAIN | GROUP_DEVICE | GROUP_MODEL | GROUP_ASCII,
     .formats = FORMAT_BIT(TEXT) | FORMAT_BIT(CSV) | FORMAT_BIT(JSON),
     .run = run,
 };

@@ -56,6 +56,21 @@ bool needs_equal(const KernelNeeds *a, const KernelNeeds *b)
            a->launch_bounds == b->launch_bounds && a->ptx_isa == b->ptx_isa;
 }
 
+void needs_fill(KernelNeeds *needs, const KernelNeeds *other)
+{
+    needs->launch_bounds = number_or(needs->launch_bounds, other->launch_bounds);
+    needs->ptx_isa = number_or(needs->ptx_isa, other->ptx_isa);
+    if (needs->kind != KERNEL_CHECKING)
+        return;
+    needs->regs = number_or(needs->regs, other->regs);
+    needs->static_shared_bytes = number_or(needs->static_shared_bytes, other->static_shared_bytes);
+    needs->local_bytes = number_or(needs->local_bytes, other->local_bytes);
+    if (needs->param_bytes == UNKNOWN && needs->args == UNKNOWN) {
+        needs->param_bytes = other->param_bytes;
+        needs->args = other->args;
+    }
+}
+
 int64_t needs_param_bytes(const KernelNeeds *needs)
 {
     if (needs->args != UNKNOWN)

@@ -63,6 +63,10 @@ int64_t launch_shared_bytes(const Launch *launch);
 bool launch_is_expressible(const Launch *launch, bool by_runtime);
 
 bool needs_equal(const KernelNeeds *a, const KernelNeeds *b);
+
+/* Takes from `other` each need that a checking kernel leaves open. */
+void needs_fill(KernelNeeds *needs, const KernelNeeds *other);
+
 int64_t needs_param_bytes(const KernelNeeds *needs);
 
 static inline int64_t shape_volume(Shape shape)

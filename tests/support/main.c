@@ -65,7 +65,8 @@ int main(void)
         fprintf(stderr, "%s\n", error.kind ? error.message : "run the tests through make");
         return 2;
     }
-    set_variable("PATH", text_format("%s:%s/bin:%s", build, cuda, getenv("PATH")));
+    set_variable("PATH", text_format("%s:%s/bin:%s:%s/build/toolkit/cuobjdump/nvidia/cu13/bin",
+                                     build, cuda, getenv("PATH"), source));
     set_variable("RECORDINGS", text_format("%s/tests/recordings", source));
     set_variable("XDG_CACHE_HOME", text_format("%s/cache", scratch));
     /* A sanitizer's report must not pass for one of shmoo's own exit codes. */

@@ -1,0 +1,7 @@
+/* The CUDA Toolkit's programs. Each call gives a path that the caller frees, or NULL. */
+#pragma once
+
+/* Looks in $CUDA_HOME, on PATH and in /usr/local/cuda. */
+char *toolkit_find(const char *program);
+
+char *toolkit_find_in(const char *home, const char *program);

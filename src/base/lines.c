@@ -1,0 +1,62 @@
+#include "base/lines.h"
+
+#include "base/interrupt.h"
+#include "base/memory.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <string.h>
+#include <unistd.h>
+
+typedef struct {
+    char *buffer;
+    size_t held;
+    size_t number;
+    bool after_return; /* the last line ended in CR, so an LF that follows is part of it */
+} Reader;
+
+static bool visit_whole_lines(Reader *reader, LineVisitor *visit, void *context, Error *error)
+{
+    char *line = reader->buffer;
+    char *limit = line + reader->held;
+    *limit = '\0';
+    for (char *end; (end = line + strcspn(line, "\r\n")) < limit; line = end + 1) {
+        if (!*end)
+            return FAIL_INPUT(error, "not UTF-8 text: it is binary, or was saved as UTF-16");
+        bool second_half = reader->after_return && end == line && *end == '\n';
+        reader->after_return = *end == '\r';
+        *end = '\0';
+        reader->number += !second_half;
+        if (!second_half && !visit(context, line, error))
+            return FAIL_WITHIN(error, "line %zu", reader->number);
+    }
+    reader->held = (size_t)(limit - line);
+    memmove(reader->buffer, line, reader->held);
+    return reader->held < LINE_LIMIT_BYTES ||
+           FAIL_INPUT(error, "line %zu is longer than the limit of 1 MiB", reader->number + 1);
+}
+
+bool lines_read(int descriptor, Bytes start, int timeout_ms, LineVisitor *visit, void *context,
+                Error *error)
+{
+    AUTO_FREE char *buffer = memory_zeroed(LINE_LIMIT_BYTES + 2, 1);
+    Reader reader = {buffer, start.size};
+    if (start.size)
+        memcpy(buffer, start.data, start.size);
+    while (interrupt_check(error) && visit_whole_lines(&reader, visit, context, error)) {
+        int ready = poll(&(struct pollfd){.fd = descriptor, .events = POLLIN}, 1, timeout_ms);
+        if (ready == 0)
+            return FAIL_UNAVAILABLE(error, "no output came in time");
+        if (ready < 0)
+            continue;
+        ssize_t got = read(descriptor, buffer + reader.held, LINE_LIMIT_BYTES - reader.held);
+        if (got < 0)
+            return FAIL_INPUT(error, "%s", strerror(errno));
+        reader.held += (size_t)got;
+        if (got == 0) {
+            buffer[reader.held++] = '\n';
+            return visit_whole_lines(&reader, visit, context, error);
+        }
+    }
+    return false;
+}

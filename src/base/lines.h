@@ -1,0 +1,17 @@
+/* Text of any length, read a line at a time in bounded memory. */
+#pragma once
+
+#include "base/error.h"
+#include "base/text.h"
+
+enum {
+    LINE_LIMIT_BYTES = 1 << 20
+};
+
+/* May change the line, which has lost its LF, CRLF or CR. */
+typedef bool LineVisitor(void *context, char *line, Error *error);
+
+/* `start` is what was read from the descriptor already. `timeout_ms` bounds each wait; -1 does not.
+ * An error is prefixed with its line's number. */
+bool lines_read(int descriptor, Bytes start, int timeout_ms, LineVisitor *visit, void *context,
+                Error *error);

@@ -1,0 +1,281 @@
+#include "inspect/build_log.h"
+
+#include "base/lines.h"
+#include "base/memory.h"
+#include "inspect/figures.h"
+
+#include <ctype.h>
+#include <string.h>
+
+enum {
+    STREAM_COUNT = 256
+};
+
+/* The report in progress. MSBuild numbers the lines of parallel projects, so each has its own. */
+typedef struct {
+    FoundKernel open; /* no name between reports */
+    char *subject;    /* the function that the next stack line is about */
+    bool saw_own_properties, saw_other_properties;
+} Stream;
+
+typedef struct {
+    FoundKernels *kernels;
+    Stream streams[STREAM_COUNT];
+    Stream *stream;
+    FoundKernel target; /* of the cuobjdump section in hand */
+} Log;
+
+/* Drops colour codes, straightens quotes and makes each run of blanks one space. */
+static void normalise(char *line)
+{
+    char *out = line;
+    for (const char *at = line; *at; at++) {
+        char character = *at;
+        if (character == '\033' && at[1] == '[') {
+            at += 1 + strspn(at + 2, "0123456789;");
+            at += at[1] != '\0';
+            continue;
+        }
+        if (character == '\xe2' &&
+            (text_starts_with(at, "\u2018") || text_starts_with(at, "\u2019"))) {
+            character = '\'';
+            at += 2;
+        } else if (character == '\t' || (character == '\xc2' && at[1] == '\xa0')) {
+            at += character != '\t';
+            character = ' ';
+        }
+        if (character != ' ' || (out > line && out[-1] != ' '))
+            *out++ = character;
+    }
+    out -= out > line && out[-1] == ' ';
+    *out = '\0';
+}
+
+static bool fail_interleaved(Error *error)
+{
+    return FAIL_INPUT(
+        error, "the reports of parallel builds are interleaved here, or one is cut short, so "
+               "figures could go "
+               "to the wrong kernel; build with one job or with make -O, or give the binary");
+}
+
+static void forget(Stream *stream)
+{
+    free(stream->open.name);
+    free(stream->subject);
+    *stream = (Stream){0};
+}
+
+static char *copy_up_to(const char *text, const char *ends)
+{
+    return memory_require(strndup(text, strcspn(text, ends)));
+}
+
+static bool open_report(Log *log, char *text, Origin origin, Error *error)
+{
+    Stream *stream = log->stream;
+    if (stream->open.name)
+        return fail_interleaved(error);
+    forget(stream);
+    stream->open = found_blank(copy_up_to(text, "'"), origin);
+    const char *target = strstr(text + strlen(stream->open.name), "sm_");
+    if (target)
+        found_set_target(&stream->open, target + strlen("sm_"));
+    return true;
+}
+
+static bool on_compiling(Log *log, char *text, Error *error)
+{
+    return open_report(log, text, ORIGIN_PTXAS, error);
+}
+
+static bool on_properties(Log *log, char *text, Error *error)
+{
+    Stream *stream = log->stream;
+    if (*text == '\'')
+        return open_report(log, text + 1, ORIGIN_NVLINK, error);
+    if (stream->subject && stream->open.name)
+        return fail_interleaved(error);
+    free(stream->subject);
+    stream->subject = text_copy(text);
+    if (stream->open.name) {
+        bool own = text_equal(stream->subject, stream->open.name);
+        stream->saw_own_properties |= own;
+        stream->saw_other_properties |= !own;
+    }
+    return true;
+}
+
+static bool on_stack(Log *log, char *text, Error *error)
+{
+    (void)error;
+    Stream *stream = log->stream;
+    if (stream->subject && stream->open.name && text_equal(stream->subject, stream->open.name))
+        stream->open.needs.local_bytes = figures_after(text, "");
+    free(stream->subject);
+    stream->subject = NULL;
+    return true;
+}
+
+static bool on_used(Log *log, char *text, Error *error)
+{
+    Stream *stream = log->stream;
+    if (stream->saw_other_properties && !stream->saw_own_properties)
+        return fail_interleaved(error);
+    bool named = stream->open.name != NULL;
+    FoundKernel kernel = named ? stream->open : found_blank("(unnamed)", ORIGIN_PTXAS);
+    bool knows_stack = named || strstr(text, "lmem") || strstr(text, "stack");
+    figures_read_used(text, &kernel.needs);
+    if (!knows_stack)
+        kernel.needs.local_bytes = UNKNOWN;
+    bool added = found_add(log->kernels, &kernel, error);
+    forget(stream);
+    return added;
+}
+
+/* "NAME' uses too much shared data (0xea60 bytes, ..." and the like. */
+static bool on_complaint(Log *log, char *text, Error *error)
+{
+    AUTO_FREE char *name = copy_up_to(text, "'");
+    FoundKernel kernel = found_blank(name, ORIGIN_ERROR);
+    kernel.needs.static_shared_bytes = figures_after(text, "too much shared data (");
+    kernel.needs.param_bytes = figures_after(text, "too much parameter space (");
+    kernel.recursive = strstr(text, "cannot be statically determined") != NULL;
+    bool tells = kernel.recursive || kernel.needs.static_shared_bytes != UNKNOWN ||
+                 kernel.needs.param_bytes != UNKNOWN;
+    return !tells || found_add(log->kernels, &kernel, error);
+}
+
+static bool on_overflow(Log *log, char *text, Error *error)
+{
+    char *name = strstr(text, " in function ");
+    if (!name || !strstr(text, "bytes required"))
+        return true;
+    FoundKernel kernel = found_blank(name + strlen(" in function "), ORIGIN_ERROR);
+    kernel.needs.param_bytes = figures_after(text, "");
+    return found_add(log->kernels, &kernel, error);
+}
+
+static bool on_architecture(Log *log, char *text, Error *error)
+{
+    (void)error;
+    found_set_target(&log->target, text);
+    return true;
+}
+
+static bool on_function(Log *log, char *text, Error *error)
+{
+    (void)error;
+    char *colon = strrchr(text, ':');
+    if (colon && !colon[1] && !log->stream->open.name) {
+        *colon = '\0';
+        free(log->stream->subject);
+        log->stream->subject = text_copy(text);
+    }
+    return true;
+}
+
+static bool on_usage(Log *log, char *text, Error *error)
+{
+    /* A device function has no parameter bank. */
+    if (!log->stream->subject || !strstr(text, "CONSTANT[0]:"))
+        return true;
+    FoundKernel kernel = found_blank(log->stream->subject, ORIGIN_USAGE);
+    kernel.capability = log->target.capability;
+    kernel.exact_target = log->target.exact_target;
+    kernel.needs.regs = figures_after(text, "");
+    kernel.needs.static_shared_bytes = figures_after(text, "SHARED:");
+    kernel.needs.local_bytes =
+        number_max(figures_after(text, "STACK:"), figures_after(text, "LOCAL:"));
+    kernel.recursive = strstr(text, "STACK:UNKNOWN") != NULL;
+    bool added = found_add(log->kernels, &kernel, error);
+    forget(log->stream);
+    return added;
+}
+
+/* A handler gets what follows its marker or, if `counted`, the number before it and all after. */
+typedef struct {
+    const char *marker;
+    bool counted;
+    bool (*handle)(Log *log, char *text, Error *error);
+} Statement;
+
+/* Of two that start at the same place, the earlier wins. */
+static const Statement statements[] = {
+    {"Compiling entry function '", false, on_compiling},
+    {"Function properties for ", false, on_properties},
+    {" bytes stack frame", true, on_stack},
+    {" register", true, on_used},
+    {"Entry function '", false, on_complaint},
+    {"Stack size for entry function '", false, on_complaint},
+    {"Formal parameter space overflowed (", false, on_overflow},
+    {"arch = sm_", false, on_architecture},
+    {"Function ", false, on_function},
+    {"REG:", false, on_usage},
+};
+
+static char *start_of(const Statement *statement, char *text)
+{
+    char *start = strstr(text, statement->marker);
+    if (!start || !statement->counted)
+        return start;
+    char *number = start;
+    while (number > text && isdigit((unsigned char)number[-1]))
+        number--;
+    /* Other messages speak of registers too. */
+    bool announced = number - text >= 5 && strncasecmp(number - 5, "used ", 5) == 0;
+    return number < start && (announced || statement->handle != on_used) ? number : NULL;
+}
+
+static const Statement *next_statement(char *text, char **start)
+{
+    const Statement *first = NULL;
+    for (const Statement *statement = statements; statement < statements + COUNT_OF(statements);
+         statement++) {
+        char *at = start_of(statement, text);
+        if (at && (!first || at < *start)) {
+            first = statement;
+            *start = at;
+        }
+    }
+    return first;
+}
+
+/* A web page may have joined a whole report into one line, so a line can hold many statements. */
+static bool visit(void *context, char *line, Error *error)
+{
+    Log *log = context;
+    normalise(line);
+    size_t digits = strspn(line, "0123456789");
+    log->stream = &log->streams[line[digits] == '>' ? strtoul(line, NULL, 10) % STREAM_COUNT : 0];
+    char *start = NULL;
+    for (const Statement *statement = next_statement(line, &start); statement;) {
+        char *text = start + (statement->counted ? 0 : strlen(statement->marker));
+        const Statement *following = next_statement(
+            text + (statement->counted ? strspn(text, "0123456789") + 1 : 0), &start);
+        if (following && start > text)
+            start[-1] = '\0';
+        char *prefix = following ? strstr(text, " ptxas ") : NULL;
+        if (prefix)
+            *prefix = '\0';
+        if (!statement->handle(log, text, error))
+            return false;
+        statement = following;
+    }
+    return true;
+}
+
+bool build_log_read(int descriptor, Bytes start, FoundKernels *kernels, Error *error)
+{
+    AUTO_FREE Log *log = memory_zeroed(1, sizeof *log);
+    log->kernels = kernels;
+    log->target.capability = UNKNOWN;
+    bool read = lines_read(descriptor, start, -1, visit, log, error);
+    for (Stream *stream = log->streams; stream < log->streams + STREAM_COUNT; stream++) {
+        if (read && stream->open.name)
+            read = FAIL_INPUT(error, "it ends in the middle of the report on %.200s",
+                              stream->open.name);
+        forget(stream);
+    }
+    return read;
+}

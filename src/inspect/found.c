@@ -1,0 +1,168 @@
+#include "inspect/found.h"
+
+#include "base/escape.h"
+#include "base/memory.h"
+#include "base/text.h"
+
+#include <search.h>
+#include <string.h>
+
+enum {
+    KERNEL_LIMIT = 1000000,
+    RESERVED_BYTES = 1024,
+    FIRST_WITH_RESERVED = 90,
+    LONGEST_DEMANGLED_NAME = 16384 /* the demangler recurses on the stack */
+};
+
+char *demangle(const char *name, char *buffer, size_t *size, int *status) __asm__("__cxa_demangle");
+
+FoundKernel found_blank(char *name, Origin origin)
+{
+    return (FoundKernel){name, UNKNOWN, .origin = origin, .needs = launch_smallest().kernel};
+}
+
+void found_set_target(FoundKernel *kernel, const char *digits)
+{
+    char *end;
+    long number = strtol(digits, &end, 10);
+    kernel->capability = number >= 10 && number < 1000 ? number : UNKNOWN;
+    kernel->exact_target = *end == 'a';
+}
+
+static int by_name_and_target(const void *a, const void *b)
+{
+    const FoundKernel *pair[] = {a, b};
+    int order = strcmp(pair[0]->name, pair[1]->name);
+    int64_t keys[2][9];
+    for (int i = 0; i < 2; i++) {
+        const FoundKernel *kernel = pair[i];
+        const KernelNeeds *needs = &kernel->needs;
+        const int64_t key[] = {kernel->capability, kernel->exact_target,       kernel->origin,
+                               needs->regs,        needs->static_shared_bytes, needs->param_bytes,
+                               needs->local_bytes, needs->launch_bounds,       kernel->recursive};
+        memcpy(keys[i], key, sizeof key);
+    }
+    for (size_t i = 0; !order && i < COUNT_OF(keys[0]); i++)
+        order = (keys[0][i] > keys[1][i]) - (keys[0][i] < keys[1][i]);
+    return order;
+}
+
+bool found_add(FoundKernels *kernels, const FoundKernel *kernel, Error *error)
+{
+    if (tfind(kernel, &kernels->index, by_name_and_target))
+        return true;
+    if (kernels->count == KERNEL_LIMIT)
+        return FAIL_INPUT(error, "there are over %d kernels, the limit", KERNEL_LIMIT);
+    FoundKernel *copy = memory_zeroed(1, sizeof *copy);
+    *copy = *kernel;
+    copy->name = text_copy(kernel->name);
+    memory_require(tsearch(copy, &kernels->index, by_name_and_target));
+    kernels->count++;
+    return true;
+}
+
+static bool supersedes(const FoundKernel *later, const FoundKernel *kernel)
+{
+    if (kernel->origin == ORIGIN_ERROR)
+        return later->origin != ORIGIN_ERROR;
+    return kernel->origin == ORIGIN_PTXAS && later->origin == ORIGIN_NVLINK &&
+           (later->capability == UNKNOWN || later->capability == kernel->capability);
+}
+
+static void inherit(FoundKernel *heir, const FoundKernel *kernel)
+{
+    heir->recursive |= kernel->recursive;
+    heir->capability = number_or(heir->capability, kernel->capability);
+    heir->needs.param_bytes = number_or(heir->needs.param_bytes, kernel->needs.param_bytes);
+    /* The linker's complaint about shared memory comes after ptxas's smaller figure. */
+    if (kernel->origin == ORIGIN_ERROR)
+        heir->needs.static_shared_bytes =
+            number_max(heir->needs.static_shared_bytes, kernel->needs.static_shared_bytes);
+}
+
+/* Among the entries of one name, marks those that others supersede by freeing their name. */
+static void settle_name(FoundKernel *first, FoundKernel *end)
+{
+    for (FoundKernel *kernel = first; kernel < end; kernel++) {
+        bool superseded = false;
+        for (FoundKernel *other = first; other < end; other++) {
+            if (other->name && supersedes(other, kernel)) {
+                inherit(other, kernel);
+                superseded = true;
+            }
+        }
+        if (superseded || (kernel->origin == ORIGIN_ERROR && kernel->recursive)) {
+            free(kernel->name);
+            kernel->name = NULL;
+        }
+    }
+}
+
+void found_settle(FoundKernels *kernels)
+{
+    FoundKernel *list = kernels->list = memory_zeroed(kernels->count, sizeof *list);
+    size_t count = 0;
+    while (kernels->index) {
+        FoundKernel *root = *(FoundKernel **)kernels->index;
+        tdelete(root, &kernels->index, by_name_and_target);
+        list[count++] = *root;
+        free(root);
+    }
+    qsort(list, count, sizeof *list, by_name_and_target);
+    kernels->count = 0;
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && text_equal(list[end].name, list[first].name))
+            end++;
+        settle_name(list + first, list + end);
+        for (size_t i = first; i < end; i++)
+            if (list[i].name)
+                list[kernels->count++] = list[i];
+    }
+}
+
+void found_release(FoundKernels *kernels)
+{
+    for (size_t i = 0; i < kernels->count; i++)
+        free(kernels->list[i].name);
+    free(kernels->list);
+}
+
+static bool includes_reserved(const FoundKernel *kernel, int64_t capability)
+{
+    int64_t target = number_or(kernel->capability, capability);
+    if (kernel->needs.static_shared_bytes < RESERVED_BYTES)
+        return false;
+    if (kernel->origin == ORIGIN_NVLINK)
+        return target == FIRST_WITH_RESERVED;
+    return target >= FIRST_WITH_RESERVED &&
+           (kernel->origin == ORIGIN_USAGE || kernel->origin == ORIGIN_LINKED);
+}
+
+KernelNeeds found_needs(const FoundKernel *kernel, int64_t capability)
+{
+    KernelNeeds needs = kernel->needs;
+    if (includes_reserved(kernel, capability))
+        needs.static_shared_bytes -= RESERVED_BYTES;
+    if (kernel->recursive)
+        needs.local_bytes = UNKNOWN;
+    return needs;
+}
+
+const char *found_caveat(const FoundKernel *kernel, int64_t capability)
+{
+    if (kernel->origin == ORIGIN_UNLINKED)
+        return "it is not device-linked yet, and linking can raise its figures";
+    if (kernel->recursive)
+        return "it recurses, so its stack size is unknown";
+    if (kernel->origin == ORIGIN_USAGE && includes_reserved(kernel, capability))
+        return "its SHARED figure is taken to include 1024 reserved bytes, as in a linked file";
+    return "";
+}
+
+char *found_display_name(const FoundKernel *kernel)
+{
+    bool mangled =
+        text_starts_with(kernel->name, "_Z") && strlen(kernel->name) <= LONGEST_DEMANGLED_NAME;
+    AUTO_FREE char *plain = mangled ? demangle(kernel->name, NULL, NULL, NULL) : NULL;
+    return escape_copy(plain ? plain : kernel->name);
+}
