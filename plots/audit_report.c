@@ -20,9 +20,6 @@ void audit_report_add(AuditReport *report, const char *path, const FoundKernel *
 {
     int64_t capability = setup->device.capability;
     Model model = model_for_setup(setup);
-    /* Code that is in a binary has got past the compiler, whose limits are the stricter. */
-    if (kernel->origin >= ORIGIN_USAGE)
-        model.route = ROUTE_JIT;
     Launch launch = *report->launch;
     Audit audit = {UNKNOWN, CAUSE_NONE, UNKNOWN, UNKNOWN};
     if (runs) {
@@ -31,6 +28,8 @@ void audit_report_add(AuditReport *report, const char *path, const FoundKernel *
     }
     if (cell_works(audit.cell) && !has_required_block(kernel, &launch))
         audit.cell = (Cell){OUTCOME_REJECTED, STAGE_LAUNCH, CAUSE_LAUNCH_BOUNDS};
+    if (cell_works(audit.cell) && !inspect_cluster_fits(kernel, &launch))
+        audit.cell = (Cell){OUTCOME_REJECTED, STAGE_LAUNCH, CAUSE_CLUSTER};
 
     const KernelNeeds *needs = &launch.kernel;
     AUTO_FREE char *name = found_display_name(kernel);
@@ -42,23 +41,24 @@ void audit_report_add(AuditReport *report, const char *path, const FoundKernel *
         report->rows = json_array();
     json_array_append_new(
         report->rows,
-        json_pack("{so so so so ss so so so so so so so so so ss so ss so}", "file",
-                  json_text(file), "kernel", json_text(name), "symbol", json_text(kernel->name),
-                  "target", json_text_or_null(target.text), "model",
-                  value_text(capability, UNIT_VERSION).text, "regs",
-                  json_number_or_null(needs->regs), "static_shared",
-                  json_number_or_null(needs->static_shared_bytes), "params",
-                  json_number_or_null(needs->param_bytes), "local",
-                  json_number_or_null(needs->local_bytes), "launch_bounds",
-                  json_number_or_null(needs->launch_bounds), "largest_block",
-                  json_number_or_null(audit.largest_block), "limited_by",
-                  json_text_or_null(cause_names[audit.limiter]), "regs_to_cliff",
-                  json_number_or_null(audit.regs_to_cliff), "block_after_cliff",
-                  json_number_or_null(audit.after_cliff), "outcome",
-                  outcome_names[audit.cell.outcome], "cause",
-                  json_text_or_null(cause_names[audit.cell.cause]), "source", "predicted", "caveat",
-                  json_text_or_null(runs ? found_caveat(kernel, capability)
-                                         : "the file has no code of it for this GPU")));
+        json_pack(
+            "{so so so so ss so so so so so so so so so ss so ss so}", "file", json_text(file),
+            "kernel", json_text(name), "symbol", json_text(kernel->name), "target",
+            json_text_or_null(target.text), "model", value_text(capability, UNIT_VERSION).text,
+            "regs", json_number_or_null(needs->regs), "static_shared",
+            json_number_or_null(runs ? found_needs(kernel, capability).static_shared_bytes
+                                     : UNKNOWN),
+            "params", json_number_or_null(needs->param_bytes), "local",
+            json_number_or_null(needs->local_bytes), "launch_bounds",
+            json_number_or_null(needs->launch_bounds), "largest_block",
+            json_number_or_null(audit.largest_block), "limited_by",
+            json_text_or_null(cause_names[audit.limiter]), "regs_to_cliff",
+            json_number_or_null(audit.regs_to_cliff), "block_after_cliff",
+            json_number_or_null(audit.after_cliff), "outcome", outcome_names[audit.cell.outcome],
+            "cause", json_text_or_null(cause_names[audit.cell.cause]), "source", "predicted",
+            "caveat",
+            json_text_or_null(runs ? found_caveat(kernel, capability)
+                                   : "no compiled code of it for this GPU; PTX is not audited")));
 }
 
 static const char *text_in(json_t *row, const char *key)

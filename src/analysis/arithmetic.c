@@ -67,7 +67,7 @@ static char *cluster_text(const Launch *launch, const Violation *violation)
         return text_format("Clusters of %s do not divide a grid of %s.",
                            shape_text(launch_cluster(launch)).text, shape_text(launch->grid).text);
     if (violation->limit == 0)
-        return text_copy("This GPU has no thread block clusters.");
+        return text_copy("This GPU has no thread block clusters, so launch without them.");
     return text_format("A cluster can have %ld blocks%s, not %ld.", violation->limit,
                        launch->nonportable ? "" : " without the non-portable attribute",
                        violation->asked);

@@ -69,6 +69,11 @@ static void spot_slips(Explanation *explanation)
         warn(explanation,
              phrase("The runtime gives no error, but cuts the dynamic shared size to %ld bytes.",
                     launch->dynamic_shared_bytes & UINT32_MAX));
+    int64_t per_sm = occupancy_of(model, launch).blocks;
+    if (launch->cooperative && !rules_can_judge(model, launch) && per_sm > 0)
+        warn(explanation, phrase("An SM holds %ld of these blocks, so this cooperative launch "
+                                 "FAILS on a GPU with fewer than %ld SMs; give --sms.",
+                                 per_sm, number_divide_up(shape_volume(launch->grid), per_sm)));
     int64_t reserved = rules_reservation_bytes(model, launch);
     if (reserved > 0)
         warn(explanation,
@@ -119,6 +124,8 @@ static void measure_headroom(Explanation *explanation)
             axis = axis_find("args");
             used = launch->kernel.args;
         }
+        if (text_equal(axis->name, "grid.x") && !rules_can_judge(&explanation->model, launch))
+            continue;
         /* A grid can only grow by whole clusters. */
         int64_t step = text_equal(axis->name, "grid.x") ? launch_effective_cluster(launch).x : 1;
         Edge edge = search_predict(&(Edge){.base = *launch,

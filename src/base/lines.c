@@ -8,6 +8,11 @@
 #include <string.h>
 #include <unistd.h>
 
+enum {
+    TRICKLE_BYTES = 16384,
+    PAUSE_US = 2000
+};
+
 typedef struct {
     char *buffer;
     size_t held;
@@ -53,6 +58,9 @@ bool lines_read(int descriptor, Bytes start, int timeout_ms, LineVisitor *visit,
         if (got < 0)
             return FAIL_INPUT(error, "%s", strerror(errno));
         reader.held += (size_t)got;
+        /* Waking for each of a writer's small pieces would slow it down. */
+        if (got > 0 && got < TRICKLE_BYTES)
+            usleep(PAUSE_US);
         if (got == 0) {
             buffer[reader.held++] = '\n';
             return visit_whole_lines(&reader, visit, context, error);

@@ -7,9 +7,10 @@ static void announce(const FoundKernel *kernel, int64_t capability, Phrase *name
 {
     AUTO_FREE char *whole = found_display_name(kernel);
     *name = phrase("%.120s", whole);
-    Phrase target = kernel->capability == UNKNOWN
-                        ? (Phrase){""}
-                        : phrase(", built for sm_%ld", kernel->capability);
+    Phrase target =
+        kernel->capability == UNKNOWN
+            ? (Phrase){""}
+            : phrase(", built for sm_%ld%s", kernel->capability, kernel->exact_target ? "a" : "");
     const char *caveat = found_caveat(kernel, capability);
     status_say("using %s%s%s%s", whole, target.text, *caveat ? "; " : "", caveat);
     if (shape_volume(kernel->required_block) > 0)
@@ -28,6 +29,12 @@ bool from_resolve(const Options *options, int64_t capability, Launch *launch, Ph
     const FoundKernel *kernel = inspect_file(options->from, capability, &kernels, error)
                                     ? inspect_choose(&kernels, options->kernel, capability, error)
                                     : NULL;
+    if (kernel && !inspect_cluster_fits(kernel, launch)) {
+        error_set(error, ERROR_INPUT,
+                  "the kernel is compiled for clusters of %s, and cannot be launched with others",
+                  shape_text(kernel->cluster).text);
+        kernel = NULL;
+    }
     if (kernel) {
         announce(kernel, capability, name);
         inspect_apply(kernel, capability, launch);

@@ -23,6 +23,7 @@ typedef struct {
     Stream streams[STREAM_COUNT];
     Stream *stream;
     FoundKernel target; /* of the cuobjdump section in hand */
+    bool target_is_fresh;
 } Log;
 
 /* Drops colour codes, straightens quotes and makes each run of blanks one space. */
@@ -133,9 +134,20 @@ static bool on_used(Log *log, char *text, Error *error)
     return added;
 }
 
+/* A kernel that did not build has no figures, and must not go unnoticed. */
+static bool on_failure(Log *log, char *text, Error *error)
+{
+    (void)log;
+    return FAIL_INPUT(
+        error, "the build failed here, so a kernel's figures are missing or not final: %.300s",
+        text);
+}
+
 /* "NAME' uses too much shared data (0xea60 bytes, ..." and the like. */
 static bool on_complaint(Log *log, char *text, Error *error)
 {
+    if (strstr(text, "too much local data"))
+        return on_failure(log, text, error);
     AUTO_FREE char *name = copy_up_to(text, "'");
     FoundKernel kernel = found_blank(name, ORIGIN_ERROR);
     kernel.needs.static_shared_bytes = figures_after(text, "too much shared data (");
@@ -150,16 +162,33 @@ static bool on_overflow(Log *log, char *text, Error *error)
 {
     char *name = strstr(text, " in function ");
     if (!name || !strstr(text, "bytes required"))
-        return true;
+        return on_failure(log, phrase("parameter space overflowed (%s", text).text, error);
     FoundKernel kernel = found_blank(name + strlen(" in function "), ORIGIN_ERROR);
     kernel.needs.param_bytes = figures_after(text, "");
     return found_add(log->kernels, &kernel, error);
+}
+
+static bool on_register_clash(Log *log, char *text, Error *error)
+{
+    return on_failure(log, phrase("a kernel with max regcount of %s", text).text, error);
 }
 
 static bool on_architecture(Log *log, char *text, Error *error)
 {
     (void)error;
     found_set_target(&log->target, text);
+    log->target_is_fresh = true;
+    return true;
+}
+
+/* A bare cubin's section names no target, and must not take the one before. */
+/* NOLINTNEXTLINE(readability-non-const-parameter): it is one of the handlers. */
+static bool on_section(Log *log, char *text, Error *error)
+{
+    (void)text, (void)error;
+    if (!log->target_is_fresh)
+        log->target = found_blank(NULL, ORIGIN_USAGE);
+    log->target_is_fresh = false;
     return true;
 }
 
@@ -209,32 +238,36 @@ static const Statement statements[] = {
     {"Entry function '", false, on_complaint},
     {"Stack size for entry function '", false, on_complaint},
     {"Formal parameter space overflowed (", false, on_overflow},
+    {"with max regcount of ", false, on_register_clash},
     {"arch = sm_", false, on_architecture},
+    {"Resource usage:", false, on_section},
     {"Function ", false, on_function},
     {"REG:", false, on_usage},
 };
 
-static char *start_of(const Statement *statement, char *text)
+/* Where the statement whose marker is at `marker` starts, or NULL if it is not one after all. */
+static char *start_of(const Statement *statement, const char *text, char *marker)
 {
-    char *start = strstr(text, statement->marker);
-    if (!start || !statement->counted)
-        return start;
-    char *number = start;
+    if (!statement->counted)
+        return marker;
+    char *number = marker;
     while (number > text && isdigit((unsigned char)number[-1]))
         number--;
     /* Other messages speak of registers too. */
     bool announced = number - text >= 5 && strncasecmp(number - 5, "used ", 5) == 0;
-    return number < start && (announced || statement->handle != on_used) ? number : NULL;
+    return number < marker && (announced || statement->handle != on_used) ? number : NULL;
 }
 
-static const Statement *next_statement(char *text, char **start)
+/* `absent` has a bit for each marker that the rest of the line is known to lack. */
+static const Statement *next_statement(char *text, char **start, unsigned *absent)
 {
     const Statement *first = NULL;
-    for (const Statement *statement = statements; statement < statements + COUNT_OF(statements);
-         statement++) {
-        char *at = start_of(statement, text);
+    for (size_t i = 0; i < COUNT_OF(statements); i++) {
+        char *marker = *absent >> i & 1 ? NULL : strstr(text, statements[i].marker);
+        char *at = marker ? start_of(&statements[i], text, marker) : NULL;
+        *absent |= marker ? 0 : 1U << i;
         if (at && (!first || at < *start)) {
-            first = statement;
+            first = &statements[i];
             *start = at;
         }
     }
@@ -249,10 +282,11 @@ static bool visit(void *context, char *line, Error *error)
     size_t digits = strspn(line, "0123456789");
     log->stream = &log->streams[line[digits] == '>' ? strtoul(line, NULL, 10) % STREAM_COUNT : 0];
     char *start = NULL;
-    for (const Statement *statement = next_statement(line, &start); statement;) {
+    unsigned absent = 0;
+    for (const Statement *statement = next_statement(line, &start, &absent); statement;) {
         char *text = start + (statement->counted ? 0 : strlen(statement->marker));
         const Statement *following = next_statement(
-            text + (statement->counted ? strspn(text, "0123456789") + 1 : 0), &start);
+            text + (statement->counted ? strspn(text, "0123456789") + 1 : 0), &start, &absent);
         if (following && start > text)
             start[-1] = '\0';
         char *prefix = following ? strstr(text, " ptxas ") : NULL;

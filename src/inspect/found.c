@@ -65,19 +65,40 @@ static bool supersedes(const FoundKernel *later, const FoundKernel *kernel)
 {
     if (kernel->origin == ORIGIN_ERROR)
         return later->origin != ORIGIN_ERROR;
+    if (kernel->origin == ORIGIN_UNLINKED)
+        return later->origin == ORIGIN_LINKED && later->capability == kernel->capability;
     return kernel->origin == ORIGIN_PTXAS && later->origin == ORIGIN_NVLINK &&
            (later->capability == UNKNOWN || later->capability == kernel->capability);
 }
 
 static void inherit(FoundKernel *heir, const FoundKernel *kernel)
 {
-    heir->recursive |= kernel->recursive;
-    heir->capability = number_or(heir->capability, kernel->capability);
+    heir->recursive |= kernel->origin == ORIGIN_ERROR && kernel->recursive;
+    heir->refused |= kernel->origin == ORIGIN_ERROR && !kernel->recursive;
     heir->needs.param_bytes = number_or(heir->needs.param_bytes, kernel->needs.param_bytes);
     /* The linker's complaint about shared memory comes after ptxas's smaller figure. */
     if (kernel->origin == ORIGIN_ERROR)
         heir->needs.static_shared_bytes =
             number_max(heir->needs.static_shared_bytes, kernel->needs.static_shared_bytes);
+}
+
+/* nvlink names its target only if there are several, so a lone one is that of ptxas. */
+static void infer_link_target(FoundKernel *first, const FoundKernel *end)
+{
+    const FoundKernel *compiled = NULL;
+    for (const FoundKernel *kernel = first; kernel < end; kernel++) {
+        if (kernel->origin != ORIGIN_PTXAS)
+            continue;
+        if (compiled && compiled->capability != kernel->capability)
+            return;
+        compiled = kernel;
+    }
+    for (FoundKernel *kernel = first; compiled && kernel < end; kernel++) {
+        if (kernel->origin == ORIGIN_NVLINK && kernel->capability == UNKNOWN) {
+            kernel->capability = compiled->capability;
+            kernel->exact_target = compiled->exact_target;
+        }
+    }
 }
 
 /* Among the entries of one name, marks those that others supersede by freeing their name. */
@@ -113,6 +134,7 @@ void found_settle(FoundKernels *kernels)
     for (size_t first = 0, end = 0; first < count; first = end) {
         while (end < count && text_equal(list[end].name, list[first].name))
             end++;
+        infer_link_target(list + first, list + end);
         settle_name(list + first, list + end);
         for (size_t i = first; i < end; i++)
             if (list[i].name)
@@ -148,14 +170,23 @@ KernelNeeds found_needs(const FoundKernel *kernel, int64_t capability)
     return needs;
 }
 
+bool found_has_large_static(const FoundKernel *kernel, int64_t capability)
+{
+    bool built = kernel->origin >= ORIGIN_USAGE || (kernel->exact_target && !kernel->refused);
+    return built && found_needs(kernel, capability).static_shared_bytes > 48 * KIB;
+}
+
 const char *found_caveat(const FoundKernel *kernel, int64_t capability)
 {
     if (kernel->origin == ORIGIN_UNLINKED)
         return "it is not device-linked yet, and linking can raise its figures";
     if (kernel->recursive)
         return "it recurses, so its stack size is unknown";
+    if (found_has_large_static(kernel, capability))
+        return "its large static shared memory is counted as dynamic, opted in";
     if (kernel->origin == ORIGIN_USAGE && includes_reserved(kernel, capability))
-        return "its SHARED figure is taken to include 1024 reserved bytes, as in a linked file";
+        return "its SHARED figure is taken to include 1024 reserved bytes, as in a linked "
+               "file; give the object itself if it is unlinked";
     return "";
 }
 

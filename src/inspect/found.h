@@ -22,6 +22,7 @@ typedef struct {
     Origin origin;
     KernelNeeds needs; /* the shared size is as printed, which may include reserved bytes */
     Shape required_block, cluster; /* zero unless it declares one */
+    bool refused;                  /* the compiler complained of it */
     bool recursive;                /* its stack size cannot be known */
 } FoundKernel;
 
@@ -47,6 +48,10 @@ void found_release(FoundKernels *kernels);
 
 /* The needs on a GPU of this capability, without the shared bytes that the system reserves. */
 KernelNeeds found_needs(const FoundKernel *kernel, int64_t capability);
+
+/* Whether it was built with over 48 KiB of static shared memory, as targets such as sm_90a allow.
+ */
+bool found_has_large_static(const FoundKernel *kernel, int64_t capability);
 
 /* What limits the trust in its figures, or the empty string. */
 const char *found_caveat(const FoundKernel *kernel, int64_t capability);

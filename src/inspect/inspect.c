@@ -188,10 +188,24 @@ const FoundKernel *inspect_choose(const FoundKernels *kernels, const char *part,
 void inspect_apply(const FoundKernel *kernel, int64_t capability, Launch *launch)
 {
     KernelNeeds found = found_needs(kernel, capability);
+    if (found_has_large_static(kernel, capability) &&
+        launch->kernel.static_shared_bytes == UNKNOWN) {
+        launch->dynamic_shared_bytes =
+            number_add(launch->dynamic_shared_bytes, found.static_shared_bytes);
+        launch->optin_bytes = OPTIN_MAX;
+        found.static_shared_bytes = 0;
+    }
     needs_fill(&launch->kernel, &found);
     if (shape_volume(kernel->cluster) > 0 && !launch_has_cluster(launch))
         launch->cluster = kernel->cluster;
     /* Until a grid is given, the smallest is one cluster. */
     if (shape_volume(kernel->cluster) > 0 && shape_volume(launch->grid) == 1)
         launch->grid = launch_effective_cluster(launch);
+}
+
+bool inspect_cluster_fits(const FoundKernel *kernel, const Launch *launch)
+{
+    Shape asked = launch_cluster(launch);
+    return shape_volume(kernel->cluster) == 0 || !launch_has_cluster(launch) ||
+           memcmp(&asked, &kernel->cluster, sizeof asked) == 0;
 }

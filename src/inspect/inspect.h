@@ -19,3 +19,6 @@ const FoundKernel *inspect_choose(const FoundKernels *kernels, const char *part,
 
 /* Fills in the needs that `launch` leaves open, and the cluster that the kernel declares. */
 void inspect_apply(const FoundKernel *kernel, int64_t capability, Launch *launch);
+
+/* False if the launch asks for another cluster than the kernel was compiled for. */
+bool inspect_cluster_fits(const FoundKernel *kernel, const Launch *launch);

@@ -22,6 +22,7 @@ const Gpu *gpus_all(size_t *count)
         SET_TEXT(gpu->name, strsep(&rest, "\t"));
         SET_TEXT(gpu->variant, strsep(&rest, "\t"));
         value_parse(strsep(&rest, "\t"), UNIT_VERSION, &gpu->capability, &ignored);
+        gpu->sm_count = UNKNOWN;
         value_parse(strsep(&rest, "\n"), UNIT_COUNT, &gpu->sm_count, &ignored);
     }
     *count = row_count;
@@ -64,7 +65,8 @@ static int fit(const Gpu *gpu, const char *query)
                 (text_starts_with(name.text, " rtx ") || text_starts_with(name.text, " gtx "));
     if (bare && text_equal(number, query))
         return 1;
-    if (!strstr(query, name.text))
+    /* An M after the number marks a laptop part, often of another generation. */
+    if (!strstr(query, name.text) || strstr(query, phrase("%sm ", name.text).text))
         return 0;
     return 16 * (int)strlen(name.text) + count_words_in(words_of(gpu->variant).text, query);
 }
@@ -83,7 +85,9 @@ static bool fail_with_candidates(const char *name, const char *query, Error *err
         if (strstr(words_of(gpu->name).text, query) && !strstr(candidates.text, gpu->name))
             candidates = phrase("%s%s%s", candidates.text, *candidates.text ? ", " : "", gpu->name);
     if (*candidates.text)
-        return FAIL_INPUT(error, "'%s' is ambiguous; it could be: %s", name, candidates.text);
+        return FAIL_INPUT(error,
+                          "'%s' is ambiguous; give its compute capability, or a whole name: %s",
+                          name, candidates.text);
     return FAIL_INPUT(error,
                       "unknown model '%s'; give its compute capability, such as 8.6, or a results "
                       "file ('shmoo list models' names the known ones)",

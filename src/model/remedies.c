@@ -2,6 +2,7 @@
 
 #include "launch/axis.h"
 #include "launch/rounding.h"
+#include "model/occupancy.h"
 
 #include <math.h>
 
@@ -78,6 +79,11 @@ static Shape shrink(Shape shape, int64_t volume)
 
 static void offer_block(const Case *at, int64_t threads)
 {
+    /* Other limits on the block are met at once, so that the advice gives one size. */
+    const KernelNeeds *needs = &at->launch->kernel;
+    int64_t by_regs = occupancy_threads_for_regs(at->model, needs->regs);
+    threads = number_min(threads, by_regs > 0 ? by_regs : threads);
+    threads = number_min(threads, needs->launch_bounds > 0 ? needs->launch_bounds : threads);
     if (threads < 1)
         return;
     Shape largest = {at->limit[LIMIT_BLOCK_X], at->limit[LIMIT_BLOCK_Y], at->limit[LIMIT_BLOCK_Z]};

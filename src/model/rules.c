@@ -165,10 +165,12 @@ static void check_small_shared(const Check *check)
         require_within_optin(check, CODE_INVALID_VALUE);
 }
 
-static void check_divides(const Check *check, int64_t cluster, int64_t grid)
+static bool check_divides(const Check *check, int64_t cluster, int64_t grid)
 {
-    if (cluster == 0 || grid % cluster != 0)
-        add(check, at_launch(CAUSE_CLUSTER, CODE_INVALID_CLUSTER_SIZE, grid, cluster, LIMIT_COUNT));
+    if (cluster != 0 && grid % cluster == 0)
+        return true;
+    add(check, at_launch(CAUSE_CLUSTER, CODE_INVALID_CLUSTER_SIZE, grid, cluster, LIMIT_COUNT));
+    return false;
 }
 
 static void require_cluster_size(const Check *check, Limit source, int error)
@@ -200,9 +202,9 @@ static void check_cluster(const Check *check)
     Shape cluster = launch_effective_cluster(launch);
     if (!may_exceed_portable(check))
         require_cluster_size(check, LIMIT_CLUSTER, CODE_INVALID_CLUSTER_SIZE);
-    check_divides(check, cluster.x, launch->grid.x);
-    check_divides(check, cluster.y, launch->grid.y);
-    check_divides(check, cluster.z, launch->grid.z);
+    if (check_divides(check, cluster.x, launch->grid.x) &&
+        check_divides(check, cluster.y, launch->grid.y))
+        check_divides(check, cluster.z, launch->grid.z);
 }
 
 /* The chip's own limit is met only when the cluster is placed, after every other check. */

@@ -102,7 +102,8 @@ static const char *const fixes[][2] = {
     {"--cluster 16 --grid 16", "--nonportable ("},
     {"--cluster 4 --grid 10", "--grid 12 ("},
     {"--cooperative --block 1024 --grid 300", "--grid 264 ("},
-    {"--block 2048 --regs 128 --dynamic-shared 60000", "--block 512 --optin 60000 ("},
+    {"--block 2048 --regs 128 --dynamic-shared 60000",
+     "--block 512 --optin 60000 (predicted)\n Use blocks of 512"},
 };
 
 TEST_EACH(each_slip_gets_its_fix, COUNT_OF(fixes))
@@ -149,6 +150,8 @@ TEST(a_launch_that_works_gets_headroom_and_occupancy)
     EXPECT_NOT_IN(last_output, "Not checked");
     EXPECT_EXIT(0, "shmoo explain --model 8.0 --null --cooperative --grid 99999");
     EXPECT_OUTPUT("Not checked, as not given: --sms.");
+    EXPECT_OUTPUT("FAILS on a GPU with fewer than 3125 SMs");
+    EXPECT_NOT_IN(last_output, "grid x");
 }
 
 static const struct {

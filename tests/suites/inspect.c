@@ -33,6 +33,15 @@ static const char *const spellings[][3] = {
      "1.1", "k,,1.1,9,16000,8,668,"},
     {ENTRY("k", "sm_30") USED("58 registers, 332 bytes cmem[0], 72 bytes lmem, 2 textures"), "3.0",
      "k,sm_30,3.0,58,0,,72,"},
+    {ENTRY("k", "sm_90a") USED("8 registers, 60000 bytes smem"), "9.0",
+     "k,sm_90a,9.0,8,60000,,0,,1024,"},
+    {"arch = sm_80\nResource usage:\nResource usage:\n Function k:\n REG:9 STACK:0 SHARED:0 "
+     "CONSTANT[0]:8\n",
+     "9.0", "k,,9.0,9,"},
+    {ENTRY("k", "sm_80") USED("8 registers") ENTRY("k", "sm_90")
+         USED("8 registers") "nvlink info : Function properties for 'k':\nnvlink info : used 99 "
+                             "registers\n",
+     "9.0", "k,,9.0,99,"},
     {"// Used 12 registers, 32+16 bytes smem", "1.3", "(unnamed),,1.3,12,32,,,"},
     {"ptxas info : Compiling entry function \u2018Z1kv\u2019 for \u2018sm_20\u2019\nptxas info\t: "
      "Used\u00a040 registers",
@@ -104,6 +113,14 @@ static const char *const refusals[][3] = {
     {BLUR ENTRY("blur2", "sm_90") USED("8 registers"), "--kernel blu", "several kernels fit"},
     {ENTRY("k", "sm_90") USED("8 registers") ENTRY("k", "sm_90") USED("9 registers"), "--kernel k",
      "several kernels fit"},
+    {BLUR "nvlink error   : entry function 'k' with max regcount of 64 calls function 'f' with "
+          "regcount of 254\n",
+     "", "line 5: the build failed here"},
+    {BLUR "Error: Formal parameter space overflowed (4096 bytes max) in function k\n", "",
+     "the build failed here"},
+    {BLUR
+     "ptxas error   : Entry function 'k' uses too much local data (0x4100 bytes, 0x4000 max)\n",
+     "", "the build failed here"},
     {BLUR, "--kernel sharpen", "no kernel has 'sharpen' in its name; there are: blur(float*, int)"},
 };
 
@@ -141,7 +158,7 @@ TEST(audit_is_a_gate)
     EXPECT_EXIT(0, "xmllint --xpath 'string(//failure)' junit.xml");
     EXPECT_OUTPUT("cannot launch (registers)");
     EXPECT_EXIT(3, "shmoo audit log --model 9.0 --model 8.6 --format json");
-    EXPECT_OUTPUT("no code of it for this GPU");
+    EXPECT_OUTPUT("no compiled code of it for this GPU");
 }
 
 static const char source[] =
@@ -156,6 +173,8 @@ static const char *const builds[] = {
     "nvcc -arch=sm_90 -ptx k.cu -o file",
     "nvcc -arch=sm_90 -dc k.cu -o file",
     "nvcc -arch=sm_90 -lib k.cu -o file",
+    "nvcc -arch=sm_90 -dc k.cu && nvcc -arch=sm_90 -L$CUDA_HOME/lib -dlink k.o -o linked.o && ar "
+    "rc file k.o linked.o",
     "nvcc -arch=sm_90 -rdc=true -shared -Xcompiler -fPIC -L$CUDA_HOME/lib k.cu -o file",
 };
 
@@ -171,6 +190,7 @@ TEST_EACH(each_kind_of_binary_gives_bounds_shared_and_parameters, COUNT_OF(build
         "\nblur,sm_90,4096,12,256,256,launch-bounds\npair,sm_90,0,0,0,1024,block-threads\n");
     EXPECT_EXIT(1, "shmoo explain --from file --kernel pair --grid 3 --model 9.0");
     EXPECT_OUTPUT("Clusters of 2 do not divide a grid of 3");
+    EXPECT_EXIT(2, "shmoo explain --from file --kernel pair --grid 4 --cluster 4 --model 9.0");
 }
 
 TEST(the_real_tools_reports_agree_with_the_binary)

@@ -125,6 +125,7 @@ static const struct {
     {"NVIDIA H100 80GB HBM3", 90, 132},
     {"H100 PCIe", 90, 114},
     {"t4", 75, 40},
+    {"NVIDIA GH200 480GB", 90, UNKNOWN},
 };
 
 TEST_EACH(gpus_are_found_by_the_names_that_people_use, COUNT_OF(names))

@@ -33,6 +33,7 @@ static const char *const mistakes[][2] = {
     {"sweep -x threads=1 --sms 4", "goes with --model"},
     {"sweep -x threads=1 --model 4.2", "no limits are documented"},
     {"sweep -x threads=1 --model Voodoo2", "give its compute capability"},
+    {"explain --model 'GTX 280M'", "give its compute capability"},
     {"sweep -x threads=1 --model titan", "ambiguous"},
     {"sweep -x grid.x=1 --cooperative --model 8.6", "--sms"},
     {"sweep -x threads=1 -o missing/out.json", "cannot write missing/out.json"},
