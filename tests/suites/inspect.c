@@ -173,8 +173,8 @@ static const char *const builds[] = {
     "nvcc -arch=sm_90 -ptx k.cu -o file",
     "nvcc -arch=sm_90 -dc k.cu -o file",
     "nvcc -arch=sm_90 -lib k.cu -o file",
-    "nvcc -arch=sm_90 -dc k.cu && nvcc -arch=sm_90 -L$CUDA_HOME/lib -dlink k.o -o linked.o && ar "
-    "rc file k.o linked.o",
+    ("nvcc -arch=sm_90 -dc k.cu && nvcc -arch=sm_90 -L$CUDA_HOME/lib -dlink k.o -o linked.o && "
+     "ar rc file k.o linked.o"),
     "nvcc -arch=sm_90 -rdc=true -shared -Xcompiler -fPIC -L$CUDA_HOME/lib k.cu -o file",
 };
 
