@@ -10,11 +10,6 @@
 
 #include <string.h>
 
-static Cell verdict_of(const Explanation *explanation)
-{
-    return explain_is_measured(explanation) ? *explanation->tried : explanation->predicted;
-}
-
 static bool is_confirmed(const Explanation *explanation, size_t fix)
 {
     return explanation->tried && cell_works(explanation->tried[fix + 1]);
@@ -22,7 +17,7 @@ static bool is_confirmed(const Explanation *explanation, size_t fix)
 
 static Phrase error_text(const Explanation *explanation)
 {
-    Cell cell = verdict_of(explanation);
+    Cell cell = explain_verdict(explanation);
     if (cell.outcome != OUTCOME_REJECTED)
         return cell_text(cell);
     if (cell.stage == STAGE_COMPILE)

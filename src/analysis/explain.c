@@ -188,10 +188,14 @@ bool explain_is_measured(const Explanation *explanation)
     return explanation->tried && explanation->tried->outcome != OUTCOME_SKIPPED;
 }
 
+Cell explain_verdict(const Explanation *explanation)
+{
+    return explain_is_measured(explanation) ? *explanation->tried : explanation->predicted;
+}
+
 bool explain_launches(const Explanation *explanation)
 {
-    return cell_works(explain_is_measured(explanation) ? *explanation->tried
-                                                       : explanation->predicted);
+    return cell_works(explain_verdict(explanation));
 }
 
 void explanation_release(Explanation *explanation)

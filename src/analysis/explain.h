@@ -38,6 +38,7 @@ bool explain_try(Explanation *explanation, Backend *backend, Error *error);
 
 /* Whether the GPU gave a verdict of its own, which then outranks the model's. */
 bool explain_is_measured(const Explanation *explanation);
+Cell explain_verdict(const Explanation *explanation);
 bool explain_launches(const Explanation *explanation);
 
 void explanation_release(Explanation *explanation);

@@ -5,7 +5,7 @@
 
 const char *const edge_state_names[EDGE_STATE_COUNT] = {"found", "beyond", "nothing", "untested"};
 
-bool edge_counts_as_working(const Edge *edge, Cell cell)
+static bool edge_counts_as_working(const Edge *edge, Cell cell)
 {
     return cell_works(cell) || (edge->ignores_memory && cell.outcome == OUTCOME_REJECTED &&
                                 cell.error == CODE_OUT_OF_MEMORY);

@@ -43,7 +43,6 @@ typedef struct {
 } EdgeFinding;
 
 EdgeFinding edge_finding(const Edge *edge);
-bool edge_counts_as_working(const Edge *edge, Cell cell);
 
 /* The last value that works, or UNKNOWN if the search did not settle on one. */
 int64_t edge_last(const Edge *edge);

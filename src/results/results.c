@@ -167,7 +167,7 @@ static void tally_cell(Tally *tally, Cell cell, size_t repeat)
     tally->remarks[cell.remark] += repeat;
 }
 
-void tally_cells(Tally *tally, const Cells *cells)
+static void tally_cells(Tally *tally, const Cells *cells)
 {
     for (size_t i = 0; i < cells->run_count; i++) {
         const Run *run = &cells->runs[i];

@@ -52,7 +52,5 @@ typedef struct {
     size_t remarks[REMARK_COUNT];
 } Tally;
 
-void tally_cells(Tally *tally, const Cells *cells);
-
 /* Counts every launch: in sweeps, in edges and observed. */
 Tally results_tally(const Results *results);
