@@ -15,22 +15,33 @@ ifeq ($(and $(CUDA_INCLUDE),$(CUDART))$(filter clean,$(MAKECMDGOALS)),)
 $(error no CUDA Toolkit found: set CUDA_HOME, or run scripts/quickstart to get one)
 endif
 
+# Only watch needs CUPTI. `make CUPTI=` builds without it.
+CUPTI_ROOTS := $(CUDA_ROOTS) $(CUDA_HOME)/extras/CUPTI
+CUPTI_INCLUDE := $(dir $(firstword $(wildcard $(CUPTI_ROOTS:=/include/cupti.h))))
+CUPTI ?= $(and $(CUPTI_INCLUDE),$(firstword $(wildcard $(foreach folder,lib64 lib lib/*-linux-gnu,\
+    $(CUPTI_ROOTS:=/$(folder)/libcupti.so.[0-9][0-9])))))
+
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 \
     -Wno-missing-field-initializers
-COMPILE_FLAGS := -std=c11 -D_GNU_SOURCE -I. -Isrc -isystem $(CUDA_INCLUDE) $(WARNINGS) \
-    $(CPPFLAGS) $(CFLAGS)
+COMPILE_FLAGS := -std=c11 -D_GNU_SOURCE -I. -Isrc $(addprefix -isystem ,$(CUDA_INCLUDE) $(CUPTI_INCLUDE)) \
+    $(WARNINGS) $(CPPFLAGS) $(CFLAGS)
 # Static, so that one copied binary runs on a node that has only the driver.
 LIBRARIES := $(CUDART) -l:libjansson.a -l:libxxhash.a -l:libsupc++.a -lpthread -ldl -lrt -lm
 
 LIBRARY_SOURCES := $(filter-out src/cli/%,$(wildcard src/*/*.c kernels/*.c probes/*.c plots/*.c))
 LIBRARY_OBJECTS := $(LIBRARY_SOURCES:%.c=$(BUILD)/%.o)
 CLI_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard src/cli/*.c))
+INJECTED_SOURCES := $(wildcard src/watch/*.c src/watch/inject/*.c) src/gpu/driver.c src/gpu/query.c \
+    $(patsubst %,src/base/%.c,error escape file memory text) \
+    $(patsubst %,src/launch/%.c,codes limits setup)
+INJECTED_OBJECTS := $(INJECTED_SOURCES:%.c=$(BUILD)/injected/%.o)
+WATCH_FILES := $(if $(CUPTI),$(BUILD)/libshmoo-watch.so $(BUILD)/$(notdir $(CUPTI)))
 EMBEDDED := $(wildcard src/*/*.tsv src/*/*.in kernels/*.in plots/*.in)
 
 .PHONY: all install clean bench bench-fleet bench-inspect FORCE
 .DELETE_ON_ERROR:
 
-all: $(BUILD)/shmoo
+all: $(BUILD)/shmoo $(WATCH_FILES)
 
 $(BUILD)/shmoo: $(CLI_OBJECTS) $(LIBRARY_OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES)
@@ -38,6 +49,19 @@ $(BUILD)/shmoo: $(CLI_OBJECTS) $(LIBRARY_OBJECTS)
 $(BUILD)/%.o: %.c $(BUILD)/flags
 	@mkdir -p $(@D)
 	$(CC) $(COMPILE_FLAGS) $(EXTRA_FLAGS) -MMD -MP -c -o $@ $<
+
+# It runs inside other programs, so it exports one symbol and holds only what it calls.
+$(BUILD)/libshmoo-watch.so: $(INJECTED_OBJECTS)
+	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,--gc-sections,-z,nodelete,--enable-new-dtags \
+	    -Wl,-rpath,'$$ORIGIN' -o $@ $^ -lpthread -ldl
+
+$(BUILD)/injected/%.o: %.c $(BUILD)/flags
+	@mkdir -p $(@D)
+	$(CC) $(COMPILE_FLAGS) -fPIC -fvisibility=hidden -ffunction-sections -MMD -MP -c -o $@ $<
+
+# A copy, so that watch works on a node without the toolkit.
+$(BUILD)/libcupti.so.%: $(CUPTI)
+	install -D -m 644 $< $@
 
 # The compiler's dependency files know nothing of what the assembler embeds.
 $(patsubst %.c,$(BUILD)/%.o,$(shell grep -l '^EMBED' $(LIBRARY_SOURCES))): $(EMBEDDED)
@@ -48,14 +72,15 @@ $(BUILD)/flags: FORCE
 	@echo '$(CC) $(COMPILE_FLAGS) $(LDFLAGS) $(LIBRARIES)' | cmp -s - $@ || \
 	    echo '$(CC) $(COMPILE_FLAGS) $(LDFLAGS) $(LIBRARIES)' > $@
 
-install: $(BUILD)/shmoo
-	install -D -m 755 $< '$(DESTDIR)$(PREFIX)/bin/shmoo'
+install: all
+	install -D -m 755 $(BUILD)/shmoo '$(DESTDIR)$(PREFIX)/bin/shmoo'
+	$(if $(CUPTI),install -D -m 644 -t '$(DESTDIR)$(PREFIX)/lib/shmoo' $(WATCH_FILES))
 
-$(BUILD)/usual-loop: scripts/usual-loop.cu
+$(BUILD)/%-loop: scripts/%-loop.cu
 	@mkdir -p $(@D)
 	$(CUDA_HOME)/bin/nvcc -O2 -L$(dir $(CUDART)) -o $@ $<
 
-bench: $(BUILD)/shmoo $(BUILD)/usual-loop
+bench: all $(BUILD)/usual-loop $(BUILD)/launch-loop
 	CUDA_HOME='$(CUDA_HOME)' scripts/bench $(BUILD)
 
 bench-fleet: $(BUILD)/shmoo
@@ -68,4 +93,5 @@ clean:
 	rm -rf $(filter-out $(BUILD)/toolkit,$(wildcard $(BUILD)/*))
 
 -include tests/tests.mk
--include $(wildcard $(BUILD)/*/*.d $(BUILD)/src/*/*.d $(BUILD)/tests/*/*.d)
+-include $(wildcard $(BUILD)/*/*.d $(BUILD)/src/*/*.d $(BUILD)/tests/*/*.d) \
+    $(INJECTED_OBJECTS:.o=.d)

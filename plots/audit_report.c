@@ -5,6 +5,7 @@
 #include "base/json.h"
 #include "base/memory.h"
 #include "inspect/inspect.h"
+#include "inspect/symbols.h"
 #include "launch/flags.h"
 
 #include <string.h>
@@ -32,7 +33,7 @@ void audit_report_add(AuditReport *report, const char *path, const FoundKernel *
         audit.cell = (Cell){OUTCOME_REJECTED, STAGE_LAUNCH, CAUSE_CLUSTER};
 
     const KernelNeeds *needs = &launch.kernel;
-    AUTO_FREE char *name = found_display_name(kernel);
+    AUTO_FREE char *name = symbols_demangle(kernel->name);
     AUTO_FREE char *file = escape_copy(path);
     Phrase target = runs && kernel->capability != UNKNOWN
                         ? phrase("sm_%ld%s", kernel->capability, kernel->exact_target ? "a" : "")

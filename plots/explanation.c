@@ -22,8 +22,7 @@ static Phrase error_text(const Explanation *explanation)
         return cell_text(cell);
     if (cell.stage == STAGE_COMPILE)
         return phrase("a compile error");
-    return phrase("\"%s\" (%s, %d) at %s", code_message(cell.error),
-                  code_name(cell.error, explanation->setup.api).text, cell.error,
+    return phrase("%s at %s", code_text(cell.error, explanation->setup.api).text,
                   stage_names[cell.stage]);
 }
 
@@ -127,12 +126,17 @@ static bool has_headroom(const Explanation *explanation)
     return explanation->headroom_count > 0 && explain_launches(explanation);
 }
 
-void explanation_write_text(FILE *out, const Explanation *explanation)
+void explanation_write_reasons(FILE *out, const Explanation *explanation)
 {
-    write_verdict(out, explanation);
     write_failure(out, explanation);
     for (size_t i = 0; i < explanation->warning_count; i++)
         fprintf(out, "%s  %s\n", i ? "" : "\nWarnings:\n", explanation->warnings[i].text);
+}
+
+void explanation_write_text(FILE *out, const Explanation *explanation)
+{
+    write_verdict(out, explanation);
+    explanation_write_reasons(out, explanation);
     if (has_headroom(explanation))
         write_headroom(out, explanation);
 }
@@ -190,20 +194,26 @@ static void add_headroom(json_t *json, const Explanation *explanation)
                                   "limiter", occupancy.limiter));
 }
 
-json_t *explanation_to_json(const Explanation *explanation)
+json_t *explanation_reasons_to_json(const Explanation *explanation)
 {
     json_t *warnings = json_array();
     for (size_t i = 0; i < explanation->warning_count; i++)
         json_array_append_new(warnings, json_string(explanation->warnings[i].text));
+    return json_pack("{so so so}", "violations", violations_to_json(explanation), "warnings",
+                     warnings, "fixes", fixes_to_json(explanation));
+}
+
+json_t *explanation_to_json(const Explanation *explanation)
+{
     json_t *not_checked = json_array();
     for (size_t i = 0; i < explanation->not_checked_count; i++)
         json_array_append_new(not_checked, json_string(explanation->not_checked[i]));
-    json_t *json = json_pack("{sb ss so so so so so so}", "launches", explain_launches(explanation),
+    json_t *json = json_pack("{sb ss so so so}", "launches", explain_launches(explanation),
                              "source", explain_is_measured(explanation) ? "measured" : "predicted",
                              "predicted", cell_to_json(explanation->predicted), "measured",
                              explanation->tried ? cell_to_json(*explanation->tried) : json_null(),
-                             "violations", violations_to_json(explanation), "warnings", warnings,
-                             "not_checked", not_checked, "fixes", fixes_to_json(explanation));
+                             "not_checked", not_checked);
+    json_object_update_new(json, explanation_reasons_to_json(explanation));
     if (has_headroom(explanation))
         add_headroom(json, explanation);
     return json;

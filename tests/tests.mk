@@ -1,12 +1,14 @@
 # The tests. Included by the Makefile.
 
-.PHONY: test test-gpu test-programs test-sanitized test-slurm lint
+.PHONY: test test-gpu test-programs gpu-test-programs test-sanitized test-slurm lint
 
 TEST_ENVIRONMENT = CUDA_HOME='$(CUDA_HOME)' SHMOO_BUILD='$(abspath $(BUILD))' SHMOO_SOURCE='$(CURDIR)'
 # Check is linked statically, so that the GPU tests can be copied to a node that lacks it.
 CHECK_LIBRARIES = $(patsubst -lcheck%,-l:libcheck%.a,$(subst -lsubunit,-l:libsubunit.a,\
     $(shell pkg-config --static --libs check)))
-test_objects = $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/support/*.c tests/$(1)/*.c))
+test_objects = $(patsubst %.c,$(BUILD)/%.o,$(filter-out $(if $(CUPTI),,%/injection.c),\
+    $(wildcard tests/support/*.c tests/$(1)/*.c)))
+TEST_CUPTI := $(BUILD)/tests/driver/libcupti.so.12
 TEST_DEVICE := $(BUILD)/tests/driver/libcuda.so.1
 
 $(BUILD)/tests/run-suites: $(call test_objects,suites) $(LIBRARY_OBJECTS)
@@ -19,12 +21,43 @@ $(TEST_DEVICE): $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/device/*.c))
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-Bsymbolic -o $@ $^
 
-test-programs: $(BUILD)/shmoo $(BUILD)/tests/run-suites $(BUILD)/tests/run-gpu $(TEST_DEVICE)
+# Programs for watch to watch. Without CUPTI's headers, the tests of its library are left out.
+$(BUILD)/tests/replay: $(BUILD)/tests/watch/replay.o $(LIBRARY_OBJECTS)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES)
+
+$(BUILD)/tests/watch/cupti.o: EXTRA_FLAGS := -fPIC
+$(TEST_CUPTI): $(BUILD)/tests/watch/cupti.o
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) -shared -o $@ $^
+
+$(BUILD)/tests/watch/guest.o: EXTRA_FLAGS := -g -O0
+$(BUILD)/tests/guest: $(BUILD)/tests/watch/guest.o $(TEST_CUPTI) $(TEST_DEVICE)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $< -L$(dir $(TEST_DEVICE)) -l:$(notdir $(TEST_CUPTI)) \
+	    -l:$(notdir $(TEST_DEVICE)) -lpthread -ldl
+
+PROGRAM_ARCH ?= all-major
+PROGRAM_NVCC = $(CUDA_HOME)/bin/nvcc -g -Xcompiler -ffile-prefix-map=$(CURDIR)=. \
+    -Wno-deprecated-gpu-targets -L$(dir $(CUDART))
+GPU_PROGRAMS := $(patsubst %.cu,$(BUILD)/%,$(wildcard tests/programs/*.cu)) \
+    $(BUILD)/tests/programs/calls-per-thread
+$(BUILD)/tests/programs/debug-stack: EXTRA_FLAGS := -G
+$(BUILD)/tests/programs/%: tests/programs/%.cu tests/programs/hog.cuh
+	@mkdir -p $(@D)
+	$(PROGRAM_NVCC) -arch=$(PROGRAM_ARCH) $(EXTRA_FLAGS) -o $@ $<
+
+$(BUILD)/tests/programs/calls-per-thread: tests/programs/calls.cu tests/programs/hog.cuh
+	@mkdir -p $(@D)
+	$(PROGRAM_NVCC) -arch=$(PROGRAM_ARCH) -O2 --default-stream per-thread -o $@ $<
+
+gpu-test-programs: all $(BUILD)/tests/run-gpu $(GPU_PROGRAMS)
+
+test-programs: $(BUILD)/tests/replay $(if $(CUPTI),$(BUILD)/tests/guest)
+test-programs: all $(BUILD)/tests/run-suites $(BUILD)/tests/run-gpu $(TEST_DEVICE)
 
 test: test-programs
 	$(TEST_ENVIRONMENT) $(BUILD)/tests/run-suites
 
-test-gpu: $(BUILD)/shmoo $(BUILD)/tests/run-gpu
+test-gpu: gpu-test-programs
 	$(BUILD)/shmoo list devices
 	$(TEST_ENVIRONMENT) $(BUILD)/tests/run-gpu
 
@@ -35,10 +68,11 @@ test-sanitized:
 test-slurm: $(BUILD)/shmoo $(TEST_DEVICE)
 	$(TEST_ENVIRONMENT) tests/slurm
 
-C_SOURCES = $(wildcard src/*/*.c kernels/*.c probes/*.c plots/*.c tests/*/*.c)
+C_SOURCES = $(wildcard src/*/*.c src/*/*/*.c kernels/*.c probes/*.c plots/*.c tests/*/*.c)
 SHELL_SCRIPTS = $(filter-out %.cu,$(wildcard scripts/*)) tests/slurm .ci/run
 
 lint:
-	clang-format --dry-run -Werror $(C_SOURCES) $(wildcard src/*/*.h */*.h tests/*/*.h scripts/*.cu)
+	clang-format --dry-run -Werror $(C_SOURCES) \
+	    $(wildcard src/*/*.h src/*/*/*.h */*.h tests/*/*.h scripts/*.cu tests/programs/*.cu*)
 	printf '%s\n' $(C_SOURCES) | xargs -P "$$(nproc)" -I {} clang-tidy --quiet {} -- $(COMPILE_FLAGS)
 	shellcheck $(SHELL_SCRIPTS)

@@ -164,8 +164,7 @@ bool file_check_spares(const char *output, const char *const *inputs, size_t cou
 {
     for (size_t i = 0; output && i < count; i++)
         if (inputs[i] && file_is_same(output, inputs[i]))
-            return FAIL_INPUT(error,
-                              "the output would overwrite the input %s; name another file with -o",
+            return FAIL_INPUT(error, "the output would overwrite the input %s; name another file",
                               inputs[i]);
     return true;
 }

@@ -8,6 +8,20 @@ static const int signals[] = {SIGINT, SIGTERM, SIGHUP};
 static struct sigaction previous[COUNT_OF(signals)];
 static volatile sig_atomic_t interrupted;
 
+static sighandler_t inherited_child_action, inherited_file_size_action;
+
+void interrupt_prepare(void)
+{
+    inherited_child_action = signal(SIGCHLD, SIG_DFL);
+    inherited_file_size_action = signal(SIGXFSZ, SIG_IGN);
+}
+
+void interrupt_restore_inherited(void)
+{
+    signal(SIGCHLD, inherited_child_action);
+    signal(SIGXFSZ, inherited_file_size_action);
+}
+
 static void remember(int signal_number)
 {
     (void)signal_number;

@@ -1,8 +1,15 @@
-/* Ctrl-C, SIGTERM and SIGHUP as a request to stop, so that what was measured can be saved. */
+/* What signals mean to this process. */
 #pragma once
 
 #include "base/error.h"
 
+/* Children can be waited for, and an outgrown file limit is an error with a message. */
+void interrupt_prepare(void);
+
+/* Undoes that, before a user's program takes this process over. */
+void interrupt_restore_inherited(void);
+
+/* Takes Ctrl-C, SIGTERM and SIGHUP as a request to stop, so that what was measured can be saved. */
 void interrupt_catch(void);
 
 /* Gives the signals their old meaning again, once there is nothing left to save. */

@@ -10,4 +10,5 @@ extern const Subcommand diff_command;
 extern const Subcommand explain_command;
 extern const Subcommand repro_subcommand;
 extern const Subcommand audit_command;
+extern const Subcommand watch_command;
 extern const Subcommand list_command;

@@ -2,10 +2,11 @@
 
 #include "base/memory.h"
 #include "inspect/inspect.h"
+#include "inspect/symbols.h"
 
 static void announce(const FoundKernel *kernel, int64_t capability, Phrase *name)
 {
-    AUTO_FREE char *whole = found_display_name(kernel);
+    AUTO_FREE char *whole = symbols_demangle(kernel->name);
     *name = phrase("%.120s", whole);
     Phrase target =
         kernel->capability == UNKNOWN

@@ -1,14 +1,14 @@
+#include "base/interrupt.h"
 #include "base/memory.h"
 #include "base/version.h"
 #include "cli/commands.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <string.h>
 
 static const Subcommand *const commands[] = {
-    &run_command,     &sweep_command, &plot_command,     &verify_command, &diff_command,
-    &explain_command, &audit_command, &repro_subcommand, &list_command,
+    &run_command,     &sweep_command, &plot_command,  &verify_command,   &diff_command,
+    &explain_command, &audit_command, &watch_command, &repro_subcommand, &list_command,
 };
 
 static void print_help(FILE *out)
@@ -51,9 +51,7 @@ static Status dispatch(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
-    /* Children must be waited for, and an outgrown file limit must be an error with a message. */
-    signal(SIGCHLD, SIG_DFL);
-    signal(SIGXFSZ, SIG_IGN);
+    interrupt_prepare();
     Status status = dispatch(argc, argv);
     if (fflush(stdout) != 0 || ferror(stdout)) {
         status_say("cannot write the output: %s", strerror(errno));

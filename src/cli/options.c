@@ -188,6 +188,12 @@ static bool take_file_flag(const Parse *parse, int key, const char *argument, Er
     case KEY_ALLOW:
         options->allow = argument;
         return true;
+    case KEY_LOG:
+        options->log = argument;
+        return true;
+    case KEY_ERROR_EXIT_CODE:
+        options->error_exit_code = (int)parse_count("error-exitcode", argument, 0, 255, error);
+        return true;
     case KEY_STRICT:
         options->strict = true;
         return true;
@@ -277,7 +283,8 @@ void options_parse(const Subcommand *command, int argc, char **argv, Options *op
     struct argp parser = {flags, take_flag, command->arguments, command->help};
     int first_word;
     argp_err_exit_status = STATUS_USAGE;
-    argp_parse(&parser, argc, argv, 0, &first_word, &(Parse){command, options});
+    argp_parse(&parser, argc, argv, command->runs_program ? ARGP_IN_ORDER : 0, &first_word,
+               &(Parse){command, options});
     options->words = (const char *const *)argv + first_word;
     options->word_count = (size_t)(argc - first_word);
 

@@ -66,6 +66,8 @@ enum {
     KEY_STRICT,
     KEY_FROM,
     KEY_KERNEL,
+    KEY_LOG,
+    KEY_ERROR_EXIT_CODE,
     KEY_FIRST_LAUNCH_FLAG,
 };
 
@@ -89,6 +91,8 @@ typedef struct {
     const char *baseline;
     const char *allow;
     bool strict;
+    const char *log;
+    int error_exit_code; /* 0 for none */
 } Options;
 
 typedef struct {
@@ -99,6 +103,7 @@ typedef struct {
     const struct argp_option *own_flags;
     unsigned groups;
     unsigned formats;
+    bool runs_program; /* so flags after the first other word are that program's */
     Status (*run)(const Options *options);
 } Subcommand;
 

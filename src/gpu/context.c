@@ -7,19 +7,6 @@
 /* The unit in which the driver hands out large allocations. */
 #define PAGE_BYTES (2 * MIB)
 
-int64_t context_free_bytes(void)
-{
-    size_t free_bytes;
-    size_t total_bytes;
-    return driver.cuMemGetInfo(&free_bytes, &total_bytes) ? UNKNOWN : (int64_t)free_bytes;
-}
-
-int64_t context_stack_bytes(void)
-{
-    size_t bytes;
-    return driver.cuCtxGetLimit(&bytes, CU_LIMIT_STACK_SIZE) ? UNKNOWN : (int64_t)bytes;
-}
-
 static CUresult create(Context *context)
 {
     CUdevice device;
@@ -72,14 +59,15 @@ bool context_open(Context *context, Error *error)
 
     Setup setup = setup_blank();
     query_versions(&setup);
+    setup.runtime_cuda = api_runtime_cuda();
     setup.api = channel->api;
     /* A baseline must be recordable before the driver is brought up to date. */
     if (setup.api == API_DEFAULT)
         setup.api = setup.driver_cuda < setup.runtime_cuda ? API_DRIVER : API_RUNTIME;
     if (!start_api(context, setup.api, error))
         return false;
-    device->free_memory_bytes = context_free_bytes();
-    device->stack_bytes = context_stack_bytes();
+    device->free_memory_bytes = query_free_bytes();
+    device->stack_bytes = query_stack_bytes();
     setup.device = *device;
     setup.device.index = number_or(position, device->index);
     channel->setup = setup;
@@ -104,12 +92,6 @@ static CUresult load_image(Kernel *kernel, Channel *channel)
         status = driver.cuLibraryGetKernel(&kernel->kernel, kernel->library, KERNEL_NAME);
     /* Loading is lazy: this is the call that puts the code on the device. */
     return status ? status : driver.cuKernelGetFunction(&kernel->function, kernel->kernel);
-}
-
-static int64_t attribute_of(const Kernel *kernel, CUfunction_attribute attribute)
-{
-    int value;
-    return driver.cuFuncGetAttribute(&value, attribute, kernel->function) ? UNKNOWN : value;
 }
 
 static int64_t param_bytes_of(const Kernel *kernel, int64_t count)
@@ -138,12 +120,13 @@ bool context_load(Context *context, Error *error)
     if (load->error)
         return true;
     kernel->default_dynamic_bytes =
-        (int)attribute_of(kernel, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
+        (int)query_attribute(kernel->function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
     load->measures = kernel->measures = (Measures){
-        .regs = attribute_of(kernel, CU_FUNC_ATTRIBUTE_NUM_REGS),
-        .static_shared_bytes = attribute_of(kernel, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES),
-        .local_bytes = attribute_of(kernel, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES),
-        .max_threads = attribute_of(kernel, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK),
+        .regs = query_attribute(kernel->function, CU_FUNC_ATTRIBUTE_NUM_REGS),
+        .static_shared_bytes =
+            query_attribute(kernel->function, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES),
+        .local_bytes = query_attribute(kernel->function, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES),
+        .max_threads = query_attribute(kernel->function, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK),
         .param_bytes = param_bytes_of(kernel, load->args),
     };
     return true;
@@ -151,7 +134,7 @@ bool context_load(Context *context, Error *error)
 
 static bool leaves_about(int64_t free_bytes)
 {
-    int64_t excess = context_free_bytes() - free_bytes;
+    int64_t excess = query_free_bytes() - free_bytes;
     return excess > -2 * PAGE_BYTES && excess < 4 * PAGE_BYTES;
 }
 
@@ -167,7 +150,7 @@ bool context_leave_free(Context *context, int64_t free_bytes)
     int64_t piece = INT64_MAX;
     while (context->ballast_count < BALLAST_PIECES) {
         /* A large allocation also takes room for its page tables, so the last step is small. */
-        int64_t excess = context_free_bytes() - free_bytes;
+        int64_t excess = query_free_bytes() - free_bytes;
         piece =
             number_min(piece, excess > GIB ? excess - GIB / 2 : excess) / PAGE_BYTES * PAGE_BYTES;
         if (piece <= 0)

@@ -40,9 +40,6 @@ bool context_open(Context *context, Error *error);
  * channel; the call fails only if the API cannot be used. */
 bool context_load(Context *context, Error *error);
 
-int64_t context_free_bytes(void);
-int64_t context_stack_bytes(void);
-
 /* Holds plain allocations until about `free_bytes` are left, or none for UNKNOWN. False if less
  * than that is free to begin with. */
 bool context_leave_free(Context *context, int64_t free_bytes);

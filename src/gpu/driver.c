@@ -23,6 +23,8 @@ static const struct {
         {"cuFuncGetParamInfo", offsetof(Driver, get_param_info), false},
     {"cuLogsCurrent", offsetof(Driver, logs_current), false},
     {"cuLogsDumpToMemory", offsetof(Driver, logs_dump), false},
+    {"cuLogsRegisterCallback", offsetof(Driver, logs_register), false},
+    {"cuFuncGetName", offsetof(Driver, get_name), false},
 };
 
 static bool find_functions(Error *error)
@@ -31,25 +33,28 @@ static bool find_functions(Error *error)
         void *address = dlsym(library, functions[i].symbol);
         if (!address && functions[i].required)
             return FAIL_UNAVAILABLE(
-                error,
-                "the NVIDIA driver lacks %s; it must be release 525 (CUDA 12.0) "
-                "or later. " WITHOUT_A_GPU,
+                error, "the NVIDIA driver lacks %s; it must be release 525 (CUDA 12.0) or later",
                 functions[i].symbol);
         *(void **)((char *)&driver + functions[i].offset) = address;
     }
     return true;
 }
 
-bool driver_open(Error *error)
+bool driver_load(Error *error)
 {
     library = dlopen("libcuda.so.1", RTLD_NOW);
     if (!library)
-        return FAIL_UNAVAILABLE(error,
-                                "no NVIDIA driver (%s). Install it, or start the container with "
-                                "GPU access. " WITHOUT_A_GPU,
-                                dlerror());
-    if (!find_functions(error))
-        return false;
+        return FAIL_UNAVAILABLE(
+            error, "no NVIDIA driver (%s). Install it, or start the container with GPU access",
+            dlerror());
+    return find_functions(error);
+}
+
+bool driver_open(Error *error)
+{
+    Error cause = {0};
+    if (!driver_load(&cause))
+        return FAIL_UNAVAILABLE(error, "%s. " WITHOUT_A_GPU, cause.message);
     CUresult status = driver.cuInit(0);
     if (status == CUDA_ERROR_NO_DEVICE)
         return FAIL_UNAVAILABLE(error, "the NVIDIA driver sees no GPU. Check nvidia-smi and "

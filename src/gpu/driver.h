@@ -17,7 +17,9 @@
     X(cuGraphInstantiateWithFlags) X(cuGraphExecDestroy) X(cuLibraryLoadData) X(cuLibraryUnload) \
     X(cuLibraryGetKernel) X(cuKernelGetFunction) X(cuFuncGetAttribute) X(cuFuncSetAttribute) \
     X(cuLaunchKernel) X(cuLaunchKernelEx) X(cuOccupancyMaxActiveBlocksPerMultiprocessor) \
-    X(cuOccupancyMaxPotentialClusterSize)
+    X(cuOccupancyMaxPotentialClusterSize) X(cuCtxGetDevice) X(cuThreadExchangeStreamCaptureMode) \
+    X(cuGraphGetNodes) X(cuGraphNodeGetType) X(cuGraphChildGraphNodeGetGraph) \
+    X(cuGraphKernelNodeGetParams) X(cuGraphKernelNodeGetAttribute)
 /* clang-format on */
 
 typedef struct {
@@ -29,9 +31,15 @@ typedef struct {
     CUresult (*get_param_info)(CUfunction function, size_t index, size_t *offset, size_t *size);
     CUresult (*logs_current)(unsigned *position, unsigned flags);
     CUresult (*logs_dump)(unsigned *position, char *buffer, size_t *size, unsigned flags);
+    CUresult (*logs_register)(void (*callback)(void *, int, char *, size_t), void *data,
+                              void **handle);
+    CUresult (*get_name)(const char **name, CUfunction function);
 } Driver;
 
 extern Driver driver;
+
+/* Finds its functions, and starts nothing. */
+bool driver_load(Error *error);
 
 /* Loads and initialises it. Only a worker may call this. */
 bool driver_open(Error *error);

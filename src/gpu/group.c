@@ -1,5 +1,6 @@
 #include "gpu/group.h"
 
+#include "gpu/query.h"
 #include "gpu/submit.h"
 #include "launch/codes.h"
 
@@ -104,7 +105,7 @@ static int restore_stack(const Context *context, Cell cell)
     int status = cell.error == CODE_OUT_OF_MEMORY
                      ? (int)driver.cuCtxSetLimit(CU_LIMIT_STACK_SIZE, bytes / 2)
                      : 0;
-    if (!status && context_stack_bytes() != (int64_t)bytes)
+    if (!status && query_stack_bytes() != (int64_t)bytes)
         status = driver.cuCtxSetLimit(CU_LIMIT_STACK_SIZE, bytes);
     return status;
 }

@@ -1,6 +1,7 @@
 #include "gpu/observe.h"
 
 #include "gpu/group.h"
+#include "gpu/query.h"
 
 #include <string.h>
 
@@ -52,11 +53,11 @@ static void read_log(unsigned position, Detail *detail)
 static bool attempt_twice(const Group *group, int64_t *facts)
 {
     Job *job = group->jobs;
-    facts[FACT_FREE_BEFORE] = context_free_bytes();
+    facts[FACT_FREE_BEFORE] = query_free_bytes();
     if (!group_attempt(group))
         return false;
-    facts[FACT_FREE_AFTER] = context_free_bytes();
-    facts[FACT_STACK_AFTER] = context_stack_bytes();
+    facts[FACT_FREE_AFTER] = query_free_bytes();
+    facts[FACT_STACK_AFTER] = query_stack_bytes();
     bool ran = job->cell.outcome == OUTCOME_PASS || job->cell.outcome == OUTCOME_WRONG;
     if (ran && job->launch.kernel.kind != KERNEL_NULL)
         facts[FACT_SEEN_DYNAMIC_SHARED] = group->context->reports[0].dynamic_shared_bytes;
@@ -64,7 +65,7 @@ static bool attempt_twice(const Group *group, int64_t *facts)
         return true;
     if (!group_attempt(group))
         return false;
-    facts[FACT_FREE_AFTER_REPEAT] = context_free_bytes();
+    facts[FACT_FREE_AFTER_REPEAT] = query_free_bytes();
     return true;
 }
 

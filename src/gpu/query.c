@@ -3,8 +3,7 @@
 #include "base/escape.h"
 #include "base/file.h"
 #include "base/memory.h"
-#include "gpu/api.h"
-#include "gpu/driver.h"
+#include "base/number.h"
 
 #include <string.h>
 
@@ -154,7 +153,6 @@ void query_versions(Setup *setup)
     int version = 0;
     driver.cuDriverGetVersion(&version);
     setup->driver_cuda = version / 100 + version % 100 / 10;
-    setup->runtime_cuda = api_runtime_cuda();
 
     AUTO_FREE char *path = driver_path();
     if (path)
@@ -165,4 +163,23 @@ void query_versions(Setup *setup)
         SET_TEXT(setup->kernel_driver, version_within(banner.data).text);
         free(banner.data);
     }
+}
+
+int64_t query_free_bytes(void)
+{
+    size_t free_bytes;
+    size_t total_bytes;
+    return driver.cuMemGetInfo(&free_bytes, &total_bytes) ? UNKNOWN : (int64_t)free_bytes;
+}
+
+int64_t query_stack_bytes(void)
+{
+    size_t bytes;
+    return driver.cuCtxGetLimit(&bytes, CU_LIMIT_STACK_SIZE) ? UNKNOWN : (int64_t)bytes;
+}
+
+int64_t query_attribute(CUfunction function, CUfunction_attribute attribute)
+{
+    int value;
+    return !function || driver.cuFuncGetAttribute(&value, attribute, function) ? UNKNOWN : value;
 }

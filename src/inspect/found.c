@@ -1,6 +1,5 @@
 #include "inspect/found.h"
 
-#include "base/escape.h"
 #include "base/memory.h"
 #include "base/text.h"
 
@@ -10,11 +9,8 @@
 enum {
     KERNEL_LIMIT = 1000000,
     RESERVED_BYTES = 1024,
-    FIRST_WITH_RESERVED = 90,
-    LONGEST_DEMANGLED_NAME = 16384 /* the demangler recurses on the stack */
+    FIRST_WITH_RESERVED = 90
 };
-
-char *demangle(const char *name, char *buffer, size_t *size, int *status) __asm__("__cxa_demangle");
 
 FoundKernel found_blank(char *name, Origin origin)
 {
@@ -188,12 +184,4 @@ const char *found_caveat(const FoundKernel *kernel, int64_t capability)
         return "its SHARED figure is taken to include 1024 reserved bytes, as in a linked "
                "file; give the object itself if it is unlinked";
     return "";
-}
-
-char *found_display_name(const FoundKernel *kernel)
-{
-    bool mangled =
-        text_starts_with(kernel->name, "_Z") && strlen(kernel->name) <= LONGEST_DEMANGLED_NAME;
-    AUTO_FREE char *plain = mangled ? demangle(kernel->name, NULL, NULL, NULL) : NULL;
-    return escape_copy(plain ? plain : kernel->name);
 }

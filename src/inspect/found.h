@@ -55,6 +55,3 @@ bool found_has_large_static(const FoundKernel *kernel, int64_t capability);
 
 /* What limits the trust in its figures, or the empty string. */
 const char *found_caveat(const FoundKernel *kernel, int64_t capability);
-
-/* Demangled. The caller frees it. */
-char *found_display_name(const FoundKernel *kernel);

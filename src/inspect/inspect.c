@@ -6,6 +6,7 @@
 #include "inspect/binary.h"
 #include "inspect/build_log.h"
 #include "inspect/figures.h"
+#include "inspect/symbols.h"
 #include "kernels/toolkit.h"
 
 #include <errno.h>
@@ -117,7 +118,7 @@ static int likeness(const FoundKernel *kernel, const char *part)
 {
     if (!part)
         return 1;
-    AUTO_FREE char *name = found_display_name(kernel);
+    AUTO_FREE char *name = symbols_demangle(kernel->name);
     if (text_equal(kernel->name, part) ||
         (text_starts_with(name, part) && strchr("(", name[strlen(part)])))
         return 2;
@@ -135,7 +136,7 @@ static void fail_listing(const FoundKernel *const *kernels, size_t count, const 
     Bytes list;
     FILE *out = text_stream(&list);
     for (size_t i = 0; i < count && i < MOST_CANDIDATES; i++) {
-        AUTO_FREE char *name = found_display_name(kernels[i]);
+        AUTO_FREE char *name = symbols_demangle(kernels[i]->name);
         fprintf(out, "%s%.80s [", i ? "; " : "", name);
         if (kernels[i]->capability != UNKNOWN)
             fprintf(out, "sm_%ld, ", kernels[i]->capability);

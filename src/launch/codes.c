@@ -2,58 +2,90 @@
 
 #include "base/memory.h"
 
-static const struct {
-    int code;
-    const char *names[API_COUNT];
-} codes[] = {
-    {0, {"", ""}},
-    {1, {"cudaErrorInvalidValue", "CUDA_ERROR_INVALID_VALUE"}},
-    {2, {"cudaErrorMemoryAllocation", "CUDA_ERROR_OUT_OF_MEMORY"}},
-    {9, {"cudaErrorInvalidConfiguration", NULL}},
-    {209, {"cudaErrorNoKernelImageForDevice", "CUDA_ERROR_NO_BINARY_FOR_GPU"}},
-    {214, {"cudaErrorECCUncorrectable", "CUDA_ERROR_ECC_UNCORRECTABLE"}},
-    {218, {"cudaErrorInvalidPtx", "CUDA_ERROR_INVALID_PTX"}},
-    {222, {"cudaErrorUnsupportedPtxVersion", "CUDA_ERROR_UNSUPPORTED_PTX_VERSION"}},
-    {400, {"cudaErrorInvalidResourceHandle", "CUDA_ERROR_INVALID_HANDLE"}},
-    {700, {"cudaErrorIllegalAddress", "CUDA_ERROR_ILLEGAL_ADDRESS"}},
-    {701, {"cudaErrorLaunchOutOfResources", "CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES"}},
-    {702, {"cudaErrorLaunchTimeout", "CUDA_ERROR_LAUNCH_TIMEOUT"}},
-    {714, {"cudaErrorHardwareStackError", "CUDA_ERROR_HARDWARE_STACK_ERROR"}},
-    {715, {"cudaErrorIllegalInstruction", "CUDA_ERROR_ILLEGAL_INSTRUCTION"}},
-    {716, {"cudaErrorMisalignedAddress", "CUDA_ERROR_MISALIGNED_ADDRESS"}},
-    {719, {"cudaErrorLaunchFailure", "CUDA_ERROR_LAUNCH_FAILED"}},
-    {720, {"cudaErrorCooperativeLaunchTooLarge", "CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE"}},
-    {801, {"cudaErrorNotSupported", "CUDA_ERROR_NOT_SUPPORTED"}},
-    {912, {"cudaErrorInvalidClusterSize", "CUDA_ERROR_INVALID_CLUSTER_SIZE"}},
-    {999, {"cudaErrorUnknown", "CUDA_ERROR_UNKNOWN"}},
+typedef struct {
+    int number;
+    bool sticky;
+    const char *names[API_COUNT]; /* after "cudaError" and "CUDA_ERROR_" */
+    const char *message;
+} Code;
+
+/* clang-format off */
+static const Code codes[] = {
+    {1, false, {"InvalidValue", "INVALID_VALUE"}, "invalid argument"},
+    {2, false, {"MemoryAllocation", "OUT_OF_MEMORY"}, "out of memory"},
+    {9, false, {"InvalidConfiguration", NULL}, "invalid configuration argument"},
+    {98, false, {"InvalidDeviceFunction", NULL}, "invalid device function"},
+    {201, false, {"DeviceUninitialized", "INVALID_CONTEXT"}, "invalid device context"},
+    {209, false, {"NoKernelImageForDevice", "NO_BINARY_FOR_GPU"},
+     "no kernel image is available for execution on the device"},
+    {214, false, {"ECCUncorrectable", "ECC_UNCORRECTABLE"}, "uncorrectable ECC error encountered"},
+    {218, false, {"InvalidPtx", "INVALID_PTX"}, "a PTX JIT compilation failed"},
+    {222, false, {"UnsupportedPtxVersion", "UNSUPPORTED_PTX_VERSION"},
+     "the provided PTX was compiled with an unsupported toolchain."},
+    {226, true, {"Contained", "CONTAINED"},
+     "Invalid access of peer GPU memory over nvlink or a hardware error"},
+    {400, false, {"InvalidResourceHandle", "INVALID_HANDLE"}, "invalid resource handle"},
+    {700, true, {"IllegalAddress", "ILLEGAL_ADDRESS"}, "an illegal memory access was encountered"},
+    {701, false, {"LaunchOutOfResources", "LAUNCH_OUT_OF_RESOURCES"},
+     "too many resources requested for launch"},
+    {702, true, {"LaunchTimeout", "LAUNCH_TIMEOUT"}, "the launch timed out and was terminated"},
+    {710, true, {"Assert", "ASSERT"}, "device-side assert triggered"},
+    {714, true, {"HardwareStackError", "HARDWARE_STACK_ERROR"}, "hardware stack error"},
+    {715, true, {"IllegalInstruction", "ILLEGAL_INSTRUCTION"},
+     "an illegal instruction was encountered"},
+    {716, true, {"MisalignedAddress", "MISALIGNED_ADDRESS"}, "misaligned address"},
+    {717, true, {"InvalidAddressSpace", "INVALID_ADDRESS_SPACE"},
+     "operation not supported on global/shared address space"},
+    {718, true, {"InvalidPc", "INVALID_PC"}, "invalid program counter"},
+    {719, true, {"LaunchFailure", "LAUNCH_FAILED"}, "unspecified launch failure"},
+    {720, false, {"CooperativeLaunchTooLarge", "COOPERATIVE_LAUNCH_TOO_LARGE"},
+     "too many blocks in cooperative launch"},
+    {721, true, {"TensorMemoryLeak", "TENSOR_MEMORY_LEAK"}, "tensor memory not completely freed"},
+    {801, false, {"NotSupported", "NOT_SUPPORTED"}, "operation not supported"},
+    {810, true, {"MpsClientTerminated", "MPS_CLIENT_TERMINATED"},
+     "the MPS client has been terminated by the server"},
+    {900, false, {"StreamCaptureUnsupported", "STREAM_CAPTURE_UNSUPPORTED"},
+     "operation not permitted when stream is capturing"},
+    {901, false, {"StreamCaptureInvalidated", "STREAM_CAPTURE_INVALIDATED"},
+     "operation failed due to a previous error during capture"},
+    {911, true, {"ExternalDevice", "EXTERNAL_DEVICE"},
+     "an async error has occured in external entity outside of CUDA"},
+    {912, false, {"InvalidClusterSize", "INVALID_CLUSTER_SIZE"},
+     "a kernel launch error has occurred due to cluster misconfiguration"},
+    {999, false, {"Unknown", "UNKNOWN"}, "unknown error"},
 };
+/* clang-format on */
+
+static const Code *find(int number)
+{
+    static const Code other = {.message = "another error"};
+    for (const Code *code = codes; code < codes + COUNT_OF(codes); code++)
+        if (code->number == number)
+            return code;
+    return &other;
+}
 
 Phrase code_name(int code, Api api)
 {
-    for (size_t i = 0; i < COUNT_OF(codes); i++)
-        if (codes[i].code == code && codes[i].names[api])
-            return phrase("%s", codes[i].names[api]);
-    return phrase("%d", code);
+    const char *name = find(code)->names[api];
+    if (name)
+        return phrase("%s%s", api == API_RUNTIME ? "cudaError" : "CUDA_ERROR_", name);
+    return code ? phrase("%d", code) : (Phrase){""};
 }
 
 const char *code_message(int code)
 {
-    switch (code) {
-    case CODE_INVALID_VALUE:
-        return "invalid argument";
-    case CODE_OUT_OF_MEMORY:
-        return "out of memory";
-    case CODE_INVALID_CONFIGURATION:
-        return "invalid configuration argument";
-    case CODE_INVALID_PTX:
-        return "a PTX JIT compilation failed";
-    case CODE_OUT_OF_RESOURCES:
-        return "too many resources requested for launch";
-    case CODE_COOPERATIVE_TOO_LARGE:
-        return "too many blocks in cooperative launch";
-    case CODE_INVALID_CLUSTER_SIZE:
-        return "a kernel launch error has occurred due to cluster misconfiguration";
-    default:
-        return "another error";
-    }
+    return find(code)->message;
+}
+
+Phrase code_text(int code, Api api)
+{
+    if (!find(code)->names[api])
+        return phrase("error %d", code);
+    return phrase("\"%s\" (%s, %d)", code_message(code), code_name(code, api).text, code);
+}
+
+bool code_is_sticky(int code)
+{
+    return find(code)->sticky;
 }

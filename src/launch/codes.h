@@ -8,7 +8,9 @@ enum {
     CODE_INVALID_VALUE = 1,
     CODE_OUT_OF_MEMORY = 2,
     CODE_INVALID_CONFIGURATION = 9,
+    CODE_INVALID_FUNCTION = 98,
     CODE_INVALID_PTX = 218,
+    CODE_INVALID_HANDLE = 400,
     CODE_OUT_OF_RESOURCES = 701,
     CODE_COOPERATIVE_TOO_LARGE = 720,
     CODE_INVALID_CLUSTER_SIZE = 912,
@@ -19,3 +21,9 @@ Phrase code_name(int code, Api api);
 
 /* The words that cudaGetErrorString() has for it, which is what most programs print. */
 const char *code_message(int code);
+
+/* Those words, the name and the number. */
+Phrase code_text(int code, Api api);
+
+/* Whether it is a running kernel's fault, which every later call of the process returns too. */
+bool code_is_sticky(int code);

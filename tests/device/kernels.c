@@ -94,6 +94,8 @@ CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute attribute,
 
 CUresult cuFuncGetParamInfo(CUfunction function, size_t index, size_t *offset, size_t *size)
 {
+    if (index >= (size_t)((const TestKernel *)function)->args)
+        return CUDA_ERROR_INVALID_VALUE;
     *offset = 4 * index;
     *size = (size_t)((const TestKernel *)function)->param_bytes - *offset;
     return CUDA_SUCCESS;

@@ -165,33 +165,3 @@ CUresult cuStreamCreate(CUstream *stream, unsigned flags)
     *stream = (CUstream)&state;
     return CUDA_SUCCESS;
 }
-
-CUresult cuStreamBeginCapture(CUstream stream, CUstreamCaptureMode mode)
-{
-    state.capturing = true;
-    return CUDA_SUCCESS;
-}
-
-CUresult cuStreamEndCapture(CUstream stream, CUgraph *graph)
-{
-    state.capturing = false;
-    *graph = (CUgraph)&state;
-    return CUDA_SUCCESS;
-}
-
-CUresult cuGraphInstantiateWithFlags(CUgraphExec *executable, CUgraph graph,
-                                     unsigned long long flags)
-{
-    *executable = (CUgraphExec)graph;
-    return CUDA_SUCCESS;
-}
-
-CUresult cuGraphExecDestroy(CUgraphExec executable)
-{
-    return CUDA_SUCCESS;
-}
-
-CUresult cuGraphDestroy(CUgraph graph)
-{
-    return CUDA_SUCCESS;
-}

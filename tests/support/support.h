@@ -72,3 +72,12 @@ void expect_prediction(const Setup *setup, Api api, Launch launch, Cell measured
 /* Seeded, with every resource near its limit. `limit` is indexed by Limit. */
 KernelNeeds random_kernel(void);
 Launch random_launch(const KernelNeeds *needs, const int64_t *limit);
+
+/* A program's one failure, and what watch says of it. */
+typedef struct {
+    const char *name, *kernel, *cause, *words;
+} Slip;
+
+extern const Slip slips[5], calls[24], framework_slips[3];
+
+void expect_slip_reported(const Slip *slip);

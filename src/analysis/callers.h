@@ -1,0 +1,29 @@
+/* The program's own frames behind a watched call, by name and line. */
+#pragma once
+
+#include "inspect/symbols.h"
+#include "watch/event.h"
+
+/* The addresses looked up so far. Starts zeroed. */
+typedef struct {
+    Address *list;
+    size_t count;
+} AddressBook;
+
+typedef struct {
+    const Frame *frame;
+    char *function;     /* empty if unknown */
+    const char *source; /* "file:line", or empty */
+} Caller;
+
+typedef struct {
+    Caller *list; /* the innermost first */
+    size_t count;
+} Callers;
+
+/* Leaves out a statically linked runtime, nvcc's stubs and what starts a thread or process. The
+ * result points into the book and the event. */
+Callers callers_find(AddressBook *book, const Event *event);
+
+void callers_release(Callers *callers);
+void address_book_release(AddressBook *book);

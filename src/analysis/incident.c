@@ -1,0 +1,139 @@
+#include "analysis/incident.h"
+
+#include "launch/codes.h"
+
+#include <string.h>
+
+enum {
+    LAST_RUNTIME_WITH_SHAPE_ERROR = 129,
+    STACK_OVERHEAD_BYTES = 576 /* held for each thread beside its stack; measured on 9.0 */
+};
+
+const char *const incident_kind_names[INCIDENT_KIND_COUNT] = {"failure", "sticky", "truncation"};
+
+static Setup setup_of(const Event *event)
+{
+    Setup setup = event->setup;
+    int64_t *limit = setup.device.reported.of;
+    /* No stand-in is tried, and the program's runtime shows only in its choice of error. */
+    setup.predicted = true;
+    if (event->error == CODE_INVALID_CONFIGURATION)
+        setup.runtime_cuda = LAST_RUNTIME_WITH_SHAPE_ERROR;
+    /* The kernel has loaded, so whatever compiled it allowed its static shared memory. */
+    if (event->resources.static_shared_bytes > limit[LIMIT_BLOCK_SHARED]) {
+        setup.route = ROUTE_JIT;
+        limit[LIMIT_JIT_STATIC_SHARED] = limit[LIMIT_OPTIN_SHARED];
+    }
+    setup.device.free_memory_bytes = UNKNOWN;
+    return setup;
+}
+
+/* A launch that cannot grow the stack has freed the old one, which the reading then includes. */
+static int64_t free_before_launch(const Event *event, const Model *model)
+{
+    int64_t after = event->setup.device.free_memory_bytes;
+    if (event->error != CODE_OUT_OF_MEMORY || after == UNKNOWN ||
+        event->resources.local_bytes <= model->stack_bytes)
+        return UNKNOWN;
+    int64_t freed =
+        number_multiply(model->stack_bytes + STACK_OVERHEAD_BYTES, model_resident_threads(model));
+    return number_max(after - freed, 0);
+}
+
+static Launch launch_of(const Event *event, const Model *model)
+{
+    const Resources *resources = &event->resources;
+    Launch launch = launch_smallest();
+    launch.kernel.regs = resources->regs;
+    launch.kernel.static_shared_bytes = resources->static_shared_bytes;
+    launch.kernel.local_bytes = resources->local_bytes;
+    launch.kernel.param_bytes = resources->param_bytes;
+    /* The driver gives one largest block, for the registers and the launch bounds together. */
+    if (resources->max_threads < occupancy_threads_for_regs(model, resources->regs))
+        launch.kernel.launch_bounds = resources->max_threads;
+    launch.dynamic_shared_bytes = event->asked.shared_bytes & UINT32_MAX;
+    if (event->act == ACT_OPTIN) {
+        launch.optin_bytes = launch.dynamic_shared_bytes;
+        return launch;
+    }
+    launch.block = event->asked.block;
+    launch.grid = event->asked.grid;
+    launch.cluster = event->asked.cluster;
+    if (!launch_has_cluster(&launch) && resources->cluster.x > 0)
+        launch.cluster = resources->cluster;
+    launch.cooperative = event->asked.cooperative;
+    launch.nonportable = resources->nonportable;
+    launch.free_memory_bytes = free_before_launch(event, model);
+    if (resources->max_dynamic_shared_bytes + resources->static_shared_bytes !=
+        model->limits.of[LIMIT_BLOCK_SHARED])
+        launch.optin_bytes = resources->max_dynamic_shared_bytes;
+    return launch;
+}
+
+static Cause cause_of(const Event *event, const Model *model, const Launch *launch)
+{
+    Violations violations;
+    rules_check(model, launch, &violations);
+    for (const Violation *broken = violations.list; broken < violations.list + violations.count;
+         broken++)
+        if (broken->error == event->error &&
+            broken->stage == (event->act == ACT_OPTIN ? STAGE_CONFIGURE : STAGE_LAUNCH))
+            return broken->cause;
+    return CAUSE_UNEXPLAINED;
+}
+
+static bool can_judge(const Event *event)
+{
+    bool has_request =
+        event->act == ACT_OPTIN ? event->asked.shared_bytes >= 0 : event->asked.block.x != UNKNOWN;
+    return has_request && event->setup.device.capability > 0;
+}
+
+Incident incident_diagnose(const Event *event)
+{
+    if (!event->error)
+        return (Incident){event, INCIDENT_TRUNCATION};
+    if (code_is_sticky(event->error))
+        return (Incident){event, INCIDENT_STICKY};
+    Incident incident = {event, INCIDENT_FAILURE, CAUSE_UNEXPLAINED};
+    if (!can_judge(event))
+        return incident;
+    Setup setup = setup_of(event);
+    Model model = model_for_setup(&setup);
+    Launch launch = launch_of(event, &model);
+    incident.cause = cause_of(event, &model, &launch);
+    /* Bounds that the registers would impose anyway show only in the error that they give. */
+    if (incident.cause == CAUSE_UNEXPLAINED) {
+        launch.kernel.launch_bounds = event->resources.max_threads;
+        incident.cause = cause_of(event, &model, &launch);
+    }
+    if (incident_is_explained(&incident))
+        incident.explanation = explain_launch(&setup, &launch);
+    /* The rest would be about a launch that the program has not made. */
+    if (incident_is_explained(&incident) && event->act == ACT_OPTIN)
+        incident.explanation.violations.count = 1;
+    return incident;
+}
+
+static bool same_frames(const Event *a, const Event *b)
+{
+    bool same = a->frame_count == b->frame_count;
+    for (size_t i = 0; same && i < a->frame_count; i++)
+        same = a->frames[i].offset == b->frames[i].offset &&
+               text_equal(a->frames[i].module, b->frames[i].module);
+    return same;
+}
+
+bool incident_repeats(const Event *a, const Event *b)
+{
+    return a->error == b->error && a->asked.cooperative == b->asked.cooperative &&
+           memcmp(&a->asked, &b->asked, offsetof(Asked, cooperative)) == 0 &&
+           memcmp(&a->resources, &b->resources, offsetof(Resources, nonportable)) == 0 &&
+           a->setup.device.capability == b->setup.device.capability &&
+           text_equal(a->call, b->call) && text_equal(a->kernel, b->kernel) && same_frames(a, b);
+}
+
+void incident_release(Incident *incident)
+{
+    explanation_release(&incident->explanation);
+}

@@ -1,0 +1,106 @@
+#include "base/guest.h"
+
+#include "base/interrupt.h"
+#include "base/memory.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* All that would end this process, but for those of its own faults. Stops reach the whole group. */
+static sigset_t passed_signals(void)
+{
+    static const int usual[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM, SIGUSR1,   SIGUSR2, SIGALRM,
+                                SIGABRT, SIGXCPU, SIGPROF, SIGPWR,  SIGVTALRM, SIGIO};
+    sigset_t set;
+    sigemptyset(&set);
+    for (size_t i = 0; i < COUNT_OF(usual); i++)
+        sigaddset(&set, usual[i]);
+    for (int number = SIGRTMIN; number <= SIGRTMAX; number++)
+        sigaddset(&set, number);
+    return set;
+}
+
+void guest_ignore_signals(void)
+{
+    sigset_t set = passed_signals();
+    for (int number = 1; number < NSIG; number++)
+        if (sigismember(&set, number) == 1)
+            signal(number, SIG_IGN);
+}
+
+/* posix_spawn() cannot hand on an ignored signal. The pipe brings back why exec failed. */
+static pid_t start(const char *const *words, const sigset_t *mask)
+{
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return -1;
+    pid_t guest = fork();
+    int cause = errno;
+    if (guest == 0) {
+        interrupt_restore_inherited();
+        sigprocmask(SIG_SETMASK, mask, NULL);
+        execvp(words[0], (char *const *)words);
+        cause = errno;
+        _exit(write(ends[1], &cause, sizeof cause) < 0);
+    }
+    close(ends[1]);
+    if (guest > 0 && read(ends[0], &cause, sizeof cause) > 0) {
+        waitpid(guest, NULL, 0);
+        guest = -1;
+    }
+    close(ends[0]);
+    errno = cause;
+    return guest;
+}
+
+/* A key on the terminal has reached the guest already, and so has what it sent to its own group. */
+static bool has_reached(pid_t guest, const siginfo_t *signal)
+{
+    if (signal->si_code == SI_KERNEL)
+        return signal->si_signo == SIGINT || signal->si_signo == SIGQUIT;
+    return signal->si_pid == guest;
+}
+
+bool guest_run(const char *const *words, int *status, Error *error)
+{
+    sigset_t awaited = passed_signals();
+    sigset_t before;
+    sigaddset(&awaited, SIGCHLD);
+    sigprocmask(SIG_BLOCK, &awaited, &before);
+    pid_t guest = start(words, &before);
+    if (guest < 0)
+        error_set(error, ERROR_INPUT, "cannot run %s: %s", words[0], strerror(errno));
+    /* The other end of a pipe must see the guest close it. */
+    close(STDIN_FILENO);
+    close(STDOUT_FILENO);
+    while (guest > 0 && waitpid(guest, status, WNOHANG) == 0) {
+        siginfo_t signal;
+        int number = sigwaitinfo(&awaited, &signal);
+        if (number > 0 && number != SIGCHLD && !has_reached(guest, &signal))
+            kill(guest, number);
+    }
+    /* A signal that is still pending came for the guest, and must not cost the closing report. */
+    while (sigtimedwait(&awaited, NULL, &(struct timespec){0}) > 0)
+        continue;
+    sigprocmask(SIG_SETMASK, &before, NULL);
+    return guest > 0;
+}
+
+void guest_share_death(int status)
+{
+    if (!WIFSIGNALED(status))
+        return;
+    /* A second core file would overwrite the guest's. */
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+    sigset_t none;
+    sigemptyset(&none);
+    signal(WTERMSIG(status), SIG_DFL);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    raise(WTERMSIG(status));
+}

@@ -1,0 +1,14 @@
+/* A user's program, run so that its streams, signals and exit status stay its own. */
+#pragma once
+
+#include "base/error.h"
+
+/* Waits for as long as it runs, and passes on the signals that were meant for it. Gives its wait
+ * status. This process is left without its standard input and output. */
+bool guest_run(const char *const *words, int *status, Error *error);
+
+/* Dies of the signal that the guest died of. Returns if there was none. */
+void guest_share_death(int status);
+
+/* For a helper that must outlast the signals which reach the guest's whole process group. */
+void guest_ignore_signals(void);

@@ -1,0 +1,19 @@
+/* The process that explains a watched program's failures as they come. It is apart from the one
+ * that waits for the program, so that its crash costs neither the program nor its exit code. */
+#pragma once
+
+#include "cli/options.h"
+#include "watch/ledger.h"
+
+#include <sys/types.h>
+
+typedef struct {
+    pid_t pid;
+    int lifeline; /* closing it asks for the summary */
+} Reporter;
+
+/* Opens the log, if there is one. */
+bool reporter_start(Reporter *reporter, const Ledger *ledger, const Options *options, Error *error);
+
+/* Waits for the last reports and the summary. False, after a message, if any were lost. */
+bool reporter_finish(const Reporter *reporter);

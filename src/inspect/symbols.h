@@ -1,0 +1,28 @@
+/* Names for people, from mangled names and from addresses in binaries. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* With control characters replaced. The caller frees it. */
+char *symbols_demangle(const char *name);
+
+/* One function at an address. Either text is empty where the binary does not tell. */
+typedef struct {
+    char *function;
+    char *source; /* "file:line" */
+} Place;
+
+/* Starts with a module and an offset. Inlining puts several places at one address. */
+typedef struct {
+    char *module;
+    int64_t offset;
+    Place *places; /* the innermost first */
+    size_t place_count;
+} Address;
+
+/* Asks addr2line about addresses of one module. Without it, or without symbols, they get no places.
+ */
+void symbols_look_up(Address *addresses, size_t count);
+
+void address_release(Address *address);

@@ -1,0 +1,242 @@
+#include "watch/inject/calls.h"
+
+#include "base/memory.h"
+
+#include <string.h>
+
+#define SHAPE_OF(dim) ((Shape){(dim).x, (dim).y, (dim).z})
+#define SIDES_OF(prefix) ((Shape){prefix##X, prefix##Y, prefix##Z})
+
+Attempt attempt_blank(void)
+{
+    const Shape unknown = {UNKNOWN, UNKNOWN, UNKNOWN};
+    return (Attempt){.asked = {unknown, unknown, unknown, .buffer_bytes = UNKNOWN}};
+}
+
+static void read_attributes(const CUlaunchAttribute *attributes, unsigned count, Asked *asked)
+{
+    for (unsigned i = 0; attributes && i < count; i++) {
+        if (attributes[i].id == CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION)
+            asked->cluster = SHAPE_OF(attributes[i].value.clusterDim);
+        else if (attributes[i].id == CU_LAUNCH_ATTRIBUTE_COOPERATIVE)
+            asked->cooperative = attributes[i].value.cooperative;
+    }
+}
+
+static void read_extra(void **extra, Asked *asked)
+{
+    for (; extra && extra[0] != CU_LAUNCH_PARAM_END; extra += 2)
+        if ((uintptr_t)extra[0] == CU_LAUNCH_PARAM_BUFFER_SIZE_AS_INT && extra[1])
+            asked->buffer_bytes = (int64_t) * (size_t *)extra[1];
+}
+
+static bool read_runtime_plain(const void *arguments, Attempt *attempt)
+{
+    const cudaLaunchKernel_v7000_params *call = arguments;
+    attempt->host_function = call->func;
+    attempt->asked.grid = SHAPE_OF(call->gridDim);
+    attempt->asked.block = SHAPE_OF(call->blockDim);
+    attempt->asked.shared_bytes = (int64_t)call->sharedMem;
+    return true;
+}
+
+static bool read_runtime_cooperative(const void *arguments, Attempt *attempt)
+{
+    attempt->asked.cooperative = true;
+    return read_runtime_plain(arguments, attempt);
+}
+
+static bool read_runtime_extended(const void *arguments, Attempt *attempt)
+{
+    _Static_assert(sizeof(cudaLaunchAttribute) == sizeof(CUlaunchAttribute),
+                   "both APIs lay out and number launch attributes alike");
+    const cudaLaunchKernelExC_v11060_params *call = arguments;
+    const cudaLaunchConfig_t *config = call->config;
+    attempt->host_function = call->func;
+    if (!config)
+        return true;
+    attempt->asked.grid = SHAPE_OF(config->gridDim);
+    attempt->asked.block = SHAPE_OF(config->blockDim);
+    attempt->asked.shared_bytes = (int64_t)config->dynamicSmemBytes;
+    read_attributes((const CUlaunchAttribute *)config->attrs, config->numAttrs, &attempt->asked);
+    return true;
+}
+
+/* A plain launch's arguments begin like those of a cooperative one. */
+static void read_driver_shape(const cuLaunchCooperativeKernel_params *call, Attempt *attempt)
+{
+    attempt->handle = call->f;
+    attempt->asked.grid = SIDES_OF(call->gridDim);
+    attempt->asked.block = SIDES_OF(call->blockDim);
+    attempt->asked.shared_bytes = call->sharedMemBytes;
+}
+
+static bool read_driver_plain(const void *arguments, Attempt *attempt)
+{
+    read_driver_shape(arguments, attempt);
+    read_extra(((const cuLaunchKernel_params *)arguments)->extra, &attempt->asked);
+    return true;
+}
+
+static bool read_driver_cooperative(const void *arguments, Attempt *attempt)
+{
+    read_driver_shape(arguments, attempt);
+    attempt->asked.cooperative = true;
+    return true;
+}
+
+static bool read_driver_extended(const void *arguments, Attempt *attempt)
+{
+    const cuLaunchKernelEx_params *call = arguments;
+    attempt->handle = call->f;
+    if (!call->config)
+        return true;
+    attempt->asked.grid = SIDES_OF(call->config->gridDim);
+    attempt->asked.block = SIDES_OF(call->config->blockDim);
+    attempt->asked.shared_bytes = call->config->sharedMemBytes;
+    read_attributes(call->config->attrs, call->config->numAttrs, &attempt->asked);
+    read_extra(call->extra, &attempt->asked);
+    return true;
+}
+
+void attempt_read_node(const CUDA_KERNEL_NODE_PARAMS *node, Attempt *attempt)
+{
+    if (!node)
+        return;
+    attempt->handle = node->func ? (void *)node->func : (void *)node->kern;
+    attempt->asked.grid = SIDES_OF(node->gridDim);
+    attempt->asked.block = SIDES_OF(node->blockDim);
+    attempt->asked.shared_bytes = node->sharedMemBytes;
+    read_extra(node->extra, &attempt->asked);
+}
+
+static bool read_kernel_node(const CUDA_KERNEL_NODE_PARAMS *node, Attempt *attempt)
+{
+    attempt_read_node(node, attempt);
+    return true;
+}
+
+/* The first version lacks the last fields. */
+static bool read_old_node(const CUDA_KERNEL_NODE_PARAMS_v1 *old, Attempt *attempt)
+{
+    CUDA_KERNEL_NODE_PARAMS node = {0};
+    if (old)
+        memcpy(&node, old, sizeof *old);
+    return read_kernel_node(old ? &node : NULL, attempt);
+}
+
+static bool read_any_node(const CUgraphNodeParams *node, Attempt *attempt)
+{
+    _Static_assert(sizeof node->kernel == sizeof(CUDA_KERNEL_NODE_PARAMS),
+                   "the fields are the same");
+    return node && node->type == CU_GRAPH_NODE_TYPE_KERNEL &&
+           read_kernel_node((const CUDA_KERNEL_NODE_PARAMS *)&node->kernel, attempt);
+}
+
+/* clang-format off */
+#define NODE_CALLS(X) \
+    X(cuGraphAddKernelNode, read_old_node) \
+    X(cuGraphKernelNodeSetParams, read_old_node) \
+    X(cuGraphExecKernelNodeSetParams, read_old_node) \
+    X(cuGraphAddKernelNode_v2, read_kernel_node) \
+    X(cuGraphKernelNodeSetParams_v2, read_kernel_node) \
+    X(cuGraphExecKernelNodeSetParams_v2, read_kernel_node) \
+    X(cuGraphAddNode, read_any_node) \
+    X(cuGraphAddNode_v2, read_any_node) \
+    X(cuGraphNodeSetParams, read_any_node) \
+    X(cuGraphExecNodeSetParams, read_any_node)
+
+#define DEFINE_READER(name, reader) \
+    static bool read_##name(const void *arguments, Attempt *attempt) \
+    { \
+        return reader(((const name##_params *)arguments)->nodeParams, attempt); \
+    }
+NODE_CALLS(DEFINE_READER)
+/* clang-format on */
+
+/* Every version of the call takes the graph second. */
+static bool read_instantiation(const void *arguments, Attempt *attempt)
+{
+    attempt->graph = ((const cuGraphInstantiateWithFlags_params *)arguments)->hGraph;
+    return true;
+}
+
+static bool read_nothing(const void *arguments, Attempt *attempt)
+{
+    (void)arguments, (void)attempt;
+    return true;
+}
+
+static bool read_function_optin(const void *arguments, Attempt *attempt)
+{
+    const cuFuncSetAttribute_params *call = arguments;
+    attempt->handle = call->hfunc;
+    attempt->asked.shared_bytes = call->value;
+    return call->attrib == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
+}
+
+static bool read_kernel_optin(const void *arguments, Attempt *attempt)
+{
+    const cuKernelSetAttribute_params *call = arguments;
+    return read_function_optin(
+        &(cuFuncSetAttribute_params){(CUfunction)call->kernel, call->attrib, call->val}, attempt);
+}
+
+#define RUNTIME(name) CUPTI_CB_DOMAIN_RUNTIME_API, CUPTI_RUNTIME_TRACE_CBID_##name
+#define DRIVER(name) CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_##name
+#define NODE_ROW(name, reader)                                                                     \
+    {CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_##name, ACT_NODE, read_##name},
+
+/* The commonest come first. <<<>>> shows as cudaLaunchKernel, and ptsz is the per-thread stream. */
+const WatchedCall watched_calls[] = {
+    {RUNTIME(cudaLaunchKernel_v7000), ACT_LAUNCH, read_runtime_plain},
+    {DRIVER(cuLaunchKernel), ACT_LAUNCH, read_driver_plain},
+    {RUNTIME(cudaLaunchKernel_ptsz_v7000), ACT_LAUNCH, read_runtime_plain},
+    {DRIVER(cuLaunchKernel_ptsz), ACT_LAUNCH, read_driver_plain},
+    {RUNTIME(cudaLaunchKernelExC_v11060), ACT_LAUNCH, read_runtime_extended},
+    {RUNTIME(cudaLaunchKernelExC_ptsz_v11060), ACT_LAUNCH, read_runtime_extended},
+    {DRIVER(cuLaunchKernelEx), ACT_LAUNCH, read_driver_extended},
+    {DRIVER(cuLaunchKernelEx_ptsz), ACT_LAUNCH, read_driver_extended},
+    {RUNTIME(cudaLaunchCooperativeKernel_v9000), ACT_LAUNCH, read_runtime_cooperative},
+    {RUNTIME(cudaLaunchCooperativeKernel_ptsz_v9000), ACT_LAUNCH, read_runtime_cooperative},
+    {DRIVER(cuLaunchCooperativeKernel), ACT_LAUNCH, read_driver_cooperative},
+    {DRIVER(cuLaunchCooperativeKernel_ptsz), ACT_LAUNCH, read_driver_cooperative},
+
+    {RUNTIME(cudaFuncSetAttribute_v9000), ACT_OPTIN, NULL},
+    {RUNTIME(cudaKernelSetAttributeForDevice_v12060), ACT_OPTIN, NULL},
+    {DRIVER(cuFuncSetAttribute), ACT_OPTIN, read_function_optin},
+    {DRIVER(cuKernelSetAttribute), ACT_OPTIN, read_kernel_optin},
+
+    {RUNTIME(cudaGraphLaunch_v10000), ACT_GRAPH_LAUNCH, read_nothing},
+    {RUNTIME(cudaGraphLaunch_ptsz_v10000), ACT_GRAPH_LAUNCH, read_nothing},
+    {DRIVER(cuGraphLaunch), ACT_GRAPH_LAUNCH, read_nothing},
+    {DRIVER(cuGraphLaunch_ptsz), ACT_GRAPH_LAUNCH, read_nothing},
+
+    {RUNTIME(cudaGraphInstantiate_v10000), ACT_INSTANTIATE, NULL},
+    {RUNTIME(cudaGraphInstantiate_v12000), ACT_INSTANTIATE, NULL},
+    {RUNTIME(cudaGraphInstantiateWithFlags_v11040), ACT_INSTANTIATE, NULL},
+    {RUNTIME(cudaGraphInstantiateWithParams_v12000), ACT_INSTANTIATE, NULL},
+    {RUNTIME(cudaGraphInstantiateWithParams_ptsz_v12000), ACT_INSTANTIATE, NULL},
+    {DRIVER(cuGraphInstantiate), ACT_INSTANTIATE, read_instantiation},
+    {DRIVER(cuGraphInstantiate_v2), ACT_INSTANTIATE, read_instantiation},
+    {DRIVER(cuGraphInstantiateWithFlags), ACT_INSTANTIATE, read_instantiation},
+    {DRIVER(cuGraphInstantiateWithParams), ACT_INSTANTIATE, read_instantiation},
+    {DRIVER(cuGraphInstantiateWithParams_ptsz), ACT_INSTANTIATE, read_instantiation},
+
+    {RUNTIME(cudaGraphAddKernelNode_v10000), ACT_NODE, NULL},
+    {RUNTIME(cudaGraphKernelNodeSetParams_v10000), ACT_NODE, NULL},
+    {RUNTIME(cudaGraphExecKernelNodeSetParams_v10010), ACT_NODE, NULL},
+    {RUNTIME(cudaGraphAddNode_v12020), ACT_NODE, NULL},
+    {CUPTI_CB_DOMAIN_RUNTIME_API, 460, ACT_NODE, NULL}, /* its next version, which 13 renamed */
+    {RUNTIME(cudaGraphNodeSetParams_v12020), ACT_NODE, NULL},
+    {RUNTIME(cudaGraphExecNodeSetParams_v12020), ACT_NODE, NULL},
+    NODE_CALLS(NODE_ROW)};
+const size_t watched_call_count = COUNT_OF(watched_calls);
+
+const WatchedCall *calls_find(CUpti_CallbackDomain domain, CUpti_CallbackId id)
+{
+    for (const WatchedCall *call = watched_calls; call < watched_calls + watched_call_count; call++)
+        if (call->id == id && call->domain == domain)
+            return call;
+    return NULL;
+}

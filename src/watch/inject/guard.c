@@ -1,0 +1,52 @@
+#include "watch/inject/guard.h"
+
+#include "base/memory.h"
+
+#include <pthread.h>
+#include <setjmp.h>
+#include <signal.h>
+
+static const int faults[] = {SIGSEGV, SIGBUS};
+static struct sigaction theirs[COUNT_OF(faults)];
+static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
+static _Atomic(pthread_t) guarded; /* 0 for none */
+static sigjmp_buf way_out;
+
+static void on_fault(int number, siginfo_t *cause, void *machine)
+{
+    (void)machine;
+    bool was_sent = cause->si_code <= 0;
+    if (!was_sent && pthread_equal(pthread_self(), guarded))
+        siglongjmp(way_out, 1);
+    /* It is the program's own, and on return it happens again, under the program's handler. */
+    sigaction(number, &theirs[number == SIGBUS], NULL);
+    if (was_sent)
+        raise(number);
+}
+
+static void restore_handlers(void)
+{
+    for (size_t i = 0; i < COUNT_OF(faults); i++) {
+        struct sigaction current;
+        if (sigaction(faults[i], NULL, &current) == 0 && current.sa_sigaction == on_fault)
+            sigaction(faults[i], &theirs[i], NULL);
+    }
+}
+
+bool guard_run(void (*work)(void *context), void *context)
+{
+    pthread_mutex_lock(&turn);
+    guarded = pthread_self();
+    struct sigaction ours = {.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO | SA_ONSTACK};
+    for (size_t i = 0; i < COUNT_OF(faults); i++)
+        sigaction(faults[i], &ours, &theirs[i]);
+    volatile bool finished = false;
+    if (sigsetjmp(way_out, true) == 0) {
+        work(context);
+        finished = true;
+    }
+    guarded = 0;
+    restore_handlers();
+    pthread_mutex_unlock(&turn);
+    return finished;
+}

@@ -1,0 +1,17 @@
+/* Puts a call that failed, or had its shared size truncated, in the ledger. */
+#pragma once
+
+#include "watch/inject/calls.h"
+#include "watch/ledger.h"
+
+typedef struct {
+    Ledger *ledger;
+    const WatchedCall *call;
+    const CUpti_CallbackData *data;
+    int error;
+    Attempt attempt;
+    const char *driver_log;
+} Mishap;
+
+/* A repeat is only counted. False after a fault, when the driver is best left alone. */
+bool record_mishap(Mishap *mishap);

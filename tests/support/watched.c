@@ -1,0 +1,52 @@
+/* What watch must say of the programs in tests/programs, live or from a recording. */
+#include "tests/support/support.h"
+
+const Slip slips[] = {
+    {"registers", "hog(float volatile*)", "registers", "--block 22x23 (predicted)"},
+    {"swapped", "scale(float*, float)", "block-threads", "Grid and block may be swapped"},
+    {"shared-twice", "reverse(float*)", "shared-optin", "Pass 0 as the launch's shared size"},
+    {"debug-stack", "smooth(float*)", "local-memory", "build without -G"},
+    {"zero-grid", "void fill<int>(int*, int, int)", "zero-dim", "round a count of blocks up"},
+};
+
+const Slip calls[] = {
+    {"block", "hog(", "block-threads", "has 103 registers"},
+    {"bounds", "bounded()", "launch-bounds", "declares at most 128"},
+    {"declared-cluster", "clustered()", "cluster", "Clusters of 4 do not divide a grid of 6"},
+    {"plain", "hog(", "registers", "cudaLaunchKernel"},
+    {"extended", "empty()", "cluster", "cudaLaunchKernelExC"},
+    {"cooperative", "empty()", "cooperative", "cudaLaunchCooperativeKernel"},
+    {"driver", "hog(", "registers", "(CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES, 701)"},
+    {"driver-kernel", "hog(", "registers", "cuLaunchKernel"},
+    {"driver-extended", "empty()", "cooperative", "cuLaunchKernelEx"},
+    {"driver-cooperative", "empty()", "cooperative", "cuLaunchCooperativeKernel"},
+    {"optin", "hog(", "shared-memory", "an opt-in to 300000 bytes"},
+    {"driver-optin", "hog(", "shared-memory", "cuFuncSetAttribute"},
+    {"node", "hog(", "block-threads", "cudaGraphAddKernelNode"},
+    {"node-registers", "hog(", "registers", "cudaGraphInstantiate"},
+    {"node-update", "hog(", "block-threads", "cudaGraphExecKernelNodeSetParams"},
+    {"node-update-registers", "hog(", "registers", "grid 1, block 600"},
+    {"driver-node", "empty()", "grid-dim", "Grid y can be 65535, not 70000"},
+    {"captured", "hog(", "block-threads", "block 2000"},
+    {"captured-registers", "hog(", "registers", "cudaGraphInstantiate"},
+    {"beside-capture", "hog(", "registers", "block 600"},
+    {"buffer", "hog(", "unexplained", "64 bytes in the parameter buffer"},
+    {"no-kernel", "an unknown kernel", "unexplained", "CUDA_ERROR_INVALID_HANDLE"},
+    {"no-config", "empty()", "unexplained", "CUDA_ERROR_INVALID_VALUE"},
+    {"low-optin", "hog(", "shared-optin", "the kernel's attribute allows 60000"},
+};
+
+const Slip framework_slips[] = {
+    {"attention", "void pytorch_flash::flash_fwd", "grid-dim", "Grid y can be 65535, not 70000"},
+    {"pdist", "void at::native::", "grid-dim", "Grid x can be 2147483647, not 2449965000"},
+    {"cupy", "touch", "shared-optin", "cudaFuncAttributeMaxDynamicSharedMemorySize, 65536"},
+};
+
+void expect_slip_reported(const Slip *slip)
+{
+    EXPECT_MESSAGE(phrase("#1 FAILED %s", slip->kernel).text);
+    EXPECT_MESSAGE(phrase("Cause: %s", slip->cause).text);
+    EXPECT_MESSAGE(slip->words);
+    EXPECT_MESSAGE(phrase("#1 1 x %s", slip->cause).text);
+    EXPECT_NOT_IN(last_messages, "#2");
+}

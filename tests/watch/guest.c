@@ -1,0 +1,133 @@
+/* A CUDA program for the test device, for the faults that must not be tried on a real GPU. It plays
+ * the runtime too, firing callbacks as the real ones do. Each argument is one step. */
+#include "tests/watch/cupti.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#define RUNTIME_LAUNCH CUPTI_CB_DOMAIN_RUNTIME_API, CUPTI_RUNTIME_TRACE_CBID_cudaLaunchKernel_v7000
+#define DRIVER_LAUNCH CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel
+
+static CUfunction kernel;
+static const char *name = "_Z4blurPf";
+static bool old_runtime;
+
+static void fire(CUpti_CallbackDomain domain, CUpti_CallbackId id, const void *arguments,
+                 void *status)
+{
+    CUpti_CallbackData data = {.callbackSite = status ? CUPTI_API_EXIT : CUPTI_API_ENTER,
+                               .functionName = domain == CUPTI_CB_DOMAIN_RUNTIME_API
+                                                   ? "cudaLaunchKernel"
+                                                   : "cuLaunchKernel",
+                               .functionParams = arguments,
+                               .functionReturnValue = status,
+                               .symbolName = name};
+    errno = EDOM;
+    test_cupti_fire(domain, id, &data);
+    if (errno != EDOM)
+        puts("errno changed");
+}
+
+static int play_cudaLaunchKernel(unsigned threads)
+{
+    cudaLaunchKernel_v7000_params outer = {&kernel, {1, 1, 1}, {threads, 1, 1}};
+    cuLaunchKernel_params inner = {kernel, 1, 1, 1, threads, 1, 1};
+    int status = cudaErrorInvalidConfiguration;
+    fire(RUNTIME_LAUNCH, &outer, NULL);
+    if (!old_runtime || threads <= 1024) {
+        fire(DRIVER_LAUNCH, &inner, NULL);
+        status = cuLaunchKernel(kernel, 1, 1, 1, threads, 1, 1, 0, NULL, NULL, NULL);
+        fire(DRIVER_LAUNCH, &inner, &status);
+    }
+    fire(RUNTIME_LAUNCH, &outer, &status);
+    return status;
+}
+
+/* The test device counts these lines as 5 + `values` registers. */
+static void load_kernel(int values)
+{
+    char text[8192] = "";
+    for (char *end = text; values-- > 0;)
+        end = stpcpy(end, "ld.volatile.global.u32 %held\n");
+    CUlibrary library;
+    CUkernel found;
+    CUresult status = cuLibraryLoadData(&library, text, NULL, NULL, 0, NULL, NULL, 0);
+    cuLibraryGetKernel(&found, library, name);
+    fire(CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_cuLibraryGetKernel,
+         &(cuLibraryGetKernel_params){&found, library, name}, &status);
+    kernel = (CUfunction)found;
+}
+
+static void start_cuda(void)
+{
+    const char *path = getenv("CUDA_INJECTION64_PATH");
+    void *library = path ? dlopen(path, RTLD_NOW) : NULL;
+    cuInit(0);
+    if (library)
+        ((int (*)(void))dlsym(library, "InitializeInjection"))();
+    load_kernel(98);
+}
+
+static void *fail_often(void *unused)
+{
+    for (int i = 0; i < 500; i++)
+        play_cudaLaunchKernel(600);
+    return unused;
+}
+
+static void fail_in_threads(void)
+{
+    pthread_t threads[8];
+    for (int i = 0; i < 8; i++)
+        pthread_create(&threads[i], NULL, fail_often, NULL);
+    for (int i = 0; i < 8; i++)
+        pthread_join(threads[i], NULL);
+}
+
+static void ignore_call(void *data, CUpti_CallbackDomain domain, CUpti_CallbackId id,
+                        const void *call)
+{
+    (void)data, (void)domain, (void)id, (void)call;
+}
+
+static void take_step(const char *step)
+{
+    CUpti_SubscriberHandle subscriber;
+    if (strcmp(step, "profile") == 0)
+        cuptiSubscribe(&subscriber, ignore_call, NULL);
+    else if (strcmp(step, "start") == 0)
+        start_cuda();
+    else if (strcmp(step, "old-runtime") == 0)
+        old_runtime = true;
+    else if (strcmp(step, "namesake") == 0)
+        load_kernel(20);
+    else if (strcmp(step, "wild-name") == 0)
+        name = mmap(NULL, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    else if (strcmp(step, "ignore-faults") == 0)
+        printf("faults were %s\n", signal(SIGSEGV, SIG_IGN) == SIG_IGN ? "ignored" : "heeded");
+    else if (strcmp(step, "threads") == 0)
+        fail_in_threads();
+    else if (strcmp(step, "many") == 0)
+        for (unsigned threads = 1025; threads < 1025 + 5000; threads++)
+            play_cudaLaunchKernel(threads);
+    else if (strcmp(step, "die") == 0)
+        raise(SIGKILL);
+    else
+        printf("%d\n", play_cudaLaunchKernel((unsigned)strtoul(step, NULL, 10)));
+}
+
+int main(int argc, char **argv)
+{
+    for (int i = 1; i < argc; i++)
+        take_step(argv[i]);
+    /* The kernels are never unloaded. */
+    fflush(stdout);
+    _Exit(0);
+}
