@@ -71,8 +71,12 @@ test-slurm: $(BUILD)/shmoo $(TEST_DEVICE)
 C_SOURCES = $(wildcard src/*/*.c src/*/*/*.c kernels/*.c probes/*.c plots/*.c tests/*/*.c)
 SHELL_SCRIPTS = $(filter-out %.cu,$(wildcard scripts/*)) tests/slurm .ci/run
 
+RUFF ?= ruff
+
 lint:
 	clang-format --dry-run -Werror $(C_SOURCES) \
 	    $(wildcard src/*/*.h src/*/*/*.h */*.h tests/*/*.h scripts/*.cu tests/programs/*.cu*)
 	printf '%s\n' $(C_SOURCES) | xargs -P "$$(nproc)" -I {} clang-tidy --quiet {} -- $(COMPILE_FLAGS)
 	shellcheck $(SHELL_SCRIPTS)
+	$(RUFF) check --no-cache tests
+	$(RUFF) format --no-cache --check tests

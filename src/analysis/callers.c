@@ -34,19 +34,30 @@ static void add_frame(Callers *callers, const Address *address, const Frame *fra
             (Caller){frame, symbols_demangle(frame->symbol), ""};
 }
 
-/* The host function that nvcc makes of a kernel has the kernel's name. */
-static bool is_cudas(const Caller *caller, const Event *event, const char *kernel)
+static bool is_cudas(const Caller *caller, const Event *event)
 {
     return strstr(caller->function, event->call) || strstr(caller->function, "__device_stub_") ||
-           (*kernel && text_equal(caller->function, kernel)) ||
            strstr(caller->source, "/cuda_runtime.h:");
 }
 
-static bool is_start_up(const Caller *caller)
+static size_t first_of_the_program(const Callers *callers, const Event *event)
+{
+    size_t first = 0;
+    for (size_t i = 0; i + 1 < callers->count; i++)
+        first = is_cudas(&callers->list[i], event) ? i + 1 : first;
+    /* The host function that nvcc makes of a kernel has the kernel's name. */
+    AUTO_FREE char *kernel = symbols_demangle(event->kernel);
+    bool is_stub =
+        first + 1 < callers->count && *kernel && text_equal(callers->list[first].function, kernel);
+    return first + is_stub;
+}
+
+static bool is_the_systems(const Caller *caller)
 {
     const char *module = basename(caller->frame->module);
     return text_starts_with(module, "libc.so") || text_starts_with(module, "libc-") ||
-           text_starts_with(module, "libpthread") || text_equal(caller->function, "_start");
+           text_starts_with(module, "libpthread") || text_starts_with(module, "libstdc++") ||
+           strstr(caller->source, "/include/c++/") || text_equal(caller->function, "_start");
 }
 
 Callers callers_find(AddressBook *book, const Event *event)
@@ -56,13 +67,10 @@ Callers callers_find(AddressBook *book, const Event *event)
         learn_module(book, event, frame->module);
         add_frame(&callers, find(book, frame), frame);
     }
-    AUTO_FREE char *kernel = symbols_demangle(event->kernel);
-    size_t first = 0;
-    for (size_t i = 0; i + 1 < callers.count; i++)
-        first = is_cudas(&callers.list[i], event, kernel) ? i + 1 : first;
+    size_t first = first_of_the_program(&callers, event);
     size_t kept = 0;
     for (size_t i = 0; i < callers.count; i++) {
-        if (i >= first && !is_start_up(&callers.list[i]))
+        if (i >= first && !is_the_systems(&callers.list[i]))
             callers.list[kept++] = callers.list[i];
         else
             free(callers.list[i].function);

@@ -21,7 +21,7 @@ typedef struct {
     size_t count;
 } Callers;
 
-/* Leaves out a statically linked runtime, nvcc's stubs and what starts a thread or process. The
+/* Leaves out a statically linked runtime, nvcc's stubs, and the C and C++ libraries. The
  * result points into the book and the event. */
 Callers callers_find(AddressBook *book, const Event *event);
 

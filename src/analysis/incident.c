@@ -49,7 +49,8 @@ static Launch launch_of(const Event *event, const Model *model)
     launch.kernel.local_bytes = resources->local_bytes;
     launch.kernel.param_bytes = resources->param_bytes;
     /* The driver gives one largest block, for the registers and the launch bounds together. */
-    if (resources->max_threads < occupancy_threads_for_regs(model, resources->regs))
+    if (resources->max_threads < number_min(occupancy_threads_for_regs(model, resources->regs),
+                                            model->limits.of[LIMIT_BLOCK_THREADS]))
         launch.kernel.launch_bounds = resources->max_threads;
     launch.dynamic_shared_bytes = event->asked.shared_bytes & UINT32_MAX;
     if (event->act == ACT_OPTIN) {

@@ -33,6 +33,12 @@ TEST(the_program_sees_the_same_errors_as_without_watch)
     free(names.data);
 }
 
+TEST(a_launch_that_starts_cuda_has_its_kernels_name)
+{
+    EXPECT_EXIT(0, "shmoo watch " PROGRAMS "first-call");
+    expect_slip_reported(&(Slip){.kernel = "early()", "zero-dim", "0 static shared bytes"});
+}
+
 TEST(a_truncated_shared_size_is_a_warning)
 {
     EXPECT_EXIT(0, "shmoo watch --error-exitcode 7 " PROGRAMS "calls truncated captured-truncated");

@@ -13,7 +13,8 @@ TEST(a_launch_that_both_domains_see_is_reported_once_with_its_caller)
     EXPECT_MESSAGE("grid 1, block 513, 0 dynamic shared bytes\n  has 103 registers");
     EXPECT_MESSAGE("from take_step at ");
     EXPECT_MESSAGE("tests/watch/guest.c:");
-    EXPECT_MESSAGE("Cause: registers");
+    EXPECT_MESSAGE("Cause: registers\nAs flags: --block 513 --regs 103 --static-shared 0 --params "
+                   "0 --local 0\n");
     EXPECT_MESSAGE("2 launches in 1 process, 1 failed\n");
     EXPECT_NOT_IN(last_messages, "#2");
 }
@@ -33,6 +34,13 @@ TEST(resources_are_not_taken_from_another_kernel_of_the_same_name)
     EXPECT_EXIT(0, WATCH GUEST "start namesake old-runtime 2000");
     EXPECT_MESSAGE("Cause: block-threads");
     EXPECT_NOT_IN(last_messages, "registers");
+}
+
+TEST(stray_bytes_are_not_shown_as_a_name)
+{
+    use_test_device("");
+    EXPECT_EXIT(0, WATCH GUEST "start stray-name old-runtime 2000");
+    EXPECT_MESSAGE("#1 FAILED an unknown kernel");
 }
 
 TEST(a_sticky_error_is_reported_once_and_not_blamed_on_the_launch)

@@ -78,6 +78,6 @@ typedef struct {
     const char *name, *kernel, *cause, *words;
 } Slip;
 
-extern const Slip slips[5], calls[24], framework_slips[3];
+extern const Slip slips[5], calls[25], framework_slips[3];
 
 void expect_slip_reported(const Slip *slip);

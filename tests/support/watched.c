@@ -33,6 +33,7 @@ const Slip calls[] = {
     {"buffer", "hog(", "unexplained", "64 bytes in the parameter buffer"},
     {"no-kernel", "an unknown kernel", "unexplained", "CUDA_ERROR_INVALID_HANDLE"},
     {"no-config", "empty()", "unexplained", "CUDA_ERROR_INVALID_VALUE"},
+    {"host-function", "an unknown kernel", "unexplained", "cudaErrorInvalidResourceHandle"},
     {"low-optin", "hog(", "shared-optin", "the kernel's attribute allows 60000"},
 };
 
@@ -48,5 +49,5 @@ void expect_slip_reported(const Slip *slip)
     EXPECT_MESSAGE(phrase("Cause: %s", slip->cause).text);
     EXPECT_MESSAGE(slip->words);
     EXPECT_MESSAGE(phrase("#1 1 x %s", slip->cause).text);
-    EXPECT_NOT_IN(last_messages, "#2");
+    EXPECT_NOT_IN(last_messages, "shmoo: #2");
 }

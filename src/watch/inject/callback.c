@@ -12,6 +12,8 @@ static _Thread_local struct {
     bool recording;
     bool has_inner;
     Attempt inner;
+    size_t lookups;
+    void *looked_up;
     char driver_log[sizeof((Event *)0)->driver_log];
 } thread;
 
@@ -31,10 +33,13 @@ static void on_lookup(CUpti_CallbackId id, const CUpti_CallbackData *data)
     if (id == CUPTI_DRIVER_TRACE_CBID_cuModuleGetFunction) {
         const cuModuleGetFunction_params *call = data->functionParams;
         handles_remember(call->name, data->context, *call->hfunc);
+        thread.looked_up = *call->hfunc;
     } else {
         const cuLibraryGetKernel_params *call = data->functionParams;
         handles_remember(call->name, NULL, *call->pKernel);
+        thread.looked_up = *call->pKernel;
     }
+    thread.lookups++;
 }
 
 static void give_up(Ledger *ledger)
@@ -86,6 +91,7 @@ static void on_exit_from(Mishap *mishap)
     ledger_count(mishap->ledger, call->act, mishap->error, truncated);
     if ((!mishap->error && !truncated) || faulted)
         return;
+    mishap->loaded = thread.lookups == 1 ? thread.looked_up : NULL;
     thread.recording = true;
     if (!record_mishap(mishap))
         give_up(mishap->ledger);
@@ -98,6 +104,7 @@ static void on_entry(const WatchedCall *call)
         return;
     thread.in_runtime = call->domain == CUPTI_CB_DOMAIN_RUNTIME_API;
     thread.has_inner = false;
+    thread.lookups = 0;
     *thread.driver_log = '\0';
 }
 

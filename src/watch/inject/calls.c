@@ -182,6 +182,12 @@ static bool read_kernel_optin(const void *arguments, Attempt *attempt)
         &(cuFuncSetAttribute_params){(CUfunction)call->kernel, call->attrib, call->val}, attempt);
 }
 
+/* Runtime calls that the headers of 12.8 and 13 name differently. */
+enum {
+    GRAPH_ADD_NODE_V2_ID = 460,
+    KERNEL_SET_ATTRIBUTE_ID = 479
+};
+
 #define RUNTIME(name) CUPTI_CB_DOMAIN_RUNTIME_API, CUPTI_RUNTIME_TRACE_CBID_##name
 #define DRIVER(name) CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_##name
 #define NODE_ROW(name, reader)                                                                     \
@@ -203,7 +209,7 @@ const WatchedCall watched_calls[] = {
     {DRIVER(cuLaunchCooperativeKernel_ptsz), ACT_LAUNCH, read_driver_cooperative},
 
     {RUNTIME(cudaFuncSetAttribute_v9000), ACT_OPTIN, NULL},
-    {RUNTIME(cudaKernelSetAttributeForDevice_v12060), ACT_OPTIN, NULL},
+    {CUPTI_CB_DOMAIN_RUNTIME_API, KERNEL_SET_ATTRIBUTE_ID, ACT_OPTIN, NULL},
     {DRIVER(cuFuncSetAttribute), ACT_OPTIN, read_function_optin},
     {DRIVER(cuKernelSetAttribute), ACT_OPTIN, read_kernel_optin},
 
@@ -227,7 +233,7 @@ const WatchedCall watched_calls[] = {
     {RUNTIME(cudaGraphKernelNodeSetParams_v10000), ACT_NODE, NULL},
     {RUNTIME(cudaGraphExecKernelNodeSetParams_v10010), ACT_NODE, NULL},
     {RUNTIME(cudaGraphAddNode_v12020), ACT_NODE, NULL},
-    {CUPTI_CB_DOMAIN_RUNTIME_API, 460, ACT_NODE, NULL}, /* its next version, which 13 renamed */
+    {CUPTI_CB_DOMAIN_RUNTIME_API, GRAPH_ADD_NODE_V2_ID, ACT_NODE, NULL},
     {RUNTIME(cudaGraphNodeSetParams_v12020), ACT_NODE, NULL},
     {RUNTIME(cudaGraphExecNodeSetParams_v12020), ACT_NODE, NULL},
     NODE_CALLS(NODE_ROW)};

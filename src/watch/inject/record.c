@@ -21,11 +21,18 @@ typedef struct {
     uint64_t key;
 } Entry;
 
-/* For a handle that is no kernel's, CUPTI offers whatever lies at that address. */
+/* For a handle that is no kernel's, and in the call that starts CUDA, CUPTI's name is stray bytes.
+ */
 static const char *trusted_name(const Mishap *mishap)
 {
-    bool is_kernel = mishap->error != CODE_INVALID_HANDLE && mishap->error != CODE_INVALID_FUNCTION;
-    return mishap->call->act == ACT_LAUNCH && is_kernel ? mishap->data->symbolName : NULL;
+    const char *name = mishap->data->symbolName;
+    if (mishap->call->act != ACT_LAUNCH || !name || name == mishap->attempt.host_function ||
+        mishap->error == CODE_INVALID_HANDLE || mishap->error == CODE_INVALID_FUNCTION)
+        return "";
+    for (const char *at = name; *at; at++)
+        if (*at <= ' ' || *at > '~')
+            return "";
+    return name;
 }
 
 static uint64_t key_of(const Mishap *mishap, const Stack *stack)
@@ -45,7 +52,6 @@ static uint64_t key_of(const Mishap *mishap, const Stack *stack)
 static void describe_call(const Mishap *mishap, Event *event)
 {
     const char *blocking = getenv("CUDA_LAUNCH_BLOCKING");
-    const char *name = trusted_name(mishap);
     event->act = mishap->call->act;
     event->error = mishap->error;
     event->blocking = blocking && text_equal(blocking, "1");
@@ -55,7 +61,7 @@ static void describe_call(const Mishap *mishap, Event *event)
         mishap->call->domain == CUPTI_CB_DOMAIN_RUNTIME_API ? API_RUNTIME : API_DRIVER;
     SET_TEXT(event->call, mishap->data->functionName);
     SET_TEXT(event->program, program_invocation_short_name);
-    SET_TEXT(event->kernel, name ? name : "");
+    SET_TEXT(event->kernel, trusted_name(mishap));
     SET_TEXT(event->driver_log, mishap->driver_log);
 }
 
@@ -66,8 +72,9 @@ static void fill(const Entry *entry, Event *event)
     describe_call(mishap, event);
     if (attempt.graph)
         graph_find_refused_node(event->driver_log, &attempt);
-    if (!attempt.handle && *event->kernel)
-        attempt.handle = handles_find(event->kernel, mishap->data->context);
+    if (!attempt.handle)
+        attempt.handle =
+            *event->kernel ? handles_find(event->kernel, mishap->data->context) : mishap->loaded;
     event->asked = attempt.asked;
     facts_gather(mishap->error == CODE_INVALID_HANDLE ? NULL : attempt.handle, event);
     stack_describe(&entry->stack, event);

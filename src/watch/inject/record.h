@@ -10,6 +10,7 @@ typedef struct {
     const CUpti_CallbackData *data;
     int error;
     Attempt attempt;
+    void *loaded; /* the kernel that the runtime loaded during the call, if there was just one */
     const char *driver_log;
 } Mishap;
 
