@@ -65,7 +65,7 @@ TEST_EACH(a_mistake_gets_one_message_before_any_gpu_work, COUNT_OF(mistakes))
 
 TEST(every_command_has_help_and_refuses_unknown_flags)
 {
-    EXPECT_EXIT(0, "for command in run sweep plot verify diff explain audit repro list; do "
+    EXPECT_EXIT(0, "for command in run sweep plot verify diff explain audit watch repro list; do "
                    "shmoo --help | grep \"^  $command \" && shmoo $command -h | grep \"^Usage: "
                    "shmoo $command\" "
                    "|| exit; shmoo $command --nonsense; [ $? = 2 ] || exit; done");
