@@ -14,12 +14,15 @@ static json_t *shape_to_json(Shape shape)
     return json_pack("[III]", (json_int_t)shape.x, (json_int_t)shape.y, (json_int_t)shape.z);
 }
 
-static json_t *asked_to_json(const Asked *asked)
+static json_t *asked_to_json(Act act, const Asked *asked)
 {
-    return json_pack("{so so so sI so sb}", "grid", shape_to_json(asked->grid), "block",
+    bool has_size = act == ACT_OPTIN || asked->block.x != UNKNOWN;
+    return json_pack("{so so so so so sb}", "grid", shape_to_json(asked->grid), "block",
                      shape_to_json(asked->block), "cluster", shape_to_json(asked->cluster),
-                     "dynamic_shared_bytes", (json_int_t)asked->shared_bytes, "param_buffer_bytes",
-                     json_number_or_null(asked->buffer_bytes), "cooperative", asked->cooperative);
+                     "dynamic_shared_bytes",
+                     has_size ? json_integer(asked->shared_bytes) : json_null(),
+                     "param_buffer_bytes", json_number_or_null(asked->buffer_bytes), "cooperative",
+                     asked->cooperative);
 }
 
 static json_t *resources_to_json(const Resources *has)
@@ -67,12 +70,13 @@ json_t *watch_incident_to_json(const Incident *incident, size_t number, const Ca
         act_names[event->act], "call", json_text(event->call), "error", event->error, "error_name",
         json_text_or_null(code_name(event->error, event->setup.api).text));
     json_object_update_new(
-        json, json_pack("{so so so so so sI so sb so}", "asked", asked_to_json(&event->asked),
-                        "resources", resources_to_json(&event->resources), "driver_log",
-                        json_text_or_null(event->driver_log), "diagnosis",
-                        diagnosis_to_json(incident), "program", json_text(event->program),
-                        "process", (json_int_t)event->process, "frames", callers_to_json(callers),
-                        "launch_blocking", event->blocking, "setup", setup_to_json(&event->setup)));
+        json,
+        json_pack("{so so so so so sI so sb so}", "asked", asked_to_json(event->act, &event->asked),
+                  "resources", resources_to_json(&event->resources), "driver_log",
+                  json_text_or_null(event->driver_log), "diagnosis", diagnosis_to_json(incident),
+                  "program", json_text(event->program), "process", (json_int_t)event->process,
+                  "frames", callers_to_json(callers), "launch_blocking", event->blocking, "setup",
+                  setup_to_json(&event->setup)));
     /* Nothing says how the program's kernels were compiled. */
     json_object_del(json_object_get(json, "setup"), "route");
     return json;

@@ -103,12 +103,12 @@ static void write_sticky(FILE *out, const Event *event)
     fputs("\nThis is a sticky error: a kernel faulted while it ran, and every later call of the\n"
           "process fails with it. Those calls are counted here.\n",
           out);
-    if (event->blocking)
+    if (event->blocking && event->act == ACT_LAUNCH)
         fputs("With CUDA_LAUNCH_BLOCKING=1 a launch waits for its kernel, so the fault is this\n"
               "kernel's, unless an earlier graph or copy had it. Its shape is not the cause.\n",
               out);
     else
-        fputs("It comes from EARLIER work, not from this launch. To find that kernel, run with\n"
+        fputs("It comes from EARLIER work, not from this call. To find that kernel, run with\n"
               "CUDA_LAUNCH_BLOCKING=1 or under compute-sanitizer.\n",
               out);
 }
@@ -185,10 +185,12 @@ void watch_write_summary(FILE *out, const Journal *journal)
     if (ledger->troubles >= ledger->loads && ledger->troubles && !ledger->launches)
         return;
     if (!ledger->loads) {
-        fputs("shmoo: the watch library was never loaded, so nothing was seen: the program did not "
-              "start CUDA,\n  or did so with its environment cleared, in a container or on another "
-              "host\n",
-              out);
+        fputs(
+            "shmoo: the watch library was never loaded, so nothing was seen. The program did not "
+            "start\n"
+            "  CUDA, or did so in the background, with its environment cleared, in a container or\n"
+            "  on another host.\n",
+            out);
         return;
     }
     fprintf(out, "shmoo: %s in %s, %lld failed", text_launches((size_t)ledger->launches).text,

@@ -40,6 +40,17 @@ static int64_t free_before_launch(const Event *event, const Model *model)
     return number_max(after - freed, 0);
 }
 
+/* The driver gives one largest block, for the registers and the launch bounds together. Bounds that
+ * the registers would impose anyway show only in its log. */
+static int64_t launch_bounds_of(const Event *event, const Model *model)
+{
+    int64_t most = event->resources.max_threads;
+    int64_t without = number_min(occupancy_threads_for_regs(model, event->resources.regs),
+                                 model->limits.of[LIMIT_BLOCK_THREADS]);
+    return most < without || strstr(event->driver_log, "maximum set at compilation") ? most
+                                                                                     : UNKNOWN;
+}
+
 static Launch launch_of(const Event *event, const Model *model)
 {
     const Resources *resources = &event->resources;
@@ -48,10 +59,7 @@ static Launch launch_of(const Event *event, const Model *model)
     launch.kernel.static_shared_bytes = resources->static_shared_bytes;
     launch.kernel.local_bytes = resources->local_bytes;
     launch.kernel.param_bytes = resources->param_bytes;
-    /* The driver gives one largest block, for the registers and the launch bounds together. */
-    if (resources->max_threads < number_min(occupancy_threads_for_regs(model, resources->regs),
-                                            model->limits.of[LIMIT_BLOCK_THREADS]))
-        launch.kernel.launch_bounds = resources->max_threads;
+    launch.kernel.launch_bounds = launch_bounds_of(event, model);
     launch.dynamic_shared_bytes = event->asked.shared_bytes & UINT32_MAX;
     if (event->act == ACT_OPTIN) {
         launch.optin_bytes = launch.dynamic_shared_bytes;
@@ -83,6 +91,13 @@ static Cause cause_of(const Event *event, const Model *model, const Launch *laun
     return CAUSE_UNEXPLAINED;
 }
 
+/* No rule covers this, and none of their fixes would mend it. */
+static bool contradicts_declared_cluster(const Event *event)
+{
+    return event->resources.cluster.x > 0 && event->asked.cluster.x != UNKNOWN &&
+           memcmp(&event->asked.cluster, &event->resources.cluster, sizeof(Shape)) != 0;
+}
+
 static bool can_judge(const Event *event)
 {
     bool has_request =
@@ -103,11 +118,8 @@ Incident incident_diagnose(const Event *event)
     Model model = model_for_setup(&setup);
     Launch launch = launch_of(event, &model);
     incident.cause = cause_of(event, &model, &launch);
-    /* Bounds that the registers would impose anyway show only in the error that they give. */
-    if (incident.cause == CAUSE_UNEXPLAINED) {
-        launch.kernel.launch_bounds = event->resources.max_threads;
-        incident.cause = cause_of(event, &model, &launch);
-    }
+    if (incident.cause == CAUSE_CLUSTER && contradicts_declared_cluster(event))
+        incident.cause = CAUSE_UNEXPLAINED;
     if (incident_is_explained(&incident))
         incident.explanation = explain_launch(&setup, &launch);
     /* The rest would be about a launch that the program has not made. */
@@ -131,6 +143,8 @@ bool incident_repeats(const Event *a, const Event *b)
            memcmp(&a->asked, &b->asked, offsetof(Asked, cooperative)) == 0 &&
            memcmp(&a->resources, &b->resources, offsetof(Resources, nonportable)) == 0 &&
            a->setup.device.capability == b->setup.device.capability &&
+           event_log_length(a->driver_log) == event_log_length(b->driver_log) &&
+           memcmp(a->driver_log, b->driver_log, event_log_length(a->driver_log)) == 0 &&
            text_equal(a->call, b->call) && text_equal(a->kernel, b->kernel) && same_frames(a, b);
 }
 

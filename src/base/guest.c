@@ -12,11 +12,12 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* All that would end this process, but for those of its own faults. Stops reach the whole group. */
+/* All but those of this process's own faults, and the stops, which reach the whole group. */
 static sigset_t passed_signals(void)
 {
-    static const int usual[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM, SIGUSR1,   SIGUSR2, SIGALRM,
-                                SIGABRT, SIGXCPU, SIGPROF, SIGPWR,  SIGVTALRM, SIGIO};
+    static const int usual[] = {SIGHUP,  SIGINT,  SIGQUIT,  SIGTERM, SIGUSR1, SIGUSR2,
+                                SIGALRM, SIGABRT, SIGXCPU,  SIGPROF, SIGPWR,  SIGVTALRM,
+                                SIGIO,   SIGPIPE, SIGWINCH, SIGCONT};
     sigset_t set;
     sigemptyset(&set);
     for (size_t i = 0; i < COUNT_OF(usual); i++)
@@ -59,12 +60,14 @@ static pid_t start(const char *const *words, const sigset_t *mask)
     return guest;
 }
 
-/* A key on the terminal has reached the guest already, and so has what it sent to its own group. */
+/* What the terminal sends to this process group has reached the guest, unless it has left. */
 static bool has_reached(pid_t guest, const siginfo_t *signal)
 {
-    if (signal->si_code == SI_KERNEL)
-        return signal->si_signo == SIGINT || signal->si_signo == SIGQUIT;
-    return signal->si_pid == guest;
+    int number = signal->si_signo;
+    if (signal->si_code != SI_KERNEL)
+        return signal->si_pid == guest;
+    return getpgid(guest) == getpgrp() &&
+           (number == SIGINT || number == SIGQUIT || number == SIGWINCH);
 }
 
 bool guest_run(const char *const *words, int *status, Error *error)

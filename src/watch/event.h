@@ -61,3 +61,6 @@ bool act_is_launch(Act act);
 
 /* Whether the shared size is one that the runtime cuts to 32 bits. */
 bool asked_is_truncated(Act act, const Asked *asked);
+
+/* How much of a driver's log line is the same in every repeat: all up to an address. */
+size_t event_log_length(const char *driver_log);

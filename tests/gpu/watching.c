@@ -39,6 +39,13 @@ TEST(a_launch_that_starts_cuda_has_its_kernels_name)
     expect_slip_reported(&(Slip){.kernel = "early()", "zero-dim", "0 static shared bytes"});
 }
 
+TEST(an_optin_that_never_reaches_the_driver_is_seen)
+{
+    EXPECT_EXIT(7, "shmoo watch --error-exitcode 7 " PROGRAMS "calls host-function-optin");
+    expect_slip_reported(
+        &(Slip){.kernel = "an unknown kernel", "unexplained", "opt-in to 1 bytes"});
+}
+
 TEST(a_truncated_shared_size_is_a_warning)
 {
     EXPECT_EXIT(0, "shmoo watch --error-exitcode 7 " PROGRAMS "calls truncated captured-truncated");

@@ -198,6 +198,7 @@ static const std::map<std::string, std::function<int()>> cases = {
     {"no-kernel", [] { return driver_plain(nullptr, 32); }},
     {"no-config", [] { return DRIVER(cuLaunchKernelEx)(nullptr, function_of(empty), nullptr, nullptr); }},
     {"host-function", [] { return cudaLaunchKernel((void *)opt_in, 1, 32, arguments); }},
+    {"host-function-optin", [] { return cudaFuncSetAttribute((void *)opt_in, cudaFuncAttributeMaxDynamicSharedMemorySize, 1); }},
     {"threads", in_threads},
     {"beside-capture", fail_beside_a_capture},
 };

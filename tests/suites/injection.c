@@ -36,6 +36,13 @@ TEST(resources_are_not_taken_from_another_kernel_of_the_same_name)
     EXPECT_NOT_IN(last_messages, "registers");
 }
 
+TEST(a_kernel_that_takes_over_anothers_handle_is_no_repeat)
+{
+    use_test_device("");
+    EXPECT_EXIT(0, WATCH GUEST "start 600 rename 600");
+    EXPECT_MESSAGE("#1 1 x registers blur(float*)\n #2 1 x registers sharpen");
+}
+
 TEST(stray_bytes_are_not_shown_as_a_name)
 {
     use_test_device("");
@@ -49,7 +56,7 @@ TEST(a_sticky_error_is_reported_once_and_not_blamed_on_the_launch)
     EXPECT_EXIT(0, WATCH GUEST "start 77 600 32 2000");
     ck_assert_str_eq(last_output, "0\n700\n700\n700\n");
     EXPECT_MESSAGE("#1 STICKY ERROR at blur(float*)");
-    EXPECT_MESSAGE("It comes from EARLIER work, not from this launch");
+    EXPECT_MESSAGE("It comes from EARLIER work, not from this call");
     EXPECT_MESSAGE("#1 3 x sticky");
     EXPECT_NOT_IN(last_messages, "Cause:");
     EXPECT_EXIT(0, "grep '\"type\":\"sticky\",\"number\":1,\"cause\":null' log.jsonl");

@@ -70,6 +70,50 @@ TEST(a_truncated_shared_size_is_a_warning_and_no_failure)
     EXPECT_MESSAGE("1 launch in 1 process, 0 failed; 1 truncated");
 }
 
+/* The report's number, a change to its facts, and what must then be said. */
+static const char *const variations[][3] = {
+    {"13", "s/\\[2000,/[600,/; s/One or more of block[^\"]*/pDependencies is NULL/",
+     "Cause: unexplained"},
+    {"13", "s/\\[2000,/[600,/; s/One or more of block[^\"]*/exceeds maximum set at compilation/",
+     "Cause: launch-bounds"},
+    {"3", "s/\"cluster\":null,\"dynamic/\"cluster\":[5,1,1],\"dynamic/", "Cause: unexplained"},
+    {"11", "s/\"error\":1,/\"error\":700,/; s/blocking\":false/blocking\":true/", "EARLIER work"},
+    {"4", "s/\"dynamic_shared_bytes\":0/\"dynamic_shared_bytes\":-16/", "-16 became 4294967280"},
+};
+
+TEST_EACH(no_more_is_said_than_the_facts_show, COUNT_OF(variations))
+{
+    install();
+    EXPECT_EXIT(0,
+                "sed '%s' $RECORDINGS/watch/cudart-13.0/calls.jsonl > varied && shmoo watch "
+                "$SHMOO_BUILD/tests/replay varied %s",
+                variations[_i][1], variations[_i][0]);
+    EXPECT_MESSAGE(variations[_i][2]);
+}
+
+TEST(closed_streams_neither_lose_reports_nor_spoil_the_log)
+{
+    install();
+    EXPECT_EXIT(0, "shmoo watch sh -c 'sleep 0.2; " FAILING "' <&- >&-");
+    EXPECT_MESSAGE("Cause: registers");
+    EXPECT_EXIT(0, "shmoo watch --log log sh -c '[ ! -e /proc/self/fd/2 ] && " FAILING
+                   "' 2>&- && cut -c1-9 log");
+    ck_assert_str_eq(last_output, "{\"type\":\"\n{\"type\":\"\n");
+}
+
+TEST_EACH(a_key_on_the_terminal_reaches_the_program_once, 2)
+{
+    install();
+    /* The second program leaves shmoo's process group. */
+    EXPECT_EXIT(0,
+                "echo 'trap \"echo >> hits\" INT; touch ready; until [ -e hits ]; do sleep 0.01; "
+                "done; sleep 0.3' > program; "
+                "{ until [ -e ready ]; do sleep 0.01; done; printf '\\3'; sleep 1; } | "
+                "timeout 60 script -qec 'exec shmoo watch %s sh program' /dev/null; wc -l < hits",
+                _i ? "setsid" : "");
+    EXPECT_OUTPUT("\n1\n");
+}
+
 static void expect_fixes_launch(json_t *diagnosis)
 {
     json_t *fixes = json_object_get(diagnosis, "fixes");

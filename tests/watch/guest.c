@@ -110,6 +110,8 @@ static void take_step(const char *step)
         load_kernel(20);
     else if (strcmp(step, "wild-name") == 0)
         name = mmap(NULL, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    else if (strcmp(step, "rename") == 0)
+        name = "sharpen";
     else if (strcmp(step, "stray-name") == 0)
         name = "H\x83\xec\x18";
     else if (strcmp(step, "ignore-faults") == 0)

@@ -32,7 +32,7 @@ static void read_launch(json_t *asked, json_t *has, Event *event)
     event->asked = (Asked){shape_at(asked, "grid"),
                            shape_at(asked, "block"),
                            shape_at(asked, "cluster"),
-                           number_at(asked, "dynamic_shared_bytes"),
+                           json_integer_value(json_object_get(asked, "dynamic_shared_bytes")),
                            number_at(asked, "param_buffer_bytes"),
                            json_is_true(json_object_get(asked, "cooperative"))};
     event->resources = (Resources){

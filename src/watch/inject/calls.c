@@ -182,6 +182,25 @@ static bool read_kernel_optin(const void *arguments, Attempt *attempt)
         &(cuFuncSetAttribute_params){(CUfunction)call->kernel, call->attrib, call->val}, attempt);
 }
 
+static bool read_runtime_optin(const void *arguments, Attempt *attempt)
+{
+    const cudaFuncSetAttribute_v9000_params *call = arguments;
+    attempt->asked.shared_bytes = call->value;
+    return call->attr == cudaFuncAttributeMaxDynamicSharedMemorySize;
+}
+
+static bool read_runtime_node(const void *arguments, Attempt *attempt)
+{
+    const struct cudaKernelNodeParams *node =
+        ((const cudaGraphAddKernelNode_v10000_params *)arguments)->pNodeParams;
+    if (node) {
+        attempt->asked.grid = SHAPE_OF(node->gridDim);
+        attempt->asked.block = SHAPE_OF(node->blockDim);
+        attempt->asked.shared_bytes = node->sharedMemBytes;
+    }
+    return true;
+}
+
 /* Runtime calls that the headers of 12.8 and 13 name differently. */
 enum {
     GRAPH_ADD_NODE_V2_ID = 460,
@@ -208,7 +227,7 @@ const WatchedCall watched_calls[] = {
     {DRIVER(cuLaunchCooperativeKernel), ACT_LAUNCH, read_driver_cooperative},
     {DRIVER(cuLaunchCooperativeKernel_ptsz), ACT_LAUNCH, read_driver_cooperative},
 
-    {RUNTIME(cudaFuncSetAttribute_v9000), ACT_OPTIN, NULL},
+    {RUNTIME(cudaFuncSetAttribute_v9000), ACT_OPTIN, read_runtime_optin},
     {CUPTI_CB_DOMAIN_RUNTIME_API, KERNEL_SET_ATTRIBUTE_ID, ACT_OPTIN, NULL},
     {DRIVER(cuFuncSetAttribute), ACT_OPTIN, read_function_optin},
     {DRIVER(cuKernelSetAttribute), ACT_OPTIN, read_kernel_optin},
@@ -229,9 +248,9 @@ const WatchedCall watched_calls[] = {
     {DRIVER(cuGraphInstantiateWithParams), ACT_INSTANTIATE, read_instantiation},
     {DRIVER(cuGraphInstantiateWithParams_ptsz), ACT_INSTANTIATE, read_instantiation},
 
-    {RUNTIME(cudaGraphAddKernelNode_v10000), ACT_NODE, NULL},
-    {RUNTIME(cudaGraphKernelNodeSetParams_v10000), ACT_NODE, NULL},
-    {RUNTIME(cudaGraphExecKernelNodeSetParams_v10010), ACT_NODE, NULL},
+    {RUNTIME(cudaGraphAddKernelNode_v10000), ACT_NODE, read_runtime_node},
+    {RUNTIME(cudaGraphKernelNodeSetParams_v10000), ACT_NODE, read_nothing},
+    {RUNTIME(cudaGraphExecKernelNodeSetParams_v10010), ACT_NODE, read_nothing},
     {RUNTIME(cudaGraphAddNode_v12020), ACT_NODE, NULL},
     {CUPTI_CB_DOMAIN_RUNTIME_API, GRAPH_ADD_NODE_V2_ID, ACT_NODE, NULL},
     {RUNTIME(cudaGraphNodeSetParams_v12020), ACT_NODE, NULL},

@@ -57,9 +57,12 @@ void facts_gather(void *handle, Event *event)
     /* The memory comes first, because asking about a kernel can load it. */
     describe_device(&event->setup);
     query_versions(&event->setup);
-    CUfunction function = facts_function_of(handle);
-    event->resources = resources_of(function);
+    event->resources = resources_of(facts_function_of(handle));
+}
+
+const char *facts_name_of(void *handle)
+{
     const char *name;
-    if (!*event->kernel && function && driver.get_name && !driver.get_name(&name, function))
-        SET_TEXT(event->kernel, name);
+    CUfunction function = driver.get_name ? facts_function_of(handle) : NULL;
+    return function && driver.get_name(&name, function) == CUDA_SUCCESS ? name : "";
 }

@@ -6,5 +6,8 @@
 /* Either kind of handle as a function of the current context, or NULL. */
 CUfunction facts_function_of(void *handle);
 
-/* Fills in the kernel's resources, its name unless the event has one, and the device. */
+/* Empty if the driver does not tell. */
+const char *facts_name_of(void *handle);
+
+/* Fills in the kernel's resources and the device. */
 void facts_gather(void *handle, Event *event);

@@ -10,6 +10,7 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #define XXH_INLINE_ALL
@@ -18,8 +19,16 @@
 typedef struct {
     Mishap *mishap;
     Stack stack;
-    uint64_t key;
+    const char *kernel;
 } Entry;
+
+static bool launches_block;
+
+void record_prepare(void)
+{
+    const char *blocking = getenv("CUDA_LAUNCH_BLOCKING");
+    launches_block = blocking && text_equal(blocking, "1");
+}
 
 /* For a handle that is no kernel's, and in the call that starts CUDA, CUPTI's name is stray bytes.
  */
@@ -35,69 +44,73 @@ static const char *trusted_name(const Mishap *mishap)
     return name;
 }
 
-static uint64_t key_of(const Mishap *mishap, const Stack *stack)
+static void identify_kernel(Entry *entry)
 {
+    Mishap *mishap = entry->mishap;
+    Attempt *attempt = &mishap->attempt;
+    const char *name = trusted_name(mishap);
+    if (attempt->graph)
+        graph_find_refused_node(mishap->driver_log, attempt);
+    if (mishap->error == CODE_INVALID_HANDLE)
+        attempt->handle = NULL;
+    else if (!attempt->handle)
+        attempt->handle = *name ? handles_find(name, mishap->data->context) : mishap->loaded;
+    entry->kernel = *name ? name : facts_name_of(attempt->handle);
+}
+
+/* The name counts as well as the handle, which an unloaded kernel passes on to the next. */
+static uint64_t key_of(const Entry *entry)
+{
+    const Mishap *mishap = entry->mishap;
     const Attempt *attempt = &mishap->attempt;
     const uint64_t words[] = {(uint64_t)getpid(), (uint64_t)mishap->error};
     uint64_t key = XXH64(words, sizeof words, 0);
     /* After a kernel's fault every call fails alike, and one report says it all. */
     if (code_is_sticky(mishap->error))
         return key;
-    const void *kernel[] = {mishap->call, attempt->graph, attempt->handle, attempt->host_function};
-    key = XXH64(kernel, sizeof kernel, key + attempt->asked.cooperative);
+    const void *addresses[] = {mishap->call, attempt->handle};
+    key = XXH64(addresses, sizeof addresses, key + attempt->asked.cooperative);
+    key = XXH64(entry->kernel, strlen(entry->kernel), key);
+    key = XXH64(mishap->driver_log, event_log_length(mishap->driver_log), key);
     key = XXH64(&attempt->asked, offsetof(Asked, cooperative), key);
-    return XXH64(stack->returns, sizeof stack->returns, key);
-}
-
-static void describe_call(const Mishap *mishap, Event *event)
-{
-    const char *blocking = getenv("CUDA_LAUNCH_BLOCKING");
-    event->act = mishap->call->act;
-    event->error = mishap->error;
-    event->blocking = blocking && text_equal(blocking, "1");
-    event->process = getpid();
-    event->setup = setup_blank();
-    event->setup.api =
-        mishap->call->domain == CUPTI_CB_DOMAIN_RUNTIME_API ? API_RUNTIME : API_DRIVER;
-    SET_TEXT(event->call, mishap->data->functionName);
-    SET_TEXT(event->program, program_invocation_short_name);
-    SET_TEXT(event->kernel, trusted_name(mishap));
-    SET_TEXT(event->driver_log, mishap->driver_log);
+    return XXH64(entry->stack.returns, sizeof entry->stack.returns, key);
 }
 
 static void fill(const Entry *entry, Event *event)
 {
     const Mishap *mishap = entry->mishap;
-    Attempt attempt = mishap->attempt;
-    describe_call(mishap, event);
-    if (attempt.graph)
-        graph_find_refused_node(event->driver_log, &attempt);
-    if (!attempt.handle)
-        attempt.handle =
-            *event->kernel ? handles_find(event->kernel, mishap->data->context) : mishap->loaded;
-    event->asked = attempt.asked;
-    facts_gather(mishap->error == CODE_INVALID_HANDLE ? NULL : attempt.handle, event);
+    event->act = mishap->call->act;
+    event->error = mishap->error;
+    event->blocking = launches_block;
+    event->process = getpid();
+    event->asked = mishap->attempt.asked;
+    event->setup = setup_blank();
+    event->setup.api =
+        mishap->call->domain == CUPTI_CB_DOMAIN_RUNTIME_API ? API_RUNTIME : API_DRIVER;
+    SET_TEXT(event->call, mishap->data->functionName);
+    SET_TEXT(event->program, program_invocation_short_name);
+    SET_TEXT(event->kernel, entry->kernel);
+    SET_TEXT(event->driver_log, mishap->driver_log);
+    facts_gather(mishap->attempt.handle, event);
     stack_describe(&entry->stack, event);
 }
 
 static void enter(void *context)
 {
-    const Entry *entry = context;
+    Entry *entry = context;
     Ledger *ledger = entry->mishap->ledger;
-    /* Another thread may have entered it while this one waited. */
-    Event *event = ledger_repeat(ledger, entry->key) ? NULL : ledger_claim(ledger);
+    identify_kernel(entry);
+    uint64_t key = key_of(entry);
+    Event *event = ledger_repeat(ledger, key) ? NULL : ledger_claim(ledger);
     if (event) {
         fill(entry, event);
-        ledger_publish(ledger, event, entry->key);
+        ledger_publish(ledger, event, key);
     }
 }
 
 bool record_mishap(Mishap *mishap)
 {
     Entry entry = {mishap, stack_capture()};
-    entry.key = key_of(mishap, &entry.stack);
-    if (ledger_repeat(mishap->ledger, entry.key))
-        return true;
     /* In any other mode, a question to the driver could spoil a stream capture. */
     CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED;
     bool relaxed = driver.cuThreadExchangeStreamCaptureMode(&mode) == CUDA_SUCCESS;

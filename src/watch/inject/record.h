@@ -14,5 +14,8 @@ typedef struct {
     const char *driver_log;
 } Mishap;
 
+/* Reads the environment when the driver does: a later change has no effect on it. */
+void record_prepare(void);
+
 /* A repeat is only counted. False after a fault, when the driver is best left alone. */
 bool record_mishap(Mishap *mishap);

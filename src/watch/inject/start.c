@@ -1,7 +1,7 @@
 /* The library's one entry, which the driver calls from cuInit(). */
 #include "gpu/driver.h"
 #include "watch/inject/callback.h"
-#include "watch/inject/calls.h"
+#include "watch/inject/record.h"
 
 #include <dlfcn.h>
 
@@ -51,6 +51,7 @@ int InitializeInjection(void)
     if (!ledger)
         return 1;
     ledger->loads++;
+    record_prepare();
     Error error = {0};
     void *cupti = driver_load(&error) ? open_cupti(&error) : NULL;
     void *registration;
