@@ -40,6 +40,7 @@ EMBEDDED := $(wildcard src/*/*.tsv src/*/*.in kernels/*.in plots/*.in)
 
 .PHONY: all install clean bench bench-fleet bench-inspect FORCE
 .DELETE_ON_ERROR:
+.SECONDARY:
 
 all: $(BUILD)/shmoo $(WATCH_FILES)
 

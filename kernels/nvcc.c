@@ -169,12 +169,12 @@ static int slowest_first(const void *a, const void *b)
 
 static bool compile(const Nvcc *nvcc, Compilation *jobs, size_t count, Error *error)
 {
-    AUTO_FREE char *folder = file_make_scratch_folder(error);
+    char *folder = file_make_scratch_folder(error);
     if (!folder)
         return false;
     qsort(jobs, count, sizeof *jobs, slowest_first);
     bool compiled = compile_in(folder, nvcc, jobs, count, error);
-    file_remove_tree(folder);
+    file_drop_scratch_folder(folder);
     return compiled;
 }
 

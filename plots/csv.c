@@ -34,13 +34,13 @@ static void write_sweep(FILE *out, const Results *results, const Sweep *sweep,
 {
     size_t index = 0;
     Phrase id = label_id(&sweep->label);
-    for (const Run *run = sweep->cells.runs; index < sweep_size(sweep); run++) {
+    for (const Run *run = sweep->cells.runs; index < sweep_size(sweep) && !ferror(out); run++) {
         Cell cell = run->cell;
         Phrase ending =
             phrase("%s,%s,%s,%s,%s\n", outcome_names[cell.outcome], cause_names[cell.cause],
                    stage_names[cell.stage], code_name(cell.error, results->setup.api).text,
                    setup_source(&results->setup));
-        for (; index < run->end; index++) {
+        for (; index < run->end && !ferror(out); index++) {
             if (results->sweep_count > 1) {
                 escape_csv(out, id.text);
                 fputc(',', out);

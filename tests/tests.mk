@@ -1,6 +1,7 @@
 # The tests. Included by the Makefile.
 
-.PHONY: test test-gpu test-programs gpu-test-programs test-sanitized test-slurm lint
+.PHONY: test test-gpu test-programs gpu-test-programs test-sanitized test-slurm \
+    test-install fuzz fuzz-programs lint
 
 TEST_ENVIRONMENT = CUDA_HOME='$(CUDA_HOME)' SHMOO_BUILD='$(abspath $(BUILD))' SHMOO_SOURCE='$(CURDIR)'
 # Check is linked statically, so that the GPU tests can be copied to a node that lacks it.
@@ -61,15 +62,33 @@ test-gpu: gpu-test-programs
 	$(BUILD)/shmoo list devices
 	$(TEST_ENVIRONMENT) $(BUILD)/tests/run-gpu
 
+SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
+
 test-sanitized:
-	$(MAKE) test BUILD=$(BUILD)/sanitized \
-	    CFLAGS='$(CFLAGS) -O1 -fsanitize=address,undefined -fno-sanitize-recover=all'
+	$(MAKE) test BUILD=$(BUILD)/sanitized CFLAGS='$(CFLAGS) -O1 $(SANITIZERS)'
 
 test-slurm: $(BUILD)/shmoo $(TEST_DEVICE)
 	$(TEST_ENVIRONMENT) tests/slurm
 
+FUZZ_SECONDS ?= 600
+FUZZ_FLAGS ?= -max_total_time=$(FUZZ_SECONDS)
+FUZZ_TARGETS := values results waivers logs
+
+$(BUILD)/fuzz-%: $(BUILD)/tests/fuzz/%.o $(BUILD)/tests/fuzz/fuzz.o $(LIBRARY_OBJECTS)
+	$(CC) $(CFLAGS) $(LDFLAGS) -fsanitize=fuzzer -o $@ $^ $(LIBRARIES)
+
+# Clang's pointer check objects to NULL + 0, which is the end of every empty list here.
+fuzz-programs:
+	$(MAKE) $(FUZZ_TARGETS:%=$(BUILD)/fuzz/fuzz-%) BUILD=$(BUILD)/fuzz CC=clang \
+	    CFLAGS='$(CFLAGS) -O1 -fsanitize=fuzzer-no-link $(SANITIZERS) -fno-sanitize=pointer-overflow'
+
+fuzz: $(FUZZ_TARGETS:%=fuzz-%)
+$(FUZZ_TARGETS:%=fuzz-%): fuzz-%: $(BUILD)/shmoo fuzz-programs
+	tests/fuzz/run $(BUILD) $* $(FUZZ_FLAGS)
+
 C_SOURCES = $(wildcard src/*/*.c src/*/*/*.c kernels/*.c probes/*.c plots/*.c tests/*/*.c)
-SHELL_SCRIPTS = $(filter-out %.cu,$(wildcard scripts/*)) tests/slurm .ci/run
+SHELL_SCRIPTS = $(filter-out %.cu,$(wildcard scripts/*)) tests/slurm tests/install \
+    tests/fuzz/run .ci/run
 
 RUFF ?= ruff
 

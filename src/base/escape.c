@@ -1,25 +1,47 @@
 #include "base/escape.h"
 
+#include "base/memory.h"
 #include "base/text.h"
 
 #include <ctype.h>
-#include <stdbool.h>
+#include <errno.h>
+#include <iconv.h>
+#include <stdint.h>
 #include <string.h>
 
-static bool is_control(char character)
+/* Bytes that are no UTF-8, as in a name that was cut short, would make XML and JSON invalid. */
+static void replace_stray_bytes(char *text)
 {
-    return iscntrl((unsigned char)character);
+    while (*text && isascii((unsigned char)*text))
+        text++;
+    if (!*text)
+        return;
+    iconv_t decoder = iconv_open("WCHAR_T", "UTF-8");
+    for (size_t left = strlen(text); left > 0;) {
+        wchar_t decoded[256];
+        size_t room = sizeof decoded;
+        if (iconv(decoder, &text, &left, &(char *){(char *)decoded}, &room) == SIZE_MAX &&
+            errno != E2BIG)
+            *text = '?';
+    }
+    iconv_close(decoder);
+}
+
+static void replace_controls(char *text, const char *spared)
+{
+    replace_stray_bytes(text);
+    for (unsigned char *at = (unsigned char *)text; *at; at++) {
+        /* U+0080 to U+009F, which some terminals obey too. */
+        if (at[0] == 0xc2 && at[1] <= 0x9f)
+            at[0] = at[1] = '?';
+        if (iscntrl(*at) && !strchr(spared, *at))
+            *at = '?';
+    }
 }
 
 void escape_controls(char *text)
 {
-    for (unsigned char *at = (unsigned char *)text; *at; at++) {
-        /* U+0080 to U+009F, which some terminals obey too. */
-        if (at[0] == 0xc2 && at[1] >= 0x80 && at[1] <= 0x9f)
-            at[0] = at[1] = '?';
-        if (is_control((char)*at))
-            *at = '?';
-    }
+    replace_controls(text, "");
 }
 
 char *escape_copy(const char *text)
@@ -29,27 +51,36 @@ char *escape_copy(const char *text)
     return copy;
 }
 
+char *escape_copy_lines(const char *text)
+{
+    char *copy = text_copy(text);
+    replace_controls(copy, "\n");
+    return copy;
+}
+
 void escape_markup(FILE *out, const char *text)
 {
-    for (; *text; text++) {
-        if (strchr("<>&\"'", *text))
-            fprintf(out, "&#%d;", *text);
+    AUTO_FREE char *safe = escape_copy_lines(text);
+    for (const char *at = safe; *at; at++) {
+        if (strchr("<>&\"'", *at))
+            fprintf(out, "&#%d;", *at);
         else
-            fputc(is_control(*text) && *text != '\n' ? '?' : *text, out);
+            fputc(*at, out);
     }
 }
 
 void escape_gnuplot(FILE *out, const char *text)
 {
+    AUTO_FREE char *safe = escape_copy(text);
     fputc('\'', out);
-    for (; *text; text++) {
+    for (text = safe; *text; text++) {
         /* gnuplot's macro pass tracks quotes by its own rules, which a backslash upsets. */
         if (*text == '\'')
             fputs("''", out);
         else if (*text == '\\')
             fputc('/', out);
         else
-            fputc(is_control(*text) ? '?' : *text, out);
+            fputc(*text, out);
     }
     fputc('\'', out);
 }
@@ -65,10 +96,11 @@ void escape_csv(FILE *out, const char *text)
 {
     const char *quote = strpbrk(text, ",;\"") ? "\"" : "";
     fprintf(out, "%s%s", quote, *text && strchr("=+-@", *text) ? "'" : "");
-    for (; *text; text++) {
+    AUTO_FREE char *safe = escape_copy(text);
+    for (text = safe; *text; text++) {
         if (*text == '"')
             fputc('"', out);
-        fputc(is_control(*text) ? '?' : *text, out);
+        fputc(*text, out);
     }
     fputs(quote, out);
 }

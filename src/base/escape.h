@@ -3,11 +3,15 @@
 
 #include <stdio.h>
 
-/* Replaces control characters, terminal escapes among them, with '?'. */
+/* Replaces control characters, terminal escapes among them, and bytes that are no UTF-8 with '?'.
+ */
 void escape_controls(char *text);
 
 /* The same as a copy, which the caller frees. */
 char *escape_copy(const char *text);
+
+/* The same, but line breaks stay. */
+char *escape_copy_lines(const char *text);
 
 /* For HTML and XML, in content and in quoted attributes. */
 void escape_markup(FILE *out, const char *text);

@@ -1,13 +1,20 @@
 #include "base/file.h"
 
+#include "base/janitor.h"
 #include "base/memory.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
+#include <stdint.h>
 #include <string.h>
+#include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+enum {
+    TRIAL_BYTES = 512
+};
 
 bool file_read_descriptor(int descriptor, size_t limit_bytes, Bytes *bytes)
 {
@@ -69,7 +76,7 @@ bool file_write_descriptor(int descriptor, Bytes bytes)
     return true;
 }
 
-static bool is_special(const char *path)
+bool file_is_special(const char *path)
 {
     struct stat status;
     return stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode);
@@ -101,28 +108,41 @@ static bool write_and_close(int descriptor, Bytes bytes, Durability durability)
     return close(descriptor) == 0 && written;
 }
 
-static bool replace_regular(const char *path, Bytes bytes, Durability durability)
+/* The janitor must know a name before it exists, which mkstemp() would not allow. */
+static char *temporary_name(const char *folder, int folder_length)
+{
+    uint64_t number = 0;
+    (void)!getrandom(&number, sizeof number, 0);
+    char *name = text_format("%.*s.shmoo-%d-%016lx", folder_length, folder, getpid(), number);
+    janitor_hold_path(name);
+    return name;
+}
+
+/* Writes a draft beside the file, and either puts it in the file's place or drops it. */
+static bool write_draft(const char *path, Bytes bytes, Durability durability, bool keeps)
 {
     char *target = resolve(path);
-    char *draft = text_format("%s.XXXXXX", target);
-    int descriptor = mkostemp(draft, O_CLOEXEC);
+    char *draft = temporary_name(target, (int)(basename(target) - target));
+    int descriptor = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     if (descriptor >= 0)
         fchmod(descriptor, mode_for(target));
-    bool replaced = write_and_close(descriptor, bytes, durability) && rename(draft, target) == 0;
+    bool written =
+        write_and_close(descriptor, bytes, durability) && (!keeps || rename(draft, target) == 0);
     int cause = errno;
-    if (!replaced && descriptor >= 0)
+    if (descriptor >= 0 && !(written && keeps))
         unlink(draft);
+    janitor_release_path(draft);
     free(draft);
     free(target);
     errno = cause;
-    return replaced;
+    return written;
 }
 
 bool file_replace(const char *path, Bytes bytes, Durability durability, Error *error)
 {
-    bool written = is_special(path)
+    bool written = file_is_special(path)
                        ? write_and_close(open(path, O_WRONLY | O_CLOEXEC), bytes, FILE_DISPOSABLE)
-                       : replace_regular(path, bytes, durability);
+                       : write_draft(path, bytes, durability, true);
     return written || FAIL_UNAVAILABLE(error, "cannot write %s: %s", path, strerror(errno));
 }
 
@@ -132,18 +152,12 @@ bool file_check_writable(const char *path, Error *error)
         return FAIL_INPUT(error, "the output path is empty");
     if (file_is_folder(path))
         return FAIL_INPUT(error, "cannot write %s: it is a folder", path);
-    if (access(path, F_OK) == 0 && access(path, W_OK) != 0)
-        return FAIL_INPUT(error, "cannot write %s: %s", path, strerror(errno));
-    if (is_special(path))
-        return true;
-    AUTO_FREE char *target = resolve(path);
-    AUTO_FREE char *draft = text_format("%s.XXXXXX", target);
-    int descriptor = mkostemp(draft, O_CLOEXEC);
-    if (descriptor < 0)
-        return FAIL_INPUT(error, "cannot write %s: %s", path, strerror(errno));
-    close(descriptor);
-    unlink(draft);
-    return true;
+    /* A full disk shows only to a write that needs room. */
+    char filler[TRIAL_BYTES] = "";
+    bool allowed = access(path, W_OK) == 0 || errno == ENOENT;
+    return (allowed && (file_is_special(path) || write_draft(path, (Bytes){filler, sizeof filler},
+                                                             FILE_DISPOSABLE, false))) ||
+           FAIL_INPUT(error, "cannot write %s: %s", path, strerror(errno));
 }
 
 bool file_is_folder(const char *path)
@@ -187,13 +201,22 @@ char *file_make_scratch_folder(Error *error)
     const char *parent = getenv("TMPDIR");
     if (!parent || !*parent)
         parent = "/tmp";
-    char *path = text_format("%s/shmoo-XXXXXX", parent);
-    if (mkdtemp(path))
+    AUTO_FREE char *folder = text_format("%s/", parent);
+    char *path = temporary_name(folder, (int)strlen(folder));
+    if (mkdir(path, 0700) == 0)
         return path;
     error_set(error, ERROR_UNAVAILABLE, "cannot make a temporary folder in %s: %s (set TMPDIR)",
               parent, strerror(errno));
+    janitor_release_path(path);
     free(path);
     return NULL;
+}
+
+void file_drop_scratch_folder(char *path)
+{
+    file_remove_tree(path);
+    janitor_release_path(path);
+    free(path);
 }
 
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)

@@ -28,9 +28,12 @@ bool file_check_writable(const char *path, Error *error);
 bool file_check_spares(const char *output, const char *const *inputs, size_t count, Error *error);
 
 bool file_is_folder(const char *path);
+bool file_is_special(const char *path); /* it exists, and is neither a file nor a folder */
 bool file_is_same(const char *a, const char *b);
 bool file_make_folders(const char *path, Error *error);
 
-/* A private folder under $TMPDIR, or NULL. The caller removes it and frees the name. */
+/* A private folder under $TMPDIR, or NULL. It lasts until it is dropped, or this process ends. */
 char *file_make_scratch_folder(Error *error);
+void file_drop_scratch_folder(char *path);
+
 void file_remove_tree(const char *path);

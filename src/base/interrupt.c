@@ -8,18 +8,27 @@ static const int signals[] = {SIGINT, SIGTERM, SIGHUP};
 static struct sigaction previous[COUNT_OF(signals)];
 static volatile sig_atomic_t interrupted;
 
-static sighandler_t inherited_child_action, inherited_file_size_action;
+static struct {
+    int number;
+    sighandler_t own, inherited;
+} settings[] = {{SIGCHLD, SIG_DFL}, {SIGXFSZ, SIG_IGN}, {SIGPIPE, SIG_IGN}};
 
 void interrupt_prepare(void)
 {
-    inherited_child_action = signal(SIGCHLD, SIG_DFL);
-    inherited_file_size_action = signal(SIGXFSZ, SIG_IGN);
+    for (size_t i = 0; i < COUNT_OF(settings); i++)
+        settings[i].inherited = signal(settings[i].number, settings[i].own);
 }
 
 void interrupt_restore_inherited(void)
 {
-    signal(SIGCHLD, inherited_child_action);
-    signal(SIGXFSZ, inherited_file_size_action);
+    for (size_t i = 0; i < COUNT_OF(settings); i++)
+        signal(settings[i].number, settings[i].inherited);
+}
+
+void interrupt_ignore(void)
+{
+    for (size_t i = 0; i < COUNT_OF(signals); i++)
+        signal(signals[i], SIG_IGN);
 }
 
 static void remember(int signal_number)

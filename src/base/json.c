@@ -1,5 +1,7 @@
 #include "base/json.h"
 
+#include "base/escape.h"
+#include "base/memory.h"
 #include "base/number.h"
 
 #include <inttypes.h>
@@ -12,7 +14,8 @@ json_t *json_number_or_null(int64_t value)
 json_t *json_text(const char *text)
 {
     json_t *string = json_string(text);
-    return string ? string : json_string("(not UTF-8)");
+    AUTO_FREE char *mended = string ? NULL : escape_copy_lines(text);
+    return string ? string : json_string(mended);
 }
 
 json_t *json_text_or_null(const char *text)

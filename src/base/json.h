@@ -13,7 +13,7 @@ json_t *json_number_or_null(int64_t value);
 /* null for the empty string. */
 json_t *json_text_or_null(const char *text);
 
-/* Never NULL: text that is not UTF-8 becomes a marker. */
+/* Bytes that are no UTF-8 become '?'. */
 json_t *json_text(const char *text);
 
 /* Prints an indented document, and takes over the reference. */

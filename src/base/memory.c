@@ -1,15 +1,25 @@
 #include "base/memory.h"
 
-#include <stdio.h>
 #include <string.h>
+
+static void (*on_exhaustion)(void) = abort;
+
+void memory_on_exhaustion(void (*end_process)(void))
+{
+    on_exhaustion = end_process;
+}
 
 void *memory_require(void *pointer)
 {
-    if (!pointer) {
-        fputs("shmoo: out of host memory\n", stderr);
-        abort();
-    }
-    return pointer;
+    if (pointer)
+        return pointer;
+    on_exhaustion();
+    abort();
+}
+
+void *memory_take(size_t size)
+{
+    return memory_require(malloc(size));
 }
 
 void *memory_zeroed(size_t count, size_t size)

@@ -1,5 +1,4 @@
-/* Allocation that does not return on failure. Every input size is bounded before it gets here, so
- * running out means that the machine has nothing left to report an error with. */
+/* Allocation that does not return on failure. Every input size is bounded before it gets here. */
 #pragma once
 
 #include <stddef.h>
@@ -14,7 +13,11 @@
 /* Frees a heap pointer at the end of its scope. */
 #define AUTO_FREE __attribute__((cleanup(memory_free_at)))
 
+/* Until this is called, running out aborts. */
+void memory_on_exhaustion(void (*end_process)(void));
+
 __attribute__((returns_nonnull)) void *memory_require(void *pointer);
+__attribute__((returns_nonnull)) void *memory_take(size_t size);
 __attribute__((returns_nonnull)) void *memory_zeroed(size_t count, size_t size);
 __attribute__((returns_nonnull)) void *memory_grow(void *array, size_t count, size_t size);
 

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/interrupt.h"
+#include "base/janitor.h"
 #include "base/memory.h"
 #include "base/number.h"
 
@@ -28,7 +29,7 @@ typedef struct {
     Command *command;
     pid_t pid;
     int streams[3];
-    int64_t deadline_ms;
+    int64_t timeout_ms, deadline_ms;
 } Child;
 
 size_t process_processor_count(void)
@@ -58,7 +59,11 @@ static int spawn(Child *child)
     /* A group of its own lets one signal reach whatever it starts in turn. */
     posix_spawnattr_t attributes;
     posix_spawnattr_init(&attributes);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+    sigset_t usual;
+    sigemptyset(&usual);
+    sigaddset(&usual, SIGPIPE);
+    posix_spawnattr_setsigdefault(&attributes, &usual);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF);
     int status = posix_spawnp(&child->pid, argv[0], &actions, &attributes, argv, environ);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
@@ -68,7 +73,8 @@ static int spawn(Child *child)
 /* Takes over `output`, a descriptor for its standard output, unless that is -1. */
 static bool start(Child *child, Command *command, int output, int64_t timeout_ms, Error *error)
 {
-    *child = (Child){.command = command, .deadline_ms = clock_now_ms() + timeout_ms};
+    *child = (Child){
+        .command = command, .timeout_ms = timeout_ms, .deadline_ms = clock_now_ms() + timeout_ms};
     bool ready = true;
     for (int i = 0; i < 3; i++) {
         child->streams[i] = i == 1 && output >= 0 ? output : memfd_create("shmoo", MFD_CLOEXEC);
@@ -77,16 +83,18 @@ static bool start(Child *child, Command *command, int output, int64_t timeout_ms
     ready = ready && file_write_descriptor(child->streams[0], command->input) &&
             lseek(child->streams[0], 0, SEEK_SET) == 0;
     int cause = ready ? spawn(child) : errno;
-    if (cause == 0)
+    if (cause == 0) {
+        janitor_hold_group(child->pid);
         return true;
+    }
     close_streams(child);
     return FAIL_UNAVAILABLE(error, "cannot run %s: %s", command->words[0], strerror(cause));
 }
 
-static bool read_stream(int stream, Bytes *bytes)
+static bool read_stream(int descriptor, Bytes *bytes)
 {
-    return lseek(stream, 0, SEEK_SET) == 0 &&
-           file_read_descriptor(stream, OUTPUT_LIMIT_BYTES, bytes);
+    return lseek(descriptor, 0, SEEK_SET) == 0 &&
+           file_read_descriptor(descriptor, OUTPUT_LIMIT_BYTES, bytes);
 }
 
 static bool collect_if_ended(Child *child, Error *error)
@@ -95,13 +103,15 @@ static bool collect_if_ended(Child *child, Error *error)
     int status;
     if (waitpid(child->pid, &status, WNOHANG) != child->pid)
         return clock_now_ms() < child->deadline_ms ||
-               FAIL_UNAVAILABLE(error, "%s did not finish in time", command->words[0]);
+               FAIL_UNAVAILABLE(error, "%s hung, and was stopped after %ld s", command->words[0],
+                                child->timeout_ms / 1000);
     command->status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
     bool read = (read_stream(child->streams[1], &command->output) &&
                  read_stream(child->streams[2], &command->messages)) ||
                 FAIL_UNAVAILABLE(error, "cannot read the output of %s: %s", command->words[0],
                                  strerror(errno));
     close_streams(child);
+    janitor_release_group(child->pid);
     return read;
 }
 
@@ -109,6 +119,7 @@ static void abandon(Child *child)
 {
     kill(-child->pid, SIGKILL);
     process_kill(child->pid);
+    janitor_release_group(child->pid);
     close_streams(child);
 }
 
@@ -117,6 +128,7 @@ bool process_run(Command *commands, size_t count, int64_t timeout_ms, Error *err
     size_t width = process_processor_count();
     AUTO_FREE Child *children = memory_zeroed(width, sizeof *children);
     size_t started = 0;
+    janitor_begin();
     bool fine = true;
     for (bool busy = count > 0; busy && fine;) {
         usleep(POLL_US);
@@ -133,11 +145,12 @@ bool process_run(Command *commands, size_t count, int64_t timeout_ms, Error *err
     for (Child *child = children; child < children + width; child++)
         if (child->command)
             abandon(child);
+    janitor_end();
     return fine;
 }
 
-bool process_stream(Command *command, int silence_ms, LineVisitor *visit, void *context,
-                    Error *error)
+static bool stream(Command *command, int silence_ms, LineVisitor *visit, void *context,
+                   Error *error)
 {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0)
@@ -145,7 +158,7 @@ bool process_stream(Command *command, int silence_ms, LineVisitor *visit, void *
     /* A roomy pipe lets the command run on while a line is being handled. */
     fcntl(ends[0], F_SETPIPE_SZ, LINE_LIMIT_BYTES);
     Child child;
-    bool fine = start(&child, command, ends[1], 0, error);
+    bool fine = start(&child, command, ends[1], silence_ms, error);
     if (fine) {
         /* Only the child may hold the pipe open, and an empty file stands for its output. */
         close(ends[1]);
@@ -158,6 +171,16 @@ bool process_stream(Command *command, int silence_ms, LineVisitor *visit, void *
         fine = collect_if_ended(&child, error);
     if (child.command)
         abandon(&child);
+    return fine;
+}
+
+bool process_stream(Command *command, int silence_ms, LineVisitor *visit, void *context,
+                    Error *error)
+{
+    /* Started later, the janitor would inherit the pipe and hold it open. */
+    janitor_begin();
+    bool fine = stream(command, silence_ms, visit, context, error);
+    janitor_end();
     return fine;
 }
 

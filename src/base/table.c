@@ -1,5 +1,6 @@
 #include "base/table.h"
 
+#include "base/escape.h"
 #include "base/memory.h"
 #include "base/text.h"
 
@@ -7,7 +8,7 @@
 
 void table_add(Table *table, const char *entry)
 {
-    *ARRAY_PUSH(table->entries, table->count) = text_copy(entry);
+    *ARRAY_PUSH(table->entries, table->count) = escape_copy_lines(entry);
 }
 
 void table_add_row(Table *table, const char *const *entries)

@@ -18,6 +18,11 @@ static bool load_baseline(const Options *options, const Setup *setup, Results *b
                           Error *error)
 {
     AUTO_FREE char *path = measure_expand_path(options->baseline, setup);
+    if (file_is_special(path))
+        return FAIL_INPUT(
+            error,
+            "%s is a pipe or a device; a baseline is read more than once, so it must be a file",
+            path);
     if (!results_load(path, baseline, error))
         return false;
     for (size_t i = 0; i < options->word_count; i++) {

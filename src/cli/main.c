@@ -4,7 +4,10 @@
 #include "cli/commands.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <jansson.h>
 #include <string.h>
+#include <unistd.h>
 
 static const Subcommand *const commands[] = {
     &run_command,     &sweep_command, &plot_command,  &verify_command,   &diff_command,
@@ -49,11 +52,37 @@ static Status dispatch(int argc, char **argv)
     return STATUS_USAGE;
 }
 
+/* A file that got a closed stream's number would get its messages too. Using these still fails. */
+static void plug_closed_streams(void)
+{
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        if (fcntl(stream, F_GETFD) < 0)
+            open("/dev/null", (stream == STDIN_FILENO ? O_WRONLY : O_RDONLY) | O_CLOEXEC);
+}
+
+_Noreturn static void run_out_of_memory(void)
+{
+    status_say("out of host memory");
+    _exit(STATUS_UNMEASURED);
+}
+
+static bool finish_output(void)
+{
+    /* The cause of an earlier failure is long gone from errno, so it is met again. */
+    if (ferror(stdout))
+        putchar('\n');
+    return fflush(stdout) == 0 && !ferror(stdout);
+}
+
 int main(int argc, char **argv)
 {
+    plug_closed_streams();
     interrupt_prepare();
+    memory_on_exhaustion(run_out_of_memory);
+    /* jansson would otherwise leave out, in silence, what it has no room for. */
+    json_set_alloc_funcs(memory_take, free);
     Status status = dispatch(argc, argv);
-    if (fflush(stdout) != 0 || ferror(stdout)) {
+    if (!finish_output()) {
         status_say("cannot write the output: %s", strerror(errno));
         status = status_worse(status, STATUS_UNMEASURED);
     }

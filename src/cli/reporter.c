@@ -10,7 +10,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
-#include <signal.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -75,12 +74,9 @@ static void report_until_closed(Desk *desk, int lifeline)
 _Noreturn static void serve(const Ledger *ledger, const Options *options, int log, int lifeline)
 {
     guest_ignore_signals();
-    signal(SIGPIPE, SIG_IGN);
-    /* The program's pipes are let go of, and their numbers stay taken. */
-    int nothing = open("/dev/null", O_RDWR);
-    for (int stream = STDIN_FILENO; stream <= STDOUT_FILENO; stream++)
-        if (stream != log && stream != lifeline)
-            dup2(nothing, stream);
+    /* The other ends of the program's pipes must see it close them. */
+    dup2(lifeline, STDIN_FILENO);
+    dup2(lifeline, STDOUT_FILENO);
     Desk desk = {options, log, .journal.ledger = ledger};
     report_until_closed(&desk, lifeline);
     _exit(desk.log_failed ? STATUS_UNMEASURED : STATUS_FINE);

@@ -24,7 +24,11 @@ bool api_start_runtime(int device_index, Error *error)
 
 int api_set_attribute(const Kernel *kernel, CUfunction_attribute attribute, int value)
 {
-    /* Both APIs give the attributes the same numbers. */
+    _Static_assert((int)cudaFuncAttributeMaxDynamicSharedMemorySize ==
+                           CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES &&
+                       (int)cudaFuncAttributeNonPortableClusterSizeAllowed ==
+                           CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED,
+                   "both APIs give the attributes the same numbers");
     if (kernel->api == API_RUNTIME)
         return cudaFuncSetAttribute(kernel->kernel, (enum cudaFuncAttribute)attribute, value);
     return driver.cuFuncSetAttribute(kernel->function, attribute, value);

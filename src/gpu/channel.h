@@ -7,7 +7,6 @@
 #include <stdatomic.h>
 
 enum {
-
     IMAGE_LIMIT_BYTES = 8 << 20
 };
 
@@ -58,10 +57,11 @@ typedef struct {
     Detail detail;
 
     atomic_uint_fast64_t heartbeat;
-    bool careful;       /* run every job alone, so that a fault has one suspect */
-    size_t current_job; /* the first of the jobs in flight */
-    int sticky_error;   /* why the context is lost */
-    bool spoiled;       /* no fault, but a setting could not be put back */
+    atomic_bool stopping; /* the one thing written out of turn: start no more jobs */
+    bool careful;         /* run every job alone, so that a fault has one suspect */
+    size_t current_job;   /* the first of the jobs in flight */
+    int sticky_error;     /* why the context is lost */
+    bool spoiled;         /* no fault, but a setting could not be put back */
     size_t job_count;
     Job jobs[BATCH_LIMIT];
 

@@ -6,6 +6,12 @@
 
 #include <cuda.h>
 
+/* Before 13 the header leaves this at its first version, which gives a MIG instance its GPU's UUID.
+ */
+#ifndef cuDeviceGetUuid
+#define cuDeviceGetUuid cuDeviceGetUuid_v2
+#endif
+
 /* All are in CUDA 12.0. cuda.h renames some to their current symbol versions. */
 /* clang-format off */
 #define DRIVER_FUNCTIONS(X) \

@@ -143,7 +143,7 @@ static bool can_join(const Context *context, const Job *first, const Job *job)
 bool groups_run(Context *context)
 {
     Job *end = context->channel->jobs + context->channel->job_count;
-    for (Job *job = context->channel->jobs; job < end; job++) {
+    for (Job *job = context->channel->jobs; job < end && !context->channel->stopping; job++) {
         if (job->done)
             continue;
         Group group = {context, job, 1};

@@ -1,12 +1,12 @@
 #include "gpu/serve.h"
 
+#include "base/interrupt.h"
 #include "base/memory.h"
 #include "gpu/group.h"
 #include "gpu/observe.h"
 #include "gpu/query.h"
 #include "gpu/visible.h"
 
-#include <signal.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -32,10 +32,8 @@ static bool answer(Context *context, Request request)
 
 _Noreturn void serve_requests(Channel *channel, int socket)
 {
-    /* Signals to the whole job are the supervisor's to act on, and stdout is for its results. */
-    signal(SIGINT, SIG_IGN);
-    signal(SIGTERM, SIG_IGN);
-    signal(SIGHUP, SIG_IGN);
+    interrupt_ignore();
+    /* Standard output is for the supervisor's results. */
     dup2(STDERR_FILENO, STDOUT_FILENO);
     /* A crash is an outcome here, and may happen many times. */
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});

@@ -124,8 +124,9 @@ static void take_measures(Shelf *shelf, ShelfEntry *entry, const Measures *measu
 
 static void take_load_error(Shelf *shelf, ShelfEntry *entry, const Load *load)
 {
-    Phrase message = *load->log ? process_message(load->log, "error ")
-                                : phrase("loading failed with error %d", load->error);
+    Phrase message =
+        *load->log ? process_message(load->log, "error ")
+                   : phrase("loading failed with %s", code_text(load->error, API_DRIVER).text);
     Cell cell =
         cell_skipped(load->error == CODE_OUT_OF_MEMORY ? REMARK_NO_MEMORY : REMARK_BUILD_FAILED);
     if (kernel_log_names_limit(load->log))

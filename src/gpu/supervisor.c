@@ -1,8 +1,9 @@
 #include "gpu/supervisor.h"
 
+#include "launch/codes.h"
+
 enum {
-    FAULT_LIMIT = 100, /* beyond this the GPU is broken, and each further cell costs a restart */
-    CODE_WATCHDOG = 702
+    FAULT_LIMIT = 100 /* beyond this the GPU is broken, and each further cell costs a restart */
 };
 
 /* Loads the kernels of the open jobs, and closes those whose kernel cannot be had. */

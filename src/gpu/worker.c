@@ -45,8 +45,10 @@ static Reply await_reply(Worker *worker, int64_t timeout_ms, Error *error)
     uint64_t heartbeat = worker->channel->heartbeat;
     /* Counting polls, not time, keeps a suspended job from looking like a hang. */
     for (int64_t silent_ms = 0; silent_ms < timeout_ms; silent_ms += POLL_MS) {
-        if (!interrupt_check(error))
-            return REPLY_INTERRUPTED;
+        worker->channel->stopping = !interrupt_check(error);
+        /* Killing a client of MPS while its kernels run can wreck the other clients. */
+        if (worker->channel->stopping && !worker->channel->setup.device.mps)
+            break;
         if (poll(&(struct pollfd){.fd = worker->socket, .events = POLLIN}, 1, POLL_MS) > 0) {
             unsigned char succeeded;
             if (read(worker->socket, &succeeded, 1) != 1)
@@ -72,6 +74,8 @@ Reply worker_call(Worker *worker, Request request, Error *error)
     Reply reply = REPLY_DIED;
     if (send(worker->socket, &byte, 1, MSG_NOSIGNAL) == 1)
         reply = await_reply(worker, worker->timeout_ms * (runs ? 1 : SLOW_REQUEST_FACTOR), error);
+    if (channel->stopping)
+        reply = REPLY_INTERRUPTED;
     if (reply != REPLY_DONE && reply != REPLY_FAILED)
         worker_stop(worker);
     return reply;

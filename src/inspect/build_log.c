@@ -3,12 +3,15 @@
 #include "base/lines.h"
 #include "base/memory.h"
 #include "inspect/figures.h"
+#include "inspect/log_line.h"
 
 #include <ctype.h>
 #include <string.h>
+#include <sys/stat.h>
 
 enum {
-    STREAM_COUNT = 256
+    STREAM_COUNT = 256,
+    LOG_LIMIT_GIB = 2
 };
 
 /* The report in progress. MSBuild numbers the lines of parallel projects, so each has its own. */
@@ -24,40 +27,15 @@ typedef struct {
     Stream *stream;
     FoundKernel target; /* of the cuobjdump section in hand */
     bool target_is_fresh;
+    int64_t bytes;
 } Log;
-
-/* Drops colour codes, straightens quotes and makes each run of blanks one space. */
-static void normalise(char *line)
-{
-    char *out = line;
-    for (const char *at = line; *at; at++) {
-        char character = *at;
-        if (character == '\033' && at[1] == '[') {
-            at += 1 + strspn(at + 2, "0123456789;");
-            at += at[1] != '\0';
-            continue;
-        }
-        if (character == '\xe2' &&
-            (text_starts_with(at, "\u2018") || text_starts_with(at, "\u2019"))) {
-            character = '\'';
-            at += 2;
-        } else if (character == '\t' || (character == '\xc2' && at[1] == '\xa0')) {
-            at += character != '\t';
-            character = ' ';
-        }
-        if (character != ' ' || (out > line && out[-1] != ' '))
-            *out++ = character;
-    }
-    out -= out > line && out[-1] == ' ';
-    *out = '\0';
-}
 
 static bool fail_interleaved(Error *error)
 {
     return FAIL_INPUT(
-        error, "the reports of parallel builds are interleaved here, or one is cut short, so "
-               "figures could go "
-               "to the wrong kernel; build with one job or with make -O, or give the binary");
+        error,
+        "the reports of parallel builds are interleaved here, or one is cut short, so figures "
+        "could go to the wrong kernel; build with one job or with make -O, or give the binary");
 }
 
 static void forget(Stream *stream)
@@ -274,11 +252,20 @@ static const Statement *next_statement(char *text, char **start, unsigned *absen
     return first;
 }
 
+static bool check_size(int64_t bytes, Error *error)
+{
+    return bytes <= LOG_LIMIT_GIB * GIB ||
+           FAIL_INPUT(error, "the log is larger than the limit of %d GiB", LOG_LIMIT_GIB);
+}
+
 /* A web page may have joined a whole report into one line, so a line can hold many statements. */
 static bool visit(void *context, char *line, Error *error)
 {
     Log *log = context;
-    normalise(line);
+    log->bytes += (int64_t)strlen(line) + 1;
+    if (!check_size(log->bytes, error))
+        return false;
+    log_line_normalise(line);
     size_t digits = strspn(line, "0123456789");
     log->stream = &log->streams[line[digits] == '>' ? strtoul(line, NULL, 10) % STREAM_COUNT : 0];
     char *start = NULL;
@@ -304,7 +291,10 @@ bool build_log_read(int descriptor, Bytes start, FoundKernels *kernels, Error *e
     AUTO_FREE Log *log = memory_zeroed(1, sizeof *log);
     log->kernels = kernels;
     log->target.capability = UNKNOWN;
-    bool read = lines_read(descriptor, start, -1, visit, log, error);
+    struct stat file = {0};
+    fstat(descriptor, &file);
+    bool read =
+        check_size(file.st_size, error) && lines_read(descriptor, start, -1, visit, log, error);
     for (Stream *stream = log->streams; stream < log->streams + STREAM_COUNT; stream++) {
         if (read && stream->open.name)
             read = FAIL_INPUT(error, "it ends in the middle of the report on %.200s",

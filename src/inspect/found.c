@@ -8,6 +8,8 @@
 
 enum {
     KERNEL_LIMIT = 1000000,
+    NAMES_LIMIT_MIB = 256,
+    NAMESAKE_LIMIT = 1000, /* they are compared in pairs */
     RESERVED_BYTES = 1024,
     FIRST_WITH_RESERVED = 90
 };
@@ -49,6 +51,9 @@ bool found_add(FoundKernels *kernels, const FoundKernel *kernel, Error *error)
         return true;
     if (kernels->count == KERNEL_LIMIT)
         return FAIL_INPUT(error, "there are over %d kernels, the limit", KERNEL_LIMIT);
+    kernels->name_bytes += strlen(kernel->name);
+    if (kernels->name_bytes > NAMES_LIMIT_MIB * MIB)
+        return FAIL_INPUT(error, "the kernels' names take over %d MiB, the limit", NAMES_LIMIT_MIB);
     FoundKernel *copy = memory_zeroed(1, sizeof *copy);
     *copy = *kernel;
     copy->name = text_copy(kernel->name);
@@ -115,7 +120,7 @@ static void settle_name(FoundKernel *first, FoundKernel *end)
     }
 }
 
-void found_settle(FoundKernels *kernels)
+bool found_settle(FoundKernels *kernels, Error *error)
 {
     FoundKernel *list = kernels->list = memory_zeroed(kernels->count, sizeof *list);
     size_t count = 0;
@@ -126,6 +131,11 @@ void found_settle(FoundKernels *kernels)
         free(root);
     }
     qsort(list, count, sizeof *list, by_name_and_target);
+    kernels->count = count;
+    for (size_t i = NAMESAKE_LIMIT; i < count; i++)
+        if (text_equal(list[i].name, list[i - NAMESAKE_LIMIT].name))
+            return FAIL_INPUT(error, "%.200s has over %d different reports, the limit",
+                              list[i].name, NAMESAKE_LIMIT);
     kernels->count = 0;
     for (size_t first = 0, end = 0; first < count; first = end) {
         while (end < count && text_equal(list[end].name, list[first].name))
@@ -136,6 +146,7 @@ void found_settle(FoundKernels *kernels)
             if (list[i].name)
                 list[kernels->count++] = list[i];
     }
+    return true;
 }
 
 void found_release(FoundKernels *kernels)

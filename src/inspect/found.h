@@ -29,6 +29,7 @@ typedef struct {
 typedef struct {
     FoundKernel *list;
     size_t count;
+    size_t name_bytes;
     bool from_ptx; /* so the figures are for the target that was asked for */
     void *index;   /* a tsearch() tree, so that a log that repeats itself takes no more memory */
 } FoundKernels;
@@ -43,7 +44,7 @@ void found_set_target(FoundKernel *kernel, const char *digits);
 bool found_add(FoundKernels *kernels, const FoundKernel *kernel, Error *error);
 
 /* Sorts them by name and target, and lets what the linker and the errors say overrule ptxas. */
-void found_settle(FoundKernels *kernels);
+bool found_settle(FoundKernels *kernels, Error *error);
 void found_release(FoundKernels *kernels);
 
 /* The needs on a GPU of this capability, without the shared bytes that the system reserves. */

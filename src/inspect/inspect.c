@@ -53,11 +53,11 @@ static bool compile_in(const char *folder, const char *path, int64_t capability,
 
 static bool read_ptx(const char *path, int64_t capability, FoundKernels *kernels, Error *error)
 {
-    AUTO_FREE char *folder = file_make_scratch_folder(error);
+    char *folder = file_make_scratch_folder(error);
     if (!folder)
         return false;
     bool read = compile_in(folder, path, capability, kernels, error);
-    file_remove_tree(folder);
+    file_drop_scratch_folder(folder);
     return read;
 }
 
@@ -87,7 +87,7 @@ bool inspect_file(const char *path, int64_t capability, FoundKernels *kernels, E
         return FAIL_INPUT(error, "cannot read %s: %s", path, strerror(errno));
     bool read = read_open_file(descriptor, path, capability, kernels, error);
     close(descriptor);
-    found_settle(kernels);
+    read = found_settle(kernels, error) && read;
     if (read && kernels->count == 0)
         read = FAIL_INPUT(
             error, "it has no compiled kernel's figures; give a binary with device code, or the "

@@ -102,6 +102,7 @@ static bool parse_values(char *text, Range *range, Error *error)
         if (!list_span(range, &span, error))
             return false;
     } while (text);
+    range->listed = range->count;
     sort_unique(range);
     range->spacing = spacing_of(range->values, range->count);
     return true;

@@ -19,6 +19,7 @@ typedef struct {
     Spacing spacing;
     int64_t first, step; /* an even range is computed, so it takes no memory */
     int64_t *values;     /* any other is listed */
+    size_t listed;       /* how many values that took, with any repeats */
 } Range;
 
 /* Reads AXIS=RANGE. Release the range whether or not this succeeds. */

@@ -3,23 +3,25 @@
 #include "base/json.h"
 #include "base/memory.h"
 #include "launch/flags.h"
+#include "results/rows.h"
 #include "results/store.h"
 
-#include <ctype.h>
-#include <errno.h>
 #include <string.h>
 
 /* A few bytes can claim any number of cells, so a file's claims are bounded before they are met. */
 enum {
-    RUN_LIMIT = 16000000,
-    ENTRY_LIMIT = 4096
+    ENTRY_LIMIT = 4096,
+    LISTED_VALUE_LIMIT = 4000000,
+    NAME_LIMIT_BYTES = 100,
+    /* Parsed JSON takes up to a hundred times the room of its text. */
+    CONTAINER_LIMIT = 200000,
+    VALUE_LIMIT = 3000000
 };
 
 typedef struct {
     Results *results;
-    Cell *kinds;
-    size_t kind_count;
-    size_t cell_total, run_total;
+    Kinds kinds;
+    size_t cell_total, plane_total, listed_total, runs_left;
     Error *error;
 } Reader;
 
@@ -45,7 +47,7 @@ static bool read_cell(json_t *object, Cell *cell, Error *error)
 
 static bool read_kind(Reader *reader, json_t *object)
 {
-    return read_cell(object, ARRAY_PUSH(reader->kinds, reader->kind_count), reader->error);
+    return read_cell(object, ARRAY_PUSH(reader->kinds.list, reader->kinds.count), reader->error);
 }
 
 /* Always leaves a label that can be released. */
@@ -57,7 +59,9 @@ static bool read_label(json_t *object, Label *label, Error *error)
     bool read =
         json_read(object, error, "{ss ss ss}", "probe", &probe, "name", &name, "title", &title);
     *label = label_new(probe, name, title);
-    return read;
+    return read &&
+           ((strlen(probe) <= NAME_LIMIT_BYTES && strlen(name) <= NAME_LIMIT_BYTES) ||
+            FAIL_INPUT(error, "a name is longer than the limit of %d bytes", NAME_LIMIT_BYTES));
 }
 
 static bool read_entry(json_t *object, Label *label, Launch *launch, Error *error)
@@ -78,73 +82,6 @@ static bool read_budget(json_t *object, Budget *budget, Error *error)
     return launch_ms > 0 || FAIL_INPUT(error, "launch_ms is not positive");
 }
 
-/* Reads a number and the one character after it; a space also stands for the end of the text. */
-static bool read_number(const char **text, char terminator, int64_t *value)
-{
-    *text += strspn(*text, " ");
-    if (!isdigit((unsigned char)**text))
-        return false;
-    char *end;
-    errno = 0;
-    *value = strtoll(*text, &end, 10);
-    *text = *end ? end + 1 : end;
-    return errno == 0 && (*end ? *end : ' ') == terminator;
-}
-
-/* Reads "NUMBER<separator>KIND". */
-static bool read_pair(Reader *reader, const char **text, char separator, Trial *pair)
-{
-    int64_t kind;
-    if (!read_number(text, separator, &pair->value) || !read_number(text, ' ', &kind) ||
-        (size_t)kind >= reader->kind_count)
-        return FAIL_INPUT(reader->error, "a row or a list of trials is damaged");
-    pair->cell = reader->kinds[kind];
-    return true;
-}
-
-static bool read_runs(Reader *reader, const char *text, size_t width, Cells *row)
-{
-    while (*text) {
-        Trial run;
-        if (!read_pair(reader, &text, '*', &run))
-            return false;
-        if ((size_t)run.value > width - cells_count(row))
-            return FAIL_INPUT(reader->error, "a row is longer than its x axis");
-        cells_append(row, run.cell, (size_t)run.value);
-    }
-    return cells_count(row) == width ||
-           FAIL_INPUT(reader->error, "a row is shorter than its x axis");
-}
-
-static bool append_rows(Reader *reader, Sweep *sweep, const Cells *row, size_t repeat)
-{
-    if (row->run_count == 1) {
-        cells_append(&sweep->cells, row->runs[0].cell, repeat * cells_count(row));
-        return true;
-    }
-    reader->run_total += repeat * row->run_count;
-    if (reader->run_total > RUN_LIMIT)
-        return FAIL_INPUT(reader->error, "it has over %d runs of cells, the limit", RUN_LIMIT);
-    for (; repeat > 0; repeat--)
-        for (const Run *run = row->runs; run < row->runs + row->run_count; run++)
-            cells_append(&sweep->cells, run->cell, run->end - cells_run_start(row, run));
-    return true;
-}
-
-static bool read_row(Reader *reader, const char *text, Sweep *sweep)
-{
-    size_t width = sweep_extent(sweep, 0);
-    size_t rows_left = (sweep_size(sweep) - cells_count(&sweep->cells)) / width;
-    int64_t repeat;
-    if (!text || !read_number(&text, ':', &repeat) || (size_t)repeat > rows_left)
-        return FAIL_INPUT(reader->error, "its rows do not match its axes");
-    Cells row = {0};
-    bool read =
-        read_runs(reader, text, width, &row) && append_rows(reader, sweep, &row, (size_t)repeat);
-    cells_release(&row);
-    return read;
-}
-
 static bool read_ranges(Reader *reader, json_t *ranges, Sweep *sweep)
 {
     if (json_array_size(ranges) < 1 || json_array_size(ranges) > SWEEP_AXES)
@@ -154,7 +91,14 @@ static bool read_ranges(Reader *reader, json_t *ranges, Sweep *sweep)
         if (!json_read(json_array_get(ranges, axis), reader->error, "s", &text) ||
             !sweep_add_range(sweep, text, reader->error))
             return false;
+        reader->listed_total += sweep->ranges[axis].listed;
     }
+    if (reader->listed_total > LISTED_VALUE_LIMIT)
+        return FAIL_INPUT(reader->error, "the file's axes list over %d values, the limit",
+                          LISTED_VALUE_LIMIT);
+    reader->plane_total += sweep_extent(sweep, 2);
+    if (reader->plane_total > ENTRY_LIMIT)
+        return FAIL_INPUT(reader->error, "the file has over %d planes, the limit", ENTRY_LIMIT);
     reader->cell_total += sweep_size(sweep);
     return reader->cell_total <= CELL_LIMIT ||
            FAIL_INPUT(reader->error, "the file has over %d cells, the limit", CELL_LIMIT);
@@ -172,7 +116,8 @@ static bool read_sweep(Reader *reader, json_t *object)
         !read_ranges(reader, ranges, sweep))
         return false;
     for (size_t i = 0; i < json_array_size(rows); i++)
-        if (!read_row(reader, json_string_value(json_array_get(rows, i)), sweep))
+        if (!rows_read(&reader->kinds, json_string_value(json_array_get(rows, i)), sweep,
+                       &reader->runs_left, error))
             return false;
     return cells_count(&sweep->cells) == sweep_size(sweep) ||
            FAIL_INPUT(error, "its rows do not match its axes");
@@ -187,7 +132,7 @@ static bool read_trials(Reader *reader, json_t *object, Edge *edge)
         return false;
     for (int64_t previous = edge->low - 1; *text;) {
         Trial trial;
-        if (!read_pair(reader, &text, '=', &trial))
+        if (!rows_read_pair(&reader->kinds, &text, '=', &trial, reader->error))
             return false;
         if (trial.value <= previous || trial.value > edge->high || edge->trial_count == ENTRY_LIMIT)
             return FAIL_INPUT(reader->error, "its trials are out of order, range or number");
@@ -302,7 +247,7 @@ static bool read_document(json_t *root, Results *results, Error *error)
         return FAIL_INPUT(error, "format version %lld is newer than this shmoo's %d; update shmoo",
                           version, FORMAT_VERSION);
 
-    Reader reader = {.results = results, .error = error};
+    Reader reader = {.results = results, .runs_left = RUN_LIMIT, .error = error};
     int complete = 0;
     bool read = json_read(root, error, "{sb}", "complete", &complete) &&
                 setup_from_json(root, &results->setup, error) &&
@@ -312,20 +257,42 @@ static bool read_document(json_t *root, Results *results, Error *error)
                 read_list(&reader, root, "observations", read_observation) &&
                 read_list(&reader, root, "omissions", read_omission) &&
                 read_list(&reader, root, "notes", read_note) && check_names_differ(results, error);
-    free(reader.kinds);
+    free(reader.kinds.list);
     results->complete = read && complete && results_tally(results).missing == 0;
     return read || FAIL_WITHIN(error, "not a valid results file");
 }
 
+static size_t count_marks(const char *text, const char *marks)
+{
+    size_t count = 0;
+    for (; (text = strpbrk(text, marks)); text++)
+        count++;
+    return count;
+}
+
+static bool fail_to_parse(Bytes text, const json_error_t *problem, Error *error)
+{
+    if (json_error_code(problem) == json_error_premature_end_of_input)
+        return FAIL_INPUT(error, "the file is empty or truncated");
+    bool typeset = problem->position > 0 && (size_t)problem->position <= text.size &&
+                   (text.data[problem->position - 1] & 0x80);
+    return FAIL_INPUT(error, "not a shmoo results file: invalid JSON on line %d: %s%s",
+                      problem->line, problem->text,
+                      typeset ? "; is that a no-break space or a curly quote from a web page?"
+                              : "");
+}
+
 static bool parse(Bytes text, Results *results, Error *error)
 {
+    if (count_marks(text.data, "{[") > CONTAINER_LIMIT || count_marks(text.data, ",") > VALUE_LIMIT)
+        return FAIL_INPUT(error,
+                          "not a shmoo results file: it is over the limit of %d values, or of %d "
+                          "lists and objects",
+                          VALUE_LIMIT, CONTAINER_LIMIT);
     json_error_t problem;
     json_t *root = json_loadb(text.data, text.size, JSON_REJECT_DUPLICATES, &problem);
-    if (!root && json_error_code(&problem) == json_error_premature_end_of_input)
-        return FAIL_INPUT(error, "the file is empty or truncated");
     if (!root)
-        return FAIL_INPUT(error, "not a shmoo results file: invalid JSON on line %d: %s",
-                          problem.line, problem.text);
+        return fail_to_parse(text, &problem, error);
     bool read = read_document(root, results, error);
     json_decref(root);
     return read;

@@ -2,24 +2,10 @@
 #include "base/json.h"
 #include "base/memory.h"
 #include "launch/flags.h"
+#include "results/rows.h"
 #include "results/store.h"
 
 #include <inttypes.h>
-
-/* The distinct cells of a file, which its rows and trials refer to by number. */
-typedef struct {
-    Cell *cells;
-    size_t count;
-} Kinds;
-
-static size_t kind_of(Kinds *kinds, Cell cell)
-{
-    for (size_t i = 0; i < kinds->count; i++)
-        if (cell_equal(kinds->cells[i], cell))
-            return i;
-    *ARRAY_PUSH(kinds->cells, kinds->count) = cell;
-    return kinds->count - 1;
-}
 
 static void set_name(json_t *object, const char *key, const char *name)
 {
@@ -54,40 +40,6 @@ static json_t *budget_to_json(Budget budget)
                      budget.takes_memory);
 }
 
-static char *row_text(const Cells *cells, size_t start, size_t width, Kinds *kinds)
-{
-    Bytes text;
-    FILE *out = text_stream(&text);
-    size_t at = start;
-    for (const Run *run = cells_find(cells, start); at < start + width; run++) {
-        size_t end = run->end < start + width ? run->end : start + width;
-        fprintf(out, " %zu*%zu", end - at, kind_of(kinds, run->cell));
-        at = end;
-    }
-    fclose(out);
-    return text.data;
-}
-
-static json_t *rows_to_json(const Sweep *sweep, Kinds *kinds)
-{
-    json_t *rows = json_array();
-    size_t width = sweep_extent(sweep, 0);
-    char *pending = row_text(&sweep->cells, 0, width, kinds);
-    size_t repeat = 1;
-    for (size_t start = width; pending; start += width) {
-        char *row = start < sweep_size(sweep) ? row_text(&sweep->cells, start, width, kinds) : NULL;
-        if (row && text_equal(row, pending)) {
-            repeat++;
-        } else {
-            json_array_append_new(rows, json_sprintf("%zu:%s", repeat, pending));
-            repeat = 1;
-        }
-        free(pending);
-        pending = row;
-    }
-    return rows;
-}
-
 static json_t *sweep_to_json(const Sweep *sweep, Kinds *kinds)
 {
     json_t *ranges = json_array();
@@ -105,7 +57,7 @@ static json_t *edge_to_json(const Edge *edge, Kinds *kinds)
     FILE *out = text_stream(&trials);
     for (size_t i = 0; i < edge->trial_count; i++)
         fprintf(out, "%s%" PRId64 "=%zu", i ? " " : "", edge->trials[i].value,
-                kind_of(kinds, edge->trials[i].cell));
+                kinds_place(kinds, edge->trials[i].cell));
     fclose(out);
 
     json_t *rest = json_pack(
@@ -154,8 +106,8 @@ static void add_findings(json_t *root, const Results *results)
     for (size_t i = 0; i < results->observation_count; i++)
         json_array_append_new(list, observation_to_json(&results->observations[i]));
     for (size_t i = 0; i < kinds.count; i++)
-        json_array_append_new(kind_list, cell_to_json(kinds.cells[i]));
-    free(kinds.cells);
+        json_array_append_new(kind_list, cell_to_json(kinds.list[i]));
+    free(kinds.list);
 }
 
 json_t *results_to_json(const Results *results)
@@ -179,13 +131,31 @@ json_t *results_to_json(const Results *results)
     return root;
 }
 
+/* No fewer than a reader counts, which begins a run with each row that has several. */
+static size_t count_runs(const Results *results)
+{
+    size_t count = 0;
+    for (const Sweep *sweep = results->sweeps; sweep < results->sweeps + results->sweep_count;
+         sweep++)
+        count += sweep->cells.run_count +
+                 (size_t)number_min((int64_t)sweep->cells.run_count,
+                                    (int64_t)(sweep_size(sweep) / sweep_extent(sweep, 0)));
+    return count;
+}
+
 bool results_save(const Results *results, const char *path, Error *error)
 {
     Bytes text;
     FILE *out = text_stream(&text);
     json_print_new(results_to_json(results), out);
     fclose(out);
-    bool saved = file_replace(path, text, FILE_DURABLE, error);
+    /* A file that could not be opened again must not replace one that can. */
+    bool fits = text.size <= RESULTS_LIMIT_BYTES && count_runs(results) <= RUN_LIMIT;
+    bool saved = fits ? file_replace(path, text, FILE_DURABLE, error)
+                      : FAIL_UNAVAILABLE(error,
+                                         "%s was not saved: its cells vary too much for a results "
+                                         "file. Use --format csv, or a smaller sweep",
+                                         path);
     free(text.data);
     return saved;
 }

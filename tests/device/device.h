@@ -11,13 +11,14 @@
 #include <stdint.h>
 
 typedef struct {
-    long devices, driver, capability, sms, mig, watchdog, free_mib, clusters, serial;
+    long devices, driver, capability, sms, mig, mps, watchdog, free_mib, clusters, serial;
     long threads, reported_threads, grid_y, optin, reg_unit, granularity, shape_error;
     long stack_factor; /* on what a frame reserves */
     long hog_overhead; /* registers that its compiler needs beside the hog's values */
 
     /* Blocks of exactly this many threads misbehave; a flake or a fluke only the first time. */
     long hole, wrong, crash, sticky, hang, flake, fluke;
+    long slow; /* these run for a second, during which the file "test-device-is-busy" exists */
     long crash_loading; /* kernels with this many registers */
     long only_device;   /* if not -1, the others behave */
     long busy, broken;  /* the device that cannot be opened; cuInit's error */

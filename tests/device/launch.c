@@ -14,6 +14,8 @@ typedef struct {
     double threads, blocks;
 } Request;
 
+#define BUSY_MARKER "test-device-is-busy"
+
 static bool hanging;
 
 static CUresult check_shape(const Request *request)
@@ -118,6 +120,8 @@ static CUresult run(const Request *request, void **arguments)
         state.sticky_error = CUDA_ERROR_ILLEGAL_ADDRESS;
     if (planted(request, settings.hang))
         hanging = true;
+    if (planted(request, settings.slow))
+        close(creat(BUSY_MARKER, 0600));
 
     if (request->kernel->param_bytes)
         write_report(request, arguments);
@@ -157,6 +161,10 @@ CUresult cuCtxSynchronize(void)
 {
     while (hanging)
         pause();
+    if (settings.slow >= 0 && access(BUSY_MARKER, F_OK) == 0) {
+        sleep(1);
+        unlink(BUSY_MARKER);
+    }
     return state.sticky_error;
 }
 

@@ -52,7 +52,8 @@ CUresult cuDeviceGetName(char *name, int size, CUdevice device)
     return CUDA_SUCCESS;
 }
 
-CUresult cuDeviceGetUuid(CUuuid *uuid, CUdevice device)
+/* The first version is left out, as it cannot tell MIG instances apart. */
+CUresult cuDeviceGetUuid_v2(CUuuid *uuid, CUdevice device)
 {
     *uuid = (CUuuid){{0, 0, 0, (char)device, (char)settings.serial}};
     return CUDA_SUCCESS;
@@ -88,6 +89,7 @@ CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice
         [CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR] = settings.capability / 10,
         [CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR] = settings.capability % 10,
         [CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT] = settings.watchdog,
+        [CU_DEVICE_ATTRIBUTE_MPS_ENABLED] = settings.mps,
         [CU_DEVICE_ATTRIBUTE_COMPUTE_MODE] =
             device == settings.busy ? CU_COMPUTEMODE_EXCLUSIVE_PROCESS : 0,
     };

@@ -22,6 +22,8 @@ static const struct {
     SETTING(capability, 90),
     SETTING(sms, 132),
     SETTING(mig, 0),
+    SETTING(mps, 0),
+    SETTING(slow, -1),
     SETTING(watchdog, 0),
     SETTING(free_mib, 80000),
     SETTING(clusters, 1),

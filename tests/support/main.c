@@ -78,7 +78,6 @@ int main(void)
     srunner_run_all(runner, CK_ENV);
     bool passed = srunner_ntests_run(runner) > 0 && srunner_ntests_failed(runner) == 0;
     srunner_free(runner);
-    file_remove_tree(scratch);
-    free(scratch);
+    file_drop_scratch_folder(scratch);
     return passed ? 0 : 1;
 }

@@ -1,0 +1,15 @@
+/* Clears away what this process would leave behind if it were killed. A helper process does it, and
+ * exists only while something is in its care. A forked child has a janitor of its own. */
+#pragma once
+
+#include <sys/types.h>
+
+/* The file or folder is removed, with all in it, unless it is released first. */
+void janitor_hold_path(const char *path);
+void janitor_release_path(const char *path);
+
+/* Between these two, which nest, a process group is killed unless it is released first. */
+void janitor_begin(void);
+void janitor_end(void);
+void janitor_hold_group(pid_t group);
+void janitor_release_group(pid_t group);

@@ -1,0 +1,118 @@
+#include "results/rows.h"
+
+#include "base/memory.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+size_t kinds_place(Kinds *kinds, Cell cell)
+{
+    for (size_t i = 0; i < kinds->count; i++)
+        if (cell_equal(kinds->list[i], cell))
+            return i;
+    *ARRAY_PUSH(kinds->list, kinds->count) = cell;
+    return kinds->count - 1;
+}
+
+static char *row_text(const Cells *cells, size_t start, size_t width, Kinds *kinds)
+{
+    Bytes text;
+    FILE *out = text_stream(&text);
+    size_t at = start;
+    for (const Run *run = cells_find(cells, start); at < start + width; run++) {
+        size_t end = run->end < start + width ? run->end : start + width;
+        fprintf(out, " %zu*%zu", end - at, kinds_place(kinds, run->cell));
+        at = end;
+    }
+    fclose(out);
+    return text.data;
+}
+
+json_t *rows_to_json(const Sweep *sweep, Kinds *kinds)
+{
+    json_t *rows = json_array();
+    size_t width = sweep_extent(sweep, 0);
+    char *pending = row_text(&sweep->cells, 0, width, kinds);
+    size_t repeat = 1;
+    for (size_t start = width; pending; start += width) {
+        char *row = start < sweep_size(sweep) ? row_text(&sweep->cells, start, width, kinds) : NULL;
+        if (row && text_equal(row, pending)) {
+            repeat++;
+        } else {
+            json_array_append_new(rows, json_sprintf("%zu:%s", repeat, pending));
+            repeat = 1;
+        }
+        free(pending);
+        pending = row;
+    }
+    return rows;
+}
+
+/* Reads a number and the one character after it; a space also stands for the end of the text. */
+static bool read_number(const char **text, char terminator, int64_t *value)
+{
+    *text += strspn(*text, " ");
+    if (!isdigit((unsigned char)**text))
+        return false;
+    char *end;
+    errno = 0;
+    *value = strtoll(*text, &end, 10);
+    *text = *end ? end + 1 : end;
+    return errno == 0 && (*end ? *end : ' ') == terminator;
+}
+
+bool rows_read_pair(const Kinds *kinds, const char **text, char separator, Trial *pair,
+                    Error *error)
+{
+    int64_t kind;
+    if (!read_number(text, separator, &pair->value) || !read_number(text, ' ', &kind) ||
+        (size_t)kind >= kinds->count)
+        return FAIL_INPUT(error, "a row or a list of trials is damaged");
+    pair->cell = kinds->list[kind];
+    return true;
+}
+
+static bool read_runs(const Kinds *kinds, const char *text, size_t width, Cells *row, Error *error)
+{
+    while (*text) {
+        Trial run;
+        if (!rows_read_pair(kinds, &text, '*', &run, error))
+            return false;
+        if ((size_t)run.value > width - cells_count(row))
+            return FAIL_INPUT(error, "a row is longer than its x axis");
+        cells_append(row, run.cell, (size_t)run.value);
+    }
+    return cells_count(row) == width || FAIL_INPUT(error, "a row is shorter than its x axis");
+}
+
+static bool append_rows(Sweep *sweep, const Cells *row, size_t repeat, size_t *runs_left,
+                        Error *error)
+{
+    if (row->run_count == 1) {
+        cells_append(&sweep->cells, row->runs[0].cell, repeat * cells_count(row));
+        return true;
+    }
+    if (repeat * row->run_count > *runs_left)
+        return FAIL_INPUT(error, "it has over %d runs of equal cells, the limit", RUN_LIMIT);
+    *runs_left -= repeat * row->run_count;
+    for (; repeat > 0; repeat--)
+        for (const Run *run = row->runs; run < row->runs + row->run_count; run++)
+            cells_append(&sweep->cells, run->cell, run->end - cells_run_start(row, run));
+    return true;
+}
+
+bool rows_read(const Kinds *kinds, const char *text, Sweep *sweep, size_t *runs_left, Error *error)
+{
+    size_t width = sweep_extent(sweep, 0);
+    size_t rows_left = (sweep_size(sweep) - cells_count(&sweep->cells)) / width;
+    int64_t repeat;
+    if (!text || !read_number(&text, ':', &repeat) || (size_t)repeat > rows_left)
+        return FAIL_INPUT(error, "its rows do not match its axes");
+    Cells row = {0};
+    bool read = read_runs(kinds, text, width, &row, error) &&
+                append_rows(sweep, &row, (size_t)repeat, runs_left, error);
+    cells_release(&row);
+    return read;
+}

@@ -1,0 +1,31 @@
+/* The run-length text of a results file: a sweep's rows, and the pairs that they and trials share.
+ */
+#pragma once
+
+#include "results/edge.h"
+#include "results/sweep.h"
+
+#include <jansson.h>
+
+/* A few bytes can claim any number of runs, and each takes memory. */
+enum {
+    RUN_LIMIT = 16000000
+};
+
+/* The distinct cells of a file, which its text refers to by position. */
+typedef struct {
+    Cell *list;
+    size_t count;
+} Kinds;
+
+/* Adds the cell if it is new. */
+size_t kinds_place(Kinds *kinds, Cell cell);
+
+json_t *rows_to_json(const Sweep *sweep, Kinds *kinds);
+
+/* Reads "NUMBER<separator>KIND", and moves past it. */
+bool rows_read_pair(const Kinds *kinds, const char **text, char separator, Trial *pair,
+                    Error *error);
+
+/* Appends "REPEAT: COUNT*KIND ..." to the sweep's cells, and takes its runs off `runs_left`. */
+bool rows_read(const Kinds *kinds, const char *text, Sweep *sweep, size_t *runs_left, Error *error);

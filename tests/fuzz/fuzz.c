@@ -1,0 +1,35 @@
+#include "tests/fuzz/fuzz.h"
+
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+void fuzz_require(bool condition, const char *what)
+{
+    if (!condition) {
+        fprintf(stderr, "not so: %s\n", what);
+        abort();
+    }
+}
+
+const char *fuzz_file(const uint8_t *data, size_t size)
+{
+    static int descriptor = -1;
+    static Phrase path;
+    if (descriptor < 0) {
+        descriptor = memfd_create("input", 0);
+        path = phrase("/proc/self/fd/%d", descriptor);
+    }
+    fuzz_require(ftruncate(descriptor, 0) == 0 &&
+                     pwrite(descriptor, data, size, 0) == (ssize_t)size,
+                 "the input can be stored");
+    return path.text;
+}
+
+FILE *fuzz_sink(void)
+{
+    static FILE *sink;
+    if (!sink)
+        sink = fopen("/dev/null", "w");
+    return sink;
+}

@@ -1,0 +1,17 @@
+/* libFuzzer targets. Each reads its input as users' files are read, and then uses what it got. */
+#pragma once
+
+#include "base/text.h"
+
+#include <stdint.h>
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+/* The path of a file in memory that holds the input, until the next call. */
+const char *fuzz_file(const uint8_t *data, size_t size);
+
+/* Where output goes that nobody reads. */
+FILE *fuzz_sink(void);
+
+/* Aborts, which the fuzzer reports with its input. */
+void fuzz_require(bool condition, const char *what);

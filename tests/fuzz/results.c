@@ -1,0 +1,90 @@
+/* Results files, and the analyses and plots of those that load. */
+#include "analysis/diff.h"
+#include "base/json.h"
+#include "base/memory.h"
+#include "plots/changes.h"
+#include "plots/csv.h"
+#include "plots/datasheet.h"
+#include "plots/gnuplot.h"
+#include "plots/junit.h"
+#include "plots/outcomes.h"
+#include "plots/summary.h"
+#include "results/store.h"
+#include "tests/fuzz/fuzz.h"
+
+#include <string.h>
+
+enum {
+    MOST_CELLS_TO_USE = 20000 /* more would only slow the search */
+};
+
+static const AsciiStyle style = {.width = 80};
+
+static void draw(const Results *results)
+{
+    Error error = {0};
+    Pictures pictures = outcome_pictures(results);
+    AUTO_FREE Bytes *scripts = memory_zeroed(pictures.count, sizeof *scripts);
+    gnuplot_render(&pictures, CANVAS_SCRIPT, scripts, &error);
+    for (size_t i = 0; i < pictures.count; i++) {
+        ascii_plot(fuzz_sink(), &pictures.list[i], &style);
+        free(scripts[i].data);
+    }
+    free(pictures.list);
+    summary_print(fuzz_sink(), results);
+    csv_write(fuzz_sink(), results);
+}
+
+static void verify(const Results *results)
+{
+    Document document = datasheet_make(results);
+    junit_write(fuzz_sink(), &document);
+    document_release(&document);
+}
+
+static void compare(const Results *old, const Results *new)
+{
+    Waivers none = {0};
+    Changes changes = {&none, .of_one_pair = true};
+    Document document = {0};
+    changes_add(&changes, diff_results(old, new), "old", "new", "");
+    changes_finish(&changes, &document);
+    document_write_text(fuzz_sink(), &document, &style);
+    document_release(&document);
+}
+
+static void save_and_load(const Results *results)
+{
+    json_t *first = results_to_json(results);
+    AUTO_FREE char *text = json_dumps(first, 0);
+    Results again;
+    Error error = {0};
+    bool loaded = results_load(fuzz_file((uint8_t *)text, strlen(text)), &again, &error);
+    fuzz_require(loaded, error.message);
+    json_t *second = results_to_json(&again);
+    fuzz_require(json_equal(first, second), "saving and loading changes nothing");
+    json_decref(first);
+    json_decref(second);
+    results_release(&again);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    /* The first file that loads is what the others are compared with. */
+    static Results first;
+    Results results;
+    Error error = {0};
+    if (!results_load(fuzz_file(data, size), &results, &error))
+        return 0;
+    if (results_tally(&results).cells <= MOST_CELLS_TO_USE) {
+        if (!first.setup.device.capability)
+            results_load(fuzz_file(data, size), &first, &error);
+        draw(&results);
+        verify(&results);
+        compare(&first, &results);
+        compare(&results, &first);
+        save_and_load(&results);
+    }
+    results_release(&results);
+    return 0;
+}
