@@ -1,4 +1,4 @@
-# Builds into build/ only, and installs no packages; scripts/quickstart does that.
+# Builds into build/ only, and installs no system packages; scripts/quickstart does that.
 
 BUILD ?= build
 PREFIX ?= /usr/local
@@ -11,7 +11,7 @@ CUDA_ROOTS := $(CUDA_HOME) $(wildcard $(CUDA_HOME)/targets/*-linux)
 CUDA_INCLUDE := $(dir $(firstword $(wildcard $(CUDA_ROOTS:=/include/cuda_runtime_api.h))))
 CUDART := $(firstword $(wildcard $(foreach folder,lib64 lib lib/*-linux-gnu,\
     $(CUDA_ROOTS:=/$(folder)/libcudart_static.a))))
-ifeq ($(and $(CUDA_INCLUDE),$(CUDART))$(filter clean,$(MAKECMDGOALS)),)
+ifeq ($(and $(CUDA_INCLUDE),$(CUDART))$(filter clean uninstall,$(MAKECMDGOALS)),)
 $(error no CUDA Toolkit found: set CUDA_HOME, or run scripts/quickstart to get one)
 endif
 
@@ -38,7 +38,7 @@ INJECTED_OBJECTS := $(INJECTED_SOURCES:%.c=$(BUILD)/injected/%.o)
 WATCH_FILES := $(if $(CUPTI),$(BUILD)/libshmoo-watch.so $(BUILD)/$(notdir $(CUPTI)))
 EMBEDDED := $(wildcard src/*/*.tsv src/*/*.in kernels/*.in plots/*.in)
 
-.PHONY: all install clean bench bench-fleet bench-inspect FORCE
+.PHONY: all install uninstall dist clean bench bench-fleet bench-inspect FORCE
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -73,9 +73,30 @@ $(BUILD)/flags: FORCE
 	@echo '$(CC) $(COMPILE_FLAGS) $(LDFLAGS) $(LIBRARIES)' | cmp -s - $@ || \
 	    echo '$(CC) $(COMPILE_FLAGS) $(LDFLAGS) $(LIBRARIES)' > $@
 
-install: all
-	install -D -m 755 $(BUILD)/shmoo '$(DESTDIR)$(PREFIX)/bin/shmoo'
-	$(if $(CUPTI),install -D -m 644 -t '$(DESTDIR)$(PREFIX)/lib/shmoo' $(WATCH_FILES))
+$(BUILD)/shmoo.1: $(BUILD)/shmoo scripts/make-manual
+	scripts/make-manual $< > $@
+
+ROOT = $(DESTDIR)$(PREFIX)
+MANUAL = $(if $(shell command -v help2man),$(BUILD)/shmoo.1)
+
+install: all $(MANUAL)
+	install -D -m 755 -t '$(ROOT)/bin' $(BUILD)/shmoo
+	install -D -m 755 -t '$(ROOT)/share/shmoo' scripts/slurm-run
+	install -D -m 644 scripts/completion.bash '$(ROOT)/share/bash-completion/completions/shmoo'
+	install -D -m 644 -t '$(ROOT)/share/doc/shmoo' README.md
+	install -D -m 644 -t '$(ROOT)/share/doc/shmoo/docs' docs/*
+	$(if $(CUPTI),install -D -m 644 -t '$(ROOT)/lib/shmoo' $(WATCH_FILES),\
+	    @echo 'watch will not work: the toolkit has no CUPTI')
+	$(if $(MANUAL),install -D -m 644 -t '$(ROOT)/share/man/man1' $(MANUAL),\
+	    @echo 'The manual page is left out: help2man is missing')
+
+uninstall:
+	rm -f '$(ROOT)/bin/shmoo' '$(ROOT)/share/man/man1/shmoo.1' \
+	    '$(ROOT)/share/bash-completion/completions/shmoo'
+	rm -rf '$(ROOT)/lib/shmoo' '$(ROOT)/share/shmoo' '$(ROOT)/share/doc/shmoo'
+
+dist:
+	+CUDA_HOME='$(CUDA_HOME)' scripts/make-dist $(BUILD)
 
 $(BUILD)/%-loop: scripts/%-loop.cu
 	@mkdir -p $(@D)

@@ -41,19 +41,19 @@ bool nvcc_find(Nvcc *nvcc, Error *error)
         return FAIL_UNAVAILABLE(error, "nvcc was not found (set CUDA_HOME, or use --compiler jit)");
     Command queries[] = {{.words = {nvcc->program, "--version"}},
                          {.words = {nvcc->program, "--list-gpu-code"}}};
-    bool works = process_run(queries, COUNT_OF(queries), QUERY_TIMEOUT_MS, error) &&
-                 queries[0].status == 0 && queries[1].status == 0 &&
-                 read_version(nvcc, queries[0].output.data);
+    bool works = process_run(queries, COUNT_OF(queries), QUERY_TIMEOUT_MS, error);
+    const Command *failed = queries[0].status ? &queries[0] : &queries[1];
+    if (works && (failed->status || !read_version(nvcc, queries[0].output.data)))
+        works = FAIL_UNAVAILABLE(
+            error, "%s does not tell its version and targets (%s); use --compiler jit",
+            nvcc->program, command_complaint(failed, "fatal").text);
     if (works) {
         nvcc->targets = text_copy(queries[1].output.data);
         nvcc->cache_folder = cache_folder();
     }
     command_release(&queries[0]);
     command_release(&queries[1]);
-    return works || FAIL_UNAVAILABLE(error,
-                                     "%s does not tell its version and targets; use "
-                                     "--compiler jit",
-                                     nvcc->program);
+    return works;
 }
 
 void nvcc_release(Nvcc *nvcc)
@@ -120,10 +120,16 @@ static void collect(const Nvcc *nvcc, const Compilation *job, const Command *com
     Build *build = job->build;
     AUTO_FREE char *path = text_format("%s/%s", command->folder, job->output);
     Error ignored = {0};
-    if (command->status != 0 || !file_read(path, CUBIN_LIMIT_BYTES, &build->product, &ignored)) {
+    bool built = command->status == 0 &&
+                 file_read(path, CUBIN_LIMIT_BYTES, &build->product, &ignored) &&
+                 text_starts_with(build->product.data, ELFMAG);
+    if (!built) {
+        free(build->product.data);
         /* Without the temporary file's name, the message is the same in every run. */
         const char *log = command->messages.data;
-        Phrase line = process_message(log, strstr(log, "error ") ? "error " : "fatal");
+        Phrase line = command->status
+                          ? command_complaint(command, strstr(log, "error ") ? "error " : "fatal")
+                          : phrase("nvcc wrote no cubin");
         const char *reason = strstr(line.text, " : ");
         build->product.data = text_copy(reason ? reason + strlen(" : ") : line.text);
         build->product.size = strlen(build->product.data);

@@ -196,7 +196,7 @@ bool gnuplot_render(const Pictures *pictures, Canvas canvas, Bytes *files, Error
     for (size_t i = 0; i < pictures->count; i++) {
         if (drawn && (commands[i].status != 0 || commands[i].output.size == 0))
             drawn = FAIL_UNAVAILABLE(error, "gnuplot failed: %s",
-                                     process_message(commands[i].messages.data, "line ").text);
+                                     command_complaint(&commands[i], "line ").text);
         /* The picture takes the script's place, and the script is released with the command. */
         Bytes script = files[i];
         files[i] = commands[i].output;

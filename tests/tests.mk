@@ -36,6 +36,11 @@ $(BUILD)/tests/guest: $(BUILD)/tests/watch/guest.o $(TEST_CUPTI) $(TEST_DEVICE)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $< -L$(dir $(TEST_DEVICE)) -l:$(notdir $(TEST_CUPTI)) \
 	    -l:$(notdir $(TEST_DEVICE)) -lpthread -ldl
 
+# It is loaded into every command of a test, so it has none of the build's sanitizers.
+$(BUILD)/tests/hardships.so: tests/preload/hardships.c
+	@mkdir -p $(@D)
+	$(CC) -std=c11 -D_GNU_SOURCE $(WARNINGS) $(filter -W%,$(CFLAGS)) -fPIC -shared -o $@ $<
+
 PROGRAM_ARCH ?= all-major
 PROGRAM_NVCC = $(CUDA_HOME)/bin/nvcc -g -Xcompiler -ffile-prefix-map=$(CURDIR)=. \
     -Wno-deprecated-gpu-targets -L$(dir $(CUDART))
@@ -52,7 +57,7 @@ $(BUILD)/tests/programs/calls-per-thread: tests/programs/calls.cu tests/programs
 
 gpu-test-programs: all $(BUILD)/tests/run-gpu $(GPU_PROGRAMS)
 
-test-programs: $(BUILD)/tests/replay $(if $(CUPTI),$(BUILD)/tests/guest)
+test-programs: $(BUILD)/tests/hardships.so $(BUILD)/tests/replay $(if $(CUPTI),$(BUILD)/tests/guest)
 test-programs: all $(BUILD)/tests/run-suites $(BUILD)/tests/run-gpu $(TEST_DEVICE)
 
 test: test-programs
@@ -69,6 +74,9 @@ test-sanitized:
 
 test-slurm: $(BUILD)/shmoo $(TEST_DEVICE)
 	$(TEST_ENVIRONMENT) tests/slurm
+
+test-install: dist $(TEST_DEVICE)
+	$(TEST_ENVIRONMENT) tests/install
 
 FUZZ_SECONDS ?= 600
 FUZZ_FLAGS ?= -max_total_time=$(FUZZ_SECONDS)

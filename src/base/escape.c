@@ -16,6 +16,11 @@ static void replace_stray_bytes(char *text)
         text++;
     if (!*text)
         return;
+    /* glibc also takes what lies past Unicode's end, and XML refuses U+FFFE and U+FFFF. */
+    for (unsigned char *at = (unsigned char *)text; *at; at++)
+        if (at[0] > 0xf4 || (at[0] == 0xf4 && at[1] >= 0x90) ||
+            (at[0] == 0xef && at[1] == 0xbf && at[2] >= 0xbe))
+            *at = '?';
     iconv_t decoder = iconv_open("WCHAR_T", "UTF-8");
     for (size_t left = strlen(text); left > 0;) {
         wchar_t decoded[256];

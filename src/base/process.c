@@ -201,6 +201,18 @@ Phrase process_message(const char *text, const char *keyword)
     return *line ? phrase("%.*s", (int)strcspn(line, "\n"), line) : phrase("no message");
 }
 
+Phrase command_complaint(const Command *command, const char *keyword)
+{
+    const char *messages = command->messages.data;
+    if (command->status > 128)
+        return phrase("%s was killed by signal %d", basename(command->words[0]),
+                      command->status - 128);
+    if (!messages[strspn(messages, " \t\n")])
+        return phrase("%s exited with %d, and no message", basename(command->words[0]),
+                      command->status);
+    return process_message(messages, keyword);
+}
+
 pid_t process_fork(void)
 {
     pid_t parent = getpid();

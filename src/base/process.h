@@ -34,6 +34,9 @@ void command_release(Command *command);
 /* The first line of `text` that has `keyword`, else its first line. */
 Phrase process_message(const char *text, const char *keyword);
 
+/* Why a command failed: that line of its messages, or else how it ended. */
+Phrase command_complaint(const Command *command, const char *keyword);
+
 /* Those that this process may run on. */
 size_t process_processor_count(void);
 

@@ -90,12 +90,11 @@ const Subcommand audit_command = {
     .name = "audit",
     .summary = "predict the largest block of every kernel in a binary or build log",
     .arguments = "FILE...",
-    .help = "For each kernel and target: the largest block that launches, what limits it, and how "
-            "near the "
-            "next cliff is. Exits with 1 if a kernel cannot launch as the flags say. It needs no "
-            "GPU. Each "
-            "kernel is judged for its own target, or for each --model, which may repeat."
-            "\vExample: shmoo audit libmine.so --block 256 --model 8.6 --model 9.0",
+    .help =
+        "For each kernel and target: the largest block that launches, what limits it, and how near "
+        "the next cliff is. Exits with 1 if a kernel cannot launch as the flags say. It needs no "
+        "GPU. Each kernel is judged for its own target, or for each --model, which may repeat."
+        "\vExample: shmoo audit libmine.so --block 256 --model 8.6 --model 9.0",
     .own_flags = flags,
     .groups = GROUP_LAUNCH | GROUP_MODEL,
     .formats = FORMAT_BIT(TEXT) | FORMAT_BIT(CSV) | FORMAT_BIT(JSON) | FORMAT_BIT(JUNIT),

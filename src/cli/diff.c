@@ -140,8 +140,7 @@ const Subcommand diff_command = {
     .arguments = "OLD NEW\nOLDFOLDER NEWFOLDER\nFOLDER\nFILE FILE FILE...",
     .help = "Say what differs in set-up and behaviour. Two folders are paired by recorded host and "
             "device. One folder, or three files or more, are a fleet, whose odd ones out are "
-            "named. The "
-            "text ends with Result = PASS, FAIL or INCOMPLETE."
+            "named. The text ends with Result = PASS, FAIL or INCOMPLETE."
             "\vExample: shmoo diff before.json after.json --allow known-changes.txt",
     .own_flags = flags,
     .groups = GROUP_WAIVERS | GROUP_ASCII,

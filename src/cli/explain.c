@@ -50,12 +50,10 @@ static Status run(const Options *options)
 const Subcommand explain_command = {
     .name = "explain",
     .summary = "say why a launch fails, and what would make it work",
-    .help =
-        "Name each limit that the launch breaks, with the arithmetic and with fixes; or show the "
-        "headroom of one that works. On a GPU, the launch and each fix are also tried on a "
-        "generated "
-        "stand-in. Exits with 1 if the launch fails."
-        "\vExample: shmoo explain --block 23x23 --regs 103 --model 'RTX 4090'",
+    .help = "Name each limit that the launch breaks, with the arithmetic and with fixes; or show "
+            "the headroom of one that works. On a GPU, the launch and each fix are also tried on a "
+            "generated stand-in. Exits with 1 if the launch fails."
+            "\vExample: shmoo explain --block 23x23 --regs 103 --model 'RTX 4090'",
     .groups = GROUP_LAUNCH | GROUP_FROM | GROUP_TOOLCHAIN | GROUP_DEVICE | GROUP_MODEL,
     .formats = FORMAT_BIT(TEXT) | FORMAT_BIT(JSON),
     .run = run,

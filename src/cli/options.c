@@ -1,16 +1,16 @@
 #include "cli/options.h"
 
+#include "base/escape.h"
 #include "base/memory.h"
+#include "cli/flag.h"
 #include "launch/flags.h"
 
-#include <ctype.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
 enum {
-    PASTE_WIDTH = 80,
-    LONGEST_TIMEOUT_S = 86400
+    PASTE_WIDTH = 80
 };
 
 const char *const format_names[FORMAT_COUNT] = {"ascii",   "json", "csv", "junit", "html",
@@ -54,166 +54,13 @@ typedef struct {
     Options *options;
 } Parse;
 
-static Phrase format_list(unsigned formats)
-{
-    Phrase list = {""};
-    for (int format = 0; format < FORMAT_COUNT; format++)
-        if (formats >> format & 1)
-            list = phrase("%s%s%s", list.text, *list.text ? "|" : "", format_names[format]);
-    return list;
-}
-
-static bool parse_format(const Parse *parse, const char *name, Error *error)
-{
-    int format =
-        text_equal(name, "text") ? FORMAT_TEXT : text_find(format_names, FORMAT_COUNT, name);
-    if (format < 0 || !(parse->command->formats >> format & 1))
-        return FAIL_INPUT(error, "--format: %s has no format '%s'; choose from %s",
-                          parse->command->name, name, format_list(parse->command->formats).text);
-    parse->options->format = (Format)format;
-    return true;
-}
-
-static int parse_choice(const char *flag, const char *const *names, const char *name, Error *error)
-{
-    int index = text_find(names, 2, name);
-    if (index < 0)
-        error_set(error, ERROR_INPUT, "--%s: '%s' is neither %s nor %s", flag, name, names[0],
-                  names[1]);
-    return index;
-}
-
-static int64_t parse_count(const char *flag, const char *text, int64_t smallest, int64_t largest,
-                           Error *error)
-{
-    int64_t value = 0;
-    if (!value_parse(text, UNIT_COUNT, &value, error))
-        error_prefix(error, "--%s", flag);
-    else if (value < smallest || value > largest)
-        error_set(error, ERROR_INPUT, "--%s: %s is not from %s to %s", flag, text,
-                  value_text(smallest, UNIT_COUNT).text, value_text(largest, UNIT_COUNT).text);
-    return value;
-}
-
-static bool check_device(const char *text, Error *error)
-{
-    bool is_index = *text && !text[strspn(text, "0123456789")];
-    bool is_uuid = strncasecmp(text, "GPU-", 4) == 0 || strncasecmp(text, "MIG-", 4) == 0;
-    return is_index || is_uuid || text_equal(text, "all") ||
-           FAIL_INPUT(error, "--device: '%s' is not an index, a UUID (GPU-... or MIG-...) or all",
-                      text);
-}
-
-static bool check_symbols(const char *text, Error *error)
-{
-    return (strlen(text) == 2 && isprint((unsigned char)text[0]) &&
-            isprint((unsigned char)text[1]) && text[0] != text[1]) ||
-           FAIL_INPUT(error,
-                      "--symbols: give two different characters, pass then fail, such as pF");
-}
-
-/* Each of these returns whether the key was one of its own. */
-static bool take_measuring_flag(Options *options, int key, const char *argument, Error *error)
-{
-    switch (key) {
-    case KEY_DEVICE:
-        check_device(argument, error);
-        options->gpu.device = argument;
-        return true;
-    case KEY_API:
-        options->gpu.api = (Api)parse_choice("api", api_names, argument, error);
-        return true;
-    case KEY_COMPILER:
-        options->gpu.route = (Route)parse_choice("compiler", route_names, argument, error);
-        return true;
-    case KEY_TIMEOUT:
-        options->gpu.timeout_ms =
-            number_multiply(parse_count("timeout", argument, 1, LONGEST_TIMEOUT_S, error), 1000);
-        return true;
-    case KEY_SHUFFLE:
-        options->engine.shuffles = true;
-        options->engine.seed = (uint64_t)parse_count("shuffle", argument, 0, INT64_MAX, error);
-        return true;
-    case KEY_MODEL:
-        if (options->model_count == MODEL_LIMIT)
-            error_set(error, ERROR_INPUT, "--model may be given %d times at most", MODEL_LIMIT);
-        else
-            options->model = options->models[options->model_count++] = argument;
-        return true;
-    case KEY_SMS:
-        options->sms = parse_count("sms", argument, 1, 65536, error);
-        return true;
-    case KEY_QUICK:
-    case KEY_FULL:
-        options->depth = key == KEY_QUICK ? DEPTH_QUICK : DEPTH_FULL;
-        return true;
-    case 'x':
-    case 'y':
-    case 'z':
-        options->ranges[key - 'x'] = argument;
-        return true;
-    default:
-        return false;
-    }
-}
-
-static bool take_file_flag(const Parse *parse, int key, const char *argument, Error *error)
-{
-    Options *options = parse->options;
-    switch (key) {
-    case KEY_FORMAT:
-        parse_format(parse, argument, error);
-        return true;
-    case 'o':
-        options->output = argument;
-        return true;
-    case KEY_SYMBOLS:
-        check_symbols(argument, error);
-        options->ascii.symbols = argument;
-        return true;
-    case KEY_WIDTH:
-        options->ascii.width = (size_t)parse_count("width", argument, 20, 65536, error);
-        return true;
-    case KEY_FROM:
-        options->from = argument;
-        options->needs_before_from = options->launch.kernel;
-        options->launch.kernel = launch_smallest().kernel;
-        return true;
-    case KEY_KERNEL:
-        options->kernel = argument;
-        return true;
-    case KEY_BASELINE:
-        options->baseline = argument;
-        return true;
-    case KEY_ALLOW:
-        options->allow = argument;
-        return true;
-    case KEY_LOG:
-        options->log = argument;
-        return true;
-    case KEY_ERROR_EXIT_CODE:
-        options->error_exit_code = (int)parse_count("error-exitcode", argument, 0, 255, error);
-        return true;
-    case KEY_STRICT:
-        options->strict = true;
-        return true;
-    default:
-        return false;
-    }
-}
-
 static error_t take_flag(int key, char *argument, struct argp_state *state)
 {
     const Parse *parse = state->input;
-    Options *options = parse->options;
     Error error = {0};
-    size_t launch_flag = (size_t)key - KEY_FIRST_LAUNCH_FLAG;
     if (key == 'h')
         argp_state_help(state, stdout, ARGP_HELP_STD_HELP);
-    else if (launch_flag < launch_flag_count)
-        flags_apply(&launch_flags[launch_flag], argument, &options->launch, &error);
-    else if (!take_measuring_flag(options, key, argument, &error) &&
-             !take_file_flag(parse, key, argument, &error))
+    else if (!flag_take(parse->command, key, argument, parse->options, &error))
         return ARGP_ERR_UNKNOWN;
     if (error.kind != ERROR_NONE)
         exit((int)status_report(&error));
@@ -266,6 +113,15 @@ static bool check_together(const Subcommand *command, const Options *options, Er
            FAIL_INPUT(error, "--sms goes with --model");
 }
 
+/* argp echoes a bad flag as it was typed. */
+static ssize_t write_escaped(void *out, const char *bytes, size_t size)
+{
+    AUTO_FREE char *text = text_format("%.*s", (int)size, bytes);
+    AUTO_FREE char *safe = escape_copy_lines(text);
+    fputs(safe, out);
+    return (ssize_t)size;
+}
+
 void options_parse(const Subcommand *command, int argc, char **argv, Options *options)
 {
     *options = (Options){
@@ -278,13 +134,18 @@ void options_parse(const Subcommand *command, int argc, char **argv, Options *op
     static Phrase program;
     program = phrase("shmoo %s", command->name);
     argv[0] = program.text;
-    Phrase formats = format_list(command->formats);
+    Phrase formats = flag_format_list(command->formats);
     AUTO_FREE struct argp_option *flags = gather_flags(command, formats.text);
     struct argp parser = {flags, take_flag, command->arguments, command->help};
     int first_word;
     argp_err_exit_status = STATUS_USAGE;
+    FILE *messages = stderr;
+    stderr =
+        memory_require(fopencookie(messages, "w", (cookie_io_functions_t){.write = write_escaped}));
     argp_parse(&parser, argc, argv, command->runs_program ? ARGP_IN_ORDER : 0, &first_word,
                &(Parse){command, options});
+    fclose(stderr);
+    stderr = messages;
     options->words = (const char *const *)argv + first_word;
     options->word_count = (size_t)(argc - first_word);
 

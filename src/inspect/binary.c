@@ -169,7 +169,7 @@ bool binary_read(const char *path, FoundKernels *kernels, Error *error)
     read = end_image(&dump, error) && read;
     free(dump.functions);
     if (read && command.status != 0)
-        read = FAIL_INPUT(error, "%s", process_message(command.messages.data, "fatal").text);
+        read = FAIL_INPUT(error, "%s", command_complaint(&command, "fatal").text);
     command_release(&command);
     return read;
 }

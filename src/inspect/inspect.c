@@ -43,10 +43,9 @@ static bool compile_in(const char *folder, const char *path, int64_t capability,
     AUTO_FREE char *cubin = text_format("%s/kernels.cubin", folder);
     Phrase architecture = phrase("-arch=sm_%ld", capability);
     Command command = {.words = {program, architecture.text, "-o", cubin, source}};
-    bool compiled =
-        process_run(&command, 1, COMPILE_TIMEOUT_MS, error) &&
-        (command.status == 0 ||
-         FAIL_INPUT(error, "%s", process_message(command.messages.data, "error ").text));
+    bool compiled = process_run(&command, 1, COMPILE_TIMEOUT_MS, error) &&
+                    (command.status == 0 ||
+                     FAIL_INPUT(error, "%s", command_complaint(&command, "error ").text));
     command_release(&command);
     return compiled && binary_read(cubin, kernels, error);
 }

@@ -77,7 +77,7 @@ char *sweep_arguments(const Sweep *sweep)
     Bytes text;
     FILE *out = text_stream(&text);
     for (size_t axis = 0; axis < sweep->range_count; axis++)
-        fprintf(out, "%s-%c %s", axis ? " " : "", "xyz"[axis], sweep -> ranges[axis].text);
+        fprintf(out, "%s-%c %s", axis ? " " : "", (char)('x' + axis), sweep->ranges[axis].text);
     AUTO_FREE char *flags = flags_text(&sweep->base);
     fprintf(out, "%s%s", *flags ? " " : "", flags);
     fclose(out);

@@ -85,20 +85,3 @@ TEST(saving_follows_a_link_and_keeps_the_files_mode)
                    "shmoo sweep -x threads=1 --model 9.0 -o link.json && [ -L link.json ] && "
                    "[ $(stat -c %%a real.json) = 640 ] && shmoo plot real.json");
 }
-
-static const char *const gnuplots[][2] = {
-    {"true", "cannot run gnuplot"},
-    {"printf '#!/bin/sh\\necho \"line 3: no such terminal\" >&2; exit 1' > gnuplot; chmod +x "
-     "gnuplot",
-     "no such terminal"},
-};
-
-TEST_EACH(a_missing_or_failing_gnuplot_is_named, COUNT_OF(gnuplots))
-{
-    EXPECT_EXIT(3,
-                "%s; PATH=$PWD:$SHMOO_BUILD shmoo plot $RECORDINGS/h100.json block/xy --format png "
-                "-o a.png",
-                gnuplots[_i][0]);
-    EXPECT_MESSAGE(gnuplots[_i][1]);
-    EXPECT_EXIT(1, "test -e a.png");
-}

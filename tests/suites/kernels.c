@@ -43,16 +43,6 @@ TEST_EACH(needs_stay_exact_in_a_mix, COUNT_OF(targets))
     EXPECT_MESSAGE("Used 4 registers");
 }
 
-/* The test device reads registers and bytes out of the real cubins. */
-static void use_nvcc_route(void)
-{
-    AUTO_FREE char *toolkit = text_copy(getenv("CUDA_HOME"));
-    use_test_device("capability=86 optin=101376 clusters=0 driver=99000");
-    setenv("CUDA_HOME", toolkit, 1);
-    AUTO_FREE char *folder = getcwd(NULL, 0);
-    setenv("XDG_CACHE_HOME", folder, 1);
-}
-
 #define NVCC_SWEEP "shmoo sweep --api driver --format csv "
 
 TEST(a_compilers_limit_is_a_rejection_at_compile)

@@ -2,6 +2,7 @@
 #include "tests/support/support.h"
 
 #include <stdarg.h>
+#include <unistd.h>
 
 enum {
     TIMEOUT_MS = 280000
@@ -55,4 +56,14 @@ void use_test_device(const char *settings)
     unsetenv("CUDA_VISIBLE_DEVICES");
     /* Without a toolkit the route is jit, whichever toolkit built the tests. */
     setenv("CUDA_HOME", "/nonexistent", 1);
+}
+
+/* The test device reads registers and bytes out of the real cubins. */
+void use_nvcc_route(void)
+{
+    AUTO_FREE char *toolkit = text_copy(getenv("CUDA_HOME"));
+    use_test_device("capability=86 optin=101376 clusters=0 driver=99000");
+    setenv("CUDA_HOME", toolkit, 1);
+    AUTO_FREE char *folder = getcwd(NULL, 0);
+    setenv("XDG_CACHE_HOME", folder, 1);
 }

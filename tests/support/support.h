@@ -54,6 +54,9 @@ bool has_words(const char *text, const char *part);
 /* Later commands measure the test device, with these settings. */
 void use_test_device(const char *settings);
 
+/* The same with the real nvcc, and a kernel cache in the test's own folder. */
+void use_nvcc_route(void);
+
 Results load_results(const char *path);
 Results load_recording(const char *name);
 void save_results(const Results *results, const char *path);

@@ -1,0 +1,116 @@
+/* The documents' examples, the manual page and the completion, against the real program. */
+#include "base/file.h"
+#include "tests/support/support.h"
+
+#include <glob.h>
+
+/* What the examples take for granted. The kernel cannot launch with 1024 threads. */
+static void provide_files(void)
+{
+    EXPECT_EXIT(
+        0,
+        "cp $RECORDINGS/h100.json . && sed s/hog/blur/ $SHMOO_SOURCE/tests/programs/hog.cuh | grep "
+        "-v pragma.once > blur.cu && "
+        "nvcc -Xptxas -v -gencode arch=compute_86,code=sm_86 -gencode arch=compute_90,code=sm_90 "
+        "-c blur.cu -o libmine.so 2> build.log && mkdir -p bin ci && touch ci/known-changes.txt && "
+        "ln -s /bin/true app && ln -s /bin/true bin/python");
+    use_test_device("");
+    EXPECT_EXIT(0, "shmoo run -o ci/baseline.json");
+}
+
+/* Only `explain` is shown with launches that fail. Without CUPTI, `watch` says that it cannot run.
+ */
+static int expected_status(const char *line)
+{
+    if (strstr(line, "shmoo watch") && shell("test -e $SHMOO_BUILD/libshmoo-watch.so") != 0)
+        return 3;
+    return strstr(line, "shmoo explain") != NULL;
+}
+
+static size_t run_examples(const char *path)
+{
+    Bytes text;
+    Error error = {0};
+    ck_assert(file_read_text(path, MIB, &text, &error));
+    size_t count = 0;
+    bool in_block = false;
+    for (char *rest = text.data, *line; (line = strsep(&rest, "\n"));) {
+        if (text_starts_with(line, "```"))
+            in_block = text_equal(line, "```sh");
+        if (!in_block || !(text_starts_with(line, "shmoo ") || strstr(line, "| shmoo ")))
+            continue;
+        int expected = expected_status(line);
+        int status = shell("PATH=$PWD/bin:$PATH; %s", line);
+        ck_assert_msg(status == expected, "%s: exit %d from %s\n%.1500s", path, status, line,
+                      last_messages);
+        count++;
+    }
+    free(text.data);
+    return count;
+}
+
+/* Those that measure do so on the test device. */
+TEST(every_example_in_the_documents_runs)
+{
+    provide_files();
+    AUTO_FREE char *pattern = text_format("%s/{README.md,docs/*.md}", getenv("SHMOO_SOURCE"));
+    glob_t pages;
+    ck_assert_int_eq(glob(pattern, GLOB_BRACE, NULL, &pages), 0);
+    size_t count = 0;
+    for (size_t i = 0; i < pages.gl_pathc; i++)
+        count += run_examples(pages.gl_pathv[i]);
+    globfree(&pages);
+    ck_assert_uint_gt(count, 30);
+}
+
+TEST(the_readmes_plot_is_the_recordings)
+{
+    EXPECT_EXIT(0, "sed -n '/^== Registers/,/^```/p' $SHMOO_SOURCE/README.md | sed '$d' > shown && "
+                   "[ -s shown ] && "
+                   "shmoo plot $RECORDINGS/h100.json registers/threads > real && head -n $(wc -l < "
+                   "shown) real | diff shown -");
+}
+
+TEST(every_link_in_the_documents_leads_somewhere)
+{
+    EXPECT_EXIT(0, "cd $SHMOO_SOURCE && grep -oHE ']\\([^)#]+' README.md docs/*.md | sed -E "
+                   "'s|[^/]*:]\\(||' | xargs ls");
+}
+
+TEST(the_manual_page_has_every_flag_of_every_command)
+{
+    EXPECT_EXIT(
+        0, "$SHMOO_SOURCE/scripts/make-manual $SHMOO_BUILD/shmoo | sed 's/\\\\-/-/g' > page && "
+           "for command in $(shmoo --help | sed -n 's/^  \\([a-z]*\\)  .*/\\1/p'); do "
+           "sed -n \"/^.SH .SHMOO ${command^^}/,/^.SH/p\" page > part; "
+           "for flag in $(shmoo $command --help | grep -oE -e '--[a-z][a-z-]+'); do "
+           "grep -qe $flag part && echo $command $flag || exit; done; done");
+    EXPECT_OUTPUT("watch --error-exitcode");
+}
+
+static const char *const completions[][2] = {
+    {"''", "run sweep plot verify diff explain audit watch repro list"},
+    {"w", "watch"},
+    {"run --ba", "--baseline"},
+    {"run --quick c", "cluster cooperative"},
+    {"run --api ''", "runtime driver"},
+    {"run --compiler = j", "jit"},
+    {"run --baseline ''", ""},
+    {"run -o c", ""},
+    {"plot --format p", "png pdf"},
+    {"sweep -x grid", "grid.x= grid.y= grid.z="},
+    {"explain --model sm_8", "sm_80 sm_86 sm_87 sm_89"},
+    {"explain --block ''", ""},
+    {"list d", "devices"},
+    {"watch -- app --lo", ""},
+};
+
+TEST_EACH(completion_offers_what_the_program_takes, COUNT_OF(completions))
+{
+    EXPECT_EXIT(
+        0,
+        "set +o pipefail; source $SHMOO_SOURCE/scripts/completion.bash; COMP_WORDS=(shmoo %s); "
+        "COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _shmoo; printf %%s \"${COMPREPLY[*]}\"",
+        completions[_i][0]);
+    ck_assert_str_eq(last_output, completions[_i][1]);
+}
