@@ -65,7 +65,7 @@ test: test-programs
 
 test-gpu: gpu-test-programs
 	$(BUILD)/shmoo list devices
-	$(TEST_ENVIRONMENT) $(BUILD)/tests/run-gpu
+	$(TEST_ENVIRONMENT) $(GPU_TEST_WRAPPER) $(BUILD)/tests/run-gpu
 
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
 
@@ -95,7 +95,7 @@ $(FUZZ_TARGETS:%=fuzz-%): fuzz-%: $(BUILD)/shmoo fuzz-programs
 	tests/fuzz/run $(BUILD) $* $(FUZZ_FLAGS)
 
 C_SOURCES = $(wildcard src/*/*.c src/*/*/*.c kernels/*.c probes/*.c plots/*.c tests/*/*.c)
-SHELL_SCRIPTS = $(filter-out %.cu,$(wildcard scripts/*)) tests/slurm tests/install \
+SHELL_SCRIPTS = $(filter-out %.cu,$(wildcard scripts/*)) tests/slurm tests/install tests/layers \
     tests/fuzz/run .ci/run
 
 RUFF ?= ruff
@@ -104,6 +104,7 @@ lint:
 	clang-format --dry-run -Werror $(C_SOURCES) \
 	    $(wildcard src/*/*.h src/*/*/*.h */*.h tests/*/*.h scripts/*.cu tests/programs/*.cu*)
 	printf '%s\n' $(C_SOURCES) | xargs -P "$$(nproc)" -I {} clang-tidy --quiet {} -- $(COMPILE_FLAGS)
+	tests/layers
 	shellcheck $(SHELL_SCRIPTS)
 	$(RUFF) check --no-cache tests
 	$(RUFF) format --no-cache --check tests

@@ -57,7 +57,7 @@ TEST(a_path_stays_text)
     expect_inert("shmoo diff \"$ODD\"/[ab].json --format json");
     expect_markup_inert("shmoo diff \"$ODD\"/[ab].json --format html", false);
     expect_inert("shmoo run \"--$ODD\"");
-    expect_inert("shmoo sweep -x \"$ODD\"");
+    expect_inert("shmoo sweep -x \"${ODD#=}\"");
 }
 
 TEST(a_kernels_name_stays_text)
