@@ -15,6 +15,11 @@ static Phrase figure_text(int64_t value, const char *otherwise)
     return value == UNKNOWN ? phrase("%s", otherwise) : value_text(value, UNIT_COUNT);
 }
 
+static Phrase mib_text(int64_t bytes)
+{
+    return bytes == UNKNOWN ? phrase("unknown") : value_text(bytes / MIB, UNIT_COUNT);
+}
+
 static void add_fact(Table *table, const char *name, const char *value)
 {
     if (*value)
@@ -32,8 +37,8 @@ static Table setup_table(const Setup *setup)
         add_fact(&table, "device",
                  phrase("%s, %s", pairing_device_name(setup).text, device->uuid).text);
         add_fact(&table, "memory",
-                 phrase("%s MiB, %s free", figure_text(device->total_memory_bytes / MIB, "").text,
-                        figure_text(device->free_memory_bytes / MIB, "").text)
+                 phrase("%s MiB, %s free", mib_text(device->total_memory_bytes).text,
+                        mib_text(device->free_memory_bytes).text)
                      .text);
         add_fact(&table, "mode",
                  phrase("%s compute mode%s%s%s", device->compute_mode, device->mig ? ", MIG" : "",

@@ -30,7 +30,8 @@ static bool fail_to_open(const Device *device, CUresult status, Error *error)
     const char *advice = "";
     if (status == CUDA_ERROR_OUT_OF_MEMORY)
         advice = "; other jobs leave too little of its memory free";
-    else if (text_equal(device->compute_mode, "exclusive-process"))
+    else if (status == CUDA_ERROR_DEVICE_UNAVAILABLE &&
+             text_equal(device->compute_mode, "exclusive-process"))
         advice = "; it is in exclusive-process mode, and probably busy";
     else if (text_equal(device->compute_mode, "prohibited"))
         advice = "; its compute mode is prohibited";

@@ -240,9 +240,13 @@ static bool check_names_differ(const Results *results, Error *error)
 
 static bool read_document(json_t *root, Results *results, Error *error)
 {
-    json_int_t version = json_integer_value(json_object_get(root, "format_version"));
-    if (version < 1)
+    json_t *stated = json_object_get(root, "format_version");
+    json_int_t version = json_integer_value(stated);
+    if (!stated)
         return FAIL_INPUT(error, "not a shmoo results file: it has no format_version");
+    if (version < 1)
+        return FAIL_INPUT(error, "format_version is not a whole number from 1; did a tool rewrite "
+                                 "the numbers as text or decimals?");
     if (version > FORMAT_VERSION)
         return FAIL_INPUT(error, "format version %lld is newer than this shmoo's %d; update shmoo",
                           version, FORMAT_VERSION);

@@ -1,12 +1,17 @@
 /* The results file, as it is written and as it comes back. */
 #include "tests/support/support.h"
 
+#include <jansson.h>
+
 static const char *const damages[][2] = {
     {"head -c 20000", "empty or truncated"},
     {"head -c 0", "empty or truncated"},
     {"sed 's/.*/threads,outcome/'", "not a shmoo results file: invalid JSON on line 1"},
     {"sed '/format_version/d'", "has no format_version"},
     {"sed 's/\"format_version\": 1/\"format_version\": 2/'", "version 2 is newer"},
+    {"sed 's/\"format_version\": 1/&.0/'", "rewrite the numbers"},
+    {"sed 's/^ /\\xc2\\xa0/'", "no-break space"},
+    {"sed 's/\"host\"/\\xe2\\x80\\x9chost\\xe2\\x80\\x9d/'", "curly quote"},
     {"gzip -c", "binary"},
     {"iconv -f UTF-8 -t UTF-16", "UTF-16"},
     {"sed 's/block.y=1:39/block.y=1:40/'", "rows do not match its axes"},
@@ -46,6 +51,47 @@ TEST_EACH(a_file_that_an_editor_saved_reads_the_same, COUNT_OF(resavings))
                 "%s < $RECORDINGS/h100.json | shmoo plot /dev/stdin --format json | cmp - "
                 "$RECORDINGS/h100.json",
                 resavings[_i]);
+}
+
+static json_t *reversed(json_t *value) /* NOLINT(misc-no-recursion): JSON nests. */
+{
+    if (json_is_array(value))
+        for (size_t i = 0; i < json_array_size(value); i++)
+            json_array_set_new(value, i, reversed(json_array_get(value, i)));
+    if (!json_is_object(value))
+        return json_incref(value);
+    json_t *result = json_object();
+    for (void *at = json_object_iter(value); at; at = json_object_iter_next(value, at)) {
+        json_t *later = result;
+        result = json_pack("{so}", json_object_iter_key(at), reversed(json_object_iter_value(at)));
+        json_object_update_new(result, later);
+    }
+    return result;
+}
+
+TEST(the_order_of_keys_does_not_matter)
+{
+    AUTO_FREE char *path = text_format("%s/h100.json", getenv("RECORDINGS"));
+    json_t *original = json_load_file(path, 0, NULL);
+    json_t *changed = reversed(original);
+    ck_assert_str_eq(json_object_iter_key(json_object_iter(changed)), "notes");
+    ck_assert_int_eq(json_dump_file(changed, "run.json", JSON_INDENT(8)), 0);
+    json_decref(original);
+    json_decref(changed);
+    EXPECT_EXIT(0, "shmoo plot run.json --format json | cmp - $RECORDINGS/h100.json");
+}
+
+TEST(an_unknown_amount_of_memory_is_not_shown_as_zero)
+{
+    EXPECT_EXIT(0, "sed -E 's/(memory_bytes\":) [0-9]+/\\1 null/' $RECORDINGS/h100.json | shmoo "
+                   "verify /dev/stdin");
+    EXPECT_OUTPUT("unknown MiB, unknown free");
+}
+
+TEST(a_baseline_from_a_pipe_is_refused_by_name)
+{
+    EXPECT_EXIT(2, "shmoo run --baseline <(cat $RECORDINGS/h100.json) --model 9.0");
+    EXPECT_MESSAGE("must be a file");
 }
 
 TEST(plotting_a_saved_sweep_prints_what_the_sweep_did)
