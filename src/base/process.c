@@ -105,7 +105,8 @@ static bool collect_if_ended(Child *child, Error *error)
         return clock_now_ms() < child->deadline_ms ||
                FAIL_UNAVAILABLE(error, "%s hung, and was stopped after %ld s", command->words[0],
                                 child->timeout_ms / 1000);
-    command->status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+    command->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+    command->status = command->signal ? 128 + command->signal : WEXITSTATUS(status);
     bool read = (read_stream(child->streams[1], &command->output) &&
                  read_stream(child->streams[2], &command->messages)) ||
                 FAIL_UNAVAILABLE(error, "cannot read the output of %s: %s", command->words[0],
@@ -204,9 +205,8 @@ Phrase process_message(const char *text, const char *keyword)
 Phrase command_complaint(const Command *command, const char *keyword)
 {
     const char *messages = command->messages.data;
-    if (command->status > 128)
-        return phrase("%s was killed by signal %d", basename(command->words[0]),
-                      command->status - 128);
+    if (command->signal)
+        return phrase("%s was killed by signal %d", basename(command->words[0]), command->signal);
     if (!messages[strspn(messages, " \t\n")])
         return phrase("%s exited with %d, and no message", basename(command->words[0]),
                       command->status);

@@ -17,6 +17,7 @@ typedef struct {
     Bytes input;
 
     int status; /* its exit status, or 128 and the signal that killed it */
+    int signal; /* that signal, or 0 */
     Bytes output;
     Bytes messages; /* its standard error */
 } Command;
