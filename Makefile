@@ -2,7 +2,8 @@
 
 BUILD ?= build
 PREFIX ?= /usr/local
-CUDA_HOME ?= $(shell scripts/find-cuda)
+# The last build's toolkit comes first, because sudo drops the variable before `make install`.
+CUDA_HOME ?= $(shell CUDA_HOME="$$(cat $(BUILD)/cuda-home 2>/dev/null)" scripts/find-cuda)
 CUDA_HOME := $(CUDA_HOME)
 CFLAGS ?= -O2 -g
 
@@ -72,28 +73,30 @@ $(BUILD)/flags: FORCE
 	@mkdir -p $(@D)
 	@echo '$(CC) $(COMPILE_FLAGS) $(LDFLAGS) $(LIBRARIES)' | cmp -s - $@ || \
 	    echo '$(CC) $(COMPILE_FLAGS) $(LDFLAGS) $(LIBRARIES)' > $@
+	@echo '$(CUDA_HOME)' | cmp -s - $(BUILD)/cuda-home || echo '$(CUDA_HOME)' > $(BUILD)/cuda-home
 
 $(BUILD)/shmoo.1: $(BUILD)/shmoo scripts/make-manual
 	scripts/make-manual $< > $@
 
-ROOT = $(DESTDIR)$(PREFIX)
+# Through the environment, so that any path is safe. Not every shell expands the ~ of PREFIX=~/x.
+export SHMOO_ROOT = $(DESTDIR)$(PREFIX:~/%=$(HOME)/%)
 MANUAL = $(if $(shell command -v help2man),$(BUILD)/shmoo.1)
 
 install: all $(MANUAL)
-	install -D -m 755 -t '$(ROOT)/bin' $(BUILD)/shmoo
-	install -D -m 755 -t '$(ROOT)/share/shmoo' scripts/slurm-run
-	install -D -m 644 scripts/completion.bash '$(ROOT)/share/bash-completion/completions/shmoo'
-	install -D -m 644 -t '$(ROOT)/share/doc/shmoo' README.md
-	install -D -m 644 -t '$(ROOT)/share/doc/shmoo/docs' docs/*
-	$(if $(CUPTI),install -D -m 644 -t '$(ROOT)/lib/shmoo' $(WATCH_FILES),\
+	install -D -m 755 -t "$$SHMOO_ROOT/bin" $(BUILD)/shmoo
+	install -D -m 755 -t "$$SHMOO_ROOT/share/shmoo" scripts/slurm-run
+	install -D -m 644 scripts/completion.bash "$$SHMOO_ROOT/share/bash-completion/completions/shmoo"
+	install -D -m 644 -t "$$SHMOO_ROOT/share/doc/shmoo" README.md
+	install -D -m 644 -t "$$SHMOO_ROOT/share/doc/shmoo/docs" docs/*
+	$(if $(CUPTI),install -D -m 644 -t "$$SHMOO_ROOT/lib/shmoo" $(WATCH_FILES),\
 	    @echo 'watch will not work: the toolkit has no CUPTI')
-	$(if $(MANUAL),install -D -m 644 -t '$(ROOT)/share/man/man1' $(MANUAL),\
+	$(if $(MANUAL),install -D -m 644 -t "$$SHMOO_ROOT/share/man/man1" $(MANUAL),\
 	    @echo 'The manual page is left out: help2man is missing')
 
 uninstall:
-	rm -f '$(ROOT)/bin/shmoo' '$(ROOT)/share/man/man1/shmoo.1' \
-	    '$(ROOT)/share/bash-completion/completions/shmoo'
-	rm -rf '$(ROOT)/lib/shmoo' '$(ROOT)/share/shmoo' '$(ROOT)/share/doc/shmoo'
+	rm -f "$$SHMOO_ROOT/bin/shmoo" "$$SHMOO_ROOT/share/man/man1/shmoo.1" \
+	    "$$SHMOO_ROOT/share/bash-completion/completions/shmoo"
+	rm -rf "$$SHMOO_ROOT/lib/shmoo" "$$SHMOO_ROOT/share/shmoo" "$$SHMOO_ROOT/share/doc/shmoo"
 
 dist:
 	+CUDA_HOME='$(CUDA_HOME)' scripts/make-dist $(BUILD)

@@ -2,14 +2,12 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "base/output.h"
+#include "kernels/target.h"
 
 #include <inttypes.h>
 #include <string.h>
 #include <xxhash.h>
-
-enum {
-    ENTRY_LIMIT_BYTES = 16 << 20
-};
 
 char *cache_folder(void)
 {
@@ -45,7 +43,7 @@ bool cache_get(const char *folder, const char *key, Bytes *entry)
         return false;
     AUTO_FREE char *path = entry_path(folder, key);
     Error ignored = {0};
-    if (!file_read(path, ENTRY_LIMIT_BYTES, entry, &ignored))
+    if (!file_read(path, IMAGE_LIMIT_BYTES, entry, &ignored))
         return false;
     if (entry->size > sizeof(XXH64_hash_t)) {
         entry->size -= sizeof(XXH64_hash_t);
@@ -72,6 +70,6 @@ void cache_put(const char *folder, const char *key, Bytes entry)
     fclose(out);
     AUTO_FREE char *path = entry_path(folder, key);
     Error ignored = {0};
-    file_replace(path, contents, FILE_DISPOSABLE, &ignored);
+    output_replace(path, contents, FILE_DISPOSABLE, &ignored);
     free(contents.data);
 }

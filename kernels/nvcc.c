@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "base/output.h"
 #include "base/process.h"
 #include "kernels/cache.h"
 #include "kernels/target.h"
@@ -14,8 +15,7 @@
 
 enum {
     QUERY_TIMEOUT_MS = 20000,
-    COMPILE_TIMEOUT_MS = 120000,
-    CUBIN_LIMIT_BYTES = 8 << 20
+    COMPILE_TIMEOUT_MS = 120000
 };
 
 static bool read_version(Nvcc *nvcc, const char *banner)
@@ -121,7 +121,7 @@ static void collect(const Nvcc *nvcc, const Compilation *job, const Command *com
     AUTO_FREE char *path = text_format("%s/%s", command->folder, job->output);
     Error ignored = {0};
     bool built = command->status == 0 &&
-                 file_read(path, CUBIN_LIMIT_BYTES, &build->product, &ignored) &&
+                 file_read(path, IMAGE_LIMIT_BYTES, &build->product, &ignored) &&
                  text_starts_with(build->product.data, ELFMAG);
     if (!built) {
         free(build->product.data);
@@ -146,7 +146,7 @@ static bool compile_in(const char *folder, const Nvcc *nvcc, Compilation *jobs, 
     for (size_t i = 0; i < count; i++) {
         const Compilation *job = &jobs[i];
         AUTO_FREE char *path = text_format("%s/%s", folder, job->input);
-        if (!file_replace(path, job->source, FILE_DISPOSABLE, error))
+        if (!output_replace(path, job->source, FILE_DISPOSABLE, error))
             return false;
         commands[i] =
             (Command){.words = {nvcc->program, "-cubin", job->architecture, "-o", job->output,
@@ -175,12 +175,12 @@ static int slowest_first(const void *a, const void *b)
 
 static bool compile(const Nvcc *nvcc, Compilation *jobs, size_t count, Error *error)
 {
-    char *folder = file_make_scratch_folder(error);
+    char *folder = output_make_scratch_folder(error);
     if (!folder)
         return false;
     qsort(jobs, count, sizeof *jobs, slowest_first);
     bool compiled = compile_in(folder, nvcc, jobs, count, error);
-    file_drop_scratch_folder(folder);
+    output_drop_scratch_folder(folder);
     return compiled;
 }
 

@@ -16,3 +16,7 @@ int kernel_spare_regs(int64_t capability, size_t attempt);
 
 /* Whether a compiler's message says that the kernel is over a limit. */
 bool kernel_log_names_limit(const char *log);
+
+enum {
+    IMAGE_LIMIT_BYTES = 8 << 20 /* of one kernel, as PTX or as a cubin */
+};

@@ -4,17 +4,8 @@
 #include "base/escape.h"
 #include "base/json.h"
 #include "base/memory.h"
-#include "inspect/inspect.h"
 #include "inspect/symbols.h"
 #include "launch/flags.h"
-
-#include <string.h>
-
-static bool has_required_block(const FoundKernel *kernel, const Launch *launch)
-{
-    return shape_volume(kernel->required_block) == 0 || shape_volume(launch->block) == 1 ||
-           memcmp(&kernel->required_block, &launch->block, sizeof(Shape)) == 0;
-}
 
 void audit_report_add(AuditReport *report, const char *path, const FoundKernel *kernel,
                       const Setup *setup, bool runs)
@@ -22,15 +13,8 @@ void audit_report_add(AuditReport *report, const char *path, const FoundKernel *
     int64_t capability = setup->device.capability;
     Model model = model_for_setup(setup);
     Launch launch = *report->launch;
-    Audit audit = {UNKNOWN, CAUSE_NONE, UNKNOWN, UNKNOWN};
-    if (runs) {
-        inspect_apply(kernel, capability, &launch);
-        audit = audit_launch(&model, &launch);
-    }
-    if (cell_works(audit.cell) && !has_required_block(kernel, &launch))
-        audit.cell = (Cell){OUTCOME_REJECTED, STAGE_LAUNCH, CAUSE_LAUNCH_BOUNDS};
-    if (cell_works(audit.cell) && !inspect_cluster_fits(kernel, &launch))
-        audit.cell = (Cell){OUTCOME_REJECTED, STAGE_LAUNCH, CAUSE_CLUSTER};
+    Audit audit = runs ? audit_kernel(&model, kernel, &launch)
+                       : (Audit){UNKNOWN, CAUSE_NONE, UNKNOWN, UNKNOWN};
 
     const KernelNeeds *needs = &launch.kernel;
     AUTO_FREE char *name = symbols_demangle(kernel->name);
@@ -46,10 +30,10 @@ void audit_report_add(AuditReport *report, const char *path, const FoundKernel *
             "{so so so so ss so so so so so so so so so ss so ss so}", "file", json_text(file),
             "kernel", json_text(name), "symbol", json_text(kernel->name), "target",
             json_text_or_null(target.text), "model", value_text(capability, UNIT_VERSION).text,
-            "regs", json_number_or_null(needs->regs), "static_shared",
+            "regs", json_number_or_null(needs->regs), "static_shared_bytes",
             json_number_or_null(runs ? found_needs(kernel, capability).static_shared_bytes
                                      : UNKNOWN),
-            "params", json_number_or_null(needs->param_bytes), "local",
+            "param_bytes", json_number_or_null(needs->param_bytes), "local_bytes",
             json_number_or_null(needs->local_bytes), "launch_bounds",
             json_number_or_null(needs->launch_bounds), "largest_block",
             json_number_or_null(audit.largest_block), "limited_by",

@@ -140,12 +140,13 @@ static json_t *list_limit(Listing *listing, const LimitCheck *check)
                       text)
         ->skipped = check->verdict == VERDICT_NOT_TESTED;
     return json_pack(
-        "{so so so so so so ss so sb so}", "id", json_text(check->id.text), "title",
+        "{so so so so so so so so sb so}", "id", json_text(check->id.text), "title",
         json_text(check->title.text), "documented", json_number_or_null(check->documented),
         "source", json_text_or_null(check->source.text), "reported",
         json_number_or_null(check->reported), "measured", json_number_or_null(check->measured),
-        "verdict", verdict_names[check->verdict], "why", json_text_or_null(check->why.text),
-        "known_deviation", check->known_deviation, "repro", json_text_or_null(repro));
+        "verdict", json_keyword(verdict_names[check->verdict]), "why",
+        json_text_or_null(check->why.text), "known_deviation", check->known_deviation, "repro",
+        json_text_or_null(repro));
 }
 
 static json_t *list_finding(Listing *listing, const Finding *finding)

@@ -189,9 +189,9 @@ static void add_headroom(json_t *json, const Explanation *explanation)
     Occupancy occupancy = occupancy_of(&explanation->model, &explanation->launch);
     json_object_set_new(json, "headroom", list);
     json_object_set_new(json, "occupancy",
-                        json_pack("{sI sI ss}", "blocks_per_sm", (json_int_t)occupancy.blocks,
+                        json_pack("{sI sI so}", "blocks_per_sm", (json_int_t)occupancy.blocks,
                                   "percent", (json_int_t)occupancy_percent(explanation, occupancy),
-                                  "limiter", occupancy.limiter));
+                                  "limited_by", json_keyword(occupancy.limiter)));
 }
 
 json_t *explanation_reasons_to_json(const Explanation *explanation)

@@ -119,7 +119,7 @@ static void write_diagnosis(FILE *out, const Incident *incident)
     if (asked_is_truncated(event->act, &event->asked))
         fprintf(out,
                 "\nThe runtime silently cuts the dynamic shared size to 32 bits: %ld became %ld.\n",
-                event->asked.shared_bytes, event->asked.shared_bytes & UINT32_MAX);
+                event->asked.shared_bytes, launch_truncate_shared(event->asked.shared_bytes));
     if (incident->kind == INCIDENT_STICKY)
         write_sticky(out, event);
     if (incident->cause == CAUSE_UNEXPLAINED)

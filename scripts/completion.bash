@@ -31,6 +31,8 @@ _shmoo_choices() {
 _shmoo() {
     local program=${COMP_WORDS[0]} current=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD - 1]}
     local choices
+    program=${program/#\~/$HOME}
+    program=${program/#\$HOME/$HOME}
     # Bash makes a word of the = in --flag=value.
     if [[ $current == = ]]; then
         current=
@@ -38,10 +40,12 @@ _shmoo() {
         previous=${COMP_WORDS[COMP_CWORD - 2]}
     fi
     COMPREPLY=()
-    if ((COMP_CWORD == 1)); then
+    if [[ $previous == *[\<\>] ]] || ! command -v "$program" >/dev/null; then
+        return 0
+    elif ((COMP_CWORD == 1)); then
         choices=$("$program" --help | sed -n 's/^  \([a-z]*\)  .*/\1/p')
     elif [[ ${COMP_WORDS[1]} == watch && " ${COMP_WORDS[*]:0:COMP_CWORD} " == *" -- "* ]]; then
-        [[ $previous != -- ]] || mapfile -t COMPREPLY < <(compgen -c -- "$current")
+        [[ $previous != -- || $current == */* ]] || mapfile -t COMPREPLY < <(compgen -c -- "$current")
         return 0
     elif ! choices=$(_shmoo_choices "$program" "${COMP_WORDS[1]}" "$previous" "$current"); then
         return 0

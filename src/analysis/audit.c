@@ -1,10 +1,13 @@
 #include "analysis/audit.h"
 
+#include "inspect/inspect.h"
 #include "model/occupancy.h"
 #include "model/predict.h"
 #include "sweep/search.h"
 
-Audit audit_launch(const Model *model, const Launch *launch)
+#include <string.h>
+
+static Audit audit_launch(const Model *model, const Launch *launch)
 {
     Edge search = {.base = *launch, .axis = axis_find("threads"), .low = 1, .step = 1};
     search.high = model->limits.of[LIMIT_BLOCK_THREADS] + 1;
@@ -25,5 +28,22 @@ Audit audit_launch(const Model *model, const Launch *launch)
             break;
         }
     }
+    return audit;
+}
+
+static bool has_required_block(const FoundKernel *kernel, const Launch *launch)
+{
+    return shape_volume(kernel->required_block) == 0 || shape_volume(launch->block) == 1 ||
+           memcmp(&kernel->required_block, &launch->block, sizeof(Shape)) == 0;
+}
+
+Audit audit_kernel(const Model *model, const FoundKernel *kernel, Launch *launch)
+{
+    inspect_apply(kernel, model->capability, launch);
+    Audit audit = audit_launch(model, launch);
+    if (cell_works(audit.cell) && !has_required_block(kernel, launch))
+        audit.cell = (Cell){OUTCOME_REJECTED, STAGE_LAUNCH, CAUSE_LAUNCH_BOUNDS};
+    if (cell_works(audit.cell) && !inspect_cluster_fits(kernel, launch))
+        audit.cell = (Cell){OUTCOME_REJECTED, STAGE_LAUNCH, CAUSE_CLUSTER};
     return audit;
 }

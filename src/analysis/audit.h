@@ -1,6 +1,7 @@
 /* How large a block one kernel can launch with, and how near the next cliff is. */
 #pragma once
 
+#include "inspect/found.h"
 #include "model/rules.h"
 
 typedef struct {
@@ -11,4 +12,5 @@ typedef struct {
     Cell cell; /* predicted for the launch as it was given */
 } Audit;
 
-Audit audit_launch(const Model *model, const Launch *launch);
+/* Also fills the kernel's part of the launch. */
+Audit audit_kernel(const Model *model, const FoundKernel *kernel, Launch *launch);

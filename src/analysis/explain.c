@@ -68,7 +68,7 @@ static void spot_slips(Explanation *explanation)
     if (explanation->predicted.remark == REMARK_TRUNCATED)
         warn(explanation,
              phrase("The runtime gives no error, but cuts the dynamic shared size to %ld bytes.",
-                    launch->dynamic_shared_bytes & UINT32_MAX));
+                    launch_truncate_shared(launch->dynamic_shared_bytes)));
     int64_t per_sm = occupancy_of(model, launch).blocks;
     if (launch->cooperative && !rules_can_judge(model, launch) && per_sm > 0)
         warn(explanation, phrase("An SM holds %ld of these blocks, so this cooperative launch "

@@ -4,11 +4,6 @@
 
 #include <string.h>
 
-enum {
-    LAST_RUNTIME_WITH_SHAPE_ERROR = 129,
-    STACK_OVERHEAD_BYTES = 576 /* held for each thread beside its stack; measured on 9.0 */
-};
-
 const char *const incident_kind_names[INCIDENT_KIND_COUNT] = {"failure", "sticky", "truncation"};
 
 static Setup setup_of(const Event *event)
@@ -18,7 +13,7 @@ static Setup setup_of(const Event *event)
     /* No stand-in is tried, and the program's runtime shows only in its choice of error. */
     setup.predicted = true;
     if (event->error == CODE_INVALID_CONFIGURATION)
-        setup.runtime_cuda = LAST_RUNTIME_WITH_SHAPE_ERROR;
+        setup.runtime_cuda = PLAIN_SHAPE_ERRORS_CUDA - 1;
     /* The kernel has loaded, so whatever compiled it allowed its static shared memory. */
     if (event->resources.static_shared_bytes > limit[LIMIT_BLOCK_SHARED]) {
         setup.route = ROUTE_JIT;
@@ -60,7 +55,7 @@ static Launch launch_of(const Event *event, const Model *model)
     launch.kernel.local_bytes = resources->local_bytes;
     launch.kernel.param_bytes = resources->param_bytes;
     launch.kernel.launch_bounds = launch_bounds_of(event, model);
-    launch.dynamic_shared_bytes = event->asked.shared_bytes & UINT32_MAX;
+    launch.dynamic_shared_bytes = launch_truncate_shared(event->asked.shared_bytes);
     if (event->act == ACT_OPTIN) {
         launch.optin_bytes = launch.dynamic_shared_bytes;
         return launch;

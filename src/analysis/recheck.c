@@ -19,13 +19,20 @@ static Backend *fresh_backend(Recheck *recheck)
     return recheck->backend;
 }
 
+/* Without its own remark, the known truncation would pass for a fault. */
+static void mark_flaky(Cell *cell)
+{
+    if (cell->remark != REMARK_TRUNCATED)
+        cell->remark = REMARK_FLAKY;
+}
+
 static Cell settle(const Recheck *recheck, const Launch *launch, Cell old, Cell first, Cell second)
 {
     if (second.outcome == OUTCOME_SKIPPED)
         return first;
     Cell kept = cell_is_fault(first) ? first : second;
     if (!shift_is_change(shift_between(&recheck->sides, launch, old, second)))
-        kept.remark = REMARK_FLAKY;
+        mark_flaky(&kept);
     return kept;
 }
 
@@ -94,7 +101,7 @@ static bool recheck_edge(Recheck *recheck, const Edge *old, Edge *new)
     for (size_t i = 0; recovered && i < again.trial_count; i++) {
         const Trial *first = edge_trial(new, again.trials[i].value);
         if (first && !cell_equal(first->cell, again.trials[i].cell))
-            again.trials[i].cell.remark = REMARK_FLAKY;
+            mark_flaky(&again.trials[i].cell);
     }
     free(new->trials);
     *new = again;

@@ -1,6 +1,5 @@
 #include "analysis/shift.h"
 
-#include "launch/codes.h"
 #include "model/predict.h"
 
 Sides sides_of(const Results *old, const Results *new)
@@ -8,15 +7,10 @@ Sides sides_of(const Results *old, const Results *new)
     return (Sides){model_for_setup(&old->setup), model_for_setup(&new->setup)};
 }
 
-static bool ran_out_of_memory(Cell cell)
-{
-    return cell.outcome == OUTCOME_REJECTED && cell.error == CODE_OUT_OF_MEMORY;
-}
-
 static bool may_be_memory(Cell old, Cell new)
 {
-    return (cell_works(old) && ran_out_of_memory(new)) ||
-           (ran_out_of_memory(old) && cell_works(new));
+    return (cell_works(old) && cell_is_out_of_memory(new)) ||
+           (cell_is_out_of_memory(old) && cell_works(new));
 }
 
 static bool same_behaviour(Cell old, Cell new)

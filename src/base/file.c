@@ -1,20 +1,13 @@
 #include "base/file.h"
 
-#include "base/janitor.h"
 #include "base/memory.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
-#include <stdint.h>
 #include <string.h>
-#include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-enum {
-    TRIAL_BYTES = 512
-};
 
 bool file_read_descriptor(int descriptor, size_t limit_bytes, Bytes *bytes)
 {
@@ -82,84 +75,6 @@ bool file_is_special(const char *path)
     return stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode);
 }
 
-/* A symbolic link is kept, and what it points to is replaced. */
-static char *resolve(const char *path)
-{
-    char *target = realpath(path, NULL);
-    return target ? target : text_copy(path);
-}
-
-static mode_t mode_for(const char *path)
-{
-    struct stat status;
-    if (stat(path, &status) == 0)
-        return status.st_mode & 0777;
-    mode_t mask = umask(0);
-    umask(mask);
-    return 0666 & ~mask;
-}
-
-static bool write_and_close(int descriptor, Bytes bytes, Durability durability)
-{
-    if (descriptor < 0)
-        return false;
-    bool written = file_write_descriptor(descriptor, bytes) &&
-                   (durability == FILE_DISPOSABLE || fsync(descriptor) == 0);
-    return close(descriptor) == 0 && written;
-}
-
-/* The janitor must know a name before it exists, which mkstemp() would not allow. */
-static char *temporary_name(const char *folder, int folder_length)
-{
-    uint64_t number = 0;
-    (void)!getrandom(&number, sizeof number, 0);
-    char *name = text_format("%.*s.shmoo-%d-%016lx", folder_length, folder, getpid(), number);
-    janitor_hold_path(name);
-    return name;
-}
-
-/* Writes a draft beside the file, and either puts it in the file's place or drops it. */
-static bool write_draft(const char *path, Bytes bytes, Durability durability, bool keeps)
-{
-    char *target = resolve(path);
-    char *draft = temporary_name(target, (int)(basename(target) - target));
-    int descriptor = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-    if (descriptor >= 0)
-        fchmod(descriptor, mode_for(target));
-    bool written =
-        write_and_close(descriptor, bytes, durability) && (!keeps || rename(draft, target) == 0);
-    int cause = errno;
-    if (descriptor >= 0 && !(written && keeps))
-        unlink(draft);
-    janitor_release_path(draft);
-    free(draft);
-    free(target);
-    errno = cause;
-    return written;
-}
-
-bool file_replace(const char *path, Bytes bytes, Durability durability, Error *error)
-{
-    bool written = file_is_special(path)
-                       ? write_and_close(open(path, O_WRONLY | O_CLOEXEC), bytes, FILE_DISPOSABLE)
-                       : write_draft(path, bytes, durability, true);
-    return written || FAIL_UNAVAILABLE(error, "cannot write %s: %s", path, strerror(errno));
-}
-
-bool file_check_writable(const char *path, Error *error)
-{
-    if (!*path)
-        return FAIL_INPUT(error, "the output path is empty");
-    if (file_is_folder(path))
-        return FAIL_INPUT(error, "cannot write %s: it is a folder", path);
-    /* A full disk shows only to a write that needs room. */
-    char filler[TRIAL_BYTES] = "";
-    bool allowed = access(path, W_OK) == 0 || errno == ENOENT;
-    return (allowed && (file_is_special(path) || write_draft(path, (Bytes){filler, sizeof filler},
-                                                             FILE_DISPOSABLE, false))) ||
-           FAIL_INPUT(error, "cannot write %s: %s", path, strerror(errno));
-}
-
 bool file_is_folder(const char *path)
 {
     struct stat status;
@@ -174,15 +89,6 @@ bool file_is_same(const char *a, const char *b)
            first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }
 
-bool file_check_spares(const char *output, const char *const *inputs, size_t count, Error *error)
-{
-    for (size_t i = 0; output && i < count; i++)
-        if (inputs[i] && file_is_same(output, inputs[i]))
-            return FAIL_INPUT(error, "the output would overwrite the input %s; name another file",
-                              inputs[i]);
-    return true;
-}
-
 bool file_make_folders(const char *path, Error *error)
 {
     AUTO_FREE char *partial = text_format("%s/", path);
@@ -194,29 +100,6 @@ bool file_make_folders(const char *path, Error *error)
         *slash = '/';
     }
     return true;
-}
-
-char *file_make_scratch_folder(Error *error)
-{
-    const char *parent = getenv("TMPDIR");
-    if (!parent || !*parent)
-        parent = "/tmp";
-    AUTO_FREE char *folder = text_format("%s/", parent);
-    char *path = temporary_name(folder, (int)strlen(folder));
-    if (mkdir(path, 0700) == 0)
-        return path;
-    error_set(error, ERROR_UNAVAILABLE, "cannot make a temporary folder in %s: %s (set TMPDIR)",
-              parent, strerror(errno));
-    janitor_release_path(path);
-    free(path);
-    return NULL;
-}
-
-void file_drop_scratch_folder(char *path)
-{
-    file_remove_tree(path);
-    janitor_release_path(path);
-    free(path);
 }
 
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)

@@ -70,7 +70,7 @@ static bool has_reached(pid_t guest, const siginfo_t *signal)
            (number == SIGINT || number == SIGQUIT || number == SIGWINCH);
 }
 
-bool guest_run(const char *const *words, int *status, Error *error)
+bool guest_run(const char *const *words, int announce, int *status, Error *error)
 {
     sigset_t awaited = passed_signals();
     sigset_t before;
@@ -79,6 +79,8 @@ bool guest_run(const char *const *words, int *status, Error *error)
     pid_t guest = start(words, &before);
     if (guest < 0)
         error_set(error, ERROR_INPUT, "cannot run %s: %s", words[0], strerror(errno));
+    else
+        (void)!write(announce, "", 1);
     /* The other end of a pipe must see the guest close it. */
     close(STDIN_FILENO);
     close(STDOUT_FILENO);

@@ -4,8 +4,9 @@
 #include "base/error.h"
 
 /* Waits for as long as it runs, and passes on the signals that were meant for it. Gives its wait
- * status. This process is left without its standard input and output. */
-bool guest_run(const char *const *words, int *status, Error *error);
+ * status. Once it has started, a byte goes to the descriptor `announce`. This process is left
+ * without its standard input and output. */
+bool guest_run(const char *const *words, int announce, int *status, Error *error);
 
 /* Dies of the signal that the guest died of. Returns if there was none. */
 void guest_share_death(int status);

@@ -7,6 +7,7 @@
 #include <limits.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -46,6 +47,9 @@ static void clear_away(const Charge *charges, size_t count)
 _Noreturn static void serve(int socket)
 {
     interrupt_ignore();
+    signal(SIGQUIT, SIG_IGN);
+    /* So that `killall shmoo` spares it. */
+    prctl(PR_SET_NAME, "shmoo-janitor");
     Charge *charges = NULL;
     size_t count = 0;
     for (Charge news; recv(socket, &news, sizeof news, 0) > 0;) {

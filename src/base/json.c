@@ -23,6 +23,12 @@ json_t *json_text_or_null(const char *text)
     return *text ? json_text(text) : json_null();
 }
 
+json_t *json_keyword(const char *words)
+{
+    AUTO_FREE char *keyword = text_replace(words, " ", "-");
+    return json_text(keyword);
+}
+
 void json_print_new(json_t *document, FILE *out)
 {
     json_dumpf(document, out, JSON_INDENT(1));

@@ -16,6 +16,9 @@ json_t *json_text_or_null(const char *text);
 /* Bytes that are no UTF-8 become '?'. */
 json_t *json_text(const char *text);
 
+/* Words as one keyword: "not tested" is "not-tested". */
+json_t *json_keyword(const char *words);
+
 /* Prints an indented document, and takes over the reference. */
 void json_print_new(json_t *document, FILE *out);
 

@@ -4,6 +4,7 @@
 #include "analysis/recheck.h"
 #include "base/file.h"
 #include "base/memory.h"
+#include "base/output.h"
 #include "cli/show.h"
 #include "cli/target.h"
 #include "plots/changes.h"
@@ -58,7 +59,7 @@ static bool check_spared(const Options *options, const Setup *setup, Error *erro
 {
     AUTO_FREE char *baseline = measure_expand_path(options->baseline, setup);
     AUTO_FREE char *output = measure_expand_path(options->output, setup);
-    return file_check_spares(output, (const char *[]){baseline}, 1, error);
+    return output_check_spares(output, (const char *[]){baseline}, 1, error);
 }
 
 static Backend *open_like_baseline(const Options *options, Error *error)

@@ -1,6 +1,7 @@
 #include "analysis/fleet.h"
 #include "base/file.h"
 #include "base/memory.h"
+#include "base/output.h"
 #include "cli/commands.h"
 #include "cli/show.h"
 #include "plots/changes.h"
@@ -68,6 +69,16 @@ static void add_fleet_member(void *changes, const GpuKind *kind, const char *pat
     changes_add(changes, diff, kind->reference_path, path, against);
 }
 
+/* A GPU that has lost SMs is a kind of its own, and so agrees only with itself. */
+static void note_lone_devices(const Fleet *fleet, Document *document)
+{
+    Table table = {.alignment = "ll"};
+    for (const GpuKind *kind = fleet->kinds; kind < fleet->kinds + fleet->kind_count; kind++)
+        if (kind->device_count == 1)
+            TABLE_ROW(&table, kind->name.text, kind->reference_path);
+    document_add_section(document, "Not compared: the only one of its kind", SECTION_FACTS, table);
+}
+
 static bool compare_fleet(Comparison *comparison, const Options *options, Error *error)
 {
     for (size_t i = 0; i < options->word_count; i++)
@@ -78,6 +89,7 @@ static bool compare_fleet(Comparison *comparison, const Options *options, Error 
     if (!fleet_compare(comparison->paths, &comparison->fleet, add_fleet_member,
                        &comparison->changes, error))
         return false;
+    note_lone_devices(&comparison->fleet, &comparison->document);
     composite_add_pictures(&comparison->document.pictures, &comparison->fleet);
     return true;
 }
@@ -100,10 +112,10 @@ static bool spares_inputs(const Comparison *comparison, const Options *options, 
 {
     const Paths *paths = comparison->paths;
     const char *output = options->output;
-    return file_check_spares(output, options->words, options->word_count, error) &&
-           file_check_spares(output, &options->allow, 1, error) &&
-           file_check_spares(output, (const char *const *)paths[0].list, paths[0].count, error) &&
-           file_check_spares(output, (const char *const *)paths[1].list, paths[1].count, error);
+    return output_check_spares(output, options->words, options->word_count, error) &&
+           output_check_spares(output, &options->allow, 1, error) &&
+           output_check_spares(output, (const char *const *)paths[0].list, paths[0].count, error) &&
+           output_check_spares(output, (const char *const *)paths[1].list, paths[1].count, error);
 }
 
 static Status run(const Options *options)

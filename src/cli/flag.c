@@ -117,7 +117,7 @@ static bool take_file_flag(Options *options, int key, const char *argument, Erro
 {
     switch (key) {
     case 'o':
-        options->output = argument;
+        options->output = text_equal(argument, "-") ? "/dev/stdout" : argument;
         return true;
     case KEY_SYMBOLS:
         check_symbols(argument, error);

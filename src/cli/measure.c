@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/interrupt.h"
 #include "base/memory.h"
+#include "base/output.h"
 #include "base/process.h"
 #include "cli/progress.h"
 #include "results/store.h"
@@ -40,15 +41,32 @@ static bool prepare_output(const Options *options, const char *pattern, const ch
                            Error *error)
 {
     const char *inputs[] = {options->model, options->allow, options->from};
-    if (!file_check_spares(path, inputs, COUNT_OF(inputs), error))
+    if (!output_check_spares(path, inputs, COUNT_OF(inputs), error))
         return false;
     AUTO_FREE char *folder = text_copy(path);
     return !has_blanks(pattern) ||
-           (file_make_folders(dirname(folder), error) && file_check_writable(path, error));
+           (file_make_folders(dirname(folder), error) && output_check_writable(path, error));
+}
+
+static bool holds_complete_run(const char *path)
+{
+    Results old;
+    Error ignored = {0};
+    if (file_is_special(path) || !results_load(path, &old, &ignored))
+        return false;
+    bool complete = old.complete;
+    results_release(&old);
+    return complete;
 }
 
 static Status save(const Results *results, const char *path)
 {
+    /* Without .json at its end, a fleet's folder does not hold the device twice. */
+    AUTO_FREE char *beside = text_format("%s.incomplete", path);
+    if (!results->complete && holds_complete_run(path)) {
+        status_say("%s keeps its earlier, complete run", path);
+        path = beside;
+    }
     Error error = {0};
     if (!results_save(results, path, &error))
         return status_report(&error);
@@ -174,7 +192,7 @@ static bool check_output(const Assignment *assignment, Error *error)
     if (pattern && measure_wants_all(assignment->options) && !strstr(pattern, "{device}"))
         return FAIL_INPUT(error, "with --device all, -o needs {device} in it, or each GPU would "
                                  "overwrite the others");
-    return !pattern || has_blanks(pattern) || file_check_writable(pattern, error);
+    return !pattern || has_blanks(pattern) || output_check_writable(pattern, error);
 }
 
 Measurements measure_devices(const Assignment *assignment)

@@ -1,4 +1,4 @@
-#include "base/file.h"
+#include "base/output.h"
 #include "cli/commands.h"
 #include "cli/show.h"
 #include "plots/datasheet.h"
@@ -70,7 +70,7 @@ static Status run(const Options *options)
         status_say("plot needs a results file, such as shmoo-results.json");
         return STATUS_USAGE;
     }
-    if (!file_check_spares(options->output, options->words, 1, &error) ||
+    if (!output_check_spares(options->output, options->words, 1, &error) ||
         !results_load(options->words[0], &results, &error))
         return status_report(&error);
     bool drawn = select_parts(&results, options, &error) && draw(&results, options, &error);

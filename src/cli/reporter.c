@@ -77,6 +77,10 @@ _Noreturn static void serve(const Ledger *ledger, const Options *options, int lo
     /* The other ends of the program's pipes must see it close them. */
     dup2(lifeline, STDIN_FILENO);
     dup2(lifeline, STDOUT_FILENO);
+    /* An old log stays as it is if the program never starts. */
+    char started;
+    if (read(lifeline, &started, 1) == 1 && log >= 0)
+        (void)!ftruncate(log, 0);
     Desk desk = {options, log, .journal.ledger = ledger};
     report_until_closed(&desk, lifeline);
     _exit(desk.log_failed ? STATUS_UNMEASURED : STATUS_FINE);
@@ -84,7 +88,7 @@ _Noreturn static void serve(const Ledger *ledger, const Options *options, int lo
 
 bool reporter_start(Reporter *reporter, const Ledger *ledger, const Options *options, Error *error)
 {
-    const int flags = O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC;
+    const int flags = O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC;
     int log = options->log ? open(options->log, flags, 0666) : -1;
     if (options->log && log < 0)
         return FAIL_INPUT(error, "cannot write %s: %s", options->log, strerror(errno));

@@ -9,7 +9,7 @@
 
 typedef struct {
     pid_t pid;
-    int lifeline; /* closing it asks for the summary */
+    int lifeline; /* a byte says that the program runs, and closing it asks for the summary */
 } Reporter;
 
 /* Opens the log, if there is one. */

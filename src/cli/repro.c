@@ -1,6 +1,6 @@
 #include "analysis/repro.h"
-#include "base/file.h"
 #include "base/json.h"
+#include "base/output.h"
 #include "cli/commands.h"
 #include "cli/from.h"
 #include "cli/show.h"
@@ -25,11 +25,12 @@ static Status run(const Options *options)
     Launch launch;
     Phrase kernel;
     Bytes document = {0};
-    bool written = file_check_spares(options->output,
-                                     (const char *[]){options->model, options->from}, 2, &error) &&
-                   target_describe_model(&modelled, &setup, &error) &&
-                   from_resolve(options, setup.device.capability, &launch, &kernel, &error) &&
-                   repro_source(&launch, &setup, &document, &error);
+    bool written =
+        output_check_spares(options->output, (const char *[]){options->model, options->from}, 2,
+                            &error) &&
+        target_describe_model(&modelled, &setup, &error) &&
+        from_resolve(options, setup.device.capability, &launch, &kernel, &error) &&
+        repro_source(&launch, &setup, &document, &error);
     if (written && options->format == FORMAT_JSON)
         document = as_json(document);
     written = written && show_bytes(document, options->output, &error);

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/json.h"
 #include "base/memory.h"
+#include "base/output.h"
 #include "plots/csv.h"
 #include "plots/gnuplot.h"
 #include "plots/html.h"
@@ -68,8 +69,8 @@ Status show_measurements(Measurements *measurements, const Options *options)
 bool show_bytes(Bytes contents, const char *path, Error *error)
 {
     if (path)
-        return file_check_writable(path, error) &&
-               file_replace(path, contents, FILE_DURABLE, error);
+        return output_check_writable(path, error) &&
+               output_replace(path, contents, FILE_DURABLE, error);
     fwrite(contents.data, 1, contents.size, stdout);
     return true;
 }
@@ -165,7 +166,8 @@ static bool write_folder(const Pictures *pictures, const Bytes *files, const Opt
         AUTO_FREE char *path =
             text_format("%s/%s.%s", options->output, picture_file_name(&pictures->list[i]).text,
                         extension_of(options->format));
-        if (!file_replace(path, files[i], FILE_DISPOSABLE, error))
+        if ((i == 0 && !output_check_writable(path, error)) ||
+            !output_replace(path, files[i], FILE_DISPOSABLE, error))
             return false;
     }
     status_say("wrote %zu file%s to %s", pictures->count, text_plural(pictures->count),

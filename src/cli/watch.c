@@ -1,6 +1,6 @@
-#include "base/file.h"
 #include "base/guest.h"
 #include "base/memory.h"
+#include "base/output.h"
 #include "base/process.h"
 #include "cli/commands.h"
 #include "cli/reporter.h"
@@ -57,7 +57,7 @@ static bool check_request(const Options *options, Error *error)
 {
     if (!options->word_count)
         return FAIL_INPUT(error, "watch needs a program: shmoo watch -- ./app");
-    return file_check_spares(options->log, options->words, options->word_count, error);
+    return output_check_spares(options->log, options->words, options->word_count, error);
 }
 
 static Status run(const Options *options)
@@ -71,7 +71,7 @@ static Status run(const Options *options)
     inject(ledger, library);
 
     int status;
-    if (!guest_run(options->words, &status, &error)) {
+    if (!guest_run(options->words, reporter.lifeline, &status, &error)) {
         process_kill(reporter.pid);
         return status_report(&error);
     }

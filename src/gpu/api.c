@@ -10,7 +10,7 @@
 
 int64_t api_runtime_cuda(void)
 {
-    return CUDART_VERSION / 100 + CUDART_VERSION % 100 / 10;
+    return setup_cuda_version(CUDART_VERSION);
 }
 
 bool api_start_runtime(int device_index, Error *error)

@@ -2,13 +2,10 @@
  * it over. What a worker wrote here outlives its crash. */
 #pragma once
 
+#include "kernels/target.h"
 #include "launch/backend.h"
 
 #include <stdatomic.h>
-
-enum {
-    IMAGE_LIMIT_BYTES = 8 << 20
-};
 
 typedef enum {
     REQUEST_LIST,    /* fills `devices` */
@@ -65,5 +62,5 @@ typedef struct {
     size_t job_count;
     Job jobs[BATCH_LIMIT];
 
-    char image[IMAGE_LIMIT_BYTES];
+    char image[IMAGE_LIMIT_BYTES + 1];
 } Channel;

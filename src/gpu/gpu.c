@@ -5,7 +5,6 @@
 #include "gpu/supervisor.h"
 #include "gpu/visible.h"
 #include "kernels/target.h"
-#include "launch/codes.h"
 #include "launch/rounding.h"
 #include "launch/value.h"
 #include "model/occupancy.h"
@@ -55,6 +54,8 @@ static bool make_job(GpuBackend *self, const Launch *asked, Api api, Budget budg
 
     int64_t longest_ms = number_min(budget.launch_ms, setup->device.watchdog ? WATCHDOG_LAUNCH_MS
                                                                              : LONGEST_LAUNCH_MS);
+    /* A healthy launch must not pass for a hang. */
+    longest_ms = number_min(longest_ms, self->supervisor.worker.timeout_ms / 3);
     int64_t duration_ns = occupancy_duration_ns(&self->model, launch);
     job->slot = shelf_slot(&self->supervisor.shelf, &launch->kernel, api);
     job->too_long = duration_ns > longest_ms * 1000000;
@@ -74,8 +75,7 @@ static Cell conclude(const GpuBackend *self, const Job *job, Budget budget, bool
     /* Memory that another job holds is no limit of this GPU's. */
     bool accounted_for =
         cell.cause == CAUSE_LOCAL_MEMORY || job->launch.free_memory_bytes != UNKNOWN;
-    if (cell.outcome == OUTCOME_REJECTED && cell.error == CODE_OUT_OF_MEMORY &&
-        !(budget.takes_memory && accounted_for))
+    if (cell_is_out_of_memory(cell) && !(budget.takes_memory && accounted_for))
         return cell_skipped(REMARK_NO_MEMORY);
     if (rounded && cell.remark == REMARK_NONE)
         cell.remark = REMARK_ROUNDED;

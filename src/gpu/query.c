@@ -152,7 +152,7 @@ void query_versions(Setup *setup)
 {
     int version = 0;
     driver.cuDriverGetVersion(&version);
-    setup->driver_cuda = version / 100 + version % 100 / 10;
+    setup->driver_cuda = setup_cuda_version(version);
 
     AUTO_FREE char *path = driver_path();
     if (path)

@@ -14,6 +14,7 @@
 
 enum {
     POLL_MS = 50,
+    GRACE_MS = LONGEST_LAUNCH_MS + 1000,
     SLOW_REQUEST_FACTOR = 8 /* starting a driver and compiling show no progress meanwhile */
 };
 
@@ -40,14 +41,15 @@ void worker_stop(Worker *worker)
     worker->pid = 0;
 }
 
-static Reply await_reply(Worker *worker, int64_t timeout_ms, Error *error)
+/* Killing a client of MPS while its kernels run can wreck the other clients, and older drivers do
+ * not tell whether it is one. So an interrupt gives launches in flight `grace_ms` to end. */
+static Reply await_reply(Worker *worker, int64_t timeout_ms, int64_t grace_ms, Error *error)
 {
     uint64_t heartbeat = worker->channel->heartbeat;
     /* Counting polls, not time, keeps a suspended job from looking like a hang. */
     for (int64_t silent_ms = 0; silent_ms < timeout_ms; silent_ms += POLL_MS) {
         worker->channel->stopping = !interrupt_check(error);
-        /* Killing a client of MPS while its kernels run can wreck the other clients. */
-        if (worker->channel->stopping && !worker->channel->setup.device.mps)
+        if (worker->channel->stopping && silent_ms >= grace_ms)
             break;
         if (poll(&(struct pollfd){.fd = worker->socket, .events = POLLIN}, 1, POLL_MS) > 0) {
             unsigned char succeeded;
@@ -73,7 +75,8 @@ Reply worker_call(Worker *worker, Request request, Error *error)
     unsigned char byte = (unsigned char)request;
     Reply reply = REPLY_DIED;
     if (send(worker->socket, &byte, 1, MSG_NOSIGNAL) == 1)
-        reply = await_reply(worker, worker->timeout_ms * (runs ? 1 : SLOW_REQUEST_FACTOR), error);
+        reply = await_reply(worker, worker->timeout_ms * (runs ? 1 : SLOW_REQUEST_FACTOR),
+                            runs ? GRACE_MS : 0, error);
     if (channel->stopping)
         reply = REPLY_INTERRUPTED;
     if (reply != REPLY_DONE && reply != REPLY_FAILED)

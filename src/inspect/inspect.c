@@ -1,7 +1,7 @@
 #include "inspect/inspect.h"
 
-#include "base/file.h"
 #include "base/memory.h"
+#include "base/output.h"
 #include "base/process.h"
 #include "inspect/binary.h"
 #include "inspect/build_log.h"
@@ -52,11 +52,11 @@ static bool compile_in(const char *folder, const char *path, int64_t capability,
 
 static bool read_ptx(const char *path, int64_t capability, FoundKernels *kernels, Error *error)
 {
-    char *folder = file_make_scratch_folder(error);
+    char *folder = output_make_scratch_folder(error);
     if (!folder)
         return false;
     bool read = compile_in(folder, path, capability, kernels, error);
-    file_drop_scratch_folder(folder);
+    output_drop_scratch_folder(folder);
     return read;
 }
 

@@ -1,5 +1,7 @@
 #include "launch/cell.h"
 
+#include "launch/codes.h"
+
 const char *const outcome_names[OUTCOME_COUNT] = {
     "skipped", "pass", "accepted", "rejected", "wrong", "crashed", "timeout",
 };
@@ -52,6 +54,11 @@ const char *const remark_texts[REMARK_COUNT] = {
     [REMARK_BUILD_FAILED] = "the compiler failed for a reason other than a limit",
     [REMARK_NOT_REACHED] = "the run stopped first",
 };
+
+bool cell_is_out_of_memory(Cell cell)
+{
+    return cell.outcome == OUTCOME_REJECTED && cell.error == CODE_OUT_OF_MEMORY;
+}
 
 bool cell_is_fault(Cell cell)
 {

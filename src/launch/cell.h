@@ -93,6 +93,8 @@ static inline bool cell_equal(Cell a, Cell b)
            a.remark == b.remark && a.error == b.error;
 }
 
+bool cell_is_out_of_memory(Cell cell);
+
 /* Wrong, crashed or timed out, and not as a known deviation. */
 bool cell_is_fault(Cell cell);
 

@@ -73,3 +73,9 @@ static inline int64_t shape_volume(Shape shape)
 {
     return number_multiply(number_multiply(shape.x, shape.y), shape.z);
 }
+
+/* What the runtime leaves of a dynamic shared size. */
+static inline int64_t launch_truncate_shared(int64_t bytes)
+{
+    return bytes & UINT32_MAX;
+}

@@ -71,3 +71,9 @@ Phrase setup_toolchain_text(const Setup *setup);
 Phrase setup_brief(const Setup *setup);
 
 #define SET_TEXT(array, value) snprintf(array, sizeof(array), "%.*s", (int)sizeof(array) - 1, value)
+
+/* From CUDA's own 13000 to 130. */
+static inline int64_t setup_cuda_version(int number)
+{
+    return number / 100 + number % 100 / 10;
+}

@@ -13,7 +13,8 @@ bool deviation_find(const Model *model, Deviant which, Deviation *deviation)
         *deviation = (Deviation){4352, "PTX before ISA 8.1 takes 4352 parameter bytes"};
         return limit[LIMIT_LEGACY_PARAMS] == 4096;
     case DEVIANT_LOCAL:
-        *deviation = (Deviation){523712, "the driver keeps 576 bytes of the 512 KiB for itself"};
+        *deviation = (Deviation){512 * KIB - STACK_OVERHEAD_BYTES,
+                                 "the driver keeps 576 bytes of the 512 KiB for itself"};
         return limit[LIMIT_LOCAL] == 512 * KIB;
     default:
         return false;

@@ -8,6 +8,10 @@ enum {
     DEVIATION_CAPABILITY = 90
 };
 
+enum {
+    STACK_OVERHEAD_BYTES = 576 /* that the driver holds for each thread, beside its stack */
+};
+
 typedef struct {
     int64_t value;
     const char *text;

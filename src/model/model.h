@@ -5,7 +5,8 @@
 #include "launch/setup.h"
 
 enum {
-    LARGE_PARAMS_PTX_ISA = 81
+    LARGE_PARAMS_PTX_ISA = 81,
+    PLAIN_SHAPE_ERRORS_CUDA = 130 /* from this runtime on, a bad shape is an invalid value */
 };
 
 typedef struct {

@@ -26,7 +26,7 @@ static bool works_once_truncated(const Model *model, const Launch *launch)
         launch->dynamic_shared_bytes <= UINT32_MAX)
         return false;
     Launch truncated = *launch;
-    truncated.dynamic_shared_bytes &= UINT32_MAX;
+    truncated.dynamic_shared_bytes = launch_truncate_shared(launch->dynamic_shared_bytes);
     Violation violation;
     return !model_first_violation(model, &truncated, &violation);
 }
@@ -76,6 +76,14 @@ bool model_allows(const Model *model, const Launch *launch, Cell measured)
     return true;
 }
 
+/* As on a GPU, a launch that the API cannot be asked for is not tried. */
+static Cell predict_trial(const Model *model, const Launch *launch)
+{
+    return launch_is_expressible(launch, model->api == API_RUNTIME)
+               ? model_predict(model, launch)
+               : cell_skipped(REMARK_INEXPRESSIBLE);
+}
+
 static bool run(Backend *backend, const Batch *batch, Error *error)
 {
     const Model *model = &((ModelBackend *)backend)->model;
@@ -83,7 +91,7 @@ static bool run(Backend *backend, const Batch *batch, Error *error)
         if (!rules_can_judge(model, &batch->launches[i]))
             return FAIL_INPUT(error, "cooperative launches and stack reservations depend on the "
                                      "number of SMs: give --sms, or name the GPU in --model");
-        batch->cells[i] = model_predict(model, &batch->launches[i]);
+        batch->cells[i] = predict_trial(model, &batch->launches[i]);
     }
     return true;
 }
@@ -95,7 +103,7 @@ static bool inspect(Backend *backend, const Launch *launch, Api api, Detail *det
     Model model = ((ModelBackend *)backend)->model;
     model.api = api;
     *detail = detail_blank();
-    detail->cell = model_predict(&model, launch);
+    detail->cell = predict_trial(&model, launch);
     return true;
 }
 

@@ -2,6 +2,7 @@
 
 #include "launch/axis.h"
 #include "launch/rounding.h"
+#include "model/documented.h"
 #include "model/occupancy.h"
 
 #include <math.h>
@@ -213,7 +214,9 @@ static void mend_shared(const Case *at)
 static void mend_params(const Case *at)
 {
     /* The documented figure, because the CUDA C compiler keeps to it. */
-    int64_t bytes = at->limit[at->violation->source];
+    Limit source = at->violation->source;
+    int64_t bytes =
+        number_min(at->limit[source], documented_nearest(at->model->capability)->limits.of[source]);
     if (at->violation->asked <= at->limit[LIMIT_PARAMS] && bytes < at->limit[LIMIT_PARAMS])
         offer(at, phrase("Build with CUDA 12.1 or later, which takes %ld parameter bytes.",
                          at->limit[LIMIT_PARAMS]))

@@ -7,7 +7,6 @@
 #define MEMORY_MARGIN_BYTES (64 * MIB)
 
 enum {
-    PLAIN_SHAPE_ERRORS_CUDA = 130,
     CLUSTERED_BLOCKS_PER_SM = 8 /* as measured on capability 9.0 */
 };
 

@@ -1,14 +1,12 @@
 #include "results/edge.h"
 
 #include "base/memory.h"
-#include "launch/codes.h"
 
 const char *const edge_state_names[EDGE_STATE_COUNT] = {"found", "beyond", "nothing", "untested"};
 
 static bool edge_counts_as_working(const Edge *edge, Cell cell)
 {
-    return cell_works(cell) || (edge->ignores_memory && cell.outcome == OUTCOME_REJECTED &&
-                                cell.error == CODE_OUT_OF_MEMORY);
+    return cell_works(cell) || (edge->ignores_memory && cell_is_out_of_memory(cell));
 }
 
 static EdgeState state_of(const Edge *edge, const Trial *last, const Trial *next)

@@ -1,6 +1,6 @@
-#include "base/file.h"
 #include "base/json.h"
 #include "base/memory.h"
+#include "base/output.h"
 #include "launch/flags.h"
 #include "results/rows.h"
 #include "results/store.h"
@@ -151,7 +151,7 @@ bool results_save(const Results *results, const char *path, Error *error)
     fclose(out);
     /* A file that could not be opened again must not replace one that can. */
     bool fits = text.size <= RESULTS_LIMIT_BYTES && count_runs(results) <= RUN_LIMIT;
-    bool saved = fits ? file_replace(path, text, FILE_DURABLE, error)
+    bool saved = fits ? output_replace(path, text, FILE_DURABLE, error)
                       : FAIL_UNAVAILABLE(error,
                                          "%s was not saved: its cells vary too much for a results "
                                          "file. Use --format csv, or a smaller sweep",

@@ -11,7 +11,7 @@
 #include <stdint.h>
 
 typedef struct {
-    long devices, driver, capability, sms, mig, mps, watchdog, free_mib, clusters, serial;
+    long devices, driver, capability, sms, mig, watchdog, free_mib, clusters, serial;
     long threads, reported_threads, grid_y, optin, reg_unit, granularity, shape_error;
     long stack_factor; /* on what a frame reserves */
     long hog_overhead; /* registers that its compiler needs beside the hog's values */

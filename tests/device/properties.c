@@ -89,7 +89,6 @@ CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice
         [CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR] = settings.capability / 10,
         [CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR] = settings.capability % 10,
         [CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT] = settings.watchdog,
-        [CU_DEVICE_ATTRIBUTE_MPS_ENABLED] = settings.mps,
         [CU_DEVICE_ATTRIBUTE_COMPUTE_MODE] =
             device == settings.busy ? CU_COMPUTEMODE_EXCLUSIVE_PROCESS : 0,
     };

@@ -33,9 +33,8 @@ static size_t compare_cubin(const char *path, const Model *model)
     for (const FoundKernel *kernel = kernels.list; kernel < kernels.list + kernels.count;
          kernel++) {
         Launch launch = launch_smallest();
-        inspect_apply(kernel, model->capability, &launch);
         ck_assert_int_eq(
-            audit_launch(model, &launch).largest_block,
+            audit_kernel(model, kernel, &launch).largest_block,
             attribute_of(library, kernel->name, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK));
         ck_assert_int_eq(launch.kernel.regs,
                          attribute_of(library, kernel->name, CU_FUNC_ATTRIBUTE_NUM_REGS));

@@ -85,3 +85,33 @@ TEST(saving_follows_a_link_and_keeps_the_files_mode)
                    "shmoo sweep -x threads=1 --model 9.0 -o link.json && [ -L link.json ] && "
                    "[ $(stat -c %%a real.json) = 640 ] && shmoo plot real.json");
 }
+TEST(an_incomplete_run_does_not_replace_a_complete_one)
+{
+    use_test_device("");
+    EXPECT_EXIT(0, "shmoo sweep -x grid.x=1:200 -o run.json && cp run.json complete.json");
+    use_test_device("crash=1");
+    EXPECT_EXIT(1, "shmoo sweep -x grid.x=1:200 -o run.json");
+    EXPECT_MESSAGE("saved run.json.incomplete");
+    EXPECT_EXIT(0, "cmp run.json complete.json && shmoo plot run.json.incomplete");
+    EXPECT_OUTPUT("INCOMPLETE");
+}
+
+TEST(a_link_to_a_file_yet_to_be_made_is_kept)
+{
+    EXPECT_EXIT(0, "mkdir a && ln -s real.json a/link.json && shmoo sweep -x threads=1 --model 9.0 "
+                   "-o a/link.json && [ -L a/link.json ] && shmoo plot a/real.json");
+}
+
+TEST(standard_output_by_name_is_appended_to)
+{
+    EXPECT_EXIT(0, "echo precious > log; for name in /dev/stdout -; do shmoo repro -o $name >> "
+                   "log; done; head -n 1 log; grep -c 'int main' log");
+    ck_assert_str_eq(last_output, "precious\n2\n");
+}
+
+TEST(a_short_timeout_does_not_turn_a_long_launch_into_a_hang)
+{
+    use_test_device("");
+    EXPECT_EXIT(0, "shmoo sweep -x grid.x=1,2147483647 --timeout 1 --format csv");
+    EXPECT_OUTPUT("1,pass,,,,measured\n2147483647,accepted,");
+}

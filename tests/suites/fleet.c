@@ -148,3 +148,12 @@ TEST(the_majority_wins_after_many_different_oddities)
     EXPECT_EXIT(1, "shmoo diff own");
     EXPECT_OUTPUT("Alike: 25 of 45");
 }
+
+TEST(the_only_one_of_its_kind_is_named_as_not_compared)
+{
+    use_test_device("devices=2");
+    EXPECT_EXIT(0, "mkdir fleet && shmoo run block --device all -o 'fleet/{device}.json' && "
+                   "TEST_DEVICE='sms=120 serial=1' shmoo run block -o fleet/short.json");
+    EXPECT_EXIT(0, "shmoo diff fleet");
+    EXPECT_OUTPUT("the only one of its kind ==\n Test GPU, 120 SMs fleet/short.json\n\n");
+}

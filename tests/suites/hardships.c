@@ -13,7 +13,7 @@ static void expect_nothing_stays(void)
         0,
         "leftovers() { ls -A $TMPDIR; find . -name '.shmoo-*'; "
         "grep -lszx TMPDIR=\"$TMPDIR\" /proc/[0-9]*/environ | cut -d/ -f3 | "
-        "while read -r pid; do grep -sxE 'shmoo|nvcc|ptxas|gnuplot|stuck' /proc/$pid/comm; done; "
+        "while read -r pid; do grep -sxE 'shmoo.*|nvcc|ptxas|gnuplot|stuck' /proc/$pid/comm; done; "
         "readlink /proc/[0-9]*/cwd | grep -F \"$TMPDIR\"; }; "
         "for _ in {1..100}; do [ -z \"$(leftovers)\" ] && exit 0; sleep 0.1; done; leftovers; exit "
         "1");
@@ -198,7 +198,9 @@ TEST_EACH(a_missing_failing_or_hanging_gnuplot_is_named, COUNT_OF(gnuplots))
     expect_nothing_stays();
 }
 
-static const char *const kills[] = {"kill -KILL $!", "kill -KILL -- -$!", "kill -TERM $!"};
+static const char *const kills[] = {"kill -KILL $!", "kill -KILL -- -$!", "kill -TERM $!",
+                                    "for pid in $(cat /proc/$!/task/*/children) $!; do ! grep -qx "
+                                    "shmoo /proc/$pid/comm || kill -KILL $pid; done"};
 
 TEST_EACH(a_killed_parent_leaves_no_compiler_and_no_folder, COUNT_OF(kills))
 {
@@ -242,9 +244,9 @@ TEST_EACH(a_worker_killed_at_a_random_moment_changes_no_cell, 12)
     expect_nothing_stays();
 }
 
-TEST(under_mps_an_interrupt_lets_the_kernels_finish)
+TEST(an_interrupt_lets_the_kernels_finish_for_the_sake_of_mps)
 {
-    use_test_device("mps=1 slow=7");
+    use_test_device("slow=7");
     EXPECT_EXIT(3, "shmoo sweep -x threads=7 -y grid.x=1:9 --cooperative --format csv & until [ -e "
                    "test-device-is-busy ]; do sleep 0.01; done; "
                    "kill $!; wait $!");

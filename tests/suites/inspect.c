@@ -1,5 +1,5 @@
 /* Build logs and binaries, through audit and --from. */
-#include "base/file.h"
+#include "base/output.h"
 #include "tests/support/support.h"
 
 #define ENTRY(name, target) "ptxas info    : Compiling entry function '" name "' for '" target "'\n"
@@ -16,7 +16,7 @@
 static void write_file(const char *path, const char *text)
 {
     Error error = {0};
-    ck_assert(file_replace(path, (Bytes){(char *)text, strlen(text)}, FILE_DISPOSABLE, &error));
+    ck_assert(output_replace(path, (Bytes){(char *)text, strlen(text)}, FILE_DISPOSABLE, &error));
 }
 
 /* The log, the model, and a part of the row: symbol, target, model, regs, shared, params, local. */

@@ -1,5 +1,5 @@
 /* Generated kernels, really compiled. */
-#include "base/file.h"
+#include "base/output.h"
 #include "kernels/generate.h"
 #include "kernels/target.h"
 #include "tests/support/support.h"
@@ -12,7 +12,7 @@ static void compile(const char *flags, int64_t capability)
     recipe.needs.ptx_isa = 81;
     Bytes source = kernel_generate(&recipe);
     Error error = {0};
-    ck_assert(file_replace("kernel.ptx", source, FILE_DISPOSABLE, &error));
+    ck_assert(output_replace("kernel.ptx", source, FILE_DISPOSABLE, &error));
     free(source.data);
     EXPECT_EXIT(0, "nvcc -cubin -arch=sm_%ld %s -Xptxas -v kernel.ptx", capability,
                 kernel_nvcc_option(&recipe.needs).text);

@@ -101,6 +101,8 @@ static const char *const completions[][2] = {
     {"sweep -x grid", "grid.x= grid.y= grid.z="},
     {"explain --model sm_8", "sm_80 sm_86 sm_87 sm_89"},
     {"explain --block ''", ""},
+    {"run '>' re", ""},
+    {"watch -- ./", ""},
     {"list d", "devices"},
     {"watch -- app --lo", ""},
 };

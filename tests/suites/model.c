@@ -149,3 +149,15 @@ TEST(every_documented_capability_predicts_a_whole_run)
         EXPECT_EXIT(3, "shmoo verify shmoo-results.json");
     }
 }
+
+TEST(a_launch_that_the_api_cannot_express_is_skipped_as_on_a_gpu)
+{
+    EXPECT_EXIT(0, "shmoo sweep -x dynamic-shared=4G --api driver --model 9.0 --format csv");
+    EXPECT_OUTPUT("4294967296,skipped,,,,predicted");
+}
+
+TEST(a_fix_keeps_to_the_parameter_size_that_compilers_take)
+{
+    EXPECT_EXIT(1, "shmoo explain --model $RECORDINGS/h100.json --params 5000 --ptx-isa 7.8");
+    EXPECT_OUTPUT("--params 4096");
+}

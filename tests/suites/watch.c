@@ -132,7 +132,8 @@ static void expect_fixes_launch(json_t *diagnosis)
 TEST(the_log_has_a_line_for_each_failure_whose_flags_explain_takes)
 {
     install();
-    EXPECT_EXIT(0, "shmoo watch --log log --format json -- " REPLAY "cudart-12.8/slips.jsonl 2> "
+    EXPECT_EXIT(0, "seq 9999 > log; shmoo watch --log log --format json -- " REPLAY
+                   "cudart-12.8/slips.jsonl 2> "
                    "messages && cmp log messages");
     Bytes log;
     Error error = {0};
@@ -244,14 +245,14 @@ TEST(what_keeps_watch_from_starting_is_named_before_the_program_runs)
     install();
     EXPECT_EXIT(2, "shmoo watch");
     EXPECT_MESSAGE("needs a program");
-    EXPECT_EXIT(2, "shmoo watch ./absent");
+    EXPECT_EXIT(2, "echo kept > old; shmoo watch --log old ./absent");
     ck_assert_str_eq(last_messages, "shmoo: cannot run ./absent: No such file or directory\n");
     EXPECT_EXIT(2, "shmoo watch --log no/log touch ran");
     EXPECT_MESSAGE("cannot write no/log");
     EXPECT_EXIT(2, "echo kept > input; shmoo watch --log input cat input");
     EXPECT_EXIT(3, "rm -r lib; shmoo watch touch ran");
     EXPECT_MESSAGE("CUPTI");
-    EXPECT_EXIT(0, "[ ! -e ran ] && grep kept input");
+    EXPECT_EXIT(0, "[ ! -e ran ] && grep kept input && grep kept old");
 }
 
 TEST(a_log_that_cannot_be_written_costs_the_program_nothing)

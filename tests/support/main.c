@@ -1,4 +1,5 @@
 #include "base/file.h"
+#include "base/output.h"
 #include "tests/support/support.h"
 
 #include <unistd.h>
@@ -60,7 +61,7 @@ int main(void)
     const char *source = getenv("SHMOO_SOURCE");
     const char *cuda = getenv("CUDA_HOME");
     Error error = {0};
-    scratch = build && source && cuda ? file_make_scratch_folder(&error) : NULL;
+    scratch = build && source && cuda ? output_make_scratch_folder(&error) : NULL;
     if (!scratch) {
         fprintf(stderr, "%s\n", error.kind ? error.message : "run the tests through make");
         return 2;
@@ -78,6 +79,6 @@ int main(void)
     srunner_run_all(runner, CK_ENV);
     bool passed = srunner_ntests_run(runner) > 0 && srunner_ntests_failed(runner) == 0;
     srunner_free(runner);
-    file_drop_scratch_folder(scratch);
+    output_drop_scratch_folder(scratch);
     return passed ? 0 : 1;
 }
