@@ -33,11 +33,11 @@ int clock_gettime(clockid_t clock, struct timespec *time)
 static bool is_on_the_full_disk(int descriptor)
 {
     const char *folder = getenv("TEST_FULL_FOLDER");
-    char link[64];
-    char path[PATH_MAX] = "";
-    snprintf(link, sizeof link, "/proc/self/fd/%d", descriptor);
-    return folder && readlink(link, path, sizeof path - 1) > 0 &&
-           strncmp(path, folder, strlen(folder)) == 0;
+    char entry[64];
+    char target[PATH_MAX] = "";
+    snprintf(entry, sizeof entry, "/proc/self/fd/%d", descriptor);
+    return folder && readlink(entry, target, sizeof target - 1) > 0 &&
+           strncmp(target, folder, strlen(folder)) == 0;
 }
 
 ssize_t write(int descriptor, const void *bytes, size_t size)

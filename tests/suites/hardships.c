@@ -199,8 +199,8 @@ TEST_EACH(a_missing_failing_or_hanging_gnuplot_is_named, COUNT_OF(gnuplots))
 }
 
 static const char *const kills[] = {"kill -KILL $!", "kill -KILL -- -$!", "kill -TERM $!",
-                                    "for pid in $(cat /proc/$!/task/*/children) $!; do ! grep -qx "
-                                    "shmoo /proc/$pid/comm || kill -KILL $pid; done"};
+                                    ("for pid in $(cat /proc/$!/task/*/children) $!; do ! grep -qx "
+                                     "shmoo /proc/$pid/comm || kill -KILL $pid; done")};
 
 TEST_EACH(a_killed_parent_leaves_no_compiler_and_no_folder, COUNT_OF(kills))
 {
