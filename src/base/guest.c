@@ -2,9 +2,9 @@
 
 #include "base/interrupt.h"
 #include "base/memory.h"
+#include "base/process.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
@@ -35,29 +35,10 @@ void guest_ignore_signals(void)
             signal(number, SIG_IGN);
 }
 
-/* posix_spawn() cannot hand on an ignored signal. The pipe brings back why exec failed. */
-static pid_t start(const char *const *words, const sigset_t *mask)
+static void restore_signals(const void *mask)
 {
-    int ends[2];
-    if (pipe2(ends, O_CLOEXEC) != 0)
-        return -1;
-    pid_t guest = fork();
-    int cause = errno;
-    if (guest == 0) {
-        interrupt_restore_inherited();
-        sigprocmask(SIG_SETMASK, mask, NULL);
-        execvp(words[0], (char *const *)words);
-        cause = errno;
-        _exit(write(ends[1], &cause, sizeof cause) < 0);
-    }
-    close(ends[1]);
-    if (guest > 0 && read(ends[0], &cause, sizeof cause) > 0) {
-        waitpid(guest, NULL, 0);
-        guest = -1;
-    }
-    close(ends[0]);
-    errno = cause;
-    return guest;
+    interrupt_restore_inherited();
+    sigprocmask(SIG_SETMASK, mask, NULL);
 }
 
 /* What the terminal sends to this process group has reached the guest, unless it has left. */
@@ -76,7 +57,7 @@ bool guest_run(const char *const *words, int announce, int *status, Error *error
     sigset_t before;
     sigaddset(&awaited, SIGCHLD);
     sigprocmask(SIG_BLOCK, &awaited, &before);
-    pid_t guest = start(words, &before);
+    pid_t guest = process_start(words, restore_signals, &before);
     if (guest < 0)
         error_set(error, ERROR_INPUT, "cannot run %s: %s", words[0], strerror(errno));
     else

@@ -8,7 +8,8 @@
 void janitor_hold_path(const char *path);
 void janitor_release_path(const char *path);
 
-/* Between these two, which nest, a process group is killed unless it is released first. */
+/* Between these two, which nest, a process group is killed unless it is released first. A child
+ * may ask for that between its fork and its exec. */
 void janitor_begin(void);
 void janitor_end(void);
 void janitor_hold_group(pid_t group);

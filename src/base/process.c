@@ -11,7 +11,6 @@
 #include <fcntl.h>
 #include <sched.h>
 #include <signal.h>
-#include <spawn.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -45,29 +44,43 @@ static void close_streams(Child *child)
     child->command = NULL;
 }
 
-static int spawn(Child *child)
+pid_t process_start(const char *const *words, void (*prepare)(const void *context),
+                    const void *context)
 {
-    /* env(1) changes the folder, which posix_spawn() cannot do before glibc 2.29. */
-    const char *words[COMMAND_MAX_WORDS + 4] = {"env", "-C", child->command->folder, "TMPDIR=."};
-    memcpy(words + 4, child->command->words, sizeof child->command->words);
-    char *const *argv = (char *const *)words + (child->command->folder ? 0 : 4);
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return -1;
+    pid_t pid = fork();
+    int cause = errno;
+    if (pid == 0) {
+        prepare(context);
+        execvp(words[0], (char *const *)words);
+        cause = errno;
+        _exit(write(ends[1], &cause, sizeof cause) < 0);
+    }
+    close(ends[1]);
+    if (pid > 0 && read(ends[0], &cause, sizeof cause) > 0) {
+        waitpid(pid, NULL, 0);
+        pid = -1;
+    }
+    close(ends[0]);
+    errno = cause;
+    return pid;
+}
 
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
+static void become_tool(const void *context)
+{
+    const Child *child = context;
+    /* A group of its own lets one signal reach whatever it starts in turn. It tells the janitor
+     * itself, as its parent may be killed before it could. */
+    setpgid(0, 0);
+    janitor_hold_group(getpid());
+    signal(SIGPIPE, SIG_DFL);
     for (int i = 0; i < 3; i++)
-        posix_spawn_file_actions_adddup2(&actions, child->streams[i], i);
-    /* A group of its own lets one signal reach whatever it starts in turn. */
-    posix_spawnattr_t attributes;
-    posix_spawnattr_init(&attributes);
-    sigset_t usual;
-    sigemptyset(&usual);
-    sigaddset(&usual, SIGPIPE);
-    posix_spawnattr_setsigdefault(&attributes, &usual);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF);
-    int status = posix_spawnp(&child->pid, argv[0], &actions, &attributes, argv, environ);
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&actions);
-    return status;
+        dup2(child->streams[i], i);
+    if (child->command->folder &&
+        (chdir(child->command->folder) != 0 || setenv("TMPDIR", ".", 1) != 0))
+        _exit(1);
 }
 
 /* Takes over `output`, a descriptor for its standard output, unless that is -1. */
@@ -82,11 +95,10 @@ static bool start(Child *child, Command *command, int output, int64_t timeout_ms
     }
     ready = ready && file_write_descriptor(child->streams[0], command->input) &&
             lseek(child->streams[0], 0, SEEK_SET) == 0;
-    int cause = ready ? spawn(child) : errno;
-    if (cause == 0) {
-        janitor_hold_group(child->pid);
+    child->pid = ready ? process_start(command->words, become_tool, child) : -1;
+    if (child->pid > 0)
         return true;
-    }
+    int cause = errno;
     close_streams(child);
     return FAIL_UNAVAILABLE(error, "cannot run %s: %s", command->words[0], strerror(cause));
 }

@@ -41,6 +41,11 @@ Phrase command_complaint(const Command *command, const char *keyword);
 /* Those that this process may run on. */
 size_t process_processor_count(void);
 
+/* Starts a program, without a shell, once `prepare` has run in its process: posix_spawn() can do
+ * too little there. -1, with errno set, if it did not start. */
+pid_t process_start(const char *const *words, void (*prepare)(const void *context),
+                    const void *context);
+
 /* Like fork(), but the child is killed if its parent dies. */
 pid_t process_fork(void);
 
