@@ -26,8 +26,7 @@ static char *resolve(const char *path)
     return text_format("%.*s%s", *link == '/' ? 0 : (int)(basename(path) - path), path, link);
 }
 
-/* Names such as /dev/stdout may lead to a log that is being appended to. -1 for any other. */
-static int own_stream(const char *path)
+int output_own_stream(const char *path)
 {
     if (!text_starts_with(path, "/dev/") && !text_starts_with(path, "/proc/"))
         return -1;
@@ -89,8 +88,8 @@ static bool write_draft(const char *path, Bytes bytes, Durability durability, bo
 bool output_replace(const char *path, Bytes bytes, Durability durability, Error *error)
 {
     bool written;
-    if (own_stream(path) >= 0)
-        written = file_write_descriptor(own_stream(path), bytes);
+    if (output_own_stream(path) >= 0)
+        written = file_write_descriptor(output_own_stream(path), bytes);
     else if (file_is_special(path))
         written = write_and_close(open(path, O_WRONLY | O_CLOEXEC), bytes, FILE_DISPOSABLE);
     else
@@ -117,7 +116,7 @@ bool output_check_writable(const char *path, Error *error)
         return FAIL_INPUT(error, "the output path is empty");
     if (file_is_folder(path))
         return FAIL_INPUT(error, "cannot write %s: it is a folder", path);
-    if (own_stream(path) >= 0)
+    if (output_own_stream(path) >= 0)
         return true;
     if (!file_is_special(path) && is_protected(path))
         return FAIL_INPUT(error, "cannot replace %s: it is another user's, in a sticky folder",

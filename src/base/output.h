@@ -11,6 +11,10 @@ typedef enum {
 /* Readers see the old contents or the new, never a part. Devices and pipes are written in place. */
 bool output_replace(const char *path, Bytes bytes, Durability durability, Error *error);
 
+/* The standard stream that a name such as /dev/stdout stands for, or -1. It may lead to a log that
+ * is being appended to, so its file is never replaced or emptied. */
+int output_own_stream(const char *path);
+
 /* Finds out early whether output_replace() could write `path`, and leaves nothing there. */
 bool output_check_writable(const char *path, Error *error);
 

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/guest.h"
 #include "base/memory.h"
+#include "base/output.h"
 #include "base/process.h"
 #include "plots/watch_json.h"
 #include "plots/watch_text.h"
@@ -73,23 +74,30 @@ static void report_until_closed(Desk *desk, int lifeline)
 
 _Noreturn static void serve(const Ledger *ledger, const Options *options, int log, int lifeline)
 {
+    bool owns_log = log >= 0 && output_own_stream(options->log) < 0;
     guest_ignore_signals();
     /* The other ends of the program's pipes must see it close them. */
     dup2(lifeline, STDIN_FILENO);
     dup2(lifeline, STDOUT_FILENO);
     /* An old log stays as it is if the program never starts. */
     char started;
-    if (read(lifeline, &started, 1) == 1 && log >= 0)
+    if (read(lifeline, &started, 1) == 1 && owns_log)
         (void)!ftruncate(log, 0);
     Desk desk = {options, log, .journal.ledger = ledger};
     report_until_closed(&desk, lifeline);
     _exit(desk.log_failed ? STATUS_UNMEASURED : STATUS_FINE);
 }
 
+static int open_log(const char *path)
+{
+    int stream = output_own_stream(path);
+    return stream >= 0 ? fcntl(stream, F_DUPFD_CLOEXEC, 0)
+                       : open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+}
+
 bool reporter_start(Reporter *reporter, const Ledger *ledger, const Options *options, Error *error)
 {
-    const int flags = O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC;
-    int log = options->log ? open(options->log, flags, 0666) : -1;
+    int log = options->log ? open_log(options->log) : -1;
     if (options->log && log < 0)
         return FAIL_INPUT(error, "cannot write %s: %s", options->log, strerror(errno));
     int ends[2];

@@ -255,6 +255,15 @@ TEST(what_keeps_watch_from_starting_is_named_before_the_program_runs)
     EXPECT_EXIT(0, "[ ! -e ran ] && grep kept input && grep kept old");
 }
 
+TEST(a_log_on_a_standard_stream_loses_nothing)
+{
+    install();
+    EXPECT_EXIT(0, "echo precious > job; shmoo watch --log /dev/stderr true 2>> job; "
+                   "{ shmoo watch --log /dev/stdout echo own; echo after; } > out; "
+                   "head -n 1 job; cut -c1-9 out");
+    ck_assert_str_eq(last_output, "precious\nown\n{\"type\":\"\nafter\n");
+}
+
 TEST(a_log_that_cannot_be_written_costs_the_program_nothing)
 {
     install();
