@@ -5,8 +5,6 @@
 #include "model/predict.h"
 #include "sweep/search.h"
 
-#include <string.h>
-
 static Audit audit_launch(const Model *model, const Launch *launch)
 {
     Edge search = {.base = *launch, .axis = axis_find("threads"), .low = 1, .step = 1};
@@ -34,7 +32,7 @@ static Audit audit_launch(const Model *model, const Launch *launch)
 static bool has_required_block(const FoundKernel *kernel, const Launch *launch)
 {
     return shape_volume(kernel->required_block) == 0 || shape_volume(launch->block) == 1 ||
-           memcmp(&kernel->required_block, &launch->block, sizeof(Shape)) == 0;
+           shape_equal(kernel->required_block, launch->block);
 }
 
 Audit audit_kernel(const Model *model, const FoundKernel *kernel, Launch *launch)

@@ -90,7 +90,7 @@ static Cause cause_of(const Event *event, const Model *model, const Launch *laun
 static bool contradicts_declared_cluster(const Event *event)
 {
     return event->resources.cluster.x > 0 && event->asked.cluster.x != UNKNOWN &&
-           memcmp(&event->asked.cluster, &event->resources.cluster, sizeof(Shape)) != 0;
+           !shape_equal(event->asked.cluster, event->resources.cluster);
 }
 
 static bool can_judge(const Event *event)

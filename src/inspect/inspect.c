@@ -205,7 +205,6 @@ void inspect_apply(const FoundKernel *kernel, int64_t capability, Launch *launch
 
 bool inspect_cluster_fits(const FoundKernel *kernel, const Launch *launch)
 {
-    Shape asked = launch_cluster(launch);
     return shape_volume(kernel->cluster) == 0 || !launch_has_cluster(launch) ||
-           memcmp(&asked, &kernel->cluster, sizeof asked) == 0;
+           shape_equal(launch_cluster(launch), kernel->cluster);
 }

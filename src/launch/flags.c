@@ -139,12 +139,10 @@ char *flags_text(const Launch *launch)
 
 bool flags_equal(const Launch *a, const Launch *b)
 {
-    Shape first = launch_cluster(a);
-    Shape second = launch_cluster(b);
     bool equal = a->kernel.kind == b->kernel.kind && a->nonportable == b->nonportable &&
                  a->cooperative == b->cooperative &&
                  launch_has_cluster(a) == launch_has_cluster(b) &&
-                 memcmp(&first, &second, sizeof first) == 0;
+                 shape_equal(launch_cluster(a), launch_cluster(b));
     for (const Axis *axis = axes; equal && axis < axes + axis_count; axis++)
         equal = text_starts_with(axis->name, "cluster") || axis_get(axis, a) == axis_get(axis, b);
     return equal;

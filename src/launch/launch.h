@@ -69,6 +69,11 @@ void needs_fill(KernelNeeds *needs, const KernelNeeds *other);
 
 int64_t needs_param_bytes(const KernelNeeds *needs);
 
+static inline bool shape_equal(Shape a, Shape b)
+{
+    return a.x == b.x && a.y == b.y && a.z == b.z;
+}
+
 static inline int64_t shape_volume(Shape shape)
 {
     return number_multiply(number_multiply(shape.x, shape.y), shape.z);
