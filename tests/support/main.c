@@ -69,6 +69,7 @@ int main(void)
     set_variable("PATH", text_format("%s:%s/bin:%s:%s/build/toolkit/cuobjdump/nvidia/cu13/bin",
                                      build, cuda, getenv("PATH"), source));
     set_variable("RECORDINGS", text_format("%s/tests/recordings", source));
+    set_variable("INPUTS", text_format("%s/tests/inputs", source));
     const char *cache = getenv("SHMOO_TEST_CACHE");
     set_variable("XDG_CACHE_HOME", cache ? text_copy(cache) : text_format("%s/cache", scratch));
     /* A sanitizer's report must not pass for one of shmoo's own exit codes. */

@@ -31,7 +31,8 @@ void support_register(Registration registration);
 extern const char *last_output;
 extern const char *last_messages;
 
-/* Runs a shell command and gives its exit status. $RECORDINGS is the folder of recorded runs. */
+/* Runs a shell command and gives its exit status. $RECORDINGS is the folder of recorded runs, and
+ * $INPUTS that of the other files that tests read. */
 __attribute__((format(printf, 1, 2))) int shell(const char *format, ...);
 
 #define EXPECT_EXIT(status, ...)                                                                   \

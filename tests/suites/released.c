@@ -1,0 +1,56 @@
+/* The two promises: what a release's commands gave, and its results files, keep working. */
+#include "base/file.h"
+#include "tests/support/support.h"
+
+static void use_release(void)
+{
+    AUTO_FREE char *folder = text_format("%s/tests/released/c1c48ff", getenv("SHMOO_SOURCE"));
+    setenv("RELEASED", folder, 1);
+    use_test_device("");
+}
+
+static void expect_facts_kept(const char *command, char *facts)
+{
+    setenv("COMMAND", command, 1);
+    EXPECT_EXIT(0, "$RELEASED/../describe \"$COMMAND\" | cut -f2 | sed 's/.*/ & /'");
+    for (const char *fact; (fact = strsep(&facts, " "));)
+        ck_assert_msg(strstr(last_output, phrase(" %s ", fact).text), "%s: no %s in%.1500s",
+                      command, fact, last_output);
+}
+
+TEST(released_commands_keep_their_flags_exit_codes_fields_and_columns)
+{
+    use_release();
+    AUTO_FREE char *path = text_format("%s/interface.tsv", getenv("RELEASED"));
+    Bytes table;
+    Error error = {0};
+    ck_assert_msg(file_read_text(path, MIB, &table, &error), "%s", error.message);
+    bool can_watch = shell("test -e $SHMOO_BUILD/libshmoo-watch.so") == 0;
+    size_t rows = 0;
+    for (char *rest = table.data; *rest; rows++) {
+        const char *command = strsep(&rest, "\t");
+        char *facts = strsep(&rest, "\n");
+        if (can_watch || !text_starts_with(command, "shmoo watch"))
+            expect_facts_kept(command, facts);
+    }
+    ck_assert_uint_eq(rows, 57);
+    free(table.data);
+}
+
+TEST(released_files_are_never_recorded_again)
+{
+    use_release();
+    EXPECT_EXIT(0, "cd $RELEASED && sha256sum --check --quiet SHA256SUMS");
+}
+
+/* Keys may be added, so each value of the old file is looked up in the new. */
+TEST(released_files_open_whole)
+{
+    use_release();
+    EXPECT_EXIT(0, "for file in $RELEASED/*.json; do shmoo plot $file --format json | jq -e "
+                   "--slurpfile old $file '. as $new | $old[0] | [paths(type | . != \"object\" and "
+                   ". != \"array\") as "
+                   "$path | getpath($path) == ($new | getpath($path))] | all' || exit; done | "
+                   "grep -c true");
+    ck_assert_str_eq(last_output, "8\n");
+}
