@@ -29,10 +29,12 @@ COMPILE_FLAGS := -std=c11 -D_GNU_SOURCE -I. -Isrc $(addprefix -isystem ,$(CUDA_I
 # Static, so that one copied binary runs on a node that has only the driver.
 LIBRARIES := $(CUDART) -l:libjansson.a -l:libxxhash.a -l:libsupc++.a -lpthread -ldl -lrt -lm
 
-LIBRARY_SOURCES := $(filter-out src/cli/%,$(wildcard src/*/*.c kernels/*.c probes/*.c plots/*.c))
+LIBRARY_SOURCES := $(filter-out src/cli/%,$(wildcard src/*/*.c src/model/rules/*.c \
+    kernels/*.c probes/*.c plots/*.c))
 LIBRARY_OBJECTS := $(LIBRARY_SOURCES:%.c=$(BUILD)/%.o)
 CLI_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard src/cli/*.c))
-INJECTED_SOURCES := $(wildcard src/watch/*.c src/watch/inject/*.c) src/gpu/driver.c src/gpu/query.c \
+INJECTED_SOURCES := $(wildcard src/watch/inject/*.c) src/watch/event.c src/watch/ledger.c \
+    src/gpu/driver.c src/gpu/query.c \
     $(patsubst %,src/base/%.c,error escape file memory text) \
     $(patsubst %,src/launch/%.c,codes limits setup)
 INJECTED_OBJECTS := $(INJECTED_SOURCES:%.c=$(BUILD)/injected/%.o)
@@ -118,5 +120,5 @@ clean:
 	rm -rf $(filter-out $(BUILD)/toolkit,$(wildcard $(BUILD)/*))
 
 -include tests/tests.mk
--include $(wildcard $(BUILD)/*/*.d $(BUILD)/src/*/*.d $(BUILD)/tests/*/*.d) \
+-include $(wildcard $(BUILD)/*/*.d $(BUILD)/src/*/*.d $(BUILD)/src/*/*/*.d $(BUILD)/tests/*/*.d) \
     $(INJECTED_OBJECTS:.o=.d)

@@ -4,7 +4,7 @@
 #include "base/memory.h"
 #include "base/output.h"
 #include "base/process.h"
-#include "kernels/cache.h"
+#include "kernels/cubin_store.h"
 #include "kernels/target.h"
 #include "kernels/toolkit.h"
 #include "launch/value.h"
@@ -49,7 +49,7 @@ bool nvcc_find(Nvcc *nvcc, Error *error)
             nvcc->program, command_complaint(failed, "fatal").text);
     if (works) {
         nvcc->targets = text_copy(queries[1].output.data);
-        nvcc->cache_folder = cache_folder();
+        nvcc->cache_folder = cubin_store_folder();
     }
     command_release(&queries[0]);
     command_release(&queries[1]);
@@ -136,7 +136,7 @@ static void collect(const Nvcc *nvcc, const Compilation *job, const Command *com
     }
     build->status = status_of(build->product);
     if (build->status != BUILD_FAILED)
-        cache_put(nvcc->cache_folder, job->key, build->product);
+        cubin_store_put(nvcc->cache_folder, job->key, build->product);
 }
 
 static bool compile_in(const char *folder, const Nvcc *nvcc, Compilation *jobs, size_t count,
@@ -190,7 +190,7 @@ bool nvcc_build(const Nvcc *nvcc, Build *builds, size_t count, Error *error)
     size_t missing = 0;
     for (Build *build = builds; build < builds + count; build++) {
         Compilation job = describe(nvcc, build, missing);
-        if (cache_get(nvcc->cache_folder, job.key, &build->product)) {
+        if (cubin_store_get(nvcc->cache_folder, job.key, &build->product)) {
             build->status = status_of(build->product);
             release_compilation(&job);
         } else {

@@ -207,9 +207,9 @@ void ascii_plot(FILE *out, const Picture *picture, const AsciiStyle *style)
                    .x = &sweep->ranges[0],
                    .y = sweep->range_count > 1 ? &sweep->ranges[1] : NULL};
     lay_out(&sheet);
-    AUTO_FREE char *arguments = sweep_arguments(sweep);
-    fprintf(out, "== %s ==\n%s\n%s\nshmoo sweep %s\n\n", picture_title(picture).text,
-            picture->headline.text, picture->toolchain.text, arguments);
+    AUTO_FREE char *command = sweep_command_line(sweep);
+    fprintf(out, "== %s ==\n%s\n%s\n%s\n\n", picture_title(picture).text, picture->headline.text,
+            picture->toolchain.text, command);
     print_lines(&sheet);
     print_x_axis(&sheet);
     fputc('\n', out);

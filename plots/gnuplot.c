@@ -65,11 +65,11 @@ static void write_captions(FILE *out, const void *context)
         fputs("unset key\nset rmargin 3", out);
         return;
     }
-    AUTO_FREE char *arguments = sweep_arguments(picture->sweep);
-    Phrase footer = phrase("shmoo sweep %s", arguments);
+    AUTO_FREE char *command = sweep_command_line(picture->sweep);
+    Phrase footer = phrase("%s", command);
     if (is_binned(&drawing->shapes))
         footer = phrase("Bins of %zu x %zu cells show their worst. %s", raster->column_step,
-                        raster->row_step, footer.text);
+                        raster->row_step, command);
     write_label(out, picture_title(picture).text, 0.965, "font 'sans:Bold'");
     write_label(out, picture->headline.text, 0.925, "");
     write_label(out, picture->toolchain.text, 0.888, "textcolor rgb '#555555'");

@@ -40,7 +40,7 @@ Phrase picture_reading(const Picture *picture)
 void picture_paint_cells(const Sweep *sweep, size_t first, size_t count, uint8_t *inks,
                          uint8_t (*ink_of)(Cell))
 {
-    const Run *run = cells_find(&sweep->cells, first);
+    const Run *run = cell_runs_find(&sweep->cells, first);
     for (size_t done = 0; done < count; run++) {
         size_t end = run->end - first < count ? run->end - first : count;
         memset(inks + done, ink_of(run->cell), end - done);

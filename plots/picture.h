@@ -4,7 +4,7 @@
 #include "results/results.h"
 
 enum {
-    INK_LIMIT = 24
+    INK_LIMIT = 64
 };
 
 typedef enum {

@@ -12,13 +12,13 @@ typedef struct {
 
 static RowEdge edge_of_row(const Picture *picture, size_t row)
 {
-    const Cells *cells = &picture->sweep->cells;
+    const CellRuns *cells = &picture->sweep->cells;
     size_t first = picture_first_cell(picture, row);
     size_t width = sweep_extent(picture->sweep, 0);
     RowEdge edge = {0};
     bool failed = false;
     size_t at = 0;
-    for (const Run *run = cells_find(cells, first); at < width; run++) {
+    for (const Run *run = cell_runs_find(cells, first); at < width; run++) {
         if (at == edge.end)
             edge.next = run->cell;
         at = run->end - first < width ? run->end - first : width;

@@ -3,8 +3,6 @@
 #include "base/memory.h"
 #include "launch/flags.h"
 
-#include <assert.h>
-
 /* A plane has many cells, so its large grids are checked rather than run. */
 enum {
     PLANE_LAUNCH_MS = 2,
@@ -19,10 +17,14 @@ static int by_order(const void *a, const void *b)
     return (*(const Probe *const *)a)->order - (*(const Probe *const *)b)->order;
 }
 
+__attribute__((constructor)) static void sort_probes(void)
+{
+    qsort(first_probe, (size_t)(after_last_probe - first_probe), sizeof(const Probe *), by_order);
+}
+
 const Probe *const *probes_all(size_t *count)
 {
     *count = (size_t)(after_last_probe - first_probe);
-    qsort(first_probe, *count, sizeof(const Probe *), by_order);
     return first_probe;
 }
 
@@ -41,86 +43,91 @@ bool probes_check_names(const char *const *names, size_t count, Error *error)
     return true;
 }
 
-void probes_plan(Results *results, const Setup *setup, Depth depth, const char *const *names,
-                 size_t count)
+bool probe_plan(const Probe *probe, const Setup *setup, Depth depth, Results *results, Error *error)
 {
     Model model = model_for_setup(setup);
-    Plan plan = {results, NULL, depth, setup, &model, model.limits.of};
-    size_t probe_count;
-    const Probe *const *probes = probes_all(&probe_count);
-    for (size_t i = 0; i < probe_count; i++) {
-        plan.probe = probes[i];
-        if (count == 0 || text_find(names, count, plan.probe->name) >= 0)
-            plan.probe->plan(&plan);
-    }
+    probe->plan(&(Plan){results, probe, depth, setup, &model, model.limits.of, error});
+    return error->kind == ERROR_NONE || FAIL_WITHIN(error, "the %s probe is faulty", probe->name);
 }
 
-static Launch launch_of(const char *flags)
+bool probes_plan(Results *results, const Setup *setup, Depth depth, const char *const *names,
+                 size_t count, Error *error)
+{
+    size_t probe_count;
+    const Probe *const *probes = probes_all(&probe_count);
+    FOR_EACH (probe, probes, probe_count)
+        if ((count == 0 || text_find(names, count, (*probe)->name) >= 0) &&
+            !probe_plan(*probe, setup, depth, results, error))
+            return false;
+    return true;
+}
+
+static Part start_part(Plan *plan, PartKind kind, const char *name, const char *title,
+                       const char *flags)
 {
     Launch launch;
-    Error error = {0};
-    flags_parse(flags ? flags : "", &launch, &error);
-    assert(error.kind == ERROR_NONE);
-    return launch;
+    flags_parse(flags ? flags : "", &launch, plan->error);
+    return part_make(kind, label_new(plan->probe->name, name, title), launch);
+}
+
+/* No name gives `count`, which stands for none. */
+static int index_of(Plan *plan, const char *const *names, int count, const char *name)
+{
+    int index = name ? text_find(names, (size_t)count, name) : count;
+    if (index < 0)
+        error_set(plan->error, ERROR_INPUT, "unknown fact or API '%s'", name);
+    return index;
 }
 
 void plan_sweep(Plan *plan, SweepPlan sweep)
 {
     if (plan->depth == DEPTH_QUICK || plan->depth < sweep.depth)
         return;
-    Sweep planned = {
-        .label = label_new(plan->probe->name, sweep.name, sweep.title),
-        .base = launch_of(sweep.launch),
-        .budget = {plan->depth == DEPTH_FULL ? FULL_PLANE_LAUNCH_MS : PLANE_LAUNCH_MS,
-                   sweep.depth == DEPTH_FULL},
-    };
+    Sweep part = start_part(plan, PART_SWEEP, sweep.name, sweep.title, sweep.launch);
+    part.budget = (Budget){plan->depth == DEPTH_FULL ? FULL_PLANE_LAUNCH_MS : PLANE_LAUNCH_MS,
+                           sweep.depth == DEPTH_FULL};
     const char *ranges[] = {sweep.x, sweep.y, sweep.z};
     Error error = {0};
     for (size_t axis = 0; axis < SWEEP_AXES && ranges[axis] && error.kind == ERROR_NONE; axis++)
-        sweep_add_range(&planned, ranges[axis], &error);
+        if (!sweep_add_range(&part, ranges[axis], &error) && !part.ranges[axis].axis)
+            error_set(plan->error, error.kind, "%s", error.message);
     if (error.kind == ERROR_NONE) {
-        *ARRAY_PUSH(plan->results->sweeps, plan->results->sweep_count) = planned;
+        results_add(plan->results, part);
         return;
     }
     /* Ranges come from the device's limits, and a strange enough device can make them invalid. */
     plan_omit(plan, sweep.name, error.message);
-    sweep_release(&planned);
+    part_release(&part);
 }
 
 void plan_edge(Plan *plan, EdgePlan edge)
 {
     if (plan->depth < edge.depth)
         return;
-    *ARRAY_PUSH(plan->results->edges, plan->results->edge_count) = (Edge){
-        .label = label_new(plan->probe->name, edge.name, edge.title),
-        .base = launch_of(edge.launch),
-        .axis = axis_find(edge.axis),
-        .follower = edge.follower ? axis_find(edge.follower) : NULL,
-        .low = edge.low,
-        .high = number_max(edge.high, edge.low),
-        .step = edge.step ? edge.step : 1,
-        .ignores_memory = edge.ignores_memory,
-        .budget = {LONGEST_LAUNCH_MS, edge.depth == DEPTH_FULL},
-        .ask = edge.ask ? (Fact)text_find(fact_names, FACT_COUNT, edge.ask) : FACT_NONE,
-        .reported = UNKNOWN,
-    };
+    Edge *part =
+        results_add(plan->results, start_part(plan, PART_EDGE, edge.name, edge.title, edge.launch));
+    axis_parse(edge.axis ? edge.axis : "", &part->axis, plan->error);
+    if (edge.follower)
+        axis_parse(edge.follower, &part->follower, plan->error);
+    part->low = edge.low;
+    part->high = number_max(edge.high, edge.low);
+    part->step = edge.step ? edge.step : 1;
+    part->ignores_memory = edge.ignores_memory;
+    part->budget = (Budget){LONGEST_LAUNCH_MS, edge.depth == DEPTH_FULL};
+    part->ask = (Fact)index_of(plan, fact_names, FACT_COUNT, edge.ask);
 }
 
 void plan_observation(Plan *plan, ObservationPlan observation)
 {
     if (plan->depth == DEPTH_QUICK)
         return;
-    *ARRAY_PUSH(plan->results->observations, plan->results->observation_count) = (Observation){
-        .label = label_new(plan->probe->name, observation.name, observation.title),
-        .launch = launch_of(observation.launch),
-        .api =
-            observation.api ? (Api)text_find(api_names, API_COUNT, observation.api) : API_DEFAULT,
-        .detail = detail_blank(),
-    };
+    Observation part =
+        start_part(plan, PART_OBSERVATION, observation.name, observation.title, observation.launch);
+    part.api = (Api)index_of(plan, api_names, API_COUNT, observation.api);
+    results_add(plan->results, part);
 }
 
 void plan_omit(Plan *plan, const char *name, const char *reason)
 {
-    *ARRAY_PUSH(plan->results->omissions, plan->results->omission_count) =
-        label_new(plan->probe->name, name, reason);
+    results_add(plan->results, start_part(plan, PART_OMISSION, name, reason, NULL));
 }

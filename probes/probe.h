@@ -28,6 +28,7 @@ struct Plan {
     const Setup *setup;
     const Model *model;
     const int64_t *limit; /* the model's, by Limit */
+    Error *error;         /* for a mistake in the probe itself */
 };
 
 /* What is left out is the smallest launch, a step of one, and the least depth that has the kind.
@@ -72,6 +73,10 @@ void plan_omit(Plan *plan, const char *name, const char *reason);
 const Probe *const *probes_all(size_t *count);
 bool probes_check_names(const char *const *names, size_t count, Error *error);
 
+/* Fails only if the probe names a flag, axis, fact or API that does not exist. */
+bool probe_plan(const Probe *probe, const Setup *setup, Depth depth, Results *results,
+                Error *error);
+
 /* Plans the named probes, or all of them if `count` is zero. */
-void probes_plan(Results *results, const Setup *setup, Depth depth, const char *const *names,
-                 size_t count);
+bool probes_plan(Results *results, const Setup *setup, Depth depth, const char *const *names,
+                 size_t count, Error *error);

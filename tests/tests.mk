@@ -96,7 +96,7 @@ $(FUZZ_TARGETS:%=fuzz-%): fuzz-%: $(BUILD)/shmoo fuzz-programs
 
 C_SOURCES = $(wildcard src/*/*.c src/*/*/*.c kernels/*.c probes/*.c plots/*.c tests/*/*.c)
 SHELL_SCRIPTS = $(filter-out %.cu,$(wildcard scripts/*)) tests/slurm tests/install tests/layers \
-    tests/fuzz/run tests/released/describe .ci/run
+    tests/fuzz/run tests/released/describe tests/inputs/planes .ci/run
 
 RUFF ?= ruff
 

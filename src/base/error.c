@@ -1,7 +1,6 @@
 #include "base/error.h"
 
-#include <stdarg.h>
-#include <stdio.h>
+#include "base/text.h"
 
 void error_set(Error *error, ErrorKind kind, const char *format, ...)
 {
@@ -10,7 +9,7 @@ void error_set(Error *error, ErrorKind kind, const char *format, ...)
     error->kind = kind;
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(error->message, sizeof error->message, format, arguments);
+    text_fit(error->message, sizeof error->message, format, arguments);
     va_end(arguments);
 }
 
@@ -19,7 +18,7 @@ void error_prefix(Error *error, const char *format, ...)
     char context[sizeof error->message];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(context, sizeof context, format, arguments);
+    text_fit(context, sizeof context, format, arguments);
     va_end(arguments);
 
     Error inner = *error;

@@ -29,6 +29,14 @@ json_t *json_keyword(const char *words)
     return json_text(keyword);
 }
 
+json_t *json_of_fields(const JsonField *fields, size_t count)
+{
+    json_t *object = json_object();
+    FOR_EACH (field, fields, count)
+        json_object_set_new(object, field->key, field->value);
+    return object;
+}
+
 void json_print_new(json_t *document, FILE *out)
 {
     json_dumpf(document, out, JSON_INDENT(1));

@@ -19,6 +19,14 @@ json_t *json_text(const char *text);
 /* Words as one keyword: "not tested" is "not-tested". */
 json_t *json_keyword(const char *words);
 
+typedef struct {
+    const char *key;
+    json_t *value;
+} JsonField;
+
+/* An object, for when json_pack()'s format would be too long to follow. Takes the values over. */
+json_t *json_of_fields(const JsonField *fields, size_t count);
+
 /* Prints an indented document, and takes over the reference. */
 void json_print_new(json_t *document, FILE *out);
 

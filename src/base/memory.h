@@ -6,6 +6,10 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof(__typeof__(*(array))))
 
+/* A loop in which `item` points at each of the first `count` elements. */
+#define FOR_EACH(item, array, count)                                                               \
+    for (__typeof__ (&*(array))(item) = (array); (item) < (array) + (count); (item)++)
+
 /* Appends a zeroed element to a heap array and yields its address. */
 #define ARRAY_PUSH(array, count)                                                                   \
     ((array) = memory_grow(array, count, sizeof *(array)), &(array)[(count)++])

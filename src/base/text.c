@@ -2,27 +2,53 @@
 
 #include "base/memory.h"
 
-#include <stdarg.h>
 #include <string.h>
+
+static bool is_within_character(char byte)
+{
+    return (byte & 0xc0) == 0x80;
+}
+
+void text_fit(char *buffer, size_t size, const char *format, va_list arguments)
+{
+    va_list again;
+    va_copy(again, arguments);
+    if ((size_t)vsnprintf(buffer, size, format, arguments) >= size) {
+        AUTO_FREE char *whole = text_vformat(format, again);
+        size_t kept = (size - sizeof "...") / 2;
+        const char *tail = whole + strlen(whole) - kept;
+        while (is_within_character(*tail))
+            tail++;
+        while (kept > 0 && is_within_character(whole[kept]))
+            kept--;
+        snprintf(buffer + kept, size - kept, "...%s", tail);
+    }
+    va_end(again);
+}
 
 Phrase phrase(const char *format, ...)
 {
     Phrase result;
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(result.text, sizeof result.text, format, arguments);
+    text_fit(result.text, sizeof result.text, format, arguments);
     va_end(arguments);
     return result;
 }
 
-char *text_format(const char *format, ...)
+char *text_vformat(const char *format, va_list arguments)
 {
     char *text;
+    return memory_require(vasprintf(&text, format, arguments) < 0 ? NULL : text);
+}
+
+char *text_format(const char *format, ...)
+{
     va_list arguments;
     va_start(arguments, format);
-    int length = vasprintf(&text, format, arguments);
+    char *text = text_vformat(format, arguments);
     va_end(arguments);
-    return memory_require(length < 0 ? NULL : text);
+    return text;
 }
 
 char *text_copy(const char *text)

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdio.h>
 
-/* A short string returned by value, for use within one expression: printf("%s", f(x).text). */
+/* A short string returned by value, for use within one expression: printf("%s", f(x).text). It is
+ * for shmoo's own words. A path or name of any length goes through text_format(). */
 typedef struct {
     char text[256];
 } Phrase;
@@ -17,7 +19,14 @@ typedef struct {
 
 __attribute__((format(printf, 1, 2))) Phrase phrase(const char *format, ...);
 
+/* Like vsnprintf(), but what is too long loses its middle to "...", so that the cut shows and both
+ * ends stay. */
+__attribute__((format(printf, 3, 0))) void text_fit(char *buffer, size_t size, const char *format,
+                                                    va_list arguments);
+
 /* The caller frees the result. */
+__attribute__((format(printf, 1, 0), returns_nonnull)) char *text_vformat(const char *format,
+                                                                          va_list arguments);
 __attribute__((format(printf, 1, 2), returns_nonnull)) char *text_format(const char *format, ...);
 __attribute__((returns_nonnull)) char *text_copy(const char *text);
 char *text_replace(const char *text, const char *pattern, const char *replacement);

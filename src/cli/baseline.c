@@ -1,14 +1,12 @@
 #include "cli/baseline.h"
 
-#include "analysis/pairing.h"
-#include "analysis/recheck.h"
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/output.h"
 #include "cli/show.h"
 #include "cli/target.h"
-#include "plots/changes.h"
-#include "plots/overlay.h"
+#include "diff/comparison.h"
+#include "diff/recheck.h"
 #include "results/store.h"
 
 #include <string.h>
@@ -97,7 +95,8 @@ static bool repeat_baseline(const Options *options, Backend *backend, Results *r
 }
 
 /* A GPU that no longer shows up has a baseline, but no run. */
-static void add_vanished(const Options *options, const Measurements *measurements, Changes *changes)
+static void add_vanished(const Options *options, const Measurements *measurements,
+                         DeviceGroups *groups)
 {
     Setup setup = setup_blank();
     for (setup.device.index = 0; setup.device.index < DEVICE_LIMIT; setup.device.index++) {
@@ -106,43 +105,35 @@ static void add_vanished(const Options *options, const Measurements *measurement
         for (size_t i = 0; i < measurements->count; i++)
             was_run = was_run || measurements->list[i].setup.device.index == setup.device.index;
         if (!was_run && access(path, F_OK) == 0)
-            changes_add_unpaired(changes, pairing_device_name(&setup).text, path, false);
+            device_groups_add_unpaired(groups, setup_device_name(&setup).text, path, NULL);
     }
 }
 
-static Status report(const Options *options, const Measurements *measurements, Waivers *waivers)
+static Status report(const Options *options, Measurements *measurements, Comparison *comparison)
 {
-    AUTO_FREE Results *baselines = memory_zeroed(measurements->count, sizeof *baselines);
-    AUTO_FREE Overlay *overlays = memory_zeroed(measurements->count, sizeof *overlays);
-    Changes changes = {waivers, options->strict, .of_one_pair = !measurements->all_devices};
-    Document document = {.title = phrase("shmoo run --baseline")};
-    show_unmeasured(measurements, &document);
+    Document *document = &comparison->document;
+    comparison->groups.of_one_pair = !measurements->all_devices;
+    show_unmeasured(measurements, document);
+    if (measurements->all_devices && strstr(options->baseline, "{device}"))
+        add_vanished(options, measurements, &comparison->groups);
     Status status = measurements->status == STATUS_USAGE ? STATUS_USAGE : STATUS_FINE;
-    for (size_t i = 0; i < measurements->count; i++) {
-        const Results *new = &measurements->list[i];
+    FOR_EACH (run, measurements->list, measurements->count) {
+        Results baseline;
         Error error = {0};
-        if (!load_baseline(options, &new->setup, &baselines[i], &error)) {
+        if (!load_baseline(options, &run->setup, &baseline, &error)) {
             status = status_worse(status, status_report(&error));
             continue;
         }
-        AUTO_FREE char *old_path = measure_expand_path(options->baseline, &new->setup);
-        AUTO_FREE char *new_path = measure_expand_path(options->output, &new->setup);
-        changes_add(&changes, diff_results(&baselines[i], new), old_path, new_path, "");
-        for (size_t note = 0; note < new->note_count; note++)
-            document_add_line(&document,
-                              phrase("Note from %s", pairing_device_name(&new->setup).text).text,
-                              SECTION_LINES, new->notes[note]);
-        overlays[i] = (Overlay){&baselines[i], new, sides_of(&baselines[i], new)};
-        if (document.pictures.count == 0)
-            overlay_add_pictures(&document.pictures, &overlays[i]);
+        FOR_EACH (note, run->notes, run->note_count)
+            document_add_line(document,
+                              phrase("Note from %s", setup_device_name(&run->setup).text).text,
+                              SECTION_LINES, *note);
+        AUTO_FREE char *older_path = measure_expand_path(options->baseline, &run->setup);
+        AUTO_FREE char *newer_path = measure_expand_path(options->output, &run->setup);
+        comparison_add_runs(comparison, &baseline, run, older_path, newer_path);
     }
-    if (measurements->all_devices && strstr(options->baseline, "{device}"))
-        add_vanished(options, measurements, &changes);
-    changes_finish(&changes, &document);
-    status = status_worse(status, show_conclusion(&document, options, NULL));
-    for (size_t i = 0; i < measurements->count; i++)
-        results_release(&baselines[i]);
-    return status;
+    device_groups_describe(&comparison->groups, document);
+    return status_worse(status, show_conclusion(document, options, NULL));
 }
 
 Status baseline_run(const Options *given, const char *default_output)
@@ -156,19 +147,21 @@ Status baseline_run(const Options *given, const char *default_output)
         options.output = collides ? beside : default_output;
 
     Error error = {0};
-    Waivers waivers;
+    Comparison comparison = {.groups.strict = options.strict,
+                             .document.title = phrase("shmoo run --baseline")};
     if (options.depth != DEPTH_NORMAL)
         error_set(&error, ERROR_INPUT,
                   "--baseline repeats the baseline's own sweeps, so it takes no --quick or --full");
-    if (!waivers_load(options.allow, &waivers, &error) || error.kind != ERROR_NONE) {
-        waivers_release(&waivers);
+    if (!waivers_load(options.allow, &comparison.groups.waivers, &error) ||
+        error.kind != ERROR_NONE) {
+        comparison_release(&comparison);
         return status_report(&error);
     }
     Measurements measurements = measure_devices(
         &(Assignment){&options, options.output, open_like_baseline, repeat_baseline});
     bool refused = measurements.status == STATUS_USAGE && measurements.count == 0;
-    Status status = refused ? STATUS_USAGE : report(&options, &measurements, &waivers);
+    Status status = refused ? STATUS_USAGE : report(&options, &measurements, &comparison);
     measurements_release(&measurements);
-    waivers_release(&waivers);
+    comparison_release(&comparison);
     return status;
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cli/options.h"
+#include "cli/flag_readers.h"
 
 extern const Subcommand run_command;
 extern const Subcommand sweep_command;

@@ -4,7 +4,7 @@
 #include "cli/from.h"
 #include "cli/measure.h"
 #include "cli/target.h"
-#include "plots/explanation.h"
+#include "explain/wording.h"
 
 static Status status_of(const Explanation *explanation)
 {

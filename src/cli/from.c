@@ -8,12 +8,10 @@ static void announce(const FoundKernel *kernel, int64_t capability, Phrase *name
 {
     AUTO_FREE char *whole = symbols_demangle(kernel->name);
     *name = phrase("%.120s", whole);
-    Phrase target =
-        kernel->capability == UNKNOWN
-            ? (Phrase){""}
-            : phrase(", built for sm_%ld%s", kernel->capability, kernel->exact_target ? "a" : "");
+    Phrase target = found_target(kernel);
     const char *caveat = found_caveat(kernel, capability);
-    status_say("using %s%s%s%s", whole, target.text, *caveat ? "; " : "", caveat);
+    status_say("using %s%s%s%s%s", whole, *target.text ? ", built for " : "", target.text,
+               *caveat ? "; " : "", caveat);
     if (shape_volume(kernel->required_block) > 0)
         status_say("it declares a block of exactly %s, which is checked only as an upper bound",
                    shape_text(kernel->required_block).text);

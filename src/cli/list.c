@@ -21,9 +21,10 @@ static bool list_probes(json_t *list, Error *error)
 static bool list_axes(json_t *list, Error *error)
 {
     (void)error;
-    for (size_t i = 0; i < axis_count; i++)
-        json_array_append_new(list,
-                              json_pack("{ss ss}", "name", axes[i].name, "summary", axes[i].label));
+    FOR_EACH (field, launch_fields, launch_field_count)
+        if (field->label)
+            json_array_append_new(
+                list, json_pack("{ss ss}", "name", field->name, "summary", field->label));
     return true;
 }
 

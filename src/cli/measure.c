@@ -1,25 +1,17 @@
 #include "cli/measure.h"
 
-#include "analysis/judge.h"
 #include "base/escape.h"
 #include "base/file.h"
 #include "base/interrupt.h"
 #include "base/memory.h"
 #include "base/output.h"
-#include "base/process.h"
 #include "cli/progress.h"
+#include "gpu/fan_out.h"
 #include "results/store.h"
+#include "verify/judge.h"
 
 #include <libgen.h>
-#include <signal.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
-enum {
-    POLL_US = 2000
-};
 
 char *measure_expand_path(const char *pattern, const Setup *setup)
 {
@@ -74,12 +66,6 @@ static Status save(const Results *results, const char *path)
     return STATUS_FINE;
 }
 
-/* The results count only if their set-up was filled in. */
-static bool was_run(const Results *results)
-{
-    return results->setup.device.capability != 0;
-}
-
 static Status measure_one(const Assignment *assignment, const Options *options, Results *results)
 {
     Error error = {0};
@@ -90,91 +76,51 @@ static Status measure_one(const Assignment *assignment, const Options *options, 
     AUTO_FREE char *path = pattern ? measure_expand_path(pattern, &backend->setup) : NULL;
     bool measured = (!path || prepare_output(options, pattern, path, &error)) &&
                     assignment->measure(options, backend, results, &error);
-    if (was_run(results))
+    if (results_were_run(results))
         judge_name_causes(results);
     if (options->engine.progress)
         progress_clear();
     Status status = measured ? STATUS_FINE : status_report(&error);
     if (status == STATUS_USAGE)
         results_release(results);
-    else if (path && was_run(results))
+    else if (path && results_were_run(results))
         status = status_worse(status, save(results, path));
     backend_close(backend);
     return status;
 }
 
-/* One device's process, and the file in memory through which its results come back. */
-typedef struct {
-    pid_t pid;
-    int parcel;
-} Runner;
-
-static Runner start_runner(const Assignment *assignment, const Device *device)
+static int measure_device(const void *context, const char *device, Results *results)
 {
-    Runner runner = {.parcel = memfd_create("results", MFD_CLOEXEC)};
-    runner.pid = runner.parcel < 0 ? -1 : process_fork();
-    if (runner.pid != 0)
-        return runner;
-
+    const Assignment *assignment = context;
     Options options = *assignment->options;
-    Phrase index = value_text(device->index, UNIT_COUNT);
-    options.gpu.device = index.text;
-    Results results = {0};
-    status_set_subject(phrase("device %s: ", index.text).text);
-    Status status = measure_one(assignment, &options, &results);
-    if (was_run(&results))
-        json_dumpfd(results_to_json(&results), runner.parcel, JSON_COMPACT);
-    _exit((int)status);
+    options.gpu.device = device;
+    status_set_subject(phrase("device %s: ", device).text);
+    return (int)measure_one(assignment, &options, results);
 }
 
-/* A runner's own waits are all bounded, so this one is too. */
-static Status await_runner(const Runner *runners, size_t index, size_t count)
+static void keep(Measurements *measurements, Status status, Results *results)
 {
-    int status = 0;
-    pid_t ended = runners[index].pid > 0 ? 0 : -1;
-    for (bool told = false; ended == 0; usleep(POLL_US)) {
-        Error ignored = {0};
-        bool tell = !told && !interrupt_check(&ignored);
-        for (size_t i = index; tell && i < count; i++)
-            if (runners[i].pid > 0)
-                kill(runners[i].pid, SIGTERM);
-        told = told || tell;
-        ended = waitpid(runners[index].pid, &status, WNOHANG);
-    }
-    if (ended > 0 && WIFEXITED(status) && WEXITSTATUS(status) <= STATUS_UNMEASURED)
-        return (Status)WEXITSTATUS(status);
-    status_say("device %zu: its process could not start, or was killed", index);
-    return STATUS_UNMEASURED;
-}
-
-static void collect_parcel(int parcel, Measurements *measurements)
-{
-    Results results;
-    Error error = {0};
-    if (lseek(parcel, 0, SEEK_END) > 0) {
-        if (results_load(phrase("/proc/self/fd/%d", parcel).text, &results, &error))
-            *ARRAY_PUSH(measurements->list, measurements->count) = results;
-        else
-            measurements->status = status_worse(measurements->status, status_report(&error));
-    }
-    close(parcel);
+    measurements->status = status_worse(measurements->status, status);
+    if (results_were_run(results))
+        *ARRAY_PUSH(measurements->list, measurements->count) = *results;
+    else
+        results_release(results);
 }
 
 static void measure_all(const Assignment *assignment, Measurements *measurements)
 {
-    AUTO_FREE Device *devices = NULL;
+    AUTO_FREE DeviceRun *runs = NULL;
     size_t count;
     Error error = {0};
-    if (!gpu_list(&devices, &count, &error)) {
+    if (!fan_out(measure_device, assignment, &runs, &count, &error)) {
         measurements->status = status_report(&error);
         return;
     }
-    AUTO_FREE Runner *runners = memory_zeroed(count, sizeof *runners);
-    for (size_t i = 0; i < count; i++)
-        runners[i] = start_runner(assignment, &devices[i]);
-    for (size_t i = 0; i < count; i++) {
-        measurements->status = status_worse(measurements->status, await_runner(runners, i, count));
-        collect_parcel(runners[i].parcel, measurements);
+    FOR_EACH (run, runs, count) {
+        if (run->code > STATUS_UNMEASURED)
+            error_set(&run->error, ERROR_UNAVAILABLE, "device %td: its process failed", run - runs);
+        keep(measurements, run->error.kind ? status_report(&run->error) : (Status)run->code,
+             &run->results);
     }
     /* One device's bad baseline must not hide what the others found. */
     if (measurements->status == STATUS_USAGE && measurements->count > 0)
@@ -208,11 +154,7 @@ Measurements measure_devices(const Assignment *assignment)
         Options options = *assignment->options;
         options.engine.progress = progress_show;
         Results results = {0};
-        measurements.status = measure_one(assignment, &options, &results);
-        if (was_run(&results))
-            *ARRAY_PUSH(measurements.list, measurements.count) = results;
-        else
-            results_release(&results);
+        keep(&measurements, measure_one(assignment, &options, &results), &results);
     }
     interrupt_release();
     return measurements;
@@ -227,6 +169,7 @@ void measurements_release(Measurements *measurements)
 
 bool measure_probes(const Options *options, Backend *backend, Results *results, Error *error)
 {
-    probes_plan(results, &backend->setup, options->depth, options->words, options->word_count);
-    return engine_run(results, backend, &options->engine, error);
+    return probes_plan(results, &backend->setup, options->depth, options->words,
+                       options->word_count, error) &&
+           engine_run(results, backend, &options->engine, error);
 }

@@ -2,15 +2,17 @@
 
 #include "base/escape.h"
 #include "base/memory.h"
-#include "cli/flag.h"
-#include "launch/flags.h"
+#include "cli/flag_readers.h"
 
+#include <argp.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
 enum {
-    PASTE_WIDTH = 80
+    PASTE_WIDTH = 80,
+    LONGEST_TIMEOUT_S = 86400,
+    FIRST_LONG_KEY = 256
 };
 
 const char *const format_names[FORMAT_COUNT] = {"ascii",   "json", "csv", "junit", "html",
@@ -18,74 +20,106 @@ const char *const format_names[FORMAT_COUNT] = {"ascii",   "json", "csv", "junit
 
 static const struct {
     FlagGroup group;
-    struct argp_option flag;
+    CommandFlag flag;
 } shared_flags[] = {
-    {GROUP_DEPTH, {"quick", KEY_QUICK, NULL, 0, "Only the edges that are cheap to find", 1}},
-    {GROUP_DEPTH, {"full", KEY_FULL, NULL, 0, "Also what takes much GPU time or memory", 1}},
-    {GROUP_WAIVERS, {"allow", KEY_ALLOW, "FILE", 0, "Waive the known changes listed in FILE", 1}},
-    {GROUP_WAIVERS, {"strict", KEY_STRICT, NULL, 0, "Fail on gained ground too", 1}},
-    {GROUP_LAUNCH, {.doc = "The launch (what is not given is as small as it can be):", .group = 2}},
+    {GROUP_DEPTH,
+     {"quick", NULL, INTO(constant, depth), HELP_GENERAL, "Only the edges that are cheap to find",
+      .smallest = DEPTH_QUICK}},
+    {GROUP_DEPTH,
+     {"full", NULL, INTO(constant, depth), HELP_GENERAL, "Also what takes much GPU time or memory",
+      .smallest = DEPTH_FULL}},
+    {GROUP_WAIVERS,
+     {"allow", "FILE", INTO(text, allow), HELP_GENERAL, "Waive the known changes listed in FILE"}},
+    {GROUP_WAIVERS,
+     {"strict", NULL, INTO(switch, strict), HELP_GENERAL, "Fail on gained ground too"}},
+    {GROUP_LAUNCH,
+     {.section = HELP_LAUNCH, "The launch (what is not given is as small as it can be):"}},
     {GROUP_FROM,
-     {"from", KEY_FROM, "FILE", 0,
-      "Take the kernel's needs from a build log (- for a pipe), a binary or PTX", 2}},
+     {"from", "FILE", INTO(from, from), HELP_LAUNCH,
+      "Take the kernel's needs from a build log (- for a pipe), a binary or PTX"}},
     {GROUP_FROM,
-     {"kernel", KEY_KERNEL, "NAME", 0, "Which of its kernels; a part of the name will do", 2}},
-    {GROUP_TOOLCHAIN, {.doc = "Where and how:", .group = 3}},
-    {GROUP_TOOLCHAIN, {"api", KEY_API, "runtime|driver", 0, "The API that launches", 3}},
+     {"kernel", "NAME", INTO(text, kernel), HELP_LAUNCH,
+      "Which of its kernels; a part of the name will do"}},
+    {GROUP_TOOLCHAIN, {.section = HELP_TARGET, "Where and how:"}},
     {GROUP_TOOLCHAIN,
-     {"compiler", KEY_COMPILER, "nvcc|jit", 0, "The route that builds kernels", 3}},
+     {"api", "runtime|driver", INTO(choice, gpu.api), HELP_TARGET, "The API that launches",
+      .choices = api_names}},
+    {GROUP_TOOLCHAIN,
+     {"compiler", "nvcc|jit", INTO(choice, gpu.route), HELP_TARGET, "The route that builds kernels",
+      .choices = route_names}},
     {GROUP_DEVICE,
-     {"device", KEY_DEVICE, "INDEX|UUID|all", 0, "The GPU to measure (default 0)", 3}},
+     {"device", "INDEX|UUID|all", INTO(device, gpu.device), HELP_TARGET,
+      "The GPU to measure (default 0)"}},
     {GROUP_DEVICE,
-     {"timeout", KEY_TIMEOUT, "SECONDS", 0, "Give up on a launch after this (default 15)", 3}},
-    {GROUP_DEVICE, {"shuffle", KEY_SHUFFLE, "SEED", 0, "Try cells in a random order", 3}},
+     {"timeout", "SECONDS", INTO(seconds, gpu.timeout_ms), HELP_TARGET,
+      "Give up on a launch after this (default 15)", .smallest = 1, LONGEST_TIMEOUT_S}},
+    {GROUP_DEVICE,
+     {"shuffle", "SEED", INTO(count, engine.shuffle_seed), HELP_TARGET,
+      "Try cells in a random order", .largest = INT64_MAX}},
     {GROUP_MODEL,
-     {"model", KEY_MODEL, "MODEL", 0,
-      "Predict instead of measuring: sm_86, 8.6, a GPU's name or a results file", 3}},
-    {GROUP_MODEL, {"sms", KEY_SMS, "N", 0, "The model's number of SMs", 3}},
+     {"model", "MODEL", INTO(model, model), HELP_TARGET,
+      "Predict instead of measuring: sm_86, 8.6, a GPU's name or a results file"}},
+    {GROUP_MODEL,
+     {"sms", "N", INTO(count, sms), HELP_TARGET, "The model's number of SMs", .smallest = 1,
+      65536}},
     {GROUP_ASCII,
-     {"symbols", KEY_SYMBOLS, "pF", 0, "Draw passes and failures with these two letters", 4}},
+     {"symbols", "pF", INTO(symbols, ascii.symbols), HELP_OUTPUT,
+      "Draw passes and failures with these two letters"}},
     {GROUP_ASCII,
-     {"width", KEY_WIDTH, "N", 0, "Columns for an ASCII plot (default: the terminal's, or 80)", 4}},
+     {"width", "N", INTO(count, ascii.width), HELP_OUTPUT,
+      "Columns for an ASCII plot (default: the terminal's, or 80)", .smallest = 20, 65536}},
 };
 
+/* One command's flags, and the same rows as argp takes them. */
 typedef struct {
-    const Subcommand *command;
     Options *options;
+    CommandFlag *flags;
+    struct argp_option *rows;
+    size_t count;
 } Parse;
 
 static error_t take_flag(int key, char *argument, struct argp_state *state)
 {
     const Parse *parse = state->input;
-    Error error = {0};
     if (key == 'h')
         argp_state_help(state, stdout, ARGP_HELP_STD_HELP);
-    else if (!flag_take(parse->command, key, argument, parse->options, &error))
-        return ARGP_ERR_UNKNOWN;
-    if (error.kind != ERROR_NONE)
+    FOR_EACH (flag, parse->flags, parse->count) {
+        if (!flag->read || parse->rows[flag - parse->flags].key != key)
+            continue;
+        Error error = {0};
+        if (flag->read(flag, argument, parse->options, &error))
+            return 0;
+        error_prefix(&error, "--%s", flag->name);
         exit((int)status_report(&error));
-    return 0;
+    }
+    return ARGP_ERR_UNKNOWN;
 }
 
-static struct argp_option *gather_flags(const Subcommand *command, const char *formats)
+static void gather_flags(const Subcommand *command, const char *formats, Parse *parse)
 {
-    struct argp_option *flags = NULL;
-    size_t count = 0;
-    for (const struct argp_option *own = command->own_flags; own && own->key; own++)
-        *ARRAY_PUSH(flags, count) = *own;
-    for (size_t i = 0; i < COUNT_OF(shared_flags); i++)
-        if (command->groups & shared_flags[i].group)
-            *ARRAY_PUSH(flags, count) = shared_flags[i].flag;
-    for (size_t i = 0; (command->groups & GROUP_LAUNCH) && i < launch_flag_count; i++) {
-        const LaunchFlag *flag = &launch_flags[i];
-        *ARRAY_PUSH(flags, count) = (struct argp_option){
-            flag->name, KEY_FIRST_LAUNCH_FLAG + (int)i, flag->argument, 0, flag->help, 2};
+    for (const CommandFlag *own = command->own_flags; own && own->help; own++)
+        *ARRAY_PUSH(parse->flags, parse->count) = *own;
+    FOR_EACH (shared, shared_flags, COUNT_OF(shared_flags))
+        if (command->groups & shared->group)
+            *ARRAY_PUSH(parse->flags, parse->count) = shared->flag;
+    FOR_EACH (field, launch_fields, launch_field_count)
+        if ((command->groups & GROUP_LAUNCH) && field->help)
+            *ARRAY_PUSH(parse->flags, parse->count) =
+                (CommandFlag){field->name, field->argument, INTO(launch, launch),
+                              HELP_LAUNCH, field->help,     .field = field};
+    *ARRAY_PUSH(parse->flags, parse->count) = (CommandFlag){.section = HELP_OUTPUT, "Output:"};
+    *ARRAY_PUSH(parse->flags, parse->count) =
+        (CommandFlag){"format", "FORMAT", INTO(format, format), HELP_OUTPUT, formats};
+
+    parse->rows = memory_zeroed(parse->count + 2, sizeof *parse->rows);
+    for (size_t i = 0; i < parse->count; i++) {
+        const CommandFlag *flag = &parse->flags[i];
+        int key = flag->letter ? flag->letter : FIRST_LONG_KEY + (int)i;
+        parse->rows[i] = (struct argp_option){flag->name, flag->read ? key : 0, flag->argument,
+                                              0,          flag->help,           flag->section};
     }
-    *ARRAY_PUSH(flags, count) = (struct argp_option){.doc = "Output:", .group = 4};
-    *ARRAY_PUSH(flags, count) = (struct argp_option){"format", KEY_FORMAT, "FORMAT", 0, formats, 4};
-    *ARRAY_PUSH(flags, count) = (struct argp_option){NULL, 'h', NULL, OPTION_HIDDEN, NULL, 4};
-    (void)ARRAY_PUSH(flags, count);
-    return flags;
+    parse->rows[parse->count] =
+        (struct argp_option){NULL, 'h', NULL, OPTION_HIDDEN, NULL, HELP_OUTPUT};
 }
 
 static AsciiStyle style_for_stdout(void)
@@ -125,7 +159,9 @@ static ssize_t write_escaped(void *out, const char *bytes, size_t size)
 void options_parse(const Subcommand *command, int argc, char **argv, Options *options)
 {
     *options = (Options){
+        .command = command,
         .launch = launch_smallest(),
+        .engine.shuffle_seed = UNKNOWN,
         .gpu = {NULL, API_DEFAULT, ROUTE_DEFAULT, UNKNOWN, DEFAULT_TIMEOUT_MS},
         .sms = UNKNOWN,
         .depth = DEPTH_NORMAL,
@@ -135,15 +171,17 @@ void options_parse(const Subcommand *command, int argc, char **argv, Options *op
     program = phrase("shmoo %s", command->name);
     argv[0] = program.text;
     Phrase formats = flag_format_list(command->formats);
-    AUTO_FREE struct argp_option *flags = gather_flags(command, formats.text);
-    struct argp parser = {flags, take_flag, command->arguments, command->help};
+    Parse parse = {options};
+    gather_flags(command, formats.text, &parse);
+    struct argp parser = {parse.rows, take_flag, command->arguments, command->help};
     int first_word;
     argp_err_exit_status = STATUS_USAGE;
     FILE *messages = stderr;
     stderr =
         memory_require(fopencookie(messages, "w", (cookie_io_functions_t){.write = write_escaped}));
-    argp_parse(&parser, argc, argv, command->runs_program ? ARGP_IN_ORDER : 0, &first_word,
-               &(Parse){command, options});
+    argp_parse(&parser, argc, argv, command->runs_program ? ARGP_IN_ORDER : 0, &first_word, &parse);
+    free(parse.flags);
+    free(parse.rows);
     fclose(stderr);
     stderr = messages;
     options->words = (const char *const *)argv + first_word;

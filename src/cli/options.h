@@ -7,8 +7,6 @@
 #include "probes/probe.h"
 #include "sweep/engine.h"
 
-#include <argp.h>
-
 typedef enum {
     FORMAT_TEXT,
     FORMAT_JSON,
@@ -47,31 +45,10 @@ enum {
     MODEL_LIMIT = 32
 };
 
-/* Keys for flags without a letter. A command's own flags take theirs from here too. */
-enum {
-    KEY_FORMAT = 256,
-    KEY_DEVICE,
-    KEY_API,
-    KEY_COMPILER,
-    KEY_TIMEOUT,
-    KEY_SHUFFLE,
-    KEY_MODEL,
-    KEY_SMS,
-    KEY_QUICK,
-    KEY_FULL,
-    KEY_SYMBOLS,
-    KEY_WIDTH,
-    KEY_BASELINE,
-    KEY_ALLOW,
-    KEY_STRICT,
-    KEY_FROM,
-    KEY_KERNEL,
-    KEY_LOG,
-    KEY_ERROR_EXIT_CODE,
-    KEY_FIRST_LAUNCH_FLAG,
-};
+typedef struct Subcommand Subcommand;
 
 typedef struct {
+    const Subcommand *command;
     const char *const *words; /* the arguments that are not flags */
     size_t word_count;
     Format format;
@@ -92,20 +69,48 @@ typedef struct {
     const char *allow;
     bool strict;
     const char *log;
-    int error_exit_code; /* 0 for none */
+    int64_t error_exit_code; /* 0 for none */
 } Options;
 
-typedef struct {
+/* The parts of a command's help. */
+typedef enum {
+    HELP_GENERAL = 1,
+    HELP_LAUNCH,
+    HELP_TARGET,
+    HELP_OUTPUT,
+} HelpSection;
+
+typedef struct CommandFlag CommandFlag;
+typedef bool FlagReader(const CommandFlag *flag, const char *argument, Options *options,
+                        Error *error);
+
+/* One row makes a flag: its parsing, its help and its completion. */
+struct CommandFlag {
+    const char *name;
+    const char *argument; /* NULL if it takes none */
+    FlagReader *read;     /* NULL for a heading in the help */
+    size_t offset;        /* of its member of Options */
+    HelpSection section;
+    const char *help;
+    char letter;
+    int64_t smallest, largest;
+    const char *const *choices;
+    const LaunchField *field;
+};
+
+#define INTO(reader, member) flag_read_##reader, offsetof(Options, member)
+
+struct Subcommand {
     const char *name;
     const char *summary;
-    const char *arguments; /* NULL if it takes none */
-    const char *help;      /* what follows a \v is printed after the flags */
-    const struct argp_option *own_flags;
+    const char *arguments;        /* NULL if it takes none */
+    const char *help;             /* what follows a \v is printed after the flags */
+    const CommandFlag *own_flags; /* ends with a row without help */
     unsigned groups;
     unsigned formats;
     bool runs_program; /* so flags after the first other word are that program's */
     Status (*run)(const Options *options);
-} Subcommand;
+};
 
 /* `argv[0]` is the command's name. Exits after --help, and after bad usage with one message. */
 void options_parse(const Subcommand *command, int argc, char **argv, Options *options);

@@ -1,14 +1,14 @@
 #include "base/output.h"
 #include "cli/commands.h"
 #include "cli/show.h"
-#include "plots/datasheet.h"
 #include "plots/outcomes.h"
 #include "results/store.h"
+#include "verify/datasheet.h"
 
 static bool names_plane(const Results *results, const char *word)
 {
-    for (size_t i = 0; i < results->sweep_count; i++)
-        if (text_equal(label_id(&results->sweeps[i].label).text, word))
+    FOR_EACH_PART (sweep, results, PART_SWEEP)
+        if (text_equal(label_id(&sweep->label).text, word))
             return true;
     return false;
 }
@@ -78,8 +78,9 @@ static Status run(const Options *options)
     return drawn ? STATUS_FINE : status_report(&error);
 }
 
-static const struct argp_option flags[] = {
-    {"output", 'o', "PATH", 0, "Write here; a folder for pictures of several planes", 4},
+static const CommandFlag flags[] = {
+    {"output", "PATH", INTO(output, output), HELP_OUTPUT,
+     "Write here; a folder for pictures of several planes", 'o'},
     {0},
 };
 

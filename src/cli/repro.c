@@ -1,4 +1,4 @@
-#include "analysis/repro.h"
+#include "explain/repro.h"
 #include "base/json.h"
 #include "base/output.h"
 #include "cli/commands.h"
@@ -18,8 +18,7 @@ static Bytes as_json(Bytes source)
 
 static Status run(const Options *options)
 {
-    Options modelled = *options;
-    modelled.model = options->model ? options->model : "8.0";
+
     Error error = {0};
     Setup setup;
     Launch launch;
@@ -28,7 +27,7 @@ static Status run(const Options *options)
     bool written =
         output_check_spares(options->output, (const char *[]){options->model, options->from}, 2,
                             &error) &&
-        target_describe_model(&modelled, &setup, &error) &&
+        target_describe_model(options, options->model ? options->model : "8.0", &setup, &error) &&
         from_resolve(options, setup.device.capability, &launch, &kernel, &error) &&
         repro_source(&launch, &setup, &document, &error);
     if (written && options->format == FORMAT_JSON)
@@ -38,10 +37,11 @@ static Status run(const Options *options)
     return written ? STATUS_FINE : status_report(&error);
 }
 
-static const struct argp_option flags[] = {
-    {"model", KEY_MODEL, "MODEL", 0,
-     "The GPU to write it for (default 8.0, which also suits later ones)", 3},
-    {"output", 'o', "FILE", 0, "Write here, not to standard output", 4},
+static const CommandFlag flags[] = {
+    {"model", "MODEL", INTO(model, model), HELP_TARGET,
+     "The GPU to write it for (default 8.0, which also suits later ones)"},
+    {"output", "FILE", INTO(output, output), HELP_OUTPUT, "Write here, not to standard output",
+     'o'},
     {0},
 };
 

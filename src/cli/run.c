@@ -21,11 +21,11 @@ static Status run(const Options *options)
     return show_measurements(&measurements, options);
 }
 
-static const struct argp_option flags[] = {
-    {"baseline", KEY_BASELINE, "FILE", 0,
-     "Repeat the run in FILE, and print the difference; {host} and {device} are filled in", 1},
-    {"output", 'o', "FILE", 0,
-     "Save the results here (default shmoo-results.json); {host} and {device} are filled in", 4},
+static const CommandFlag flags[] = {
+    {"baseline", "FILE", INTO(text, baseline), HELP_GENERAL,
+     "Repeat the run in FILE, and print the difference; {host} and {device} are filled in"},
+    {"output", "FILE", INTO(output, output), HELP_OUTPUT,
+     "Save the results here (default shmoo-results.json); {host} and {device} are filled in", 'o'},
     {0},
 };
 

@@ -4,12 +4,12 @@
 #include "base/json.h"
 #include "base/memory.h"
 #include "base/output.h"
-#include "plots/csv.h"
 #include "plots/gnuplot.h"
-#include "plots/html.h"
-#include "plots/junit.h"
 #include "plots/outcomes.h"
-#include "plots/summary.h"
+#include "report/csv.h"
+#include "report/html.h"
+#include "report/junit.h"
+#include "report/summary.h"
 #include "results/store.h"
 
 #include <string.h>
@@ -81,9 +81,10 @@ void show_unmeasured(const Measurements *measurements, Document *document)
         "Not everything could be measured or saved; standard error says why.";
     if (measurements->status == STATUS_FINE)
         return;
-    document->result = RESULT_INCOMPLETE;
+    document->conclusion = CONCLUSION_INCOMPLETE;
     document_add_line(document, "Incomplete", SECTION_LINES, message);
-    document_add_case(document, "shmoo", "every device was measured", RESULT_INCOMPLETE, message);
+    document_add_case(document, "shmoo", "every device was measured", CONCLUSION_INCOMPLETE,
+                      message);
 }
 
 bool show_document(const Document *document, const Options *options, const char *path, Error *error)
@@ -94,6 +95,8 @@ bool show_document(const Document *document, const Options *options, const char 
     bool written = true;
     if (options->format == FORMAT_JSON)
         json_print_new(json_incref(document->json), out);
+    else if (options->format == FORMAT_CSV)
+        csv_write_objects(out, document->rows);
     else if (options->format == FORMAT_JUNIT)
         junit_write(out, document);
     else if (options->format == FORMAT_HTML)
@@ -121,7 +124,7 @@ Status show_conclusion(Document *document, const Options *options, const char *p
         status_say("no plane differs, so there is nothing to draw");
     else if (!names_new_folder(path) || file_make_folders(path, &error))
         show_pictures(&document->pictures, options, &error);
-    Status status = status_of_result(document->result);
+    Status status = status_of_conclusion(document->conclusion);
     document_release(document);
     return error.kind == ERROR_NONE ? status : status_worse(status, status_report(&error));
 }

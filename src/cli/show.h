@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/measure.h"
-#include "plots/document.h"
+#include "report/document.h"
 
 /* As ASCII, CSV or JSON. */
 void show_results(FILE *out, const Results *results, const Options *options);

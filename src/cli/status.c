@@ -2,8 +2,6 @@
 
 #include "base/escape.h"
 
-#include <stdarg.h>
-
 Status status_worse(Status a, Status b)
 {
     static const int rank[] = {
@@ -17,12 +15,12 @@ Status status_report(const Error *error)
     return error->kind == ERROR_INPUT ? STATUS_USAGE : STATUS_UNMEASURED;
 }
 
-Status status_of_result(Result result)
+Status status_of_conclusion(Conclusion conclusion)
 {
-    static const Status statuses[] = {[RESULT_PASS] = STATUS_FINE,
-                                      [RESULT_INCOMPLETE] = STATUS_UNMEASURED,
-                                      [RESULT_FAIL] = STATUS_FINDING};
-    return statuses[result];
+    static const Status statuses[] = {[CONCLUSION_PASS] = STATUS_FINE,
+                                      [CONCLUSION_INCOMPLETE] = STATUS_UNMEASURED,
+                                      [CONCLUSION_FAIL] = STATUS_FINDING};
+    return statuses[conclusion];
 }
 
 Status status_of_results(const Results *results)
@@ -44,7 +42,7 @@ void status_say(const char *format, ...)
     char line[2048];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(line, sizeof line, format, arguments);
+    text_fit(line, sizeof line, format, arguments);
     va_end(arguments);
     escape_controls(line);
     fprintf(stderr, "shmoo: %s%s\n", subject.text, line);

@@ -1,8 +1,8 @@
 /* Exit codes, and the messages that go with them. */
 #pragma once
 
-#include "analysis/result.h"
 #include "base/error.h"
+#include "report/conclusion.h"
 #include "results/results.h"
 
 typedef enum {
@@ -18,7 +18,7 @@ Status status_worse(Status a, Status b);
 /* Prints the message, and gives the code for its kind. */
 Status status_report(const Error *error);
 
-Status status_of_result(Result result);
+Status status_of_conclusion(Conclusion conclusion);
 Status status_of_results(const Results *results);
 
 /* Prints "shmoo: " and a line to stderr. */

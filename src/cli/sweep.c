@@ -15,7 +15,8 @@ static Phrase title_of(const Sweep *sweep, const char *kernel)
 /* Release the sweep whether or not this succeeds. */
 static bool define(const Options *options, const char *kernel, Sweep *sweep, Error *error)
 {
-    *sweep = (Sweep){.base = options->launch, .budget = {LONGEST_LAUNCH_MS, .takes_memory = true}};
+    *sweep = part_make(PART_SWEEP, (Label){0}, options->launch);
+    sweep->budget = (Budget){LONGEST_LAUNCH_MS, .takes_memory = true};
     if (!options->ranges[0])
         return FAIL_INPUT(error, "sweep needs -x AXIS=RANGE, such as -x threads=32:1056:32");
     if (options->ranges[2] && !options->ranges[1])
@@ -40,8 +41,7 @@ static bool measure(const Options *options, Backend *backend, Results *results, 
     Phrase kernel;
     return from_resolve(options, backend->setup.device.capability, &resolved.launch, &kernel,
                         error) &&
-           define(&resolved, kernel.text, ARRAY_PUSH(results->sweeps, results->sweep_count),
-                  error) &&
+           define(&resolved, kernel.text, results_add(results, (Part){PART_SWEEP}), error) &&
            engine_run(results, backend, &options->engine, error);
 }
 
@@ -50,7 +50,7 @@ static Status run(const Options *options)
     Sweep sweep;
     Error error = {0};
     bool valid = define(options, "", &sweep, &error);
-    sweep_release(&sweep);
+    part_release(&sweep);
     if (!valid)
         return status_report(&error);
     Measurements measurements =
@@ -58,11 +58,13 @@ static Status run(const Options *options)
     return show_measurements(&measurements, options);
 }
 
-static const struct argp_option flags[] = {
-    {NULL, 'x', "AXIS=RANGE", 0, "The axis across", 1},
-    {NULL, 'y', "AXIS=RANGE", 0, "The axis up", 1},
-    {NULL, 'z', "AXIS=RANGE", 0, "One plane for each of its values", 1},
-    {"output", 'o', "FILE", 0, "Save the results here; {host} and {device} are filled in", 4},
+static const CommandFlag flags[] = {
+    {NULL, "AXIS=RANGE", INTO(text, ranges[0]), HELP_GENERAL, "The axis across", 'x'},
+    {NULL, "AXIS=RANGE", INTO(text, ranges[1]), HELP_GENERAL, "The axis up", 'y'},
+    {NULL, "AXIS=RANGE", INTO(text, ranges[2]), HELP_GENERAL, "One plane for each of its values",
+     'z'},
+    {"output", "FILE", INTO(output, output), HELP_OUTPUT,
+     "Save the results here; {host} and {device} are filled in", 'o'},
     {0},
 };
 

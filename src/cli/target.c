@@ -1,10 +1,10 @@
 #include "cli/target.h"
 
-#include "analysis/infer.h"
 #include "model/documented.h"
 #include "model/gpus.h"
 #include "model/predict.h"
 #include "results/store.h"
+#include "verify/infer.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -67,11 +67,11 @@ static bool describe_model(const char *name, Setup *setup, Error *error)
     return true;
 }
 
-bool target_describe_model(const Options *options, Setup *setup, Error *error)
+bool target_describe_model(const Options *options, const char *model, Setup *setup, Error *error)
 {
     *setup = setup_blank();
     setup->predicted = true;
-    if (!describe_model(options->model, setup, error))
+    if (!describe_model(model, setup, error))
         return false;
     if (options->sms != UNKNOWN)
         setup->device.reported.of[LIMIT_SM_COUNT] = options->sms;
@@ -87,7 +87,9 @@ Backend *target_open(const Options *options, Error *error)
 {
     Setup setup;
     if (options->model)
-        return target_describe_model(options, &setup, error) ? model_backend_open(&setup) : NULL;
+        return target_describe_model(options, options->model, &setup, error)
+                   ? model_backend_open(&setup)
+                   : NULL;
     GpuOptions gpu = options->gpu;
     gpu.device = gpu.device ? gpu.device : "0";
     return gpu_open(&gpu, error);

@@ -7,5 +7,5 @@
  * failure. */
 Backend *target_open(const Options *options, Error *error);
 
-/* The set-up that --model and the flags beside it stand for. */
-bool target_describe_model(const Options *options, Setup *setup, Error *error);
+/* The set-up that a --model and the flags beside it stand for. */
+bool target_describe_model(const Options *options, const char *model, Setup *setup, Error *error);

@@ -2,8 +2,8 @@
 #include "cli/commands.h"
 #include "cli/show.h"
 #include "cli/target.h"
-#include "plots/datasheet.h"
 #include "results/store.h"
+#include "verify/datasheet.h"
 
 static bool load_file(const Options *options, Measurements *measurements, Error *error)
 {
@@ -35,7 +35,7 @@ static Status report(const Measurements *measurements, const Options *options)
     } else {
         document.json = json_pack("{so}", "devices", devices);
     }
-    json_object_set_new(document.json, "result", json_string(result_name(document.result)));
+    json_object_set_new(document.json, "result", json_string(conclusion_name(document.conclusion)));
     return show_conclusion(&document, options, NULL);
 }
 
@@ -54,8 +54,9 @@ static Status run(const Options *options)
     return status;
 }
 
-static const struct argp_option flags[] = {
-    {"output", 'o', "FILE", 0, "Also save the measured results here", 4},
+static const CommandFlag flags[] = {
+    {"output", "FILE", INTO(output, output), HELP_OUTPUT, "Also save the measured results here",
+     'o'},
     {0},
 };
 

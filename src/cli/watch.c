@@ -3,7 +3,7 @@
 #include "base/output.h"
 #include "base/process.h"
 #include "cli/commands.h"
-#include "cli/reporter.h"
+#include "watch/reporter.h"
 
 #include <string.h>
 #include <sys/wait.h>
@@ -48,7 +48,7 @@ static int exit_code(const Options *options, const Ledger *ledger, bool reported
     if (!options->error_exit_code)
         return own_code;
     if (ledger->failed_launches || ledger->failed_other_calls)
-        return options->error_exit_code;
+        return (int)options->error_exit_code;
     /* A gate that could not look must not pass. */
     return own_code == 0 && (ledger->troubles || !reported) ? STATUS_UNMEASURED : own_code;
 }
@@ -65,8 +65,8 @@ static Status run(const Options *options)
     Error error = {0};
     AUTO_FREE char *library = check_request(options, &error) ? find_library(&error) : NULL;
     Ledger *ledger = library ? ledger_create(&error) : NULL;
-    Reporter reporter;
-    if (!ledger || !reporter_start(&reporter, ledger, options, &error))
+    Reporter reporter = {options->log, options->format == FORMAT_JSON, status_say};
+    if (!ledger || !reporter_start(&reporter, ledger, &error))
         return status_report(&error);
     inject(ledger, library);
 
@@ -81,9 +81,10 @@ static Status run(const Options *options)
     exit(exit_code(options, ledger, reported, WEXITSTATUS(status)));
 }
 
-static const struct argp_option flags[] = {
-    {"log", KEY_LOG, "FILE", 0, "Also write the reports to FILE, as JSON Lines", 4},
-    {"error-exitcode", KEY_ERROR_EXIT_CODE, "N", 0, "Exit with N if a launch failed", 4},
+static const CommandFlag flags[] = {
+    {"log", "FILE", INTO(text, log), HELP_OUTPUT, "Also write the reports to FILE, as JSON Lines"},
+    {"error-exitcode", "N", INTO(count, error_exit_code), HELP_OUTPUT,
+     "Exit with N if a launch failed", .largest = 255},
     {0},
 };
 

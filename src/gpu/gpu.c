@@ -57,7 +57,7 @@ static bool make_job(GpuBackend *self, const Launch *asked, Api api, Budget budg
     /* A healthy launch must not pass for a hang. */
     longest_ms = number_min(longest_ms, self->supervisor.worker.timeout_ms / 3);
     int64_t duration_ns = occupancy_duration_ns(&self->model, launch);
-    job->slot = shelf_slot(&self->supervisor.shelf, &launch->kernel, api);
+    job->slot = kernel_cache_slot(&self->supervisor.cache, &launch->kernel, api);
     job->too_long = duration_ns > longest_ms * 1000000;
     job->alone = duration_ns > LONGEST_IN_COMPANY_NS || launch->cooperative ||
                  launch->free_memory_bytes != UNKNOWN;
@@ -116,8 +116,8 @@ static bool inspect(Backend *backend, const Launch *launch, Api api, Detail *det
 
     *detail = channel->detail;
     detail->cell = conclude(self, job, budget, rounded);
-    if (has_kernel && self->supervisor.shelf.entries[job->slot].failed)
-        SET_TEXT(detail->log, self->supervisor.shelf.entries[job->slot].message.text);
+    if (has_kernel && self->supervisor.cache.entries[job->slot].failed)
+        SET_TEXT(detail->log, self->supervisor.cache.entries[job->slot].message.text);
     escape_controls(detail->log);
     return finished;
 }
@@ -131,7 +131,7 @@ static void close_backend(Backend *backend)
 {
     GpuBackend *self = (GpuBackend *)backend;
     worker_release(&self->supervisor.worker);
-    shelf_release(&self->supervisor.shelf);
+    kernel_cache_release(&self->supervisor.cache);
     nvcc_release(&self->nvcc);
     free(self);
 }
@@ -148,7 +148,7 @@ static bool choose_route(GpuBackend *self, const GpuOptions *options, Error *err
     setup->route = by_nvcc ? ROUTE_NVCC : ROUTE_JIT;
     int64_t cuda = setup->driver_cuda;
     if (by_nvcc) {
-        self->supervisor.shelf.nvcc = &self->nvcc;
+        self->supervisor.cache.nvcc = &self->nvcc;
         SET_TEXT(setup->compiler, self->nvcc.version);
         cuda = number_min(cuda, self->nvcc.cuda_version);
     }
@@ -163,7 +163,7 @@ Backend *gpu_open(const GpuOptions *options, Error *error)
     Worker *worker = &self->supervisor.worker;
     *backend = (Backend){
         .expect = expect, .run = run, .inspect = inspect, .renew = renew, .close = close_backend};
-    self->supervisor.shelf = (Shelf){.backend = backend, .worker = worker};
+    self->supervisor.cache = (KernelCache){.backend = backend, .worker = worker};
     worker_init(worker, options->timeout_ms);
     SET_TEXT(worker->channel->selector, options->device);
     worker->channel->api = options->api;

@@ -9,23 +9,23 @@ enum {
 /* Loads the kernels of the open jobs, and closes those whose kernel cannot be had. */
 static bool prepare(Supervisor *supervisor, size_t *open_jobs, Error *error)
 {
-    Shelf *shelf = &supervisor->shelf;
+    KernelCache *cache = &supervisor->cache;
     Channel *channel = supervisor->worker.channel;
     Job *end = channel->jobs + channel->job_count;
-    for (size_t i = 0; i < shelf->count; i++)
-        shelf->entries[i].wanted = false;
+    for (size_t i = 0; i < cache->count; i++)
+        cache->entries[i].wanted = false;
     *open_jobs = 0;
     for (const Job *job = channel->jobs; job < end; job++) {
         if (!job->done) {
-            shelf->entries[job->slot].wanted = true;
+            cache->entries[job->slot].wanted = true;
             ++*open_jobs;
         }
     }
-    if (*open_jobs > 0 && !shelf_prepare(shelf, error))
+    if (*open_jobs > 0 && !kernel_cache_prepare(cache, error))
         return false;
     for (Job *job = channel->jobs; job < end; job++) {
-        if (!job->done && shelf->entries[job->slot].failed) {
-            job->cell = shelf->entries[job->slot].failure;
+        if (!job->done && cache->entries[job->slot].failed) {
+            job->cell = cache->entries[job->slot].failure;
             job->done = true;
             --*open_jobs;
         }
@@ -50,7 +50,7 @@ bool supervisor_complete_jobs(Supervisor *supervisor, Request request, Error *er
         channel->current_job = SIZE_MAX;
         Reply reply = open_jobs ? worker_call(worker, request, error) : REPLY_DONE;
         if (reply == REPLY_DONE && channel->careful && !blamed)
-            backend_note(supervisor->shelf.backend,
+            backend_note(supervisor->cache.backend,
                          "a worker was lost once, but its launches all ran when tried again");
         if (reply == REPLY_DONE || reply == REPLY_INTERRUPTED)
             return reply == REPLY_DONE;

@@ -1,11 +1,11 @@
 /* Sees the channel's jobs through, whatever becomes of the workers. */
 #pragma once
 
-#include "gpu/shelf.h"
+#include "gpu/kernel_cache.h"
 
 typedef struct {
     Worker worker;
-    Shelf shelf;
+    KernelCache cache;
     size_t fault_count;
 } Supervisor;
 

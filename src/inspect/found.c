@@ -1,7 +1,7 @@
 #include "inspect/found.h"
 
 #include "base/memory.h"
-#include "base/text.h"
+#include "launch/axis.h"
 
 #include <search.h>
 #include <string.h>
@@ -25,6 +25,13 @@ void found_set_target(FoundKernel *kernel, const char *digits)
     long number = strtol(digits, &end, 10);
     kernel->capability = number >= 10 && number < 1000 ? number : UNKNOWN;
     kernel->exact_target = *end == 'a';
+}
+
+Phrase found_target(const FoundKernel *kernel)
+{
+    if (kernel->capability == UNKNOWN)
+        return (Phrase){""};
+    return phrase("sm_%ld%s", kernel->capability, kernel->exact_target ? "a" : "");
 }
 
 static int by_name_and_target(const void *a, const void *b)

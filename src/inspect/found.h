@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/text.h"
 #include "launch/launch.h"
 
 #include <stddef.h>
@@ -39,6 +40,9 @@ FoundKernel found_blank(char *name, Origin origin);
 
 /* Reads the "90a" of "sm_90a". */
 void found_set_target(FoundKernel *kernel, const char *digits);
+
+/* "sm_90a", or empty if it is not known. */
+Phrase found_target(const FoundKernel *kernel);
 
 /* Copies the kernel, unless the very same is there. */
 bool found_add(FoundKernels *kernels, const FoundKernel *kernel, Error *error);

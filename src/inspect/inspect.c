@@ -8,6 +8,7 @@
 #include "inspect/figures.h"
 #include "inspect/symbols.h"
 #include "kernels/toolkit.h"
+#include "launch/axis.h"
 
 #include <errno.h>
 #include <fcntl.h>

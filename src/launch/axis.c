@@ -2,42 +2,106 @@
 
 #include "base/memory.h"
 
-#define FIELD(member) offsetof(Launch, member)
+/* A row starts with its name, its type, role and member, and its smallest value. */
+#define START(type, member) FIELD_##type, ROLE_START, offsetof(Launch, member)
+#define BUILD(type, member) FIELD_##type, ROLE_BUILD, offsetof(Launch, kernel.member)
+#define DEMAND(type, member) FIELD_##type, ROLE_DEMAND, offsetof(Launch, kernel.member)
 
-const Axis axes[] = {
-    {"threads", "threads per block", UNIT_COUNT, ROLE_START, FIELD(block.x)},
-    {"block.x", "block x", UNIT_COUNT, ROLE_START, FIELD(block.x)},
-    {"block.y", "block y", UNIT_COUNT, ROLE_START, FIELD(block.y)},
-    {"block.z", "block z", UNIT_COUNT, ROLE_START, FIELD(block.z)},
-    {"grid.x", "grid x", UNIT_COUNT, ROLE_START, FIELD(grid.x)},
-    {"grid.y", "grid y", UNIT_COUNT, ROLE_START, FIELD(grid.y)},
-    {"grid.z", "grid z", UNIT_COUNT, ROLE_START, FIELD(grid.z)},
-    {"cluster.x", "cluster x", UNIT_COUNT, ROLE_START, FIELD(cluster.x)},
-    {"cluster.y", "cluster y", UNIT_COUNT, ROLE_START, FIELD(cluster.y)},
-    {"cluster.z", "cluster z", UNIT_COUNT, ROLE_START, FIELD(cluster.z)},
-    {"regs", "registers per thread", UNIT_COUNT, ROLE_DEMAND, FIELD(kernel.regs)},
-    {"static-shared", "static shared memory (bytes)", UNIT_BYTES, ROLE_DEMAND,
-     FIELD(kernel.static_shared_bytes)},
-    {"dynamic-shared", "dynamic shared memory (bytes)", UNIT_BYTES, ROLE_START,
-     FIELD(dynamic_shared_bytes)},
-    {"optin", "dynamic shared memory opted in to (bytes)", UNIT_BYTES, ROLE_START,
-     FIELD(optin_bytes)},
-    {"params", "parameters as one struct (bytes)", UNIT_BYTES, ROLE_DEMAND,
-     FIELD(kernel.param_bytes)},
-    {"args", "separate four-byte arguments", UNIT_COUNT, ROLE_DEMAND, FIELD(kernel.args)},
-    {"local", "local frame per thread (bytes)", UNIT_BYTES, ROLE_DEMAND, FIELD(kernel.local_bytes)},
-    {"launch-bounds", "launch bounds (threads)", UNIT_COUNT, ROLE_BUILD,
-     FIELD(kernel.launch_bounds)},
-    {"ptx-isa", "PTX ISA version", UNIT_VERSION, ROLE_BUILD, FIELD(kernel.ptx_isa)},
-    {"free-memory", "free GPU memory (bytes)", UNIT_BYTES, ROLE_START, FIELD(free_memory_bytes)},
+const LaunchField launch_fields[] = {
+    {"block", START(SHAPE, block), 1, "XxYxZ", "Threads in a block"},
+    {"threads", START(NUMBER, block.x), 1, .label = "threads per block"},
+    {"block.x", START(NUMBER, block.x), 1, .label = "block x", .has_headroom = true},
+    {"block.y", START(NUMBER, block.y), 1, .label = "block y"},
+    {"block.z", START(NUMBER, block.z), 1, .label = "block z"},
+    {"grid", START(SHAPE, grid), 1, "XxYxZ", "Blocks in the grid"},
+    {"grid.x", START(NUMBER, grid.x), 1, .label = "grid x", .has_headroom = true},
+    {"grid.y", START(NUMBER, grid.y), 1, .label = "grid y"},
+    {"grid.z", START(NUMBER, grid.z), 1, .label = "grid z"},
+    {"cluster", START(SHAPE, cluster), UNKNOWN, "XxYxZ", "Blocks in a cluster"},
+    {"cluster.x", START(NUMBER, cluster.x), UNKNOWN, .label = "cluster x"},
+    {"cluster.y", START(NUMBER, cluster.y), UNKNOWN, .label = "cluster y"},
+    {"cluster.z", START(NUMBER, cluster.z), UNKNOWN, .label = "cluster z"},
+    {"null", BUILD(KERNEL, kind), .help = "Use the empty kernel", .kernel = KERNEL_NULL},
+    {"sample", BUILD(KERNEL, kind), .help = "Use the sample CUDA C kernel (needs nvcc)",
+     .kernel = KERNEL_SAMPLE},
+    {"sample-debug", BUILD(KERNEL, kind), .help = "The same, built with -G",
+     .kernel = KERNEL_SAMPLE_DEBUG},
+    {"regs", DEMAND(NUMBER, regs), UNKNOWN, "N", "Registers per thread", "registers per thread",
+     .has_headroom = true, .is_essential = true},
+    {"static-shared", DEMAND(NUMBER, static_shared_bytes), UNKNOWN, "B", "Static shared memory",
+     "static shared memory (bytes)", UNIT_BYTES, .has_headroom = true, .is_essential = true},
+    {"dynamic-shared", START(NUMBER, dynamic_shared_bytes), 0, "B", "Dynamic shared memory",
+     "dynamic shared memory (bytes)", UNIT_BYTES, .has_headroom = true},
+    {"optin", START(NUMBER, optin_bytes), UNKNOWN, "B|max",
+     "Set the kernel's dynamic shared memory attribute",
+     "dynamic shared memory opted in to (bytes)", UNIT_BYTES, .takes_max = true},
+    {"params", DEMAND(NUMBER, param_bytes), UNKNOWN, "B", "Parameters, as one struct",
+     "parameters as one struct (bytes)", UNIT_BYTES, .replaces = "args", .has_headroom = true,
+     .is_essential = true},
+    {"args", DEMAND(NUMBER, args), UNKNOWN, "N",
+     "Separate four-byte arguments, in place of the struct", "separate four-byte arguments",
+     .replaces = "params"},
+    {"local", DEMAND(NUMBER, local_bytes), UNKNOWN, "B", "Local frame per thread",
+     "local frame per thread (bytes)", UNIT_BYTES, .has_headroom = true, .is_essential = true},
+    {"launch-bounds", BUILD(NUMBER, launch_bounds), UNKNOWN, "N",
+     "Largest block that the kernel declares", "launch bounds (threads)", .is_essential = true},
+    {"ptx-isa", BUILD(NUMBER, ptx_isa), UNKNOWN, "V", "PTX ISA version of the kernel, such as 7.8",
+     "PTX ISA version", UNIT_VERSION},
+    {"nonportable", START(SWITCH, nonportable), .help = "Allow non-portable cluster sizes"},
+    {"cooperative", START(SWITCH, cooperative), .help = "Launch cooperatively"},
+    {"free-memory", START(NUMBER, free_memory_bytes), UNKNOWN, "B",
+     "Leave only this much GPU memory free", "free GPU memory (bytes)", UNIT_BYTES},
 };
-const size_t axis_count = COUNT_OF(axes);
+
+const size_t launch_field_count = COUNT_OF(launch_fields);
+
+static int64_t *number_in(const LaunchField *field, Launch *launch)
+{
+    return (int64_t *)((char *)launch + field->offset);
+}
+
+Shape *field_shape(const LaunchField *field, Launch *launch)
+{
+    return (Shape *)((char *)launch + field->offset);
+}
+
+Launch launch_smallest(void)
+{
+    Launch launch = {0};
+    FOR_EACH (field, launch_fields, launch_field_count)
+        for (int side = 0; side < (field->type == FIELD_SHAPE ? 3 : 1); side++)
+            number_in(field, &launch)[side] = field->smallest;
+    return launch;
+}
+
+bool field_is_given(const LaunchField *field, const Launch *launch)
+{
+    const Axis *other = field->replaces ? axis_find(field->replaces) : field;
+    return axis_get(field, launch) != field->smallest || axis_get(other, launch) != other->smallest;
+}
+
+void needs_fill(KernelNeeds *needs, const KernelNeeds *other)
+{
+    Launch filled = {*needs};
+    Launch source = {*other};
+    FOR_EACH (field, launch_fields, launch_field_count) {
+        bool can_have = field->role == ROLE_BUILD ||
+                        (field->role == ROLE_DEMAND && needs->kind == KERNEL_CHECKING);
+        if (!can_have || field->type == FIELD_KERNEL || field_is_given(field, &filled))
+            continue;
+        if (field->type == FIELD_SHAPE)
+            *field_shape(field, &filled) = *field_shape(field, &source);
+        else
+            *number_in(field, &filled) = axis_get(field, &source);
+    }
+    *needs = filled.kernel;
+}
 
 const Axis *axis_find(const char *name)
 {
-    for (size_t i = 0; i < axis_count; i++)
-        if (text_equal(axes[i].name, name))
-            return &axes[i];
+    FOR_EACH (field, launch_fields, launch_field_count)
+        if (field->label && text_equal(field->name, name))
+            return field;
     return NULL;
 }
 
@@ -52,21 +116,16 @@ int64_t axis_get(const Axis *axis, const Launch *launch)
     return *(const int64_t *)((const char *)launch + axis->offset);
 }
 
-static bool sets_parameters(const Axis *axis)
-{
-    return axis->offset == FIELD(kernel.param_bytes) || axis->offset == FIELD(kernel.args);
-}
-
 void axis_set(const Axis *axis, Launch *launch, int64_t value)
 {
     if (axis->role == ROLE_DEMAND)
         launch->kernel.kind = KERNEL_CHECKING;
-    if (sets_parameters(axis))
-        launch->kernel.param_bytes = launch->kernel.args = UNKNOWN;
-    *(int64_t *)((char *)launch + axis->offset) = value;
+    if (axis->replaces)
+        *number_in(axis_find(axis->replaces), launch) = UNKNOWN;
+    *number_in(axis, launch) = value;
 }
 
 bool axis_conflict(const Axis *a, const Axis *b)
 {
-    return a->offset == b->offset || (sets_parameters(a) && sets_parameters(b));
+    return a->offset == b->offset || (a->replaces && text_equal(a->replaces, b->name));
 }

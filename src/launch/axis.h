@@ -1,33 +1,60 @@
-/* An axis is one numeric field of a launch. */
+/* The fields of a launch. Each is one row, which makes it a flag, an axis, or both. */
 #pragma once
 
 #include "launch/value.h"
 
 typedef enum {
+    FIELD_NUMBER,
+    FIELD_SHAPE,
+    FIELD_SWITCH,
+    FIELD_KERNEL, /* chooses a kind of kernel */
+} FieldType;
+
+typedef enum {
     ROLE_START,  /* how the kernel is started */
     ROLE_BUILD,  /* how any kernel is compiled */
     ROLE_DEMAND, /* a resource that the kernel uses, which the null kernel cannot */
-} AxisRole;
+} FieldRole;
 
 typedef struct {
     const char *name;
-    const char *label;
-    Unit unit;
-    AxisRole role;
+    FieldType type;
+    FieldRole role;
     size_t offset;
-} Axis;
+    int64_t smallest;     /* its value until it is given */
+    const char *argument; /* of its flag; NULL if that takes none */
+    const char *help;     /* NULL if it has no flag */
+    const char *label;    /* NULL if it is no axis */
+    Unit unit;
+    KernelKind kernel;
+    const char *replaces; /* a field that says the same in another way */
+    bool takes_max;
+    bool has_headroom; /* an explanation shows how far it could grow */
+    bool is_essential; /* an explanation that was not told it says so */
+} LaunchField;
 
-extern const Axis axes[];
-extern const size_t axis_count;
+/* A number that can be swept. */
+typedef LaunchField Axis;
+
+extern const LaunchField launch_fields[];
+extern const size_t launch_field_count;
+
+/* One thread of the smallest checking kernel. */
+Launch launch_smallest(void);
+
+/* Takes from `other` each need that `needs` leaves open, and that its kind of kernel can have. */
+void needs_fill(KernelNeeds *needs, const KernelNeeds *other);
 
 /* NULL if there is none. */
 const Axis *axis_find(const char *name);
 bool axis_parse(const char *name, const Axis **axis, Error *error);
 
 int64_t axis_get(const Axis *axis, const Launch *launch);
-
 /* Also undoes whatever the new value contradicts, so that the later setting wins. */
 void axis_set(const Axis *axis, Launch *launch, int64_t value);
-
 /* Whether setting one would overwrite or undo the other. */
 bool axis_conflict(const Axis *a, const Axis *b);
+
+Shape *field_shape(const LaunchField *field, Launch *launch);
+/* Whether it, or the field that it replaces, has a value of its own. */
+bool field_is_given(const LaunchField *field, const Launch *launch);

@@ -8,22 +8,8 @@ const char *const outcome_names[OUTCOME_COUNT] = {
 
 const char *const stage_names[STAGE_COUNT] = {"", "compile", "load", "configure", "launch", "run"};
 
-const char *const cause_names[CAUSE_COUNT] = {
-    "",
-    "zero-dim",
-    "block-dim",
-    "block-threads",
-    "grid-dim",
-    "registers",
-    "launch-bounds",
-    "shared-optin",
-    "shared-memory",
-    "params",
-    "local-memory",
-    "cluster",
-    "cooperative",
-    "unexplained",
-};
+#define CAUSE_NAME(id, name, letter, colour) name,
+const char *const cause_names[CAUSE_COUNT] = {"", CAUSES(CAUSE_NAME) "unexplained"};
 
 const char *const remark_names[REMARK_COUNT] = {
     "",

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/text.h"
+#include "launch/cause.h"
 
 #include <stdint.h>
 
@@ -25,24 +26,6 @@ typedef enum {
     STAGE_RUN,
     STAGE_COUNT,
 } Stage;
-
-typedef enum {
-    CAUSE_NONE,
-    CAUSE_ZERO_DIM,
-    CAUSE_BLOCK_DIM,
-    CAUSE_BLOCK_THREADS,
-    CAUSE_GRID_DIM,
-    CAUSE_REGISTERS,
-    CAUSE_LAUNCH_BOUNDS,
-    CAUSE_SHARED_OPTIN,
-    CAUSE_SHARED_MEMORY,
-    CAUSE_PARAMS,
-    CAUSE_LOCAL_MEMORY,
-    CAUSE_CLUSTER,
-    CAUSE_COOPERATIVE,
-    CAUSE_UNEXPLAINED,
-    CAUSE_COUNT,
-} Cause;
 
 /* What else a reader must know to trust the outcome, or why the cell was skipped. */
 typedef enum {
@@ -68,7 +51,6 @@ typedef struct {
 
 extern const char *const outcome_names[OUTCOME_COUNT];
 extern const char *const stage_names[STAGE_COUNT];
-extern const char *const cause_names[CAUSE_COUNT];
 extern const char *const remark_names[REMARK_COUNT];
 extern const char *const remark_texts[REMARK_COUNT];
 

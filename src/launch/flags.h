@@ -4,25 +4,7 @@
 
 #include "launch/axis.h"
 
-typedef enum {
-    FLAG_SHAPE,
-    FLAG_NUMBER, /* sets the axis of the same name */
-    FLAG_SWITCH,
-    FLAG_KERNEL,
-} FlagType;
-
-typedef struct {
-    const char *name;
-    const char *argument; /* NULL if it takes none */
-    const char *help;
-    FlagType type;
-    size_t target; /* a field's offset, or a KernelKind */
-} LaunchFlag;
-
-extern const LaunchFlag launch_flags[];
-extern const size_t launch_flag_count;
-
-bool flags_apply(const LaunchFlag *flag, const char *argument, Launch *launch, Error *error);
+bool flags_apply(const LaunchField *flag, const char *argument, Launch *launch, Error *error);
 
 /* Reads words such as "--block 32x8 --null", starting from the smallest launch. */
 bool flags_parse(const char *text, Launch *launch, Error *error);
@@ -32,5 +14,3 @@ char *flags_text(const Launch *launch);
 
 /* The flags to append to those of `base` to get `launch`, which must only add or alter. */
 char *flags_difference(const Launch *base, const Launch *launch);
-
-bool flags_equal(const Launch *a, const Launch *b);

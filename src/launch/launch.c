@@ -1,27 +1,15 @@
 #include "launch/launch.h"
 
-Launch launch_smallest(void)
-{
-    return (Launch){
-        .kernel = {KERNEL_CHECKING, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN},
-        .block = {1, 1, 1},
-        .grid = {1, 1, 1},
-        .cluster = {UNKNOWN, UNKNOWN, UNKNOWN},
-        .optin_bytes = UNKNOWN,
-        .free_memory_bytes = UNKNOWN,
-    };
-}
+#include <string.h>
 
-bool launch_has_cluster(const Launch *launch)
+bool launch_equal(const Launch *a, const Launch *b)
 {
-    Shape cluster = launch->cluster;
-    return cluster.x != UNKNOWN || cluster.y != UNKNOWN || cluster.z != UNKNOWN;
-}
-
-Shape launch_cluster(const Launch *launch)
-{
-    Shape cluster = launch->cluster;
-    return (Shape){number_or(cluster.x, 1), number_or(cluster.y, 1), number_or(cluster.z, 1)};
+    Launch pair[] = {*a, *b};
+    /* A side of a cluster that is not given is 1. */
+    for (int i = 0; i < 2; i++)
+        if (launch_has_cluster(&pair[i]))
+            pair[i].cluster = launch_cluster(&pair[i]);
+    return memcmp(&pair[0], &pair[1], sizeof *pair) == 0;
 }
 
 Shape launch_effective_cluster(const Launch *launch)
@@ -50,25 +38,7 @@ bool launch_is_expressible(const Launch *launch, bool by_runtime)
 
 bool needs_equal(const KernelNeeds *a, const KernelNeeds *b)
 {
-    return a->kind == b->kind && a->regs == b->regs &&
-           a->static_shared_bytes == b->static_shared_bytes && a->param_bytes == b->param_bytes &&
-           a->args == b->args && a->local_bytes == b->local_bytes &&
-           a->launch_bounds == b->launch_bounds && a->ptx_isa == b->ptx_isa;
-}
-
-void needs_fill(KernelNeeds *needs, const KernelNeeds *other)
-{
-    needs->launch_bounds = number_or(needs->launch_bounds, other->launch_bounds);
-    needs->ptx_isa = number_or(needs->ptx_isa, other->ptx_isa);
-    if (needs->kind != KERNEL_CHECKING)
-        return;
-    needs->regs = number_or(needs->regs, other->regs);
-    needs->static_shared_bytes = number_or(needs->static_shared_bytes, other->static_shared_bytes);
-    needs->local_bytes = number_or(needs->local_bytes, other->local_bytes);
-    if (needs->param_bytes == UNKNOWN && needs->args == UNKNOWN) {
-        needs->param_bytes = other->param_bytes;
-        needs->args = other->args;
-    }
+    return memcmp(a, b, sizeof *a) == 0;
 }
 
 int64_t needs_param_bytes(const KernelNeeds *needs)

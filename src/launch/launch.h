@@ -24,9 +24,13 @@ typedef enum {
     KERNEL_SAMPLE_DEBUG, /* the same with -G */
 } KernelKind;
 
+/* Launches and needs are compared byte by byte, so that no member can be left out. */
+#pragma GCC diagnostic push
+#pragma GCC diagnostic error "-Wpadded"
+
 /* A need that is UNKNOWN is as small as it can be. */
 typedef struct {
-    KernelKind kind;
+    int64_t kind; /* a KernelKind */
     int64_t regs;
     int64_t static_shared_bytes;
     int64_t param_bytes; /* as one struct */
@@ -44,15 +48,13 @@ typedef struct {
     int64_t dynamic_shared_bytes;
     int64_t optin_bytes;
     int64_t free_memory_bytes;
-    bool nonportable;
-    bool cooperative;
+    int64_t nonportable; /* a switch is 0 or 1 */
+    int64_t cooperative;
 } Launch;
 
-/* One thread of the smallest checking kernel. */
-Launch launch_smallest(void);
+#pragma GCC diagnostic pop
 
-bool launch_has_cluster(const Launch *launch);
-Shape launch_cluster(const Launch *launch);
+bool launch_equal(const Launch *a, const Launch *b);
 
 /* The cluster that the kernel runs in: CUDA takes 0x0x0 for no cluster at all. */
 Shape launch_effective_cluster(const Launch *launch);
@@ -64,14 +66,31 @@ bool launch_is_expressible(const Launch *launch, bool by_runtime);
 
 bool needs_equal(const KernelNeeds *a, const KernelNeeds *b);
 
-/* Takes from `other` each need that a checking kernel leaves open. */
-void needs_fill(KernelNeeds *needs, const KernelNeeds *other);
-
 int64_t needs_param_bytes(const KernelNeeds *needs);
 
 static inline bool shape_equal(Shape a, Shape b)
 {
     return a.x == b.x && a.y == b.y && a.z == b.z;
+}
+
+static inline bool shape_is_given(Shape shape)
+{
+    return shape.x != UNKNOWN || shape.y != UNKNOWN || shape.z != UNKNOWN;
+}
+
+static inline Shape shape_or_ones(Shape shape)
+{
+    return (Shape){number_or(shape.x, 1), number_or(shape.y, 1), number_or(shape.z, 1)};
+}
+
+static inline bool launch_has_cluster(const Launch *launch)
+{
+    return shape_is_given(launch->cluster);
+}
+
+static inline Shape launch_cluster(const Launch *launch)
+{
+    return shape_or_ones(launch->cluster);
 }
 
 static inline int64_t shape_volume(Shape shape)

@@ -34,6 +34,7 @@ typedef enum {
     LIMIT_COOPERATIVE, /* 1 if it has cooperative launch */
     LIMIT_SM_COUNT,
     LIMIT_COUNT,
+    LIMIT_NONE = LIMIT_COUNT,
 } Limit;
 
 typedef struct {

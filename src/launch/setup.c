@@ -69,3 +69,10 @@ Phrase setup_brief(const Setup *setup)
                   *setup->device.name ? setup->device.name : capability.text,
                   setup_toolchain_text(setup).text);
 }
+
+Phrase setup_device_name(const Setup *setup)
+{
+    if (setup->device.index == UNKNOWN)
+        return phrase("%s/model", setup->host);
+    return phrase("%s/%s", setup->host, value_text(setup->device.index, UNIT_COUNT).text);
+}

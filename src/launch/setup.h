@@ -67,6 +67,9 @@ Phrase setup_headline(const Setup *setup);
 /* "driver 580.95, runtime API 13.0, nvcc 13.0.88, PTX 8.1". */
 Phrase setup_toolchain_text(const Setup *setup);
 
+/* "host/0". */
+Phrase setup_device_name(const Setup *setup);
+
 /* The source, the GPU and the toolchain on one line. */
 Phrase setup_brief(const Setup *setup);
 

@@ -44,6 +44,11 @@ Phrase value_text(int64_t value, Unit unit)
     return phrase("%" PRId64, value);
 }
 
+Phrase value_text_or(int64_t value, const char *otherwise)
+{
+    return value == UNKNOWN ? phrase("%s", otherwise) : value_text(value, UNIT_COUNT);
+}
+
 Phrase value_short_text(int64_t value, Unit unit)
 {
     int64_t smallest = unit == UNIT_BYTES ? KIB : 16 * KIB;

@@ -14,6 +14,8 @@ typedef enum {
 /* A whole number, not negative, with an optional K, M or G; or a version. */
 bool value_parse(const char *text, Unit unit, int64_t *value, Error *error);
 Phrase value_text(int64_t value, Unit unit);
+/* A count, or `otherwise` if it is UNKNOWN. */
+Phrase value_text_or(int64_t value, const char *otherwise);
 
 /* As short as can be without losing a digit: 49152 is "48K". */
 Phrase value_short_text(int64_t value, Unit unit);

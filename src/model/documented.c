@@ -25,7 +25,8 @@ static void read_row(char *line, const int *columns, Documented *row)
     }
 }
 
-static void read_table(void)
+/* Before main(), so that threads only ever read the table. */
+__attribute__((constructor)) static void read_table(void)
 {
     AUTO_FREE char *copy = text_copy(limits_table);
     char *rest = copy;
@@ -45,8 +46,6 @@ static void read_table(void)
 
 const Documented *documented_all(size_t *count)
 {
-    if (row_count == 0)
-        read_table();
     *count = row_count;
     return rows;
 }
@@ -80,7 +79,7 @@ Phrase documented_source(const Documented *documented, Limit limit)
         return phrase(documented->capability < 30 ? "Guide 5.5" : "Guide 12.6, PTX ISA");
     case LIMIT_NONPORTABLE_CLUSTER:
         return phrase("tuning guide");
-    case LIMIT_COUNT:
+    case LIMIT_NONE:
         return phrase("the kernel's declaration");
     default:
         return phrase("Guide %s", documented->guide);

@@ -19,5 +19,5 @@ const Documented *documented_find(int64_t capability);
 /* The newest one that is not newer than `capability`. */
 const Documented *documented_nearest(int64_t capability);
 
-/* LIMIT_COUNT stands for a limit that the kernel sets itself. */
+/* LIMIT_NONE stands for a limit that the kernel sets itself. */
 Phrase documented_source(const Documented *documented, Limit limit);

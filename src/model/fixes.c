@@ -1,16 +1,15 @@
 #include "model/fixes.h"
 
 #include "base/memory.h"
-#include "launch/flags.h"
 #include "launch/rounding.h"
+#include "model/fix_steps.h"
 #include "model/predict.h"
-#include "model/remedies.h"
 
 #include <string.h>
 
-/* More than there are rules; it only ends a chain of remedies that undo each other. */
+/* More than there are rules; it only ends a chain of steps that undo each other. */
 enum {
-    MOST_STEPS = 24
+    MOST_STEPS = RULE_LIMIT
 };
 
 /* A fix must also hold once the compiler has rounded the static shared size up. */
@@ -28,22 +27,29 @@ static bool find_violation(const Model *model, Launch *launch, Violation *violat
     return true;
 }
 
-/* Takes the remedy, and then the likeliest one for each violation that is left. */
-static bool complete(const Model *model, Remedy remedy, Fix *fix)
+static FixSteps steps_for(const Model *model, const Launch *launch, const Violation *violation)
+{
+    FixSteps steps = {.count = 0};
+    violation->rule->mend(&(Case){model, model->limits.of, launch, *violation}, &steps);
+    return steps;
+}
+
+/* Takes the step, and then the likeliest one for each violation that is left. */
+static bool complete(const Model *model, FixStep step, Fix *fix)
 {
     *fix = (Fix){0};
-    for (int step = 0; step < MOST_STEPS; step++) {
+    for (int taken = 0; taken < MOST_STEPS; taken++) {
         size_t used = strlen(fix->advice);
         snprintf(fix->advice + used, sizeof fix->advice - used, "%s%s", used ? " " : "",
-                 remedy.advice.text);
-        fix->launch = remedy.launch;
+                 step.advice.text);
+        fix->launch = step.launch;
         Violation violation;
         if (!find_violation(model, &fix->launch, &violation))
             return true;
-        Remedies next = remedies_for(model, &fix->launch, &violation);
+        FixSteps next = steps_for(model, &fix->launch, &violation);
         if (next.count == 0)
             return false;
-        remedy = next.list[0];
+        step = next.list[0];
     }
     return false;
 }
@@ -55,12 +61,12 @@ Fix *fixes_find(const Model *model, const Launch *launch, size_t *count)
     Violation violation;
     if (!model_first_violation(model, launch, &violation))
         return NULL;
-    Remedies remedies = remedies_for(model, launch, &violation);
-    for (size_t i = 0; i < remedies.count; i++) {
+    FixSteps steps = steps_for(model, launch, &violation);
+    for (size_t i = 0; i < steps.count; i++) {
         Fix fix;
-        bool is_new = complete(model, remedies.list[i], &fix);
+        bool is_new = complete(model, steps.list[i], &fix);
         for (size_t earlier = 0; is_new && earlier < *count; earlier++)
-            is_new = !flags_equal(&fixes[earlier].launch, &fix.launch);
+            is_new = !launch_equal(&fixes[earlier].launch, &fix.launch);
         if (is_new)
             *ARRAY_PUSH(fixes, *count) = fix;
     }

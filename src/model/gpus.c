@@ -13,9 +13,10 @@ EMBED(gpus_table, "src/model/gpus.tsv");
 static Gpu *rows;
 static size_t row_count;
 
-const Gpu *gpus_all(size_t *count)
+/* Before main(), so that threads only ever read the table. */
+__attribute__((constructor)) static void read_table(void)
 {
-    AUTO_FREE char *copy = text_copy(row_count ? "" : strchr(gpus_table, '\n') + 1);
+    AUTO_FREE char *copy = text_copy(strchr(gpus_table, '\n') + 1);
     for (char *rest = copy; rest && *rest;) {
         Gpu *gpu = ARRAY_PUSH(rows, row_count);
         Error ignored = {0};
@@ -25,6 +26,10 @@ const Gpu *gpus_all(size_t *count)
         gpu->sm_count = UNKNOWN;
         value_parse(strsep(&rest, "\n"), UNIT_COUNT, &gpu->sm_count, &ignored);
     }
+}
+
+const Gpu *gpus_all(size_t *count)
+{
     *count = row_count;
     return rows;
 }

@@ -39,7 +39,7 @@ Cell model_predict(const Model *model, const Launch *launch)
     if (works_once_truncated(model, launch))
         return (Cell){.outcome = OUTCOME_WRONG, .stage = STAGE_RUN, .remark = REMARK_TRUNCATED};
     Cell cell = cell_failed(OUTCOME_REJECTED, violation.stage, violation.error);
-    cell.cause = (uint8_t)violation.cause;
+    cell.cause = (uint8_t)violation.rule->cause;
     return cell;
 }
 
@@ -58,7 +58,7 @@ Cause model_name_cause(const Model *model, const Launch *launch, Cell rejected)
         int likeness = 1 + (broken->stage == rejected.stage) + same_error;
         if (likeness > best) {
             best = likeness;
-            cause = broken->cause;
+            cause = broken->rule->cause;
         }
     }
     return cause;

@@ -1,9 +1,14 @@
-/* The rules that a launch must keep. Each is written once, and serves prediction, the naming of
- * causes and verification alike. */
+/* The rules that a launch must keep. Each is one RULE() in rules/, and serves prediction, the
+ * naming of causes, verification and explanation alike. */
 #pragma once
 
 #include "launch/cell.h"
+#include "launch/codes.h"
 #include "model/deviation.h"
+
+enum {
+    RULE_LIMIT = 48
+};
 
 typedef enum {
     CERTAINTY_SURE,
@@ -11,27 +16,82 @@ typedef enum {
     CERTAINTY_POSSIBLE, /* a pass is predicted, yet this would explain a rejection */
 } Certainty;
 
+typedef struct Rule Rule;
+
 typedef struct {
-    Cause cause;
+    const Rule *rule;
     Stage stage;
     int error;
     int64_t asked;
     int64_t limit;
-    Limit source; /* the figure that the limit comes from; LIMIT_COUNT if it is none of them */
+    Limit source;
     Deviant deviant;
     Certainty certainty;
 } Violation;
 
+/* One launch under one rule. */
+typedef struct {
+    const Model *model;
+    const int64_t *limit; /* the model's, by Limit */
+    const Launch *launch;
+    Violation violation;
+} Case;
+
+/* Defined in fix_steps.h. */
+typedef struct FixSteps FixSteps;
+
+struct Rule {
+    int order; /* in which CUDA finds it broken */
+    const char *id;
+    Cause cause;
+    Stage stage; /* by the JIT, STAGE_COMPILE is an invalid PTX at load */
+    int error;
+    Limit source; /* the figure that its limit comes from, or LIMIT_NONE */
+    /* Gets the violation as this row describes it, and fills in what was asked. */
+    bool (*is_broken)(Case *at);
+    /* Why, in a few plain lines with the rounding shown. The caller frees the text. */
+    char *(*arithmetic)(const Case *at);
+    /* Adds the ways to mend it, the likeliest first. */
+    void (*mend)(const Case *at, FixSteps *steps);
+    /* Where these are not zero, they replace the above. */
+    int old_runtime_error; /* before CUDA 13 */
+    int cooperative_order, cooperative_error;
+};
+
+/* The linker gathers these pointers into one array. */
+#define RULE(name, ...)                                                                            \
+    static const Rule name##_rule = {__VA_ARGS__};                                                 \
+    __attribute__((used, section("shmoo_rules"))) static const Rule *name##_entry = &name##_rule
+
+/* For a rule's is_broken(): whether `asked` is over the violation's limit. */
+static inline bool rule_exceeds(Case *at, int64_t asked)
+{
+    at->violation.asked = asked;
+    return asked > at->violation.limit;
+}
+
+/* The same for another of the model's limits. */
+bool rule_exceeds_limit(Case *at, Limit source, int64_t asked);
+/* The same where, between the documented limit and a known deviation, either outcome is healthy. */
+bool rule_exceeds_deviant(Case *at, Deviant which, Limit source, int64_t asked);
+
 /* In the order in which CUDA finds them. */
 typedef struct {
-    Violation list[32];
+    Violation list[RULE_LIMIT];
     size_t count;
 } Violations;
 
+/* In order, for a launch that is not cooperative. */
+const Rule *const *rules_all(size_t *count);
 void rules_check(const Model *model, const Launch *launch, Violations *violations);
+/* The caller frees the text. */
+char *rules_arithmetic(const Model *model, const Launch *launch, const Violation *violation);
 
 /* False if a rule cannot judge the launch for want of an SM count. */
 bool rules_can_judge(const Model *model, const Launch *launch);
 
 /* The GPU memory that a launch takes for stacks beyond what a context already holds. */
 int64_t rules_reservation_bytes(const Model *model, const Launch *launch);
+
+/* Whether the shared size looks like the kernel's static size, passed again as dynamic. */
+bool rules_suspect_double_shared(const Launch *launch);

@@ -87,9 +87,3 @@ void edge_add_trial(Edge *edge, Trial trial)
         place[0] = place[-1];
     *place = trial;
 }
-
-void edge_release(Edge *edge)
-{
-    label_release(&edge->label);
-    free(edge->trials);
-}

@@ -1,28 +1,7 @@
 /* An edge: the last value of one axis that works, and every launch that was tried to find it. */
 #pragma once
 
-#include "launch/axis.h"
-#include "launch/backend.h"
-#include "results/label.h"
-
-typedef struct {
-    int64_t value;
-    Cell cell;
-} Trial;
-
-typedef struct {
-    Label label;
-    Launch base;
-    const Axis *axis;
-    const Axis *follower; /* optional: takes the same values, as a grid must follow its cluster */
-    int64_t low, high, step; /* the values searched: low, low + step, ... up to high */
-    bool ignores_memory;     /* running out of memory counts as working */
-    Budget budget;
-    Fact ask;         /* the driver's own figure for this edge, if it has one */
-    int64_t reported; /* its answer */
-    Trial *trials;    /* ascending */
-    size_t trial_count;
-} Edge;
+#include "results/part.h"
 
 typedef enum {
     EDGE_FOUND,    /* `last` works and `next`, one step on, does not */
@@ -56,4 +35,3 @@ Edge edge_without_trials(const Edge *edge);
 Launch edge_launch(const Edge *edge, int64_t value);
 const Trial *edge_trial(const Edge *edge, int64_t value);
 void edge_add_trial(Edge *edge, Trial trial);
-void edge_release(Edge *edge);

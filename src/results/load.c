@@ -21,6 +21,7 @@ enum {
 typedef struct {
     Results *results;
     Kinds kinds;
+    PartKind kind; /* of the list in hand */
     size_t cell_total, plane_total, listed_total, runs_left;
     Error *error;
 } Reader;
@@ -64,13 +65,6 @@ static bool read_label(json_t *object, Label *label, Error *error)
             FAIL_INPUT(error, "a name is longer than the limit of %d bytes", NAME_LIMIT_BYTES));
 }
 
-static bool read_entry(json_t *object, Label *label, Launch *launch, Error *error)
-{
-    const char *flags;
-    return read_label(object, label, error) && json_read(object, error, "{ss}", "launch", &flags) &&
-           flags_parse(flags, launch, error);
-}
-
 static bool read_budget(json_t *object, Budget *budget, Error *error)
 {
     json_int_t launch_ms;
@@ -104,14 +98,12 @@ static bool read_ranges(Reader *reader, json_t *ranges, Sweep *sweep)
            FAIL_INPUT(reader->error, "the file has over %d cells, the limit", CELL_LIMIT);
 }
 
-static bool read_sweep(Reader *reader, json_t *object)
+static bool read_sweep(Reader *reader, json_t *object, Sweep *sweep)
 {
     Error *error = reader->error;
-    Sweep *sweep = ARRAY_PUSH(reader->results->sweeps, reader->results->sweep_count);
     json_t *ranges;
     json_t *rows;
-    if (!read_entry(object, &sweep->label, &sweep->base, error) ||
-        !read_budget(object, &sweep->budget, error) ||
+    if (!read_budget(object, &sweep->budget, error) ||
         !json_read(object, error, "{so so}", "axes", &ranges, "rows", &rows) ||
         !read_ranges(reader, ranges, sweep))
         return false;
@@ -119,7 +111,7 @@ static bool read_sweep(Reader *reader, json_t *object)
         if (!rows_read(&reader->kinds, json_string_value(json_array_get(rows, i)), sweep,
                        &reader->runs_left, error))
             return false;
-    return cells_count(&sweep->cells) == sweep_size(sweep) ||
+    return cell_runs_count(&sweep->cells) == sweep_size(sweep) ||
            FAIL_INPUT(error, "its rows do not match its axes");
 }
 
@@ -152,16 +144,14 @@ static bool read_optional_name(json_t *object, const char *key, const char *cons
            json_read_name(object, key, names, (size_t)count, index, error);
 }
 
-static bool read_edge(Reader *reader, json_t *object)
+static bool read_edge(Reader *reader, json_t *object, Edge *edge)
 {
     Error *error = reader->error;
-    Edge *edge = ARRAY_PUSH(reader->results->edges, reader->results->edge_count);
     const char *axis;
     const char *follower = json_string_value(json_object_get(object, "follower"));
     int ignores_memory;
     int ask;
-    if (!read_entry(object, &edge->label, &edge->base, error) ||
-        !read_budget(object, &edge->budget, error) ||
+    if (!read_budget(object, &edge->budget, error) ||
         !json_read(object, error, "{ss sb}", "axis", &axis, "ignores_memory", &ignores_memory) ||
         !axis_parse(axis, &edge->axis, error) ||
         (follower && !axis_parse(follower, &edge->follower, error)) ||
@@ -178,18 +168,15 @@ static bool read_edge(Reader *reader, json_t *object)
     return read_trials(reader, object, edge);
 }
 
-static bool read_observation(Reader *reader, json_t *object)
+static bool read_observation(Reader *reader, json_t *object, Observation *observation)
 {
     Error *error = reader->error;
-    Observation *observation =
-        ARRAY_PUSH(reader->results->observations, reader->results->observation_count);
     Detail *detail = &observation->detail;
     json_t *cell;
     json_t *facts;
     const char *log;
     int api;
-    if (!read_entry(object, &observation->label, &observation->launch, error) ||
-        !json_read(object, error, "{so so ss}", "cell", &cell, "facts", &facts, "log", &log) ||
+    if (!json_read(object, error, "{so so ss}", "cell", &cell, "facts", &facts, "log", &log) ||
         !read_optional_name(object, "api", api_names, API_COUNT, &api, error) ||
         !read_cell(cell, &detail->cell, error))
         return false;
@@ -202,11 +189,17 @@ static bool read_observation(Reader *reader, json_t *object)
     return true;
 }
 
-static bool read_omission(Reader *reader, json_t *object)
+static bool read_part(Reader *reader, json_t *object)
 {
-    Results *results = reader->results;
-    return read_label(object, ARRAY_PUSH(results->omissions, results->omission_count),
-                      reader->error);
+    static bool (*const readers[PART_KIND_COUNT])(Reader *, json_t *, Part *) = {
+        read_sweep, read_edge, read_observation};
+    Part *part =
+        results_add(reader->results, part_make(reader->kind, (Label){0}, launch_smallest()));
+    const char *flags;
+    return read_label(object, &part->label, reader->error) &&
+           (!readers[part->kind] || (json_read(object, reader->error, "{ss}", "launch", &flags) &&
+                                     flags_parse(flags, &part->base, reader->error) &&
+                                     readers[part->kind](reader, object, part)));
 }
 
 static bool read_note(Reader *reader, json_t *string)
@@ -255,12 +248,11 @@ static bool read_document(json_t *root, Results *results, Error *error)
     int complete = 0;
     bool read = json_read(root, error, "{sb}", "complete", &complete) &&
                 setup_from_json(root, &results->setup, error) &&
-                read_list(&reader, root, "kinds", read_kind) &&
-                read_list(&reader, root, "sweeps", read_sweep) &&
-                read_list(&reader, root, "edges", read_edge) &&
-                read_list(&reader, root, "observations", read_observation) &&
-                read_list(&reader, root, "omissions", read_omission) &&
-                read_list(&reader, root, "notes", read_note) && check_names_differ(results, error);
+                read_list(&reader, root, "kinds", read_kind);
+    for (; read && reader.kind < PART_KIND_COUNT; reader.kind++)
+        read = read_list(&reader, root, part_list_names[reader.kind], read_part);
+    read =
+        read && read_list(&reader, root, "notes", read_note) && check_names_differ(results, error);
     free(reader.kinds.list);
     results->complete = read && complete && results_tally(results).missing == 0;
     return read || FAIL_WITHIN(error, "not a valid results file");

@@ -1,43 +1,43 @@
 /* Everything that a run asked and found. Before the run it is the plan: the same, without cells. */
 #pragma once
 
+#include "base/memory.h"
 #include "results/edge.h"
 #include "results/sweep.h"
-
-/* One launch looked at closely. */
-typedef struct {
-    Label label;
-    Launch launch;
-    Api api; /* API_DEFAULT for the run's own */
-    Detail detail;
-} Observation;
 
 typedef struct {
     Setup setup;
     bool complete;
-    Sweep *sweeps;
-    size_t sweep_count;
-    Edge *edges;
-    size_t edge_count;
-    Observation *observations;
-    size_t observation_count;
-    Label *omissions; /* what the plan left out; the title is the reason */
-    size_t omission_count;
+    Part *parts; /* in the order of their kinds */
+    size_t part_count;
     char **notes;
     size_t note_count;
 } Results;
 
-Api observation_api(const Observation *observation, const Setup *setup);
+/* A loop in which `part` points at each part of one kind. */
+#define FOR_EACH_PART(part, results, of_kind)                                                      \
+    for (Part * (part) = results_first(results, of_kind);                                          \
+         (part) < (results)->parts + (results)->part_count && (part)->kind == (of_kind); (part)++)
+
+/* Takes the part over. The pointer holds until the next is added. */
+Part *results_add(Results *results, Part part);
+/* Where the parts of a kind begin, and how many there are. */
+Part *results_first(const Results *results, PartKind kind);
+size_t results_count(const Results *results, PartKind kind);
+
+/* They count only once their set-up is filled in. */
+static inline bool results_were_run(const Results *results)
+{
+    return results->setup.device.capability != 0;
+}
 
 void results_release(Results *results);
 
 /* Adds to `plan` all that `results` asked, without the answers. */
 void results_copy_plan(Results *plan, const Results *results);
 
-/* Each is NULL if there is none with that probe and name. */
-const Sweep *results_sweep(const Results *results, const Label *label);
-const Edge *results_edge(const Results *results, const Label *label);
-const Observation *results_observation(const Results *results, const Label *label);
+/* NULL if there is none with that probe and name. */
+const Part *results_find(const Results *results, PartKind kind, const Label *label);
 
 /* A label that two sweeps, edges or observations share, or NULL. */
 const Label *results_repeated_label(const Results *results);
@@ -52,5 +52,5 @@ typedef struct {
     size_t remarks[REMARK_COUNT];
 } Tally;
 
-/* Counts every launch: in sweeps, in edges and observed. */
+/* Counts every launch of every part. */
 Tally results_tally(const Results *results);

@@ -16,12 +16,12 @@ size_t kinds_place(Kinds *kinds, Cell cell)
     return kinds->count - 1;
 }
 
-static char *row_text(const Cells *cells, size_t start, size_t width, Kinds *kinds)
+static char *row_text(const CellRuns *cells, size_t start, size_t width, Kinds *kinds)
 {
     Bytes text;
     FILE *out = text_stream(&text);
     size_t at = start;
-    for (const Run *run = cells_find(cells, start); at < start + width; run++) {
+    for (const Run *run = cell_runs_find(cells, start); at < start + width; run++) {
         size_t end = run->end < start + width ? run->end : start + width;
         fprintf(out, " %zu*%zu", end - at, kinds_place(kinds, run->cell));
         at = end;
@@ -74,24 +74,25 @@ bool rows_read_pair(const Kinds *kinds, const char **text, char separator, Trial
     return true;
 }
 
-static bool read_runs(const Kinds *kinds, const char *text, size_t width, Cells *row, Error *error)
+static bool read_runs(const Kinds *kinds, const char *text, size_t width, CellRuns *row,
+                      Error *error)
 {
     while (*text) {
         Trial run;
         if (!rows_read_pair(kinds, &text, '*', &run, error))
             return false;
-        if ((size_t)run.value > width - cells_count(row))
+        if ((size_t)run.value > width - cell_runs_count(row))
             return FAIL_INPUT(error, "a row is longer than its x axis");
-        cells_append(row, run.cell, (size_t)run.value);
+        cell_runs_append(row, run.cell, (size_t)run.value);
     }
-    return cells_count(row) == width || FAIL_INPUT(error, "a row is shorter than its x axis");
+    return cell_runs_count(row) == width || FAIL_INPUT(error, "a row is shorter than its x axis");
 }
 
-static bool append_rows(Sweep *sweep, const Cells *row, size_t repeat, size_t *runs_left,
+static bool append_rows(Sweep *sweep, const CellRuns *row, size_t repeat, size_t *runs_left,
                         Error *error)
 {
     if (row->run_count == 1) {
-        cells_append(&sweep->cells, row->runs[0].cell, repeat * cells_count(row));
+        cell_runs_append(&sweep->cells, row->runs[0].cell, repeat * cell_runs_count(row));
         return true;
     }
     if (repeat * row->run_count > *runs_left)
@@ -99,20 +100,20 @@ static bool append_rows(Sweep *sweep, const Cells *row, size_t repeat, size_t *r
     *runs_left -= repeat * row->run_count;
     for (; repeat > 0; repeat--)
         for (const Run *run = row->runs; run < row->runs + row->run_count; run++)
-            cells_append(&sweep->cells, run->cell, run->end - cells_run_start(row, run));
+            cell_runs_append(&sweep->cells, run->cell, run->end - cell_runs_start(row, run));
     return true;
 }
 
 bool rows_read(const Kinds *kinds, const char *text, Sweep *sweep, size_t *runs_left, Error *error)
 {
     size_t width = sweep_extent(sweep, 0);
-    size_t rows_left = (sweep_size(sweep) - cells_count(&sweep->cells)) / width;
+    size_t rows_left = (sweep_size(sweep) - cell_runs_count(&sweep->cells)) / width;
     int64_t repeat;
     if (!text || !read_number(&text, ':', &repeat) || (size_t)repeat > rows_left)
         return FAIL_INPUT(error, "its rows do not match its axes");
-    Cells row = {0};
+    CellRuns row = {0};
     bool read = read_runs(kinds, text, width, &row, error) &&
                 append_rows(sweep, &row, (size_t)repeat, runs_left, error);
-    cells_release(&row);
+    cell_runs_release(&row);
     return read;
 }

@@ -7,6 +7,9 @@
 
 #include <inttypes.h>
 
+const char *const part_list_names[PART_KIND_COUNT] = {"sweeps", "edges", "observations",
+                                                      "omissions"};
+
 static void set_name(json_t *object, const char *key, const char *name)
 {
     if (*name)
@@ -24,16 +27,6 @@ json_t *cell_to_json(Cell cell)
     return object;
 }
 
-static json_t *entry_to_json(const Label *label, const Launch *launch, json_t *rest)
-{
-    AUTO_FREE char *flags = flags_text(launch);
-    json_t *object = json_pack("{ss ss so ss}", "probe", label->probe, "name", label->name, "title",
-                               json_text(label->title), "launch", flags);
-    json_object_update(object, rest);
-    json_decref(rest);
-    return object;
-}
-
 static json_t *budget_to_json(Budget budget)
 {
     return json_pack("{sI sb}", "launch_ms", (json_int_t)budget.launch_ms, "takes_memory",
@@ -45,10 +38,8 @@ static json_t *sweep_to_json(const Sweep *sweep, Kinds *kinds)
     json_t *ranges = json_array();
     for (size_t axis = 0; axis < sweep->range_count; axis++)
         json_array_append_new(ranges, json_string(sweep->ranges[axis].text));
-    return entry_to_json(&sweep->label, &sweep->base,
-                         json_pack("{so so so}", "axes", ranges, "budget",
-                                   budget_to_json(sweep->budget), "rows",
-                                   rows_to_json(sweep, kinds)));
+    return json_pack("{so so so}", "axes", ranges, "budget", budget_to_json(sweep->budget), "rows",
+                     rows_to_json(sweep, kinds));
 }
 
 static json_t *edge_to_json(const Edge *edge, Kinds *kinds)
@@ -69,20 +60,20 @@ static json_t *edge_to_json(const Edge *edge, Kinds *kinds)
         json_number_or_null(edge->reported), "state", edge_state_names[edge_finding(edge).state],
         "last", json_number_or_null(edge_last(edge)), "trials", trials.data);
     free(trials.data);
-    return entry_to_json(&edge->label, &edge->base, rest);
+    return rest;
 }
 
-static json_t *observation_to_json(const Observation *observation)
+static json_t *observation_to_json(const Observation *observation, Kinds *kinds)
 {
+    (void)kinds;
     const Detail *detail = &observation->detail;
     json_t *facts = json_object();
     for (int fact = 0; fact < FACT_COUNT; fact++)
         if (detail->facts[fact] != UNKNOWN)
             json_object_set_new(facts, fact_names[fact], json_integer(detail->facts[fact]));
     const char *api = observation->api == API_DEFAULT ? NULL : api_names[observation->api];
-    return entry_to_json(&observation->label, &observation->launch,
-                         json_pack("{ss? so so so}", "api", api, "cell", cell_to_json(detail->cell),
-                                   "facts", facts, "log", json_text(detail->log)));
+    return json_pack("{ss? so so so}", "api", api, "cell", cell_to_json(detail->cell), "facts",
+                     facts, "log", json_text(detail->log));
 }
 
 static json_t *add_list(json_t *root, const char *key)
@@ -92,39 +83,35 @@ static json_t *add_list(json_t *root, const char *key)
     return list;
 }
 
-static void add_findings(json_t *root, const Results *results)
+static json_t *part_to_json(const Part *part, Kinds *kinds)
 {
-    Kinds kinds = {0};
-    json_t *kind_list = add_list(root, "kinds");
-    json_t *list = add_list(root, "sweeps");
-    for (size_t i = 0; i < results->sweep_count; i++)
-        json_array_append_new(list, sweep_to_json(&results->sweeps[i], &kinds));
-    list = add_list(root, "edges");
-    for (size_t i = 0; i < results->edge_count; i++)
-        json_array_append_new(list, edge_to_json(&results->edges[i], &kinds));
-    list = add_list(root, "observations");
-    for (size_t i = 0; i < results->observation_count; i++)
-        json_array_append_new(list, observation_to_json(&results->observations[i]));
-    for (size_t i = 0; i < kinds.count; i++)
-        json_array_append_new(kind_list, cell_to_json(kinds.list[i]));
-    free(kinds.list);
+    static json_t *(*const writers[PART_KIND_COUNT])(const Part *, Kinds *) = {
+        sweep_to_json, edge_to_json, observation_to_json};
+    json_t *object = json_pack("{ss ss so}", "probe", part->label.probe, "name", part->label.name,
+                               "title", json_text(part->label.title));
+    if (writers[part->kind]) {
+        AUTO_FREE char *flags = flags_text(&part->base);
+        json_object_set_new(object, "launch", json_string(flags));
+        json_object_update_new(object, writers[part->kind](part, kinds));
+    }
+    return object;
 }
 
 json_t *results_to_json(const Results *results)
 {
     json_t *root =
         json_pack("{si sb}", "format_version", FORMAT_VERSION, "complete", results->complete);
-    json_t *setup = setup_to_json(&results->setup);
-    json_object_update(root, setup);
-    json_decref(setup);
-    add_findings(root, results);
-
-    json_t *list = add_list(root, "omissions");
-    for (size_t i = 0; i < results->omission_count; i++) {
-        const Label *omission = &results->omissions[i];
-        json_array_append_new(list, json_pack("{ss ss ss}", "probe", omission->probe, "name",
-                                              omission->name, "title", omission->title));
-    }
+    json_object_update_new(root, setup_to_json(&results->setup));
+    Kinds kinds = {0};
+    json_t *list = add_list(root, "kinds");
+    for (int kind = 0; kind < PART_KIND_COUNT; kind++)
+        add_list(root, part_list_names[kind]);
+    FOR_EACH (part, results->parts, results->part_count)
+        json_array_append_new(json_object_get(root, part_list_names[part->kind]),
+                              part_to_json(part, &kinds));
+    FOR_EACH (cell, kinds.list, kinds.count)
+        json_array_append_new(list, cell_to_json(*cell));
+    free(kinds.list);
     list = add_list(root, "notes");
     for (size_t i = 0; i < results->note_count; i++)
         json_array_append_new(list, json_text(results->notes[i]));
@@ -135,8 +122,7 @@ json_t *results_to_json(const Results *results)
 static size_t count_runs(const Results *results)
 {
     size_t count = 0;
-    for (const Sweep *sweep = results->sweeps; sweep < results->sweeps + results->sweep_count;
-         sweep++)
+    FOR_EACH_PART (sweep, results, PART_SWEEP)
         count += sweep->cells.run_count +
                  (size_t)number_min((int64_t)sweep->cells.run_count,
                                     (int64_t)(sweep_size(sweep) / sweep_extent(sweep, 0)));

@@ -8,42 +8,42 @@
 #include <string.h>
 
 typedef enum {
-    FIELD_TEXT,
-    FIELD_NUMBER,
-    FIELD_VERSION,
-    FIELD_SWITCH,
-} FieldType;
+    KEY_TEXT,
+    KEY_NUMBER,
+    KEY_VERSION,
+    KEY_SWITCH,
+} KeyType;
 
 typedef struct {
     const char *section; /* NULL at the top level */
     const char *key;
-    FieldType type;
+    KeyType type;
     size_t offset, size;
 } Field;
 
 #define AT(member) offsetof(Setup, member), sizeof(((Setup *)0)->member)
 
 static const Field fields[] = {
-    {NULL, "host", FIELD_TEXT, AT(host)},
-    {NULL, "date", FIELD_TEXT, AT(date)},
-    {"device", "name", FIELD_TEXT, AT(device.name)},
-    {"device", "uuid", FIELD_TEXT, AT(device.uuid)},
-    {"device", "index", FIELD_NUMBER, AT(device.index)},
-    {"device", "compute_capability", FIELD_VERSION, AT(device.capability)},
-    {"device", "mig", FIELD_SWITCH, AT(device.mig)},
-    {"device", "mps", FIELD_SWITCH, AT(device.mps)},
-    {"device", "compute_mode", FIELD_TEXT, AT(device.compute_mode)},
-    {"device", "watchdog", FIELD_SWITCH, AT(device.watchdog)},
-    {"device", "total_memory_bytes", FIELD_NUMBER, AT(device.total_memory_bytes)},
-    {"device", "free_memory_bytes", FIELD_NUMBER, AT(device.free_memory_bytes)},
-    {"device", "stack_bytes", FIELD_NUMBER, AT(device.stack_bytes)},
-    {"versions", "kernel_driver", FIELD_TEXT, AT(kernel_driver)},
-    {"versions", "user_driver", FIELD_TEXT, AT(user_driver)},
-    {"versions", "driver_cuda", FIELD_VERSION, AT(driver_cuda)},
-    {"versions", "runtime", FIELD_VERSION, AT(runtime_cuda)},
-    {"versions", "compiler", FIELD_TEXT, AT(compiler)},
-    {"versions", "ptx_isa", FIELD_VERSION, AT(ptx_isa)},
-    {"versions", "shmoo", FIELD_TEXT, AT(shmoo)},
+    {NULL, "host", KEY_TEXT, AT(host)},
+    {NULL, "date", KEY_TEXT, AT(date)},
+    {"device", "name", KEY_TEXT, AT(device.name)},
+    {"device", "uuid", KEY_TEXT, AT(device.uuid)},
+    {"device", "index", KEY_NUMBER, AT(device.index)},
+    {"device", "compute_capability", KEY_VERSION, AT(device.capability)},
+    {"device", "mig", KEY_SWITCH, AT(device.mig)},
+    {"device", "mps", KEY_SWITCH, AT(device.mps)},
+    {"device", "compute_mode", KEY_TEXT, AT(device.compute_mode)},
+    {"device", "watchdog", KEY_SWITCH, AT(device.watchdog)},
+    {"device", "total_memory_bytes", KEY_NUMBER, AT(device.total_memory_bytes)},
+    {"device", "free_memory_bytes", KEY_NUMBER, AT(device.free_memory_bytes)},
+    {"device", "stack_bytes", KEY_NUMBER, AT(device.stack_bytes)},
+    {"versions", "kernel_driver", KEY_TEXT, AT(kernel_driver)},
+    {"versions", "user_driver", KEY_TEXT, AT(user_driver)},
+    {"versions", "driver_cuda", KEY_VERSION, AT(driver_cuda)},
+    {"versions", "runtime", KEY_VERSION, AT(runtime_cuda)},
+    {"versions", "compiler", KEY_TEXT, AT(compiler)},
+    {"versions", "ptx_isa", KEY_VERSION, AT(ptx_isa)},
+    {"versions", "shmoo", KEY_TEXT, AT(shmoo)},
 };
 
 static json_t *section_of(json_t *root, const Field *field)
@@ -53,12 +53,12 @@ static json_t *section_of(json_t *root, const Field *field)
 
 static json_t *field_to_json(const Field *field, const void *place)
 {
-    if (field->type == FIELD_TEXT)
+    if (field->type == KEY_TEXT)
         return json_text_or_null(place);
-    if (field->type == FIELD_SWITCH)
+    if (field->type == KEY_SWITCH)
         return json_boolean(*(const bool *)place);
     int64_t number = *(const int64_t *)place;
-    if (field->type == FIELD_VERSION && number != UNKNOWN)
+    if (field->type == KEY_VERSION && number != UNKNOWN)
         return json_string(value_text(number, UNIT_VERSION).text);
     return json_number_or_null(number);
 }
@@ -82,17 +82,17 @@ json_t *setup_to_json(const Setup *setup)
 
 static bool field_from_json(json_t *section, const Field *field, void *place, Error *error)
 {
-    if (field->type == FIELD_NUMBER)
+    if (field->type == KEY_NUMBER)
         return json_read_number(section, field->key, 0, INT64_MAX, place, error);
     json_t *value = json_object_get(section, field->key);
-    if (field->type == FIELD_SWITCH) {
+    if (field->type == KEY_SWITCH) {
         *(bool *)place = json_is_true(value);
         return json_is_boolean(value) || FAIL_INPUT(error, "%s is not true or false", field->key);
     }
     const char *text = json_is_null(value) ? "" : json_string_value(value);
-    if (!text || (field->type == FIELD_TEXT && strlen(text) >= field->size))
+    if (!text || (field->type == KEY_TEXT && strlen(text) >= field->size))
         return FAIL_INPUT(error, "%s is missing, too long or not text", field->key);
-    if (field->type == FIELD_VERSION)
+    if (field->type == KEY_VERSION)
         return !*text || value_parse(text, UNIT_VERSION, place, error);
     snprintf(place, field->size, "%s", text);
     escape_controls(place);

@@ -10,6 +10,9 @@ enum {
     RESULTS_LIMIT_BYTES = 32 << 20
 };
 
+/* The key of the list that holds each kind of part. */
+extern const char *const part_list_names[PART_KIND_COUNT];
+
 json_t *results_to_json(const Results *results);
 bool results_save(const Results *results, const char *path, Error *error);
 

@@ -29,14 +29,6 @@ bool sweep_add_range(Sweep *sweep, const char *text, Error *error)
                       value_text(size, UNIT_COUNT).text, CELL_LIMIT);
 }
 
-void sweep_release(Sweep *sweep)
-{
-    label_release(&sweep->label);
-    for (size_t axis = 0; axis < sweep->range_count; axis++)
-        range_release(&sweep->ranges[axis]);
-    cells_release(&sweep->cells);
-}
-
 size_t sweep_extent(const Sweep *sweep, size_t axis)
 {
     return axis < sweep->range_count ? sweep->ranges[axis].count : 1;
@@ -64,20 +56,13 @@ Launch sweep_launch(const Sweep *sweep, size_t index)
     return launch;
 }
 
-bool sweep_comparable(const Sweep *a, const Sweep *b)
-{
-    bool same = a->range_count == b->range_count && flags_equal(&a->base, &b->base);
-    for (size_t axis = 0; same && axis < a->range_count; axis++)
-        same = range_equal(&a->ranges[axis], &b->ranges[axis]);
-    return same;
-}
-
-char *sweep_arguments(const Sweep *sweep)
+char *sweep_command_line(const Sweep *sweep)
 {
     Bytes text;
     FILE *out = text_stream(&text);
+    fputs("shmoo sweep", out);
     for (size_t axis = 0; axis < sweep->range_count; axis++)
-        fprintf(out, "%s-%c %s", axis ? " " : "", (char)('x' + axis), sweep->ranges[axis].text);
+        fprintf(out, " -%c %s", (char)('x' + axis), sweep->ranges[axis].text);
     AUTO_FREE char *flags = flags_text(&sweep->base);
     fprintf(out, "%s%s", *flags ? " " : "", flags);
     fclose(out);

@@ -38,7 +38,7 @@ size_t engine_kernel_count(const Sweep *sweep)
     return kernel_extent(sweep, 0) * kernel_extent(sweep, 1) * kernel_extent(sweep, 2);
 }
 
-static void announce_sweep(Backend *backend, const Sweep *sweep)
+static void announce_sweep(const Engine *engine, const Sweep *sweep)
 {
     for (size_t kernel = 0; kernel < engine_kernel_count(sweep); kernel++) {
         size_t index = 0;
@@ -49,24 +49,17 @@ static void announce_sweep(Backend *backend, const Sweep *sweep)
             stride *= sweep_extent(sweep, axis);
         }
         Launch launch = sweep_launch(sweep, index);
-        backend->expect(backend, &launch);
+        engine->backend->expect(engine->backend, &launch);
     }
 }
 
-static void announce(const Engine *engine, const Results *results)
+static void announce_edge(const Engine *engine, const Edge *edge)
 {
-    Backend *backend = engine->backend;
-    for (size_t i = 0; i < results->sweep_count; i++)
-        announce_sweep(backend, &results->sweeps[i]);
-    for (size_t i = 0; i < results->edge_count; i++) {
-        int64_t values[SEARCH_ROUND_LIMIT];
-        for (size_t left = search_opening(&results->edges[i], &engine->model, values); left--;) {
-            Launch launch = edge_launch(&results->edges[i], values[left]);
-            backend->expect(backend, &launch);
-        }
+    int64_t values[SEARCH_ROUND_LIMIT];
+    for (size_t left = search_opening(edge, &engine->model, values); left--;) {
+        Launch launch = edge_launch(edge, values[left]);
+        engine->backend->expect(engine->backend, &launch);
     }
-    for (size_t i = 0; i < results->observation_count; i++)
-        backend->expect(backend, &results->observations[i].launch);
 }
 
 /* Runs the cells from `first` on, taking their places from `order` if there is one. */
@@ -96,8 +89,9 @@ static uint32_t *random_order(size_t size, uint64_t seed)
 static bool run_sweep(Engine *engine, Sweep *sweep)
 {
     size_t size = sweep_size(sweep);
-    bool shuffles = engine->options->shuffles;
-    AUTO_FREE uint32_t *order = shuffles ? random_order(size, engine->options->seed) : NULL;
+    bool shuffles = engine->options->shuffle_seed != UNKNOWN;
+    AUTO_FREE uint32_t *order =
+        shuffles ? random_order(size, (uint64_t)engine->options->shuffle_seed) : NULL;
     AUTO_FREE Cell *placed = shuffles ? memory_zeroed(size, sizeof *placed) : NULL;
     for (size_t i = 0; shuffles && i < size; i++)
         placed[i] = cell_skipped(REMARK_NOT_REACHED);
@@ -111,11 +105,11 @@ static bool run_sweep(Engine *engine, Sweep *sweep)
             if (shuffles)
                 placed[order[first + i]] = cells[i];
             else
-                cells_append(&sweep->cells, cells[i], 1);
+                cell_runs_append(&sweep->cells, cells[i], 1);
         }
     }
     for (size_t i = 0; shuffles && i < size; i++)
-        cells_append(&sweep->cells, placed[i], 1);
+        cell_runs_append(&sweep->cells, placed[i], 1);
     return running;
 }
 
@@ -137,19 +131,26 @@ static bool run_edge(Engine *engine, Edge *edge)
 static bool run_observation(Engine *engine, Observation *observation)
 {
     Backend *backend = engine->backend;
-    Api api = observation_api(observation, &backend->setup);
-    return carry_on(engine, &observation->label, 0) &&
-           backend->inspect(backend, &observation->launch, api, &observation->detail,
-                            engine->error);
+    Api api = part_api(observation, &backend->setup);
+    return carry_on(engine, &observation->label, 1) &&
+           backend->inspect(backend, &observation->base, api, &observation->detail, engine->error);
 }
+
+/* An observation's launches are those of a sweep without axes. */
+static const struct {
+    void (*announce)(const Engine *engine, const Part *part);
+    bool (*run)(Engine *engine, Part *part);
+} methods[PART_OMISSION] = {
+    [PART_SWEEP] = {announce_sweep, run_sweep},
+    [PART_EDGE] = {announce_edge, run_edge},
+    [PART_OBSERVATION] = {announce_sweep, run_observation},
+};
 
 static void close_results(Results *results, const Backend *backend, bool finished)
 {
-    for (size_t i = 0; i < results->sweep_count; i++) {
-        Sweep *sweep = &results->sweeps[i];
-        cells_append(&sweep->cells, cell_skipped(REMARK_NOT_REACHED),
-                     sweep_size(sweep) - cells_count(&sweep->cells));
-    }
+    FOR_EACH_PART (sweep, results, PART_SWEEP)
+        cell_runs_append(&sweep->cells, cell_skipped(REMARK_NOT_REACHED),
+                         sweep_size(sweep) - cell_runs_count(&sweep->cells));
     for (size_t i = 0; i < backend->note_count; i++)
         *ARRAY_PUSH(results->notes, results->note_count) = text_copy(backend->notes[i]);
     results->setup = backend->setup;
@@ -163,20 +164,16 @@ bool engine_run(Results *results, Backend *backend, const EngineOptions *options
                      .options = options,
                      .model = model_for_setup(&backend->setup),
                      .launches = launches,
-                     .total = results->edge_count * EDGE_WEIGHT,
                      .error = error};
-    for (size_t i = 0; i < results->sweep_count; i++)
-        engine.total += sweep_size(&results->sweeps[i]);
-    if (backend->expect)
-        announce(&engine, results);
-
+    size_t count = results->part_count - results_count(results, PART_OMISSION);
+    FOR_EACH (part, results->parts, count) {
+        engine.total += part->kind == PART_EDGE ? EDGE_WEIGHT : sweep_size(part);
+        if (backend->expect)
+            methods[part->kind].announce(&engine, part);
+    }
     bool running = true;
-    for (size_t i = 0; running && i < results->sweep_count; i++)
-        running = run_sweep(&engine, &results->sweeps[i]);
-    for (size_t i = 0; running && i < results->edge_count; i++)
-        running = run_edge(&engine, &results->edges[i]);
-    for (size_t i = 0; running && i < results->observation_count; i++)
-        running = run_observation(&engine, &results->observations[i]);
+    FOR_EACH (part, results->parts, count)
+        running = running && methods[part->kind].run(&engine, part);
     close_results(results, backend, running);
     return running;
 }

@@ -4,8 +4,8 @@
 #include "results/results.h"
 
 typedef struct {
-    bool shuffles; /* tries each sweep's cells in a random order, which must change nothing */
-    uint64_t seed;
+    int64_t
+        shuffle_seed; /* if given, cells are tried in a random order, which must change nothing */
     void (*progress)(const char *activity, size_t done, size_t total); /* optional */
 } EngineOptions;
 

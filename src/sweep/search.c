@@ -54,7 +54,7 @@ size_t search_opening(const Edge *edge, const Model *model, int64_t values[SEARC
 {
     Edge predicted = search_predict(edge, model);
     int64_t expected = number_or(edge_last(&predicted), edge->low);
-    edge_release(&predicted);
+    part_release(&predicted);
     size_t count = add_ends(edge, values);
     count = add_value(edge, expected, values, count);
     count = add_value(edge, expected + edge->step, values, count);

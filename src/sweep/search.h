@@ -8,7 +8,7 @@ enum {
     SEARCH_ROUND_LIMIT = 8
 };
 
-/* The edge that the model predicts for the same search. Release it with edge_release(). */
+/* The edge that the model predicts for the same search. Release it with part_release(). */
 Edge search_predict(const Edge *edge, const Model *model);
 
 /* Where to look first: both ends, both sides of the predicted edge, and some way past it. */

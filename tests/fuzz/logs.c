@@ -1,7 +1,8 @@
 /* Build logs, and the audit of their kernels. */
+#include "audit/wording.h"
 #include "inspect/build_log.h"
-#include "plots/audit_report.h"
-#include "plots/junit.h"
+#include "report/csv.h"
+#include "report/junit.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <fcntl.h>
@@ -9,17 +10,17 @@
 
 static void audit(const FoundKernels *kernels)
 {
-    Launch launch = launch_smallest();
-    AuditReport report = {&launch};
+    Audit all = {launch_smallest()};
     Setup setup = setup_blank();
     for (size_t i = 0; i < kernels->count; i++) {
         setup.device.capability = number_or(kernels->list[i].capability, 90);
-        audit_report_add(&report, "log", &kernels->list[i], &setup, true);
+        audit_add_kernel(&all, "log", &kernels->list[i], &setup, true);
     }
-    fuzz_require(json_array_size(report.rows) == kernels->count, "each kernel has its row");
-    Document document = audit_report_document(&report);
+    Document document = audit_document(&all);
+    fuzz_require(json_array_size(document.rows) == kernels->count, "each kernel has its row");
+    audit_release(&all);
     junit_write(fuzz_sink(), &document);
-    audit_report_write_csv(fuzz_sink(), &document);
+    csv_write_objects(fuzz_sink(), document.rows);
     document_release(&document);
 }
 

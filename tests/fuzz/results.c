@@ -1,16 +1,16 @@
 /* Results files, and the analyses and plots of those that load. */
-#include "analysis/diff.h"
 #include "base/json.h"
 #include "base/memory.h"
-#include "plots/changes.h"
-#include "plots/csv.h"
-#include "plots/datasheet.h"
+#include "diff/device_groups.h"
+#include "diff/diff.h"
 #include "plots/gnuplot.h"
-#include "plots/junit.h"
 #include "plots/outcomes.h"
-#include "plots/summary.h"
+#include "report/csv.h"
+#include "report/junit.h"
+#include "report/summary.h"
 #include "results/store.h"
 #include "tests/fuzz/fuzz.h"
+#include "verify/datasheet.h"
 
 #include <string.h>
 
@@ -42,13 +42,13 @@ static void verify(const Results *results)
     document_release(&document);
 }
 
-static void compare(const Results *old, const Results *new)
+static void compare(const Results *older, const Results *newer)
 {
-    Waivers none = {0};
-    Changes changes = {&none, .of_one_pair = true};
+    DeviceGroups groups = {.of_one_pair = true};
     Document document = {0};
-    changes_add(&changes, diff_results(old, new), "old", "new", "");
-    changes_finish(&changes, &document);
+    device_groups_add(&groups, diff_results(older, newer), "old", "new", "");
+    device_groups_describe(&groups, &document);
+    device_groups_release(&groups);
     document_write_text(fuzz_sink(), &document, &style);
     document_release(&document);
 }

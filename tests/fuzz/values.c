@@ -1,9 +1,9 @@
 /* Ranges, shapes and launch flags. */
-#include "analysis/explain.h"
 #include "base/memory.h"
+#include "explain/explain.h"
+#include "explain/wording.h"
 #include "launch/flags.h"
 #include "launch/range.h"
-#include "plots/explanation.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <string.h>
@@ -41,7 +41,7 @@ static void try_launch(const char *text)
     if (!flags_parse(text, &launch, &error))
         return;
     AUTO_FREE char *flags = flags_text(&launch);
-    fuzz_require(flags_parse(flags, &again, &error) && flags_equal(&launch, &again),
+    fuzz_require(flags_parse(flags, &again, &error) && launch_equal(&launch, &again),
                  "a launch's flags give the same launch");
     Setup setup = setup_blank();
     setup.predicted = true;

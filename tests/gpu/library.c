@@ -1,5 +1,5 @@
 /* A library that we did not write: cuRAND, from the toolkit or from $CURAND_LIBRARY. */
-#include "analysis/audit.h"
+#include "audit/judge_kernel.h"
 #include "base/file.h"
 #include "gpu/context.h"
 #include "inspect/inspect.h"
@@ -32,15 +32,15 @@ static size_t compare_cubin(const char *path, const Model *model)
                      0);
     for (const FoundKernel *kernel = kernels.list; kernel < kernels.list + kernels.count;
          kernel++) {
-        Launch launch = launch_smallest();
+        AuditRow audit = audit_kernel(model, kernel, launch_smallest());
         ck_assert_int_eq(
-            audit_kernel(model, kernel, &launch).largest_block,
+            audit.largest_block,
             attribute_of(library, kernel->name, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK));
-        ck_assert_int_eq(launch.kernel.regs,
+        ck_assert_int_eq(audit.needs.regs,
                          attribute_of(library, kernel->name, CU_FUNC_ATTRIBUTE_NUM_REGS));
-        ck_assert_int_eq(launch.kernel.static_shared_bytes,
+        ck_assert_int_eq(audit.needs.static_shared_bytes,
                          attribute_of(library, kernel->name, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES));
-        ck_assert_int_eq(launch.kernel.local_bytes,
+        ck_assert_int_eq(audit.needs.local_bytes,
                          attribute_of(library, kernel->name, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES));
     }
     size_t count = kernels.count;

@@ -1,5 +1,5 @@
 /* Random launches with every resource near its limit at once. */
-#include "analysis/explain.h"
+#include "explain/explain.h"
 #include "gpu/gpu.h"
 #include "launch/flags.h"
 #include "tests/support/support.h"

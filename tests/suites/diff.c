@@ -1,14 +1,14 @@
 /* Comparing two runs of one device. */
-#include "analysis/diff.h"
+#include "diff/diff.h"
 #include "base/random.h"
 #include "tests/support/support.h"
 
 static void set_cell(Sweep *sweep, size_t index, Cell cell)
 {
-    Cells changed = {0};
+    CellRuns changed = {0};
     for (size_t at = 0; at < sweep_size(sweep); at++)
-        cells_append(&changed, at == index ? cell : cells_at(&sweep->cells, at), 1);
-    cells_release(&sweep->cells);
+        cell_runs_append(&changed, at == index ? cell : cell_runs_at(&sweep->cells, at), 1);
+    cell_runs_release(&sweep->cells);
     sweep->cells = changed;
 }
 
@@ -50,18 +50,22 @@ static Phrase drop_probe(Results *results, const char *probe)
     return id;
 }
 
+static Part *any_part(Results *results, PartKind kind, uint64_t *seed)
+{
+    return results_first(results, kind) + random_below(seed, results_count(results, kind));
+}
+
 /* Returns the part that it changed. */
 static Phrase plant(Results *results, int kind, uint64_t *seed)
 {
-    Sweep *sweep = &results->sweeps[random_below(seed, results->sweep_count)];
-    Edge *edge = &results->edges[random_below(seed, results->edge_count)];
-    Observation *observation =
-        &results->observations[random_below(seed, results->observation_count)];
+    Sweep *sweep = any_part(results, PART_SWEEP, seed);
+    Edge *edge = any_part(results, PART_EDGE, seed);
+    Observation *observation = any_part(results, PART_OBSERVATION, seed);
     size_t index = random_below(seed, sweep_size(sweep));
     Trial *trial = &edge->trials[random_below(seed, edge->trial_count)];
     switch (kind) {
     case 0:
-        set_cell(sweep, index, another_cell(cells_at(&sweep->cells, index), seed));
+        set_cell(sweep, index, another_cell(cell_runs_at(&sweep->cells, index), seed));
         return label_id(&sweep->label);
     case 1:
         return move_edge(edge, random_below(seed, 2));
@@ -78,20 +82,21 @@ static Phrase plant(Results *results, int kind, uint64_t *seed)
 
 TEST_EACH(every_planted_change_is_reported_and_nothing_else, 5)
 {
-    Results old = load_recording("h100");
+    Results older = load_recording("h100");
     uint64_t seed = 2026;
     for (int round = 0; round < 400; round++) {
-        Results new = load_recording("h100");
-        Phrase id = plant(&new, _i, &seed);
-        Diff diff = diff_results(&old, &new);
+        Results newer = load_recording("h100");
+        Phrase id = plant(&newer, _i, &seed);
+        Diff diff = diff_results(&older, &newer);
         ck_assert_msg(diff.change_count > 0, "round %d: a change to %s was missed", round, id.text);
         for (size_t i = 0; i < diff.change_count; i++)
-            ck_assert_str_eq(diff.changes[i].id, id.text);
-        ck_assert(diff_result(&diff, true) != RESULT_PASS || diff.changes->kind == CHANGE_ADDED);
+            ck_assert_str_eq(diff.changes[i].id.text, id.text);
+        ck_assert(diff_conclusion(&diff, true) != CONCLUSION_PASS ||
+                  diff.changes->kind == CHANGE_ADDED);
         diff_release(&diff);
-        results_release(&new);
+        results_release(&newer);
     }
-    results_release(&old);
+    results_release(&older);
 }
 
 static const struct {

@@ -33,8 +33,8 @@ TEST_EACH(the_device_decides_where_an_edge_is, COUNT_OF(deviants))
     use_test_device(deviants[_i].settings);
     EXPECT_EXIT(0, "shmoo run --quick %s", deviants[_i].probe);
     Results results = load_results("shmoo-results.json");
-    EdgeFinding finding = edge_finding(
-        results_edge(&results, &(Label){(char *)deviants[_i].probe, (char *)deviants[_i].edge}));
+    EdgeFinding finding = edge_finding(results_find(
+        &results, PART_EDGE, &(Label){(char *)deviants[_i].probe, (char *)deviants[_i].edge}));
     ck_assert_int_eq(finding.state, EDGE_FOUND);
     ck_assert_int_eq(finding.last->value, deviants[_i].last);
     ck_assert_int_eq(finding.next->value, deviants[_i].last + 1);

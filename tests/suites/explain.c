@@ -1,5 +1,4 @@
-#include "analysis/explain.h"
-#include "base/file.h"
+#include "explain/explain.h"
 #include "launch/flags.h"
 #include "model/predict.h"
 #include "tests/support/support.h"
@@ -33,7 +32,8 @@ static void expect_fixes_work(json_t *answer, const char *command)
     }
 }
 
-TEST(launches_from_public_reports_get_their_cause_limit_hint_and_a_fix)
+TEST_ROWS(launches_from_public_reports_get_their_cause_limit_hint_and_a_fix,
+          "reported-launches.tsv")
 {
     enum {
         SOURCE,
@@ -41,32 +41,18 @@ TEST(launches_from_public_reports_get_their_cause_limit_hint_and_a_fix)
         FLAGS,
         CAUSE,
         LIMIT,
-        HINT,
-        COLUMNS
+        HINT
     };
-    Bytes table;
-    Error error = {0};
-    ck_assert(file_read(phrase("%s/tests/reported-launches.tsv", getenv("SHMOO_SOURCE")).text, MIB,
-                        &table, &error));
-    char *rest = strchr(table.data, '\n') + 1;
-    size_t rows = 0;
-    for (; *rest; rows++) {
-        const char *row[COLUMNS];
-        for (int column = 0; column < COLUMNS; column++)
-            row[column] = strsep(&rest, "\t\n");
-        Phrase command = phrase("shmoo explain --model '%s' %s", row[MODEL], row[FLAGS]);
-        bool fails = *row[CAUSE] != '-';
-        EXPECT_EXIT(fails, "%s --format json", command.text);
-        EXPECT_OUTPUT(*row[HINT] == '-' ? "\"source\": \"predicted\"" : row[HINT]);
-        json_t *answer = json_loads(last_output, 0, NULL);
-        if (fails) {
-            expect_violation(answer, row[CAUSE], row[LIMIT]);
-            expect_fixes_work(answer, command.text);
-        }
-        json_decref(answer);
+    Phrase command = phrase("shmoo explain --model '%s' %s", row[MODEL], row[FLAGS]);
+    bool fails = *row[CAUSE] != '-';
+    EXPECT_EXIT(fails, "%s --format json", command.text);
+    EXPECT_OUTPUT(*row[HINT] == '-' ? "\"source\": \"predicted\"" : row[HINT]);
+    json_t *answer = json_loads(last_output, 0, NULL);
+    if (fails) {
+        expect_violation(answer, row[CAUSE], row[LIMIT]);
+        expect_fixes_work(answer, command.text);
     }
-    ck_assert_uint_eq(rows, 26);
-    free(table.data);
+    json_decref(answer);
 }
 
 TEST(the_classic_register_failure_is_worked_out_in_full)

@@ -115,3 +115,12 @@ TEST(the_tools_get_odd_folders_and_files_as_they_are)
     ck_assert_str_eq(last_output, "2\n");
     EXPECT_EXIT(0, "[ -z \"$(find . -name hacked)\" ]");
 }
+
+TEST_EACH(text_that_is_too_long_for_a_phrase_shows_the_cut_and_keeps_both_ends, 2)
+{
+    EXPECT_EXIT(0, "printf 'é%%.0s' {1..200}");
+    Phrase text = phrase("%.*sstart %s: PREDICTED%.*s", _i, " ", last_output, _i, " ");
+    EXPECT_IN(text.text, "start é");
+    EXPECT_IN(text.text, "é...é");
+    EXPECT_IN(text.text, "é: PREDICTED");
+}

@@ -90,9 +90,10 @@ TEST(the_debug_build_of_the_sample_has_a_frame_that_reserves_memory)
     use_nvcc_route();
     EXPECT_EXIT(0, "shmoo run local --api driver -o run.json");
     Results results = load_results("run.json");
-    const int64_t *plain = results_observation(&results, &(Label){"local", "sample"})->detail.facts;
+    const int64_t *plain =
+        results_find(&results, PART_OBSERVATION, &(Label){"local", "sample"})->detail.facts;
     const int64_t *debug =
-        results_observation(&results, &(Label){"local", "sample-debug"})->detail.facts;
+        results_find(&results, PART_OBSERVATION, &(Label){"local", "sample-debug"})->detail.facts;
     ck_assert_int_eq(plain[FACT_LOCAL], 0);
     ck_assert_int_gt(debug[FACT_REGS], plain[FACT_REGS]);
     ck_assert_int_eq(debug[FACT_FREE_BEFORE] - debug[FACT_FREE_AFTER],

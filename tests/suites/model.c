@@ -57,18 +57,18 @@ TEST(occupancy_and_launchability_agree_with_the_toolkits_calculator)
     size_t count;
     size_t compared = 0;
     const Documented *rows = documented_all(&count);
-    for (const Documented *row = rows; row < rows + count; row++) {
-        Model model = model_of(row->capability);
+    for (const Documented *gpu = rows; gpu < rows + count; gpu++) {
+        Model model = model_of(gpu->capability);
         Launch launch = launch_from("--optin max --regs 1");
-        if (row->capability < 30 || oracle_blocks(&model, &launch) < 0)
+        if (gpu->capability < 30 || oracle_blocks(&model, &launch) < 0)
             continue;
         compared++;
-        for (launch.kernel.regs = 1; launch.kernel.regs <= row->limits.of[LIMIT_THREAD_REGS];
+        for (launch.kernel.regs = 1; launch.kernel.regs <= gpu->limits.of[LIMIT_THREAD_REGS];
              launch.kernel.regs++)
             for (launch.block.x = 1; launch.block.x <= 1025; launch.block.x++)
                 expect_oracle_agrees(&model, &launch);
         launch = launch_from("--optin max --regs 24 --block 32");
-        for (; launch.dynamic_shared_bytes <= row->limits.of[LIMIT_OPTIN_SHARED];
+        for (; launch.dynamic_shared_bytes <= gpu->limits.of[LIMIT_OPTIN_SHARED];
              launch.dynamic_shared_bytes++)
             expect_oracle_agrees(&model, &launch);
     }
@@ -106,7 +106,7 @@ TEST_EACH(each_generation_has_its_own_limits, COUNT_OF(rules))
     Launch launch = launch_from(rules[_i].flags);
     Violation violation;
     ck_assert(model_first_violation(&model, &launch, &violation));
-    ck_assert_str_eq(cause_names[violation.cause], cause_names[rules[_i].cause]);
+    ck_assert_str_eq(cause_names[violation.rule->cause], cause_names[rules[_i].cause]);
     ck_assert_int_eq(violation.limit, rules[_i].limit);
 }
 

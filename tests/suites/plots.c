@@ -112,11 +112,12 @@ TEST(even_random_faults_make_a_small_svg)
 {
     EXPECT_EXIT(0, "shmoo sweep -x threads=1:1000 -y regs=24:255 --model 9.0 -o run.json");
     Results results = load_results("run.json");
-    cells_release(&results.sweeps->cells);
+    cell_runs_release(&results.parts->cells);
     uint64_t seed = 1;
-    for (size_t i = 0; i < sweep_size(results.sweeps); i++)
-        cells_append(&results.sweeps->cells,
-                     random_below(&seed, 1000) ? (Cell){OUTCOME_PASS} : (Cell){OUTCOME_WRONG}, 1);
+    for (size_t i = 0; i < sweep_size(results.parts); i++)
+        cell_runs_append(&results.parts->cells,
+                         random_below(&seed, 1000) ? (Cell){OUTCOME_PASS} : (Cell){OUTCOME_WRONG},
+                         1);
     save_results(&results, "run.json");
     results_release(&results);
     EXPECT_EXIT(0, "shmoo plot run.json --format svg -o a.svg && grep '>wrong<' a.svg && [ $(stat "
@@ -130,8 +131,8 @@ TEST(names_from_a_file_stay_text_in_every_format)
     results_keep(&results, (const char *[]){"block"}, 1);
     SET_TEXT(results.setup.device.name, hostile);
     SET_TEXT(results.setup.host, hostile);
-    label_release(&results.sweeps->label);
-    results.sweeps->label = label_new(hostile, hostile, hostile);
+    label_release(&results.parts->label);
+    results.parts->label = label_new(hostile, hostile, hostile);
     save_results(&results, "run.json");
     results_release(&results);
 

@@ -1,6 +1,6 @@
 /* Runs recorded on real GPUs. */
-#include "analysis/infer.h"
 #include "tests/support/support.h"
+#include "verify/infer.h"
 
 static const char *const recordings[] = {
     "h100", "h100-full", "h200-full", "h100-cudart-12.8", "h100-driver-595", "h100-jit-driver-api",

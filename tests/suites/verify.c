@@ -1,41 +1,14 @@
-#include "analysis/infer.h"
 #include "tests/support/support.h"
+#include "verify/infer.h"
 
-static const struct {
-    const char *settings;
-    int status;
-    const char *finding;
-} devices[] = {
-    {"threads=1000", 1,
-     "Block x: allows less; measured 1000, documented 1024, reported 1024\n shmoo repro --block "
-     "1001 "},
-    {"threads=768 reported_threads=768", 1, "Block x 1024 Guide 13.1 768 768 allows less"},
-    {"threads=1024 reported_threads=2048", 1, "Block x 1024 Guide 13.1 2048 1024 allows less"},
-    {"grid_y=70000", 0, "Grid y 65535 Guide 13.1 65535 70000 allows more"},
-    {"reg_unit=512", 1, "Register allocation unit 256 cuda_occupancy.h - 512 allows less"},
-    {"hole=333", 1, "registers/threads: 145 launches in a hole"},
-    {"wrong=333", 1, "--block 333 --regs 24: wrong at run"},
-    {"wrong=333 free_mib=100", 1, "INCOMPLETE: not everything was measured"},
-    {"free_mib=100", 3, "Incomplete: the run did not measure everything"},
-    {"sms=4", 1, "Cluster size 8 Guide 13.1 4 4 allows less"},
-    {"sms=4 mig=1", 0,
-     "Cluster size 8 Guide 13.1 4 4 matches (a MIG instance is judged by what it reports)"},
-    {"capability=990 reg_unit=512 granularity=2", 0,
-     "Warp granularity unknown - 2 not tested (inferred"},
-    {"capability=990 granularity=7 reg_unit=96", 0,
-     "unexplained: rejected although no rule is broken"},
-    {"capability=990 hole=333", 1, "in a hole"},
-    {"capability=990 threads=1000", 1, "Block x unknown 1024 1000 allows less"},
-};
-
-TEST_EACH(each_kind_of_device_gets_its_verdict, COUNT_OF(devices))
+TEST_ROWS(each_kind_of_device_gets_its_verdict, "verdicts.tsv")
 {
     static const char *const endings[] = {"Result = PASS\n", "Result = FAIL\n", "",
                                           "Result = INCOMPLETE\n"};
-    use_test_device(devices[_i].settings);
-    int status = devices[_i].status;
+    use_test_device(row[0]);
+    int status = (int)strtol(row[1], NULL, 10);
     EXPECT_EXIT(status, "shmoo verify -o run.json");
-    EXPECT_OUTPUT(devices[_i].finding);
+    EXPECT_OUTPUT(row[2]);
     ck_assert_str_eq(strstr(last_output, "Result ="), endings[status]);
 
     EXPECT_EXIT(status, "shmoo verify run.json --format json");

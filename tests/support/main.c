@@ -11,12 +11,47 @@ enum {
 static Registration registrations[512];
 static size_t registration_count;
 static char *scratch;
+const char *row[8];
 
 void support_register(Registration registration)
 {
     if (registration_count == COUNT_OF(registrations))
         abort();
     registrations[registration_count++] = registration;
+}
+
+/* The lines after the heading. */
+static char *read_table(const char *name)
+{
+    AUTO_FREE char *path = text_format("%s/%s", getenv("INPUTS"), name);
+    Bytes text;
+    Error error = {0};
+    if (!file_read_text(path, MIB, &text, &error)) {
+        fprintf(stderr, "%s\n", error.message);
+        exit(2);
+    }
+    AUTO_FREE char *whole = text.data;
+    return text_copy(strchr(whole, '\n') + 1);
+}
+
+static int count_rows(const char *table)
+{
+    AUTO_FREE char *rows = read_table(table);
+    int count = 0;
+    for (const char *at = rows; (at = strchr(at, '\n')); at++)
+        count++;
+    return count;
+}
+
+void support_take_row(const char *table, int index)
+{
+    AUTO_FREE char *rows = read_table(table);
+    char *rest = rows;
+    char *line = NULL;
+    for (int i = 0; i <= index; i++)
+        line = strsep(&rest, "\n");
+    for (size_t column = 0; line && column < COUNT_OF(row); column++)
+        row[column] = text_replace(strsep(&line, "\t"), "\\n", "\n");
 }
 
 static void enter_own_folder(void)
@@ -50,7 +85,8 @@ static SRunner *make_runner(void)
             suite_add_tcase(suite, tests);
             srunner_add_suite(runner, suite);
         }
-        tcase_add_loop_test(tests, *entry->test, 0, entry->repeats);
+        tcase_add_loop_test(tests, *entry->test, 0,
+                            entry->table ? count_rows(entry->table) : entry->repeats);
     }
     return runner;
 }

@@ -35,7 +35,7 @@ Launch launch_from(const char *flags)
 
 int64_t edge_value(const Results *results, const char *probe, const char *name)
 {
-    const Edge *edge = results_edge(results, &(Label){(char *)probe, (char *)name});
+    const Edge *edge = results_find(results, PART_EDGE, &(Label){(char *)probe, (char *)name});
     ck_assert_msg(edge, "no edge %s/%s", probe, name);
     return edge_last(edge);
 }
@@ -72,19 +72,9 @@ void expect_prediction(const Setup *setup, Api api, Launch launch, Cell measured
 size_t expect_model_matches(const Results *results)
 {
     const Setup *setup = &results->setup;
-    for (const Sweep *sweep = results->sweeps; sweep < results->sweeps + results->sweep_count;
-         sweep++)
-        for (size_t i = 0; i < sweep_size(sweep); i++)
-            expect_prediction(setup, setup->api, sweep_launch(sweep, i),
-                              cells_at(&sweep->cells, i));
-    for (const Edge *edge = results->edges; edge < results->edges + results->edge_count; edge++)
-        for (size_t i = 0; i < edge->trial_count; i++)
-            expect_prediction(setup, setup->api, edge_launch(edge, edge->trials[i].value),
-                              edge->trials[i].cell);
-    for (size_t i = 0; i < results->observation_count; i++) {
-        const Observation *observation = &results->observations[i];
-        expect_prediction(setup, observation_api(observation, setup), observation->launch,
-                          observation->detail.cell);
-    }
+    FOR_EACH (part, results->parts, results->part_count)
+        for (Span span = {0}; part_next_span(part, &span);)
+            for (size_t i = span.first; i < span.first + span.count; i++)
+                expect_prediction(setup, part_api(part, setup), part_launch(part, i), span.cell);
     return results_tally(results).cells;
 }

@@ -11,21 +11,36 @@ typedef struct {
     const char *suite;
     const TTest *const *test;
     int repeats;
+    const char *table; /* if set, its rows are the repeats */
 } Registration;
 
 void support_register(Registration registration);
+void support_take_row(const char *table, int index);
 
-/* Defines a test that runs once for each `_i` below `repeats`, in the suite named after its file.
- */
-#define TEST_EACH(name, repeats)                                                                   \
+#define REGISTERED_TEST(name, repeats, table)                                                      \
     static const TTest *name;                                                                      \
     __attribute__((constructor)) static void name##_register(void)                                 \
     {                                                                                              \
-        support_register((Registration){__FILE__, &(name), (int)(repeats)});                       \
+        support_register((Registration){__FILE__, &(name), (int)(repeats), table});                \
     }                                                                                              \
     START_TEST(name)
 
+/* Defines a test that runs once for each `_i` below `repeats`, in the suite named after its file.
+ */
+#define TEST_EACH(name, repeats) REGISTERED_TEST(name, repeats, NULL)
 #define TEST(name) TEST_EACH(name, 1)
+/* The same for each row of a table in $INPUTS, whose columns are then in `row`. */
+#define TEST_ROWS(name, table)                                                                     \
+    static void name##_row(void);                                                                  \
+    REGISTERED_TEST(name, 0, table)                                                                \
+    {                                                                                              \
+        support_take_row(table, _i);                                                               \
+        name##_row();                                                                              \
+    }                                                                                              \
+    static void name##_row(void)
+
+/* "\n" in a column stands for a line break. */
+extern const char *row[8];
 
 /* The last shell command's. */
 extern const char *last_output;

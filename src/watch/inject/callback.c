@@ -62,39 +62,39 @@ static void read_now(void *context)
 }
 
 /* Arguments that CUDA accepted are sound. It may have refused others before following them. */
-static bool read_arguments(Mishap *mishap)
+static bool read_arguments(FinishedCall *finished)
 {
-    Reading reading = {mishap->call, mishap->data->functionParams, &mishap->attempt, true};
-    if (!mishap->error)
+    Reading reading = {finished->call, finished->data->functionParams, &finished->attempt, true};
+    if (!finished->error)
         read_now(&reading);
     else if (!guard_run(read_now, &reading))
-        give_up(mishap->ledger);
+        give_up(finished->ledger);
     return reading.of_interest;
 }
 
-static void on_exit_from(Mishap *mishap)
+static void on_exit_from(FinishedCall *finished)
 {
-    const WatchedCall *call = mishap->call;
+    const WatchedCall *call = finished->call;
     bool is_inner = thread.in_runtime && call->domain == CUPTI_CB_DOMAIN_DRIVER_API;
     thread.in_runtime = is_inner;
-    if (!mishap->error && (is_inner || !act_is_launch(call->act)))
+    if (!finished->error && (is_inner || !act_is_launch(call->act)))
         return;
-    mishap->attempt = thread.has_inner ? thread.inner : attempt_blank();
-    bool of_interest = call->read ? read_arguments(mishap) : thread.has_inner;
+    finished->attempt = thread.has_inner ? thread.inner : attempt_blank();
+    bool of_interest = call->read ? read_arguments(finished) : thread.has_inner;
     thread.has_inner = is_inner && of_interest;
     if (thread.has_inner)
-        thread.inner = mishap->attempt;
+        thread.inner = finished->attempt;
     if (is_inner || !of_interest)
         return;
 
-    bool truncated = asked_is_truncated(call->act, &mishap->attempt.asked);
-    ledger_count(mishap->ledger, call->act, mishap->error, truncated);
-    if ((!mishap->error && !truncated) || faulted)
+    bool truncated = asked_is_truncated(call->act, &finished->attempt.asked);
+    ledger_count(finished->ledger, call->act, finished->error, truncated);
+    if ((!finished->error && !truncated) || faulted)
         return;
-    mishap->loaded = thread.lookups == 1 ? thread.looked_up : NULL;
+    finished->loaded = thread.lookups == 1 ? thread.looked_up : NULL;
     thread.recording = true;
-    if (!record_mishap(mishap))
-        give_up(mishap->ledger);
+    if (!record_call(finished))
+        give_up(finished->ledger);
     thread.recording = false;
 }
 
@@ -119,7 +119,7 @@ void callback_on_call(void *ledger, CUpti_CallbackDomain domain, CUpti_CallbackI
     else if (site->callbackSite == CUPTI_API_ENTER)
         on_entry(call);
     else
-        on_exit_from(&(Mishap){ledger, call, site, *(const int *)site->functionReturnValue,
-                               .driver_log = thread.driver_log});
+        on_exit_from(&(FinishedCall){ledger, call, site, *(const int *)site->functionReturnValue,
+                                     .driver_log = thread.driver_log});
     errno = their_errno;
 }

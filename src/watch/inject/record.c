@@ -17,7 +17,7 @@
 #include <xxhash.h>
 
 typedef struct {
-    Mishap *mishap;
+    FinishedCall *finished;
     Stack stack;
     const char *kernel;
 } Entry;
@@ -32,11 +32,11 @@ void record_prepare(void)
 
 /* For a handle that is no kernel's, and in the call that starts CUDA, CUPTI's name is stray bytes.
  */
-static const char *trusted_name(const Mishap *mishap)
+static const char *trusted_name(const FinishedCall *finished)
 {
-    const char *name = mishap->data->symbolName;
-    if (mishap->call->act != ACT_LAUNCH || !name || name == mishap->attempt.host_function ||
-        mishap->error == CODE_INVALID_HANDLE || mishap->error == CODE_INVALID_FUNCTION)
+    const char *name = finished->data->symbolName;
+    if (finished->call->act != ACT_LAUNCH || !name || name == finished->attempt.host_function ||
+        finished->error == CODE_INVALID_HANDLE || finished->error == CODE_INVALID_FUNCTION)
         return "";
     for (const char *at = name; *at; at++)
         if (*at <= ' ' || *at > '~')
@@ -46,59 +46,59 @@ static const char *trusted_name(const Mishap *mishap)
 
 static void identify_kernel(Entry *entry)
 {
-    Mishap *mishap = entry->mishap;
-    Attempt *attempt = &mishap->attempt;
-    const char *name = trusted_name(mishap);
+    FinishedCall *finished = entry->finished;
+    Attempt *attempt = &finished->attempt;
+    const char *name = trusted_name(finished);
     if (attempt->graph)
-        graph_find_refused_node(mishap->driver_log, attempt);
-    if (mishap->error == CODE_INVALID_HANDLE)
+        graph_find_refused_node(finished->driver_log, attempt);
+    if (finished->error == CODE_INVALID_HANDLE)
         attempt->handle = NULL;
     else if (!attempt->handle)
-        attempt->handle = *name ? handles_find(name, mishap->data->context) : mishap->loaded;
+        attempt->handle = *name ? handles_find(name, finished->data->context) : finished->loaded;
     entry->kernel = *name ? name : facts_name_of(attempt->handle);
 }
 
 /* The name counts as well as the handle, which an unloaded kernel passes on to the next. */
 static uint64_t key_of(const Entry *entry)
 {
-    const Mishap *mishap = entry->mishap;
-    const Attempt *attempt = &mishap->attempt;
-    const uint64_t words[] = {(uint64_t)getpid(), (uint64_t)mishap->error};
+    const FinishedCall *finished = entry->finished;
+    const Attempt *attempt = &finished->attempt;
+    const uint64_t words[] = {(uint64_t)getpid(), (uint64_t)finished->error};
     uint64_t key = XXH64(words, sizeof words, 0);
     /* After a kernel's fault every call fails alike, and one report says it all. */
-    if (code_is_sticky(mishap->error))
+    if (code_is_sticky(finished->error))
         return key;
-    const void *addresses[] = {mishap->call, attempt->handle};
+    const void *addresses[] = {finished->call, attempt->handle};
     key = XXH64(addresses, sizeof addresses, key + attempt->asked.cooperative);
     key = XXH64(entry->kernel, strlen(entry->kernel), key);
-    key = XXH64(mishap->driver_log, event_log_length(mishap->driver_log), key);
+    key = XXH64(finished->driver_log, event_log_length(finished->driver_log), key);
     key = XXH64(&attempt->asked, offsetof(Asked, cooperative), key);
     return XXH64(entry->stack.returns, sizeof entry->stack.returns, key);
 }
 
 static void fill(const Entry *entry, Event *event)
 {
-    const Mishap *mishap = entry->mishap;
-    event->act = mishap->call->act;
-    event->error = mishap->error;
+    const FinishedCall *finished = entry->finished;
+    event->act = finished->call->act;
+    event->error = finished->error;
     event->blocking = launches_block;
     event->process = getpid();
-    event->asked = mishap->attempt.asked;
+    event->asked = finished->attempt.asked;
     event->setup = setup_blank();
     event->setup.api =
-        mishap->call->domain == CUPTI_CB_DOMAIN_RUNTIME_API ? API_RUNTIME : API_DRIVER;
-    SET_TEXT(event->call, mishap->data->functionName);
+        finished->call->domain == CUPTI_CB_DOMAIN_RUNTIME_API ? API_RUNTIME : API_DRIVER;
+    SET_TEXT(event->call, finished->data->functionName);
     SET_TEXT(event->program, program_invocation_short_name);
     SET_TEXT(event->kernel, entry->kernel);
-    SET_TEXT(event->driver_log, mishap->driver_log);
-    facts_gather(mishap->attempt.handle, event);
+    SET_TEXT(event->driver_log, finished->driver_log);
+    facts_gather(finished->attempt.handle, event);
     stack_describe(&entry->stack, event);
 }
 
 static void enter(void *context)
 {
     Entry *entry = context;
-    Ledger *ledger = entry->mishap->ledger;
+    Ledger *ledger = entry->finished->ledger;
     identify_kernel(entry);
     uint64_t key = key_of(entry);
     Event *event = ledger_repeat(ledger, key) ? NULL : ledger_claim(ledger);
@@ -108,9 +108,9 @@ static void enter(void *context)
     }
 }
 
-bool record_mishap(Mishap *mishap)
+bool record_call(FinishedCall *finished)
 {
-    Entry entry = {mishap, stack_capture()};
+    Entry entry = {finished, stack_capture()};
     /* In any other mode, a question to the driver could spoil a stream capture. */
     CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED;
     bool relaxed = driver.cuThreadExchangeStreamCaptureMode(&mode) == CUDA_SUCCESS;

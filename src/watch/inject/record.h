@@ -12,10 +12,10 @@ typedef struct {
     Attempt attempt;
     void *loaded; /* the kernel that the runtime loaded during the call, if there was just one */
     const char *driver_log;
-} Mishap;
+} FinishedCall;
 
 /* Reads the environment when the driver does: a later change has no effect on it. */
 void record_prepare(void);
 
 /* A repeat is only counted. False after a fault, when the driver is best left alone. */
-bool record_mishap(Mishap *mishap);
+bool record_call(FinishedCall *finished);

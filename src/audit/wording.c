@@ -1,0 +1,95 @@
+#include "audit/wording.h"
+
+#include "base/json.h"
+#include "launch/flags.h"
+
+/* These are the columns of CSV too, so a new one goes last. */
+static json_t *row_to_json(const AuditRow *row)
+{
+    const JsonField fields[] = {
+        {"file", json_text(row->file)},
+        {"kernel", json_text(row->name)},
+        {"symbol", json_text(row->symbol)},
+        {"target", json_text_or_null(row->target)},
+        {"model", json_text(value_text(row->capability, UNIT_VERSION).text)},
+        {"regs", json_number_or_null(row->needs.regs)},
+        {"static_shared_bytes", json_number_or_null(row->needs.static_shared_bytes)},
+        {"param_bytes", json_number_or_null(row->needs.param_bytes)},
+        {"local_bytes", json_number_or_null(row->needs.local_bytes)},
+        {"launch_bounds", json_number_or_null(row->needs.launch_bounds)},
+        {"largest_block", json_number_or_null(row->largest_block)},
+        {"limited_by", json_text_or_null(cause_names[row->limiter])},
+        {"regs_to_cliff", json_number_or_null(row->regs_to_cliff)},
+        {"block_after_cliff", json_number_or_null(row->after_cliff)},
+        {"outcome", json_text(outcome_names[row->cell.outcome])},
+        {"cause", json_text_or_null(cause_names[row->cell.cause])},
+        {"source", json_text("predicted")},
+        {"caveat", json_text_or_null(row->caveat)},
+    };
+    return json_of_fields(fields, COUNT_OF(fields));
+}
+
+static Phrase cliff_text(const AuditRow *row)
+{
+    int64_t more = row->regs_to_cliff;
+    if (more == UNKNOWN)
+        return phrase("none");
+    return phrase("%s %ld threads to %ld",
+                  more == 1 ? "one more register drops"
+                            : phrase("%ld more registers drop", more).text,
+                  row->largest_block, row->after_cliff);
+}
+
+static void add_row(Document *document, const AuditRow *row, Table *table, Table *failures,
+                    Table *caveats)
+{
+    Conclusion conclusion = audit_row_conclusion(row);
+    Phrase model = value_text(row->capability, UNIT_VERSION);
+    Phrase largest = value_text_or(row->largest_block, "-");
+    bool fails = conclusion == CONCLUSION_FAIL;
+    bool skipped = row->cell.outcome == OUTCOME_SKIPPED;
+    AUTO_FREE char *name = text_format("%s on %s", row->name, model.text);
+    AUTO_FREE char *verdict =
+        text_format("%s: %spredicted largest block %s", name,
+                    fails ? phrase("cannot launch (%s); ", cause_names[row->cell.cause]).text : "",
+                    largest.text);
+    AUTO_FREE char *caveat = text_format("%s: %s", name, row->caveat);
+    document_add_case(document, row->file, name, conclusion, skipped ? caveat : verdict);
+    document->conclusion = conclusion_worse(document->conclusion, conclusion);
+    if (fails)
+        table_add(failures, verdict);
+    if (*row->caveat)
+        table_add(caveats, caveat);
+    if (!skipped)
+        TABLE_ROW(table, row->target, model.text, value_text_or(row->needs.regs, "-").text,
+                  largest.text, cause_names[row->limiter], cliff_text(row).text, row->name);
+    json_array_append_new(document->rows, row_to_json(row));
+}
+
+Document audit_document(const Audit *audit)
+{
+    Document document = {.title = phrase("shmoo audit (predicted)"), .rows = json_array()};
+    Table failures = {.alignment = "l"};
+    Table caveats = {.alignment = "l"};
+    bool lacks_bounds = false;
+    for (const AuditRow *row = audit->rows, *end = row + audit->row_count; row < end;) {
+        AUTO_FREE char *heading = text_format("%s: PREDICTED, not measured", row->file);
+        Table table = {.alignment = "llrrlll"};
+        TABLE_ROW(&table, "code", "GPU", "regs", "largest block", "limited by", "next cliff",
+                  "kernel");
+        for (const char *file = row->file; row < end && text_equal(row->file, file); row++) {
+            add_row(&document, row, &table, &failures, &caveats);
+            lacks_bounds |= row->needs.regs != UNKNOWN && row->needs.launch_bounds == UNKNOWN;
+        }
+        document_add_section(&document, heading, SECTION_TABLE, table);
+    }
+    if (lacks_bounds)
+        table_add(&caveats, "Not checked: launch bounds, which no log shows. The binary does.");
+    AUTO_FREE char *flags = flags_text(&audit->launch);
+    AUTO_FREE char *heading = text_format("Cannot launch %s%s", *flags ? "with " : "at all", flags);
+    document_add_section(&document, "Caveats", SECTION_LINES, caveats);
+    document_add_section(&document, heading, SECTION_ALARM, failures);
+    document.json = json_pack("{ss ss so}", "result", conclusion_name(document.conclusion),
+                              "launch", flags, "kernels", document.rows);
+    return document;
+}

@@ -1,0 +1,79 @@
+#include "diff/change.h"
+
+const ChangeType change_types[CHANGE_COUNT] = {
+    [CHANGE_FAULT] = {"fault", "Wrong results, crashes or hangs", SEVERITY_REGRESSION},
+    [CHANGE_EDGE_DOWN] = {"edge", "Edges that moved down", SEVERITY_REGRESSION},
+    [CHANGE_HOLE] = {"hole", "New holes", SEVERITY_REGRESSION},
+    [CHANGE_LOST] = {"lost", "Launches that no longer work", SEVERITY_REGRESSION},
+    [CHANGE_ERROR] = {"error", "Changed error codes or stages", SEVERITY_REGRESSION},
+    [CHANGE_MISSING] = {"missing", "No longer measured", SEVERITY_MISSING},
+    [CHANGE_INCOMPARABLE] = {"incomparable", "Not comparable, because they try different launches",
+                             SEVERITY_MISSING},
+    [CHANGE_EDGE_UP] = {"edge", "Edges that moved up", SEVERITY_GAIN},
+    [CHANGE_GAINED] = {"gained", "Launches that now work", SEVERITY_GAIN},
+    [CHANGE_FLAKE] = {"flake", "Flakes: changed once, but not in a fresh worker", SEVERITY_NOTE},
+    [CHANGE_READING] = {"reading", "Readings that changed", SEVERITY_NOTE},
+    [CHANGE_MEMORY] = {"memory", "Differences that the free memory explains", SEVERITY_NOTE},
+    [CHANGE_ADDED] = {"added", "Measured only in the newer run", SEVERITY_NOTE},
+};
+
+const char *const severity_names[] = {"regression", "incomplete", "gain", "note"};
+
+State state_of_cell(Cell cell)
+{
+    if (cell_works(cell))
+        return (State){STATE_CELL, {OUTCOME_PASS}};
+    cell.cause = CAUSE_NONE;
+    cell.stage = cell.outcome == OUTCOME_REJECTED ? cell.stage : STAGE_NONE;
+    cell.remark = cell.remark == REMARK_TRUNCATED ? cell.remark : REMARK_NONE;
+    return (State){STATE_CELL, cell};
+}
+
+State state_of_number(const char *name, int64_t number, Unit unit)
+{
+    return (State){STATE_NUMBER, .number = number, unit, name};
+}
+
+State state_of_word(const char *word)
+{
+    return (State){STATE_WORD, .word = word};
+}
+
+bool state_equal(State a, State b)
+{
+    return a.type == b.type && cell_equal(a.cell, b.cell) && a.number == b.number &&
+           text_equal(a.word ? a.word : "", b.word ? b.word : "");
+}
+
+static Phrase cell_word(Cell cell)
+{
+    if (cell_works(cell))
+        return phrase("works");
+    const char *word = cell.stage ? stage_names[cell.stage] : outcome_names[cell.outcome];
+    word = cell.remark ? remark_names[cell.remark] : word;
+    return cell.error ? phrase("%s:%d", word, cell.error) : phrase("%s", word);
+}
+
+Phrase state_word(State state)
+{
+    if (state.type == STATE_CELL)
+        return cell_word(state.cell);
+    if (state.type != STATE_NUMBER)
+        return phrase("%s", state.word ? state.word : "");
+    Phrase number = state.number == UNKNOWN ? phrase("none") : value_text(state.number, state.unit);
+    return state.word ? phrase("%s=%s", state.word, number.text) : number;
+}
+
+bool change_is_behaviour(ChangeKind kind)
+{
+    return kind != CHANGE_NONE && (change_types[kind].severity == SEVERITY_REGRESSION ||
+                                   change_types[kind].severity == SEVERITY_GAIN);
+}
+
+Conclusion change_conclusion(const Change *change, bool strict)
+{
+    Severity severity = change->waived ? SEVERITY_NOTE : change_types[change->kind].severity;
+    if (severity == SEVERITY_REGRESSION || (severity == SEVERITY_GAIN && strict))
+        return CONCLUSION_FAIL;
+    return severity == SEVERITY_MISSING ? CONCLUSION_INCOMPLETE : CONCLUSION_PASS;
+}

@@ -1,0 +1,83 @@
+/* One way in which one part differs between two runs. */
+#pragma once
+
+#include "launch/cell.h"
+#include "launch/setup.h"
+#include "launch/value.h"
+#include "report/conclusion.h"
+
+/* In the order in which they are reported. */
+typedef enum {
+    CHANGE_FAULT,
+    CHANGE_EDGE_DOWN,
+    CHANGE_HOLE,
+    CHANGE_LOST,
+    CHANGE_ERROR,
+    CHANGE_MISSING,
+    CHANGE_INCOMPARABLE,
+    CHANGE_EDGE_UP,
+    CHANGE_GAINED,
+    CHANGE_FLAKE,
+    CHANGE_READING,
+    CHANGE_MEMORY,
+    CHANGE_ADDED,
+    CHANGE_COUNT,
+    CHANGE_NONE = CHANGE_COUNT,
+} ChangeKind;
+
+typedef enum {
+    SEVERITY_REGRESSION,
+    SEVERITY_MISSING,
+    SEVERITY_GAIN,
+    SEVERITY_NOTE,
+} Severity;
+
+typedef struct {
+    const char *name;
+    const char *heading;
+    Severity severity;
+} ChangeType;
+
+extern const ChangeType change_types[CHANGE_COUNT];
+extern const char *const severity_names[];
+
+typedef enum {
+    STATE_NONE,
+    STATE_CELL,
+    STATE_NUMBER,
+    STATE_WORD,
+} StateType;
+
+/* What a change is from, or to. */
+typedef struct {
+    StateType type;
+    Cell cell;
+    int64_t number; /* UNKNOWN for an edge at which nothing works */
+    Unit unit;
+    const char *word; /* or what the number counts, if the part does not say */
+} State;
+
+#define NO_STATE ((State){STATE_NONE})
+
+/* Keeps only what tells one behaviour from another. */
+State state_of_cell(Cell cell);
+State state_of_number(const char *name, int64_t number, Unit unit);
+State state_of_word(const char *word);
+bool state_equal(State a, State b);
+/* As waivers and JSON have it: "works", "launch:701", "compile", "1024" and so on. */
+Phrase state_word(State state);
+
+typedef struct {
+    ChangeKind kind;
+    Phrase id;
+    State from, to;
+    size_t count;    /* of launches; 0 if the change is not to particular ones */
+    uint32_t causes; /* a bit for each Cause among them */
+    Launch example;  /* the first of them */
+    Api api;
+    bool waived;
+} Change;
+
+/* Whether it is a change in what the GPU does. */
+bool change_is_behaviour(ChangeKind kind);
+Conclusion change_conclusion(const Change *change, bool strict);

@@ -1,0 +1,70 @@
+#include "diff/compare_cells.h"
+
+#include "model/predict.h"
+
+ModelPair model_pair_of(const Results *older, const Results *newer)
+{
+    return (ModelPair){model_for_setup(&older->setup), model_for_setup(&newer->setup)};
+}
+
+static bool may_be_memory(Cell older, Cell newer)
+{
+    return (cell_works(older) && cell_is_out_of_memory(newer)) ||
+           (cell_is_out_of_memory(older) && cell_works(newer));
+}
+
+static bool same_behaviour(Cell older, Cell newer)
+{
+    if (cell_works(older) && cell_works(newer))
+        return true;
+    return older.outcome == newer.outcome && older.stage == newer.stage &&
+           older.error == newer.error && cell_is_fault(older) == cell_is_fault(newer);
+}
+
+static ChangeKind change_of_cells(Cell older, Cell newer)
+{
+    if (cell_is_fault(newer))
+        return CHANGE_FAULT;
+    if (same_behaviour(older, newer))
+        return newer.remark == REMARK_FLAKY ? CHANGE_FLAKE : CHANGE_NONE;
+    if (newer.outcome == OUTCOME_SKIPPED)
+        return CHANGE_MISSING;
+    if (older.outcome == OUTCOME_SKIPPED)
+        return CHANGE_ADDED;
+    if (cell_works(older))
+        return CHANGE_LOST;
+    return cell_works(newer) ? CHANGE_GAINED : CHANGE_ERROR;
+}
+
+ChangeKind compare_cells(const ModelPair *models, const Launch *launch, Cell older, Cell newer)
+{
+    if (may_be_memory(older, newer) && model_allows(&models->older, launch, older) &&
+        model_allows(&models->newer, launch, newer))
+        return CHANGE_MEMORY;
+    return change_of_cells(older, newer);
+}
+
+bool compare_cells_next(const ModelPair *models, const Sweep *older, const Sweep *newer, size_t end,
+                        Stretch *stretch)
+{
+    size_t from = stretch->first + stretch->count;
+    if (from >= end)
+        return false;
+    const Run *before = cell_runs_find(&older->cells, from);
+    const Run *after = cell_runs_find(&newer->cells, from);
+    while (from < end) {
+        size_t stop = (size_t)number_min((int64_t)end, number_min(before->end, after->end));
+        if (change_of_cells(before->cell, after->cell) != CHANGE_NONE) {
+            /* Whether memory explains a cell depends on its launch, so those go one by one. */
+            Launch launch = sweep_launch(newer, from);
+            size_t count = may_be_memory(before->cell, after->cell) ? 1 : stop - from;
+            *stretch = (Stretch){from, count, before->cell, after->cell,
+                                 compare_cells(models, &launch, before->cell, after->cell)};
+            return true;
+        }
+        from = stop;
+        before += before->end == stop;
+        after += after->end == stop;
+    }
+    return false;
+}

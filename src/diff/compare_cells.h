@@ -1,0 +1,28 @@
+/* How one launch fared in two runs. */
+#pragma once
+
+#include "diff/change.h"
+#include "model/model.h"
+#include "results/results.h"
+
+/* The models of the two runs, which know how much memory each had. */
+typedef struct {
+    Model older, newer;
+} ModelPair;
+
+ModelPair model_pair_of(const Results *older, const Results *newer);
+
+/* A rejection's cause is the model's word, so it is not compared. */
+ChangeKind compare_cells(const ModelPair *models, const Launch *launch, Cell older, Cell newer);
+
+/* A stretch of cells that did not stay the same. */
+typedef struct {
+    size_t first, count;
+    Cell older, newer;
+    ChangeKind kind;
+} Stretch;
+
+/* Moves `stretch` on to the next one before cell `end`, in two comparable sweeps. Start with an
+ * empty stretch at the first cell of interest. It steps by runs, so equal sweeps cost little. */
+bool compare_cells_next(const ModelPair *models, const Sweep *older, const Sweep *newer, size_t end,
+                        Stretch *stretch);

@@ -1,0 +1,194 @@
+#include "diff/compare_parts.h"
+
+#include "base/memory.h"
+#include "model/predict.h"
+#include "results/hole_map.h"
+
+PartDiff part_diff_begin(Diff *diff, const ModelPair *models, const Label *label, Api api)
+{
+    return (PartDiff){diff, models, label, api, diff->change_count};
+}
+
+Change *part_diff_entry(PartDiff *at, ChangeKind kind, State from, State to)
+{
+    Diff *diff = at->diff;
+    for (size_t i = at->first_change; i < diff->change_count; i++) {
+        Change *change = &diff->changes[i];
+        if (change->kind == kind && state_equal(change->from, from) && state_equal(change->to, to))
+            return change;
+    }
+    Change *change = ARRAY_PUSH(diff->changes, diff->change_count);
+    *change = (Change){kind, label_id(at->label), from, to, .api = at->api};
+    return change;
+}
+
+static void count_launches(Change *change, const Launch *launch, const Stretch *stretch)
+{
+    if (change->count == 0)
+        change->example = *launch;
+    change->count += stretch->count;
+    change->causes |= 1U << (stretch->newer.cause ? stretch->newer.cause : stretch->older.cause);
+}
+
+static void add_stretch(PartDiff *at, const Launch *launch, const Stretch *stretch, bool is_hole)
+{
+
+    if (stretch->kind == CHANGE_NONE)
+        return;
+    ChangeKind kind = stretch->kind == CHANGE_LOST && is_hole ? CHANGE_HOLE : stretch->kind;
+    count_launches(
+        part_diff_entry(at, kind, state_of_cell(stretch->older), state_of_cell(stretch->newer)),
+        launch, stretch);
+}
+
+static Stretch single(const PartDiff *at, const Launch *launch, Cell older, Cell newer)
+{
+    return (Stretch){0, 1, older, newer, compare_cells(at->models, launch, older, newer)};
+}
+
+static void compare_sweeps(PartDiff *at, const Sweep *older, const Sweep *newer)
+{
+    HoleMap holes = {newer};
+    Stretch stretch = {0};
+    while (compare_cells_next(at->models, older, newer, sweep_size(newer), &stretch)) {
+        Launch launch = sweep_launch(newer, stretch.first);
+        add_stretch(at, &launch, &stretch,
+                    stretch.kind == CHANGE_LOST && hole_map_has(&holes, stretch.first));
+    }
+    hole_map_release(&holes);
+}
+
+/* Positive if the new edge is higher. An edge beyond its search is only known to be no lower. */
+static int direction_of(EdgeFinding older, EdgeFinding newer)
+{
+    int64_t before = older.last ? older.last->value : -1;
+    int64_t after = newer.last ? newer.last->value : -1;
+    if (after < before)
+        return newer.state == EDGE_BEYOND ? 0 : -1;
+    return after > before && older.state != EDGE_BEYOND;
+}
+
+static void add_move(PartDiff *at, const Edge *older, const Edge *newer, int direction)
+{
+    /* The launch just past the lower edge fails there, and is taken to work under the higher. */
+    const Trial *telling = edge_finding(direction < 0 ? newer : older).next;
+    Launch launch = edge_launch(newer, telling->value);
+    Cell works = {.outcome = OUTCOME_PASS};
+    Stretch stretch = direction < 0 ? single(at, &launch, works, telling->cell)
+                                    : single(at, &launch, telling->cell, works);
+    Launch highest = edge_launch(newer, number_max(edge_last(older), edge_last(newer)));
+    bool by_memory =
+        stretch.kind == CHANGE_MEMORY &&
+        model_allows(direction < 0 ? &at->models->older : &at->models->newer, &highest, works);
+    ChangeKind kind = direction < 0 ? CHANGE_EDGE_DOWN : CHANGE_EDGE_UP;
+    count_launches(part_diff_entry(at, by_memory ? CHANGE_MEMORY : kind,
+                                   state_of_number(NULL, edge_last(older), older->axis->unit),
+                                   state_of_number(NULL, edge_last(newer), newer->axis->unit)),
+                   &launch, &stretch);
+}
+
+/* What the old search says about a value. If it did not try it, either neighbour may stand in. */
+static Cell old_answer(const PartDiff *at, const Edge *older, const Launch *launch,
+                       const Trial *trial)
+{
+    const Trial *above = older->trials;
+    while (above + 1 < older->trials + older->trial_count && above->value < trial->value)
+        above++;
+    if (above->value == trial->value || above == older->trials ||
+        compare_cells(at->models, launch, above->cell, trial->cell) == CHANGE_NONE)
+        return above->cell;
+    return above[-1].cell;
+}
+
+static void compare_trials(PartDiff *at, const Edge *older, const Edge *newer, bool moved)
+{
+    const Trial *last = edge_finding(newer).last;
+    for (size_t i = 0; i < newer->trial_count; i++) {
+        const Trial *trial = &newer->trials[i];
+        Launch launch = edge_launch(newer, trial->value);
+        Stretch stretch = single(at, &launch, old_answer(at, older, &launch, trial), trial->cell);
+        bool is_hole = last && trial < last;
+        bool told_by_move = stretch.kind == CHANGE_GAINED || stretch.kind == CHANGE_MEMORY ||
+                            (stretch.kind == CHANGE_LOST && !is_hole);
+        bool searched = trial->value >= older->low && trial->value <= older->high;
+        if (stretch.kind == CHANGE_FAULT || (searched && !(moved && told_by_move)))
+            add_stretch(at, &launch, &stretch, is_hole);
+    }
+}
+
+static void compare_reading(PartDiff *at, const char *name, int64_t older, int64_t newer)
+{
+    if (older != newer && older != UNKNOWN && newer != UNKNOWN)
+        part_diff_entry(at, CHANGE_READING, state_of_number(name, older, UNIT_COUNT),
+                        state_of_number(NULL, newer, UNIT_COUNT));
+}
+
+static void compare_edges(PartDiff *at, const Edge *older, const Edge *newer)
+{
+    int direction = direction_of(edge_finding(older), edge_finding(newer));
+    if (direction)
+        add_move(at, older, newer, direction);
+    else
+        compare_reading(at, "reported", older->reported, newer->reported);
+    compare_trials(at, older, newer, direction != 0);
+}
+
+static int64_t reserved_mib(const int64_t *facts)
+{
+    int64_t after = facts[FACT_FREE_AFTER_REPEAT];
+    return after == UNKNOWN ? UNKNOWN : number_max(facts[FACT_FREE_BEFORE] - after, 0) / MIB;
+}
+
+/* Another job can disturb these, and a compiler may choose otherwise, so they are only notes. */
+static void compare_facts(PartDiff *at, const int64_t *older, const int64_t *newer)
+{
+    enum {
+        NOISE_MIB = 16
+    };
+    compare_reading(at, "regs", older[FACT_REGS], newer[FACT_REGS]);
+    compare_reading(at, "frame", older[FACT_LOCAL], newer[FACT_LOCAL]);
+    if (llabs(reserved_mib(older) - reserved_mib(newer)) > NOISE_MIB)
+        compare_reading(at, "reserved_mib", reserved_mib(older), reserved_mib(newer));
+}
+
+static void compare_observations(PartDiff *at, const Observation *older, const Observation *newer)
+{
+    Stretch stretch = single(at, &newer->base, older->detail.cell, newer->detail.cell);
+    add_stretch(at, &newer->base, &stretch, false);
+    if (cell_works(older->detail.cell) && cell_works(newer->detail.cell))
+        compare_facts(at, older->detail.facts, newer->detail.facts);
+}
+
+static bool was_tested(const Part *part)
+{
+    return part->kind != PART_EDGE || edge_finding(part).state != EDGE_UNTESTED;
+}
+
+static bool can_compare(PartDiff *at, const Part *older, const Part *newer)
+{
+    bool comparable = part_comparable(older, newer);
+    if (!comparable)
+        part_diff_entry(at, CHANGE_INCOMPARABLE, NO_STATE, NO_STATE);
+    else if (was_tested(older) != was_tested(newer))
+        part_diff_entry(at, was_tested(newer) ? CHANGE_ADDED : CHANGE_MISSING, NO_STATE, NO_STATE);
+    return comparable && was_tested(older) && was_tested(newer);
+}
+
+void compare_parts(PartDiff *at, const Part *older, const Part *newer)
+{
+    static void (*const comparers[PART_OMISSION])(PartDiff *, const Part *, const Part *) = {
+        compare_sweeps, compare_edges, compare_observations};
+    if (older && can_compare(at, older, newer)) {
+        comparers[newer->kind](at, older, newer);
+        return;
+    }
+    /* A fault counts even where there is nothing to compare it with. */
+    for (Span span = {0}; part_next_span(newer, &span);) {
+        Launch launch = part_launch(newer, span.first);
+        if (cell_is_fault(span.cell))
+            add_stretch(at, &launch,
+                        &(Stretch){0, span.count, cell_skipped(REMARK_NOT_REACHED), span.cell,
+                                   CHANGE_FAULT},
+                        false);
+    }
+}

@@ -1,0 +1,88 @@
+#include "diff/compare_setups.h"
+
+#include "base/memory.h"
+
+typedef struct {
+    SetupChange *list;
+    size_t count;
+} SetupChanges;
+
+static void compare_text(SetupChanges *changes, const char *what, const char *older,
+                         const char *newer)
+{
+    if (!text_equal(older, newer))
+        *ARRAY_PUSH(changes->list, changes->count) = (SetupChange){
+            what, phrase("%s", *older ? older : "none"), phrase("%s", *newer ? newer : "none")};
+}
+
+static void compare_number(SetupChanges *changes, const char *what, int64_t older, int64_t newer,
+                           Unit unit)
+{
+    compare_text(changes, what, older == UNKNOWN ? "" : value_text(older, unit).text,
+                 newer == UNKNOWN ? "" : value_text(newer, unit).text);
+}
+
+static void compare_switch(SetupChanges *changes, const char *what, bool older, bool newer)
+{
+    compare_text(changes, what, older ? "on" : "off", newer ? "on" : "off");
+}
+
+SetupChange *setup_diff(const Setup *older, const Setup *newer, size_t *count)
+{
+    SetupChanges changes = {0};
+    const Device *before = &older->device;
+    const Device *after = &newer->device;
+    compare_text(&changes, "source", setup_source(older), setup_source(newer));
+    compare_text(&changes, "GPU", before->name, after->name);
+    compare_number(&changes, "compute capability", before->capability, after->capability,
+                   UNIT_VERSION);
+    compare_text(&changes, "kernel driver", older->kernel_driver, newer->kernel_driver);
+    compare_text(&changes, "user-mode driver", older->user_driver, newer->user_driver);
+    compare_number(&changes, "driver's CUDA version", older->driver_cuda, newer->driver_cuda,
+                   UNIT_VERSION);
+    compare_number(&changes, "runtime", older->runtime_cuda, newer->runtime_cuda, UNIT_VERSION);
+    compare_text(&changes, "compiler", older->compiler, newer->compiler);
+    compare_text(&changes, "route", route_names[older->route], route_names[newer->route]);
+    compare_text(&changes, "API", api_names[older->api], api_names[newer->api]);
+    compare_number(&changes, "PTX ISA", older->ptx_isa, newer->ptx_isa, UNIT_VERSION);
+    compare_text(&changes, "compute mode", before->compute_mode, after->compute_mode);
+    compare_switch(&changes, "MIG", before->mig, after->mig);
+    compare_switch(&changes, "MPS", before->mps, after->mps);
+    compare_switch(&changes, "watchdog", before->watchdog, after->watchdog);
+    for (int limit = 0; limit < LIMIT_COUNT; limit++)
+        if (before->reported.of[limit] != after->reported.of[limit])
+            compare_number(&changes, limit_names[limit], before->reported.of[limit],
+                           after->reported.of[limit], UNIT_COUNT);
+    compare_text(&changes, "shmoo", older->shmoo, newer->shmoo);
+    *count = changes.count;
+    return changes.list;
+}
+
+static bool behaviour_changed(const Diff *diff)
+{
+    for (size_t i = 0; i < diff->change_count; i++)
+        if (change_conclusion(&diff->changes[i], true) == CONCLUSION_FAIL)
+            return true;
+    return false;
+}
+
+Phrase setup_diff_suspect(const Diff *diff)
+{
+    if (!behaviour_changed(diff))
+        return (Phrase){""};
+    if (diff->only_runtime_errors && diff->older.runtime_cuda != diff->newer.runtime_cuda)
+        return phrase(
+            "The changed errors point at the runtime (%s to %s): the same launches get the "
+            "same answers as before through the driver API.",
+            value_text(diff->older.runtime_cuda, UNIT_VERSION).text,
+            value_text(diff->newer.runtime_cuda, UNIT_VERSION).text);
+    size_t count;
+    AUTO_FREE SetupChange *changes = setup_diff(&diff->older, &diff->newer, &count);
+    if (count == 0)
+        return phrase(
+            "Nothing recorded differs in the set-up, so suspect the device or its state.");
+    if (count == 1)
+        return phrase("This points at the %s (%s to %s), the only difference in the set-up.",
+                      changes->what, changes->older.text, changes->newer.text);
+    return phrase("Several things differ in the set-up; change one at a time to find the cause.");
+}

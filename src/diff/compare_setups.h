@@ -1,0 +1,15 @@
+/* What differs in the set-up of two runs. UUIDs, dates and free memory are not part of it. */
+#pragma once
+
+#include "diff/diff.h"
+
+typedef struct {
+    const char *what;
+    Phrase older, newer;
+} SetupChange;
+
+/* The caller frees the list. */
+SetupChange *setup_diff(const Setup *older, const Setup *newer, size_t *count);
+
+/* What the evidence points at, in a sentence; empty if behaviour did not change. */
+Phrase setup_diff_suspect(const Diff *diff);

@@ -1,0 +1,26 @@
+/* A whole comparison: two runs, two folders of runs, or a fleet. */
+#pragma once
+
+#include "diff/device_groups.h"
+#include "diff/fleet.h"
+#include "diff/overlay.h"
+
+/* Starts zeroed, but for the settings of its groups and the document's title. */
+typedef struct {
+    DeviceGroups groups;
+    Document document;
+    Paths paths[2]; /* the files that were found in folders */
+    /* What the document's pictures are painted from. */
+    Overlay overlay;
+    Fleet fleet;
+} Comparison;
+
+/* Takes both runs over, and leaves them empty. The first pair that differs is drawn. */
+void comparison_add_runs(Comparison *comparison, Results *older, Results *newer,
+                         const char *older_path, const char *newer_path);
+
+/* Two files, two folders, or else a fleet. */
+bool comparison_add_files(Comparison *comparison, const char *const *paths, size_t count,
+                          Error *error);
+
+void comparison_release(Comparison *comparison);

@@ -1,0 +1,189 @@
+#include "diff/device_groups.h"
+
+#include "base/escape.h"
+#include "base/json.h"
+#include "base/memory.h"
+#include "diff/compare_setups.h"
+#include "diff/wording.h"
+
+enum {
+    MOST_HEALTHY_NAMES = 12 /* devices that fail are all named */
+};
+
+static bool same_change(const Change *a, const Change *b)
+{
+    return a->kind == b->kind && a->count == b->count && text_equal(a->id.text, b->id.text) &&
+           state_equal(a->from, b->from) && state_equal(a->to, b->to) &&
+           (a->count == 0 || launch_equal(&a->example, &b->example));
+}
+
+static bool same_setup(const Setup *a, const Setup *b)
+{
+    size_t count;
+    free(setup_diff(a, b, &count));
+    return count == 0;
+}
+
+static bool same_diff(const Diff *a, const Diff *b)
+{
+    bool same = a->change_count == b->change_count;
+    for (size_t i = 0; same && i < a->change_count; i++)
+        same = same_change(&a->changes[i], &b->changes[i]);
+    return same && same_setup(&a->older, &b->older) && same_setup(&a->newer, &b->newer);
+}
+
+/* Paths are the user's, and end up on a terminal. */
+static void add_device(DeviceGroup *group, const char *name, const char *older_path,
+                       const char *newer_path)
+{
+    *ARRAY_PUSH(group->devices, group->device_count) =
+        (ComparedDevice){phrase("%s", name), older_path ? escape_copy(older_path) : NULL,
+                         newer_path ? escape_copy(newer_path) : NULL};
+}
+
+void device_groups_add(DeviceGroups *groups, Diff diff, const char *older_path,
+                       const char *newer_path, const char *against)
+{
+    waivers_apply(&groups->waivers, &diff);
+    size_t at = 0;
+    while (at < groups->count && !(text_equal(groups->list[at].against, against) &&
+                                   same_diff(&groups->list[at].diff, &diff)))
+        at++;
+    if (at == groups->count)
+        *ARRAY_PUSH(groups->list, groups->count) = (DeviceGroup){diff, text_copy(against)};
+    else
+        diff_release(&diff);
+    add_device(&groups->list[at], setup_device_name(&diff.newer).text, older_path, newer_path);
+}
+
+void device_groups_add_unpaired(DeviceGroups *groups, const char *name, const char *older_path,
+                                const char *newer_path)
+{
+    add_device(&groups->unpaired, name, older_path, newer_path);
+}
+
+static void add_pair_heading(Document *document, const DeviceGroup *group)
+{
+    Table table = {.alignment = "lll"};
+    TABLE_ROW(&table, "old", group->devices->older_path, setup_headline(&group->diff.older).text);
+    TABLE_ROW(&table, "new", group->devices->newer_path, setup_headline(&group->diff.newer).text);
+    document_add_section(document, "Compared", SECTION_FACTS, table);
+}
+
+static void add_group_heading(Document *document, const DeviceGroup *group, Conclusion conclusion)
+{
+    size_t count = group->device_count;
+    Table table = {.alignment = "l"};
+    for (size_t i = 0; i < count; i++) {
+        if (conclusion == CONCLUSION_PASS && i == MOST_HEALTHY_NAMES) {
+            table_add(&table, phrase("and %zu more", count - i).text);
+            break;
+        }
+        AUTO_FREE char *line =
+            text_format("%s (%s)", group->devices[i].name.text, group->devices[i].newer_path);
+        table_add(&table, line);
+    }
+    AUTO_FREE char *heading =
+        *group->against
+            ? text_format("%s: %zu of %s", conclusion == CONCLUSION_PASS ? "Alike" : "ODD ONES OUT",
+                          count, group->against)
+            : text_format("%s: %zu device%s. %s", conclusion_name(conclusion), count,
+                          text_plural(count), setup_headline(&group->diff.newer).text);
+    document_add_section(document, heading,
+                         conclusion == CONCLUSION_FAIL ? SECTION_ALARM : SECTION_LINES, table);
+}
+
+static json_t *add_group(const DeviceGroups *groups, const DeviceGroup *group, Document *document)
+{
+    Conclusion conclusion = diff_conclusion(&group->diff, groups->strict);
+    size_t others = group->device_count - 1;
+    AUTO_FREE char *suite = text_format(
+        "%s%s%s", group->devices->name.text, others ? phrase(" and %zu more", others).text : "",
+        group->diff.older.predicted || group->diff.newer.predicted ? " (predicted)" : "");
+    if (groups->of_one_pair)
+        add_pair_heading(document, group);
+    else
+        add_group_heading(document, group, conclusion);
+    json_t *json = diff_add_to_document(document, &group->diff, groups->strict, suite);
+    json_t *devices = json_array();
+    FOR_EACH (device, group->devices, group->device_count)
+        json_array_append_new(devices,
+                              json_pack("{so so so}", "device", json_text(device->name.text), "old",
+                                        json_text(device->older_path), "new",
+                                        json_text(device->newer_path)));
+    json_object_set_new(json, "against", json_text_or_null(group->against));
+    json_object_set_new(json, "devices", devices);
+    document->conclusion = conclusion_worse(document->conclusion, conclusion);
+    return json;
+}
+
+static json_t *add_unpaired(const DeviceGroup *unpaired, Document *document)
+{
+    Table table = {.alignment = "l"};
+    json_t *list = json_array();
+    FOR_EACH (device, unpaired->devices, unpaired->device_count) {
+        bool is_new = device->newer_path != NULL;
+        const char *path = is_new ? device->newer_path : device->older_path;
+        Conclusion conclusion = is_new ? CONCLUSION_PASS : CONCLUSION_INCOMPLETE;
+        AUTO_FREE char *line = text_format("%s (%s): %s", device->name.text, path,
+                                           is_new ? "has no older run" : "no longer measured");
+        table_add(&table, line);
+        document_add_case(document, "without a partner", device->name.text, conclusion, line)
+            ->skipped = is_new;
+        document->conclusion = conclusion_worse(document->conclusion, conclusion);
+        json_array_append_new(list,
+                              json_pack("{so so ss}", "device", json_text(device->name.text),
+                                        "file", json_text(path), "side", is_new ? "new" : "old"));
+    }
+    document_add_section(document, "Without a partner", SECTION_LINES, table);
+    return list;
+}
+
+static json_t *add_unused_waivers(const Waivers *waivers, Document *document)
+{
+    Table table = {.alignment = "l"};
+    json_t *lines = json_array();
+    for (size_t i = 0; i < waivers->count; i++) {
+        if (waivers->list[i].used)
+            continue;
+        table_add(&table, phrase("line %zu matches no change", waivers->list[i].line).text);
+        json_array_append_new(lines, json_integer((json_int_t)waivers->list[i].line));
+    }
+    document_add_section(document, "Unused waivers", SECTION_LINES, table);
+    return lines;
+}
+
+void device_groups_describe(const DeviceGroups *groups, Document *document)
+{
+    json_t *list = json_array();
+    for (int conclusion = CONCLUSION_FAIL; conclusion >= CONCLUSION_PASS; conclusion--)
+        FOR_EACH (group, groups->list, groups->count)
+            if (diff_conclusion(&group->diff, groups->strict) == (Conclusion)conclusion)
+                json_array_append_new(list, add_group(groups, group, document));
+    json_t *unpaired = add_unpaired(&groups->unpaired, document);
+    json_t *unused = add_unused_waivers(&groups->waivers, document);
+    document->all_pictures_command = "shmoo diff --format html";
+    document->json =
+        json_pack("{ss so so so}", "result", conclusion_name(document->conclusion), "comparisons",
+                  list, "unpaired", unpaired, "unused_waiver_lines", unused);
+}
+
+static void release_group(DeviceGroup *group)
+{
+    FOR_EACH (device, group->devices, group->device_count) {
+        free(device->older_path);
+        free(device->newer_path);
+    }
+    diff_release(&group->diff);
+    free(group->against);
+    free(group->devices);
+}
+
+void device_groups_release(DeviceGroups *groups)
+{
+    FOR_EACH (group, groups->list, groups->count)
+        release_group(group);
+    release_group(&groups->unpaired);
+    free(groups->list);
+    waivers_release(&groups->waivers);
+}

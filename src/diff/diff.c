@@ -1,0 +1,97 @@
+#include "diff/diff.h"
+
+#include "diff/compare_parts.h"
+
+/* A part that `other` lacks. If it lacks the whole probe, that is said once. */
+static void add_unpaired(Diff *diff, ChangeKind kind, const Label *label, const Results *other)
+{
+    Label whole = {label->probe, "*"};
+    PartDiff at = part_diff_begin(
+        diff, NULL, results_have_probe(other, label->probe) ? label : &whole, diff->newer.api);
+    Phrase id = label_id(at.label);
+    FOR_EACH (change, diff->changes, diff->change_count)
+        if (change->kind == kind && change->count == 0 && text_equal(change->id.text, id.text))
+            return;
+    part_diff_entry(&at, kind, NO_STATE, NO_STATE);
+}
+
+static void add_all_unpaired(Diff *diff, ChangeKind kind, const Results *results,
+                             const Results *other)
+{
+    FOR_EACH (part, results->parts, results->part_count)
+        if (part->kind != PART_OMISSION && !results_find(other, part->kind, &part->label))
+            add_unpaired(diff, kind, &part->label, other);
+}
+
+static void compare_pairs(Diff *diff, const Results *older, const Results *newer)
+{
+    /* An edge says in one line what a plane says in many, so edges come first. */
+    static const PartKind kinds[] = {PART_EDGE, PART_SWEEP, PART_OBSERVATION};
+    ModelPair models = model_pair_of(older, newer);
+    FOR_EACH (kind, kinds, COUNT_OF(kinds)) {
+        FOR_EACH_PART (part, newer, *kind) {
+            PartDiff at =
+                part_diff_begin(diff, &models, &part->label, part_api(part, &newer->setup));
+            compare_parts(&at, results_find(older, *kind, &part->label), part);
+        }
+    }
+}
+
+static State completeness(const Results *results)
+{
+    return state_of_word(results->complete ? "complete" : "incomplete");
+}
+
+static void check_whole_runs(Diff *diff, const Results *older, const Results *newer)
+{
+    PartDiff at = part_diff_begin(diff, NULL, &(Label){"run", "all"}, newer->setup.api);
+    if (newer->setup.predicted && !older->setup.predicted)
+        part_diff_entry(&at, CHANGE_MISSING, state_of_word("measured"), state_of_word("predicted"));
+    if (!older->complete || !newer->complete)
+        part_diff_entry(&at, CHANGE_MISSING, completeness(older), completeness(newer));
+}
+
+static bool only_runtime_errors(const Diff *diff, const Results *older, const Results *newer)
+{
+    bool driver_asked = false;
+    FOR_EACH (part, newer->parts, newer->part_count)
+        driver_asked |= part->api == API_DRIVER && results_find(older, part->kind, &part->label);
+    size_t by_api[API_COUNT] = {0};
+    FOR_EACH (change, diff->changes, diff->change_count)
+        by_api[change->api] += change->kind == CHANGE_ERROR;
+    return driver_asked && older->setup.api == newer->setup.api && by_api[API_RUNTIME] > 0 &&
+           by_api[API_DRIVER] == 0;
+}
+
+Diff diff_results(const Results *older, const Results *newer)
+{
+    Diff diff = {.older = older->setup, .newer = newer->setup};
+    check_whole_runs(&diff, older, newer);
+    compare_pairs(&diff, older, newer);
+    add_all_unpaired(&diff, CHANGE_MISSING, older, newer);
+    add_all_unpaired(&diff, CHANGE_ADDED, newer, older);
+    diff.only_runtime_errors = only_runtime_errors(&diff, older, newer);
+    return diff;
+}
+
+void diff_release(Diff *diff)
+{
+    free(diff->changes);
+}
+
+Conclusion diff_conclusion(const Diff *diff, bool strict)
+{
+    Conclusion conclusion = CONCLUSION_PASS;
+    for (size_t i = 0; i < diff->change_count; i++)
+        conclusion = conclusion_worse(conclusion, change_conclusion(&diff->changes[i], strict));
+    return conclusion;
+}
+
+bool diff_edge_changed(const ModelPair *models, const Edge *older, const Edge *newer)
+{
+    Diff diff = {0};
+    compare_parts(&(PartDiff){&diff, models, &newer->label}, older, newer);
+    bool changed = diff_conclusion(&diff, true) == CONCLUSION_FAIL;
+    diff_release(&diff);
+    return changed;
+}

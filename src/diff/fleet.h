@@ -1,0 +1,34 @@
+/* Many devices at once: each is held against the commonest behaviour among GPUs of its kind. Files
+ * are read one at a time, so memory does not grow with the fleet. */
+#pragma once
+
+#include "diff/diff.h"
+#include "diff/pairing.h"
+
+/* For each cell of one sweep: how many devices tried it, and on how many it works. */
+typedef struct {
+    int32_t *tried, *works;
+} Composite;
+
+typedef struct {
+    Phrase name; /* the GPU's name, which includes a MIG profile, and its SM count */
+    size_t device_count;
+    const char *reference_path;
+    Results reference;
+    const Sweep *sweeps;   /* the reference's */
+    Composite *composites; /* one for each */
+    size_t sweep_count;
+} GpuKind;
+
+typedef struct {
+    GpuKind *kinds;
+    size_t kind_count;
+} Fleet;
+
+/* Is given each device's difference from its kind's reference, and takes it over. */
+typedef void FleetVisitor(void *context, const GpuKind *kind, const char *path, Diff diff);
+
+/* Release the fleet either way. */
+bool fleet_compare(const Paths *paths, Fleet *fleet, FleetVisitor *visit, void *context,
+                   Error *error);
+void fleet_release(Fleet *fleet);

@@ -1,0 +1,83 @@
+#include "diff/overlay.h"
+
+#include "base/memory.h"
+
+#include <string.h>
+
+enum {
+    INK_WORKS,
+    INK_FAILS,
+    INK_NEITHER,
+    INK_ADDED,
+    INK_MEMORY,
+    INK_FLAKE,
+    INK_GAINED,
+    INK_MISSING,
+    INK_ERROR,
+    INK_LOST,
+    INK_FAULT,
+};
+
+/* From the least to the most serious. */
+static const Ink inks[] = {
+    {'.', "works in both", "#dcecf6", TONE_GOOD},
+    {'#', "fails in both", "#b4b4b4", TONE_NEUTRAL},
+    {'-', "skipped in both", "#ffffff", TONE_NEUTRAL},
+    {'a', "newly measured", "#56b4e9", TONE_NEUTRAL},
+    {'m', "differs by free memory", "#8c5a2b", TONE_NEUTRAL},
+    {'f', "flake", "#cc79a7", TONE_ALARM},
+    {'G', "gained", "#0072b2", TONE_ALARM},
+    {'M', "no longer measured", "#f0e442", TONE_BAD},
+    {'E', "error changed", "#e69f00", TONE_ALARM},
+    {'L', "lost", "#cc3311", TONE_ALARM},
+    {'X', "wrong, crashed or hung", "#000000", TONE_ALARM},
+};
+static const uint8_t change_inks[CHANGE_COUNT] = {
+    [CHANGE_ADDED] = INK_ADDED,   [CHANGE_MEMORY] = INK_MEMORY,   [CHANGE_FLAKE] = INK_FLAKE,
+    [CHANGE_GAINED] = INK_GAINED, [CHANGE_MISSING] = INK_MISSING, [CHANGE_ERROR] = INK_ERROR,
+    [CHANGE_LOST] = INK_LOST,     [CHANGE_FAULT] = INK_FAULT};
+
+static uint8_t unchanged_ink(Cell cell)
+{
+    if (cell.outcome == OUTCOME_SKIPPED)
+        return INK_NEITHER;
+    return cell_works(cell) ? INK_WORKS : INK_FAILS;
+}
+
+static void paint(const Picture *picture, size_t first, size_t count, uint8_t *row)
+{
+    const Overlay *overlay = picture->source;
+    const Sweep *newer = picture->sweep;
+    const Sweep *older = results_find(&overlay->older, PART_SWEEP, &newer->label);
+    picture_paint_cells(newer, first, count, row, unchanged_ink);
+    Stretch stretch = {.first = first};
+    while (compare_cells_next(&overlay->models, older, newer, first + count, &stretch))
+        memset(row + stretch.first - first, change_inks[stretch.kind], stretch.count);
+}
+
+void overlay_add_pictures(Pictures *pictures, const Overlay *overlay)
+{
+    const Results *newer = &overlay->newer;
+    FOR_EACH_PART (sweep, newer, PART_SWEEP) {
+        const Sweep *older = results_find(&overlay->older, PART_SWEEP, &sweep->label);
+        if (!older || !part_comparable(older, sweep))
+            continue;
+        Picture picture = {
+            .sweep = sweep,
+            .headline = phrase("Old: %s", setup_brief(&overlay->older.setup).text),
+            .toolchain = phrase("New: %s", setup_brief(&newer->setup).text),
+            .reading = "Pale and grey cells did the same in both runs; a colour marks a change.",
+            .inks = inks,
+            .ink_count = COUNT_OF(inks),
+            .paint = paint,
+            .source = overlay,
+        };
+        size_t plane_size = sweep_extent(sweep, 0) * sweep_extent(sweep, 1);
+        for (; picture.plane < sweep_extent(sweep, 2); picture.plane++) {
+            Stretch stretch = {.first = picture.plane * plane_size};
+            if (compare_cells_next(&overlay->models, older, sweep, stretch.first + plane_size,
+                                   &stretch))
+                *ARRAY_PUSH(pictures->list, pictures->count) = picture;
+        }
+    }
+}

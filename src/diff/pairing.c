@@ -1,0 +1,114 @@
+#include "diff/pairing.h"
+
+#include "base/file.h"
+#include "base/memory.h"
+#include "results/store.h"
+
+#include <fts.h>
+#include <string.h>
+
+static int by_name(const FTSENT **a, const FTSENT **b)
+{
+    return strverscmp((*a)->fts_name, (*b)->fts_name);
+}
+
+static bool is_results_file(const FTSENT *entry)
+{
+    const char *dot = strrchr(entry->fts_name, '.');
+    return entry->fts_info != FTS_D && entry->fts_info != FTS_DP && entry->fts_name[0] != '.' &&
+           dot && strcasecmp(dot, ".json") == 0;
+}
+
+bool paths_add(Paths *paths, const char *path, Error *error)
+{
+    if (!file_is_folder(path)) {
+        *ARRAY_PUSH(paths->list, paths->count) = text_copy(path);
+        return true;
+    }
+    size_t before = paths->count;
+    FTS *walk = memory_require(fts_open((char *[]){(char *)path, NULL}, FTS_LOGICAL, by_name));
+    for (const FTSENT *entry; (entry = fts_read(walk));) {
+        if (entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR)
+            error_set(error, ERROR_INPUT, "cannot read %s: %s", entry->fts_path,
+                      strerror(entry->fts_errno));
+        else if (is_results_file(entry))
+            *ARRAY_PUSH(paths->list, paths->count) = text_copy(entry->fts_path);
+    }
+    fts_close(walk);
+    return error->kind == ERROR_NONE &&
+           (paths->count > before || FAIL_INPUT(error, "%s holds no results files (*.json)", path));
+}
+
+void paths_release(Paths *paths)
+{
+    for (size_t i = 0; i < paths->count; i++)
+        free(paths->list[i]);
+    free(paths->list);
+}
+
+/* All that pairing needs of a file. */
+typedef struct {
+    Phrase by_uuid, by_index;
+    const char *path;
+    const char *partner;
+} Identity;
+
+static bool identify(const Paths *paths, Identity *identities, Error *error)
+{
+    for (size_t i = 0; i < paths->count; i++) {
+        Results results;
+        if (!results_load(paths->list[i], &results, error))
+            return false;
+        identities[i] = (Identity){phrase("%s %s", results.setup.device.uuid, results.setup.host),
+                                   setup_device_name(&results.setup), paths->list[i]};
+        results_release(&results);
+        for (size_t earlier = 0; earlier < i; earlier++)
+            if (text_equal(identities[earlier].by_uuid.text, identities[i].by_uuid.text))
+                return FAIL_INPUT(error, "%s and %s both record %s; keep one in that folder",
+                                  paths->list[earlier], paths->list[i],
+                                  identities[i].by_index.text);
+    }
+    return true;
+}
+
+static void match(Identity *older, size_t old_count, Identity *newer, size_t new_count,
+                  bool by_uuid)
+{
+    for (Identity *after = newer; after < newer + new_count; after++) {
+        for (Identity *before = older; !after->partner && before < older + old_count; before++) {
+            bool same = by_uuid ? text_equal(before->by_uuid.text, after->by_uuid.text)
+                                : text_equal(before->by_index.text, after->by_index.text);
+            if (same && !before->partner) {
+                before->partner = after->path;
+                after->partner = before->path;
+            }
+        }
+    }
+}
+
+bool pairs_make(const Paths *older, const Paths *newer, Pair **pairs, size_t *count, Error *error)
+{
+    AUTO_FREE Identity *before = memory_zeroed(older->count, sizeof *before);
+    AUTO_FREE Identity *after = memory_zeroed(newer->count, sizeof *after);
+    *pairs = NULL;
+    *count = 0;
+    if (!identify(older, before, error) || !identify(newer, after, error))
+        return false;
+    match(before, older->count, after, newer->count, true);
+    match(before, older->count, after, newer->count, false);
+    for (size_t i = 0; i < newer->count; i++)
+        *ARRAY_PUSH(*pairs, *count) =
+            (Pair){after[i].partner, after[i].path, text_copy(after[i].by_index.text)};
+    for (size_t i = 0; i < older->count; i++)
+        if (!before[i].partner)
+            *ARRAY_PUSH(*pairs, *count) =
+                (Pair){before[i].path, NULL, text_copy(before[i].by_index.text)};
+    return true;
+}
+
+void pairs_release(Pair *pairs, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        free(pairs[i].device);
+    free(pairs);
+}

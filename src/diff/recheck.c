@@ -1,0 +1,138 @@
+#include "diff/recheck.h"
+
+#include "base/memory.h"
+#include "diff/diff.h"
+#include "sweep/search.h"
+
+typedef struct {
+    ModelPair models;
+    Backend *backend;
+    bool renewed;
+    Error *error;
+} Recheck;
+
+static Backend *fresh_backend(Recheck *recheck)
+{
+    if (!recheck->renewed && recheck->backend->renew)
+        recheck->backend->renew(recheck->backend);
+    recheck->renewed = true;
+    return recheck->backend;
+}
+
+/* Without its own remark, the known truncation would pass for a fault. */
+static void mark_flaky(Cell *cell)
+{
+    if (cell->remark != REMARK_TRUNCATED)
+        cell->remark = REMARK_FLAKY;
+}
+
+static Cell settle(const Recheck *recheck, const Launch *launch, Cell older, Cell first,
+                   Cell second)
+{
+    if (second.outcome == OUTCOME_SKIPPED)
+        return first;
+    Cell kept = cell_is_fault(first) ? first : second;
+    if (!change_is_behaviour(compare_cells(&recheck->models, launch, older, second)))
+        mark_flaky(&kept);
+    return kept;
+}
+
+static bool retry_stretch(Recheck *recheck, const Sweep *sweep, const Stretch *stretch,
+                          CellRuns *settled)
+{
+    AUTO_FREE Launch *launches = memory_zeroed(stretch->count, sizeof *launches);
+    AUTO_FREE Cell *cells = memory_zeroed(stretch->count, sizeof *cells);
+    for (size_t i = 0; i < stretch->count; i++)
+        launches[i] = sweep_launch(sweep, stretch->first + i);
+    Backend *backend = fresh_backend(recheck);
+    bool ran = backend->run(backend, &(Batch){launches, cells, stretch->count, sweep->budget},
+                            recheck->error);
+    for (size_t i = 0; i < stretch->count; i++)
+        cell_runs_append(
+            settled, settle(recheck, &launches[i], stretch->older, stretch->newer, cells[i]), 1);
+    return ran;
+}
+
+static void copy_up_to(CellRuns *copy, const CellRuns *cells, size_t end)
+{
+    for (size_t at; (at = cell_runs_count(copy)) < end;) {
+        const Run *run = cell_runs_find(cells, at);
+        cell_runs_append(copy, run->cell, (run->end < end ? run->end : end) - at);
+    }
+}
+
+static bool recheck_sweep(Recheck *recheck, const Sweep *older, Sweep *newer)
+{
+    CellRuns settled = {0};
+    Stretch stretch = {0};
+    bool running = true;
+    while (running &&
+           compare_cells_next(&recheck->models, older, newer, sweep_size(newer), &stretch)) {
+        if (!change_is_behaviour(stretch.kind))
+            continue;
+        stretch.count = stretch.count < BATCH_LIMIT ? stretch.count : BATCH_LIMIT;
+        copy_up_to(&settled, &newer->cells, stretch.first);
+        running = retry_stretch(recheck, newer, &stretch, &settled);
+    }
+    copy_up_to(&settled, &newer->cells, sweep_size(newer));
+    cell_runs_release(&newer->cells);
+    newer->cells = settled;
+    return running;
+}
+
+static bool has_fault(const Edge *edge)
+{
+    for (size_t i = 0; i < edge->trial_count; i++)
+        if (cell_is_fault(edge->trials[i].cell))
+            return true;
+    return false;
+}
+
+static bool recheck_edge(Recheck *recheck, const Edge *older, Edge *newer)
+{
+    if (!diff_edge_changed(&recheck->models, older, newer))
+        return true;
+    Edge again = edge_without_trials(newer);
+    again.label = newer->label;
+    bool ran = search_edge(&again, &recheck->models.newer, fresh_backend(recheck), recheck->error);
+    if (!ran || has_fault(newer) || edge_finding(&again).state == EDGE_UNTESTED) {
+        free(again.trials);
+        return ran;
+    }
+    bool recovered = !diff_edge_changed(&recheck->models, older, &again);
+    for (size_t i = 0; recovered && i < again.trial_count; i++) {
+        const Trial *first = edge_trial(newer, again.trials[i].value);
+        if (first && !cell_equal(first->cell, again.trials[i].cell))
+            mark_flaky(&again.trials[i].cell);
+    }
+    free(newer->trials);
+    *newer = again;
+    return true;
+}
+
+static bool recheck_observation(Recheck *recheck, const Observation *older, Observation *newer)
+{
+    Cell first = newer->detail.cell;
+    if (!change_is_behaviour(
+            compare_cells(&recheck->models, &newer->base, older->detail.cell, first)))
+        return true;
+    Backend *backend = fresh_backend(recheck);
+    bool ran = backend->inspect(backend, &newer->base, part_api(newer, &backend->setup),
+                                &newer->detail, recheck->error);
+    newer->detail.cell =
+        settle(recheck, &newer->base, older->detail.cell, first, newer->detail.cell);
+    return ran;
+}
+
+bool recheck_changes(const Results *baseline, Results *results, Backend *backend, Error *error)
+{
+    Recheck recheck = {model_pair_of(baseline, results), backend, false, error};
+    static bool (*const methods[PART_OMISSION])(Recheck *, const Part *, Part *) = {
+        recheck_sweep, recheck_edge, recheck_observation};
+    bool running = true;
+    FOR_EACH (part, results->parts, results->part_count)
+        if (running && part->kind != PART_OMISSION)
+            running = methods[part->kind](&recheck, &baseline->parts[part - results->parts], part);
+    results->complete = results->complete && running;
+    return running;
+}

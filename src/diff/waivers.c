@@ -1,0 +1,102 @@
+#include "diff/waivers.h"
+
+#include "base/file.h"
+#include "base/memory.h"
+
+#include <ctype.h>
+#include <fnmatch.h>
+#include <string.h>
+
+enum {
+    WAIVERS_LIMIT_BYTES = 1 << 20
+};
+
+static bool matches(const char *pattern, const char *word)
+{
+    return !pattern || fnmatch(pattern, word, 0) == 0;
+}
+
+static bool names_a_kind(const char *pattern)
+{
+    for (int kind = 0; kind < CHANGE_COUNT; kind++)
+        if (matches(pattern, change_types[kind].name))
+            return true;
+    return false;
+}
+
+static bool parse_line(char *line, size_t number, Waivers *waivers, Error *error)
+{
+    Waiver waiver = {.line = number};
+    size_t count = 0;
+    char *rest;
+    line[strcspn(line, "#")] = '\0';
+    for (const char *at = line; *at; at++)
+        if (!isascii((unsigned char)*at))
+            return FAIL_INPUT(error,
+                              "a character is not ASCII; is it a no-break space or a curly quote?");
+    for (char *word = strtok_r(line, " \t", &rest); word; word = strtok_r(NULL, " \t", &rest))
+        if (count++ < COUNT_OF(waiver.words))
+            waiver.words[count - 1] = word;
+    if (count == 0)
+        return true;
+    if (count != 2 && count != 4)
+        return FAIL_INPUT(error,
+                          "a waiver is KIND PART, or KIND PART FROM TO, with spaces between");
+    if (!names_a_kind(waiver.words[0]))
+        return FAIL_INPUT(error,
+                          "'%s' is not a kind of change: edge, hole, lost, gained, error, fault, "
+                          "missing or incomparable",
+                          waiver.words[0]);
+    *ARRAY_PUSH(waivers->list, waivers->count) = waiver;
+    return true;
+}
+
+bool waivers_load(const char *path, Waivers *waivers, Error *error)
+{
+    *waivers = (Waivers){0};
+    Bytes text = {0};
+    if (path && !file_read_text(path, WAIVERS_LIMIT_BYTES, &text, error))
+        return false;
+    waivers->text = text.data;
+    char *rest = text.data;
+    for (size_t number = 1; rest; number++) {
+        /* A line ends in LF, CRLF or CR. */
+        char *line = rest;
+        char *end = line + strcspn(line, "\r\n");
+        rest = *end ? end + 1 + (end[0] == '\r' && end[1] == '\n') : NULL;
+        *end = '\0';
+        if (!parse_line(line, number, waivers, error))
+            return FAIL_WITHIN(error, "%s, line %zu", path, number);
+    }
+    return true;
+}
+
+void waivers_apply(Waivers *waivers, Diff *diff)
+{
+    for (size_t i = 0; i < diff->change_count; i++) {
+        Change *change = &diff->changes[i];
+        for (size_t at = 0; at < waivers->count; at++) {
+            Waiver *waiver = &waivers->list[at];
+            if (matches(waiver->words[0], change_types[change->kind].name) &&
+                matches(waiver->words[1], change->id.text) &&
+                matches(waiver->words[2], state_word(change->from).text) &&
+                matches(waiver->words[3], state_word(change->to).text))
+                change->waived = waiver->used = true;
+        }
+    }
+}
+
+void waivers_release(Waivers *waivers)
+{
+    free(waivers->text);
+    free(waivers->list);
+}
+
+Phrase waiver_line(const Change *change)
+{
+    const char *kind = change_types[change->kind].name;
+    if (change->from.type == STATE_NONE)
+        return phrase("%s %s", kind, change->id.text);
+    return phrase("%s %s %s %s", kind, change->id.text, state_word(change->from).text,
+                  state_word(change->to).text);
+}

@@ -1,0 +1,181 @@
+#include "diff/wording.h"
+
+#include "base/json.h"
+#include "base/memory.h"
+#include "diff/compare_setups.h"
+#include "diff/waivers.h"
+#include "explain/repro.h"
+#include "launch/codes.h"
+#include "launch/flags.h"
+
+/* Such as "error 701 (cudaErrorLaunchOutOfResources) at launch". */
+static Phrase spell_out(State state, Api api)
+{
+    Cell cell = state.cell;
+    const char *stage = stage_names[cell.stage];
+    Phrase error = phrase("error %d (%s)", cell.error, code_name(cell.error, api).text);
+    if (cell.outcome == OUTCOME_REJECTED)
+        return phrase("%s at %s", cell.error ? error.text : "rejected", stage);
+    return cell.error ? phrase("%s with %s", outcome_names[cell.outcome], error.text)
+                      : state_word(state);
+}
+
+static Phrase causes_text(uint32_t causes)
+{
+    Phrase text = {""};
+    for (int cause = CAUSE_NONE + 1; cause < CAUSE_COUNT; cause++)
+        if (causes >> cause & 1)
+            text = phrase("%s%s%s", text.text, *text.text ? ", " : "; ", cause_names[cause]);
+    return text;
+}
+
+static bool is_move(const Change *change)
+{
+    return change->kind == CHANGE_EDGE_DOWN || change->kind == CHANGE_EDGE_UP;
+}
+
+static bool has_repro(const Change *change)
+{
+    return change->count > 0 && change_is_behaviour(change->kind);
+}
+
+/* What several changes have in common. */
+static Phrase summary_of(const Change *change)
+{
+    if (change->kind == CHANGE_FLAKE || change->from.type == STATE_NONE)
+        return (Phrase){""};
+    if (state_equal(change->from, change->to) && change->kind == CHANGE_FAULT)
+        return phrase("%s, as before", spell_out(change->to, change->api).text);
+    return phrase("%s %s to %s", is_move(change) ? "moved from" : "from",
+                  spell_out(change->from, change->api).text,
+                  spell_out(change->to, change->api).text);
+}
+
+static bool belong_together(const Change *a, const Change *b)
+{
+    return a->kind == b->kind && a->waived == b->waived && a->api == b->api &&
+           state_equal(a->from, b->from) && state_equal(a->to, b->to) && (a == b || !is_move(a));
+}
+
+/* Describes `first` and every later change that is the same but for its part. */
+static char *group_text(const Diff *diff, const Change *first)
+{
+    enum {
+        PARTS_TO_A_LINE = 4
+    };
+    Bytes parts;
+    FILE *out = text_stream(&parts);
+    size_t count = 0;
+    size_t launches = 0;
+    uint32_t causes = 0;
+    for (const Change *change = first; change < diff->changes + diff->change_count; change++) {
+        if (!belong_together(first, change))
+            continue;
+        const char *separator = count % PARTS_TO_A_LINE ? ", " : ",\n";
+        fprintf(out, "%s%s", count++ ? separator : "", change->id.text);
+        launches += change->count;
+        causes |= change->causes;
+    }
+    fclose(out);
+
+    Phrase summary = summary_of(first);
+    Phrase amount = {""};
+    if (launches && !is_move(first))
+        amount = phrase(" (%s%s)", text_launches(launches).text, causes_text(causes).text);
+    AUTO_FREE char *repro =
+        has_repro(first) ? repro_command(&first->example, &diff->newer, first->api) : NULL;
+    AUTO_FREE char *where = parts.data;
+    AUTO_FREE char *text =
+        count == 1 || !*summary.text
+            ? text_format("%s%s%s%s", where, *summary.text ? ": " : "", summary.text, amount.text)
+            : text_format("%s%s\nin %s", summary.text, amount.text, where);
+    return repro ? text_format("%s\n%s", text, repro) : text_copy(text);
+}
+
+static bool starts_group(const Diff *diff, const Change *change)
+{
+    for (const Change *earlier = diff->changes; earlier < change; earlier++)
+        if (belong_together(earlier, change))
+            return false;
+    return true;
+}
+
+static void add_kind(Document *document, const Diff *diff, const Change *like, bool strict,
+                     const char *suite)
+{
+    Table table = {.alignment = "l"};
+    Conclusion conclusion = change_conclusion(like, strict);
+    for (size_t i = 0; i < diff->change_count; i++) {
+        const Change *change = &diff->changes[i];
+        if (change->kind != like->kind || change->waived != like->waived ||
+            !starts_group(diff, change))
+            continue;
+        AUTO_FREE char *text = group_text(diff, change);
+        table_add(&table, text);
+        document_add_case(document, suite, waiver_line(change).text, conclusion, text)->skipped =
+            like->waived;
+    }
+    const ChangeType *type = &change_types[like->kind];
+    Phrase heading =
+        phrase("%s (%s)", type->heading, like->waived ? "waived" : severity_names[type->severity]);
+    document_add_section(document, heading.text,
+                         conclusion == CONCLUSION_FAIL ? SECTION_ALARM : SECTION_LINES, table);
+}
+
+static json_t *change_to_json(const Change *change, const Setup *setup)
+{
+    const ChangeType *type = &change_types[change->kind];
+    AUTO_FREE char *flags = change->count ? flags_text(&change->example) : NULL;
+    AUTO_FREE char *repro =
+        has_repro(change) ? repro_command(&change->example, setup, change->api) : NULL;
+    return json_pack("{ss ss so so so sI ss? ss? sb so}", "kind", type->name, "severity",
+                     severity_names[type->severity], "id", json_text(change->id.text), "from",
+                     json_text_or_null(state_word(change->from).text), "to",
+                     json_text_or_null(state_word(change->to).text), "count",
+                     (json_int_t)change->count, "launch", flags, "repro", repro, "waived",
+                     change->waived, "waiver", json_text(waiver_line(change).text));
+}
+
+static json_t *add_setup(Document *document, const Diff *diff)
+{
+    size_t count;
+    AUTO_FREE SetupChange *changes = setup_diff(&diff->older, &diff->newer, &count);
+    json_t *list = json_array();
+    Table table = {.alignment = "lll"};
+    if (count == 0)
+        document_add_line(document, "Set-up", SECTION_LINES, "No difference.");
+    else
+        TABLE_ROW(&table, "differs", "old", "new");
+    for (size_t i = 0; i < count; i++) {
+        TABLE_ROW(&table, changes[i].what, changes[i].older.text, changes[i].newer.text);
+        json_array_append_new(list, json_pack("{ss so so}", "what", changes[i].what, "old",
+                                              json_text(changes[i].older.text), "new",
+                                              json_text(changes[i].newer.text)));
+    }
+    document_add_section(document, "Set-up", SECTION_TABLE, table);
+    return list;
+}
+
+json_t *diff_add_to_document(Document *document, const Diff *diff, bool strict, const char *suite)
+{
+    json_t *setup = add_setup(document, diff);
+    if (diff->change_count == 0) {
+        document_add_line(document, "Behaviour", SECTION_LINES, "No difference.");
+        document_add_case(document, suite, "behaviour", CONCLUSION_PASS, "No difference.");
+    }
+    for (int waived = 0; waived <= 1; waived++)
+        for (int kind = 0; kind < CHANGE_COUNT; kind++)
+            add_kind(document, diff, &(Change){.kind = (ChangeKind)kind, .waived = waived}, strict,
+                     suite);
+    Phrase suspect = setup_diff_suspect(diff);
+    if (*suspect.text)
+        document_add_line(document, "Likely cause", SECTION_LINES, suspect.text);
+
+    json_t *changes = json_array();
+    for (size_t i = 0; i < diff->change_count; i++)
+        json_array_append_new(changes, change_to_json(&diff->changes[i], &diff->newer));
+    return json_pack("{ss ss ss so so so}", "result",
+                     conclusion_name(diff_conclusion(diff, strict)), "old_source",
+                     setup_source(&diff->older), "new_source", setup_source(&diff->newer), "setup",
+                     setup, "changes", changes, "suspect", json_text_or_null(suspect.text));
+}

@@ -1,0 +1,200 @@
+#include "explain/explain.h"
+
+#include "base/memory.h"
+#include "launch/rounding.h"
+#include "model/predict.h"
+#include "sweep/search.h"
+
+enum {
+    /* A launch with 256 was reported to fail on a 1.3 part, and one with 232 to work. */
+    SAFE_FIRST_GENERATION_PARAM_BYTES = 240
+};
+
+static void warn(Explanation *explanation, Phrase warning)
+{
+    *ARRAY_PUSH(explanation->warnings, explanation->warning_count) = warning;
+}
+
+static void collect_violations(Explanation *explanation)
+{
+    Violations all;
+    rules_check(&explanation->model, &explanation->launch, &all);
+    for (size_t i = 0; i < all.count; i++) {
+        const Violation *violation = &all.list[i];
+        if (violation->certainty == CERTAINTY_POSSIBLE)
+            warn(explanation,
+                 phrase("It is near a %s limit that differs from GPU to GPU, so it may fail.",
+                        cause_names[violation->rule->cause]));
+        else
+            explanation->violations.list[explanation->violations.count++] = *violation;
+    }
+}
+
+static bool breaks(const Explanation *explanation, Cause cause)
+{
+    for (size_t i = 0; i < explanation->violations.count; i++)
+        if (explanation->violations.list[i].rule->cause == cause)
+            return true;
+    return false;
+}
+
+/* A grid that would make a useful block may have been meant as one. */
+static void suspect_swap(Explanation *explanation)
+{
+    Launch swapped = explanation->launch;
+    swapped.block = explanation->launch.grid;
+    swapped.grid = explanation->launch.block;
+    if (shape_volume(swapped.block) < WARP_THREADS ||
+        !cell_works(model_predict(&explanation->model, &swapped)))
+        return;
+    warn(explanation,
+         phrase("Grid and block may be swapped: the launch works the other way round."));
+    *ARRAY_PUSH(explanation->fixes, explanation->fix_count) =
+        (Fix){swapped, "Swap the two: the order is <<<grid, block>>>."};
+}
+
+static void spot_slips(Explanation *explanation)
+{
+    const Model *model = &explanation->model;
+    const Launch *launch = &explanation->launch;
+    if (breaks(explanation, CAUSE_BLOCK_THREADS) || breaks(explanation, CAUSE_BLOCK_DIM) ||
+        breaks(explanation, CAUSE_REGISTERS) || breaks(explanation, CAUSE_LAUNCH_BOUNDS))
+        suspect_swap(explanation);
+    if (rules_suspect_double_shared(launch))
+        warn(explanation,
+             phrase("The dynamic shared size equals the static size. Static arrays are counted "
+                    "already, so passing their size again at launch takes it twice."));
+    if (explanation->predicted.remark == REMARK_TRUNCATED)
+        warn(explanation,
+             phrase("The runtime gives no error, but cuts the dynamic shared size to %ld bytes.",
+                    launch_truncate_shared(launch->dynamic_shared_bytes)));
+    int64_t per_sm = occupancy_of(model, launch).blocks;
+    if (launch->cooperative && !rules_can_judge(model, launch) && per_sm > 0)
+        warn(explanation, phrase("An SM holds %ld of these blocks, so this cooperative launch "
+                                 "FAILS on a GPU with fewer than %ld SMs; give --sms.",
+                                 per_sm, number_divide_up(shape_volume(launch->grid), per_sm)));
+    int64_t reserved = rules_reservation_bytes(model, launch);
+    if (reserved > 0)
+        warn(explanation,
+             phrase("The frame reserves %ld MiB, a stack for every resident thread whatever the "
+                    "grid; a smaller grid or block does not help.",
+                    number_divide_up(reserved, MIB)));
+    if (model_is_first_generation(model) &&
+        needs_param_bytes(&launch->kernel) > SAFE_FIRST_GENERATION_PARAM_BYTES)
+        warn(explanation, phrase("On 1.x parts, launches with over %d parameter bytes have failed "
+                                 "although 256 are documented.",
+                                 SAFE_FIRST_GENERATION_PARAM_BYTES));
+}
+
+static void note_unless(Explanation *explanation, bool known, const char *name)
+{
+    if (!known)
+        *ARRAY_PUSH(explanation->not_checked, explanation->not_checked_count) = name;
+}
+
+static void note_unchecked(Explanation *explanation)
+{
+    const Model *model = &explanation->model;
+    const Launch *launch = &explanation->launch;
+    const KernelNeeds *needs = &launch->kernel;
+    FOR_EACH (field, launch_fields, needs->kind == KERNEL_NULL ? 0 : launch_field_count)
+        note_unless(explanation, !field->is_essential || field_is_given(field, launch),
+                    field->name);
+    note_unless(explanation, rules_can_judge(model, launch), "sms");
+    note_unless(explanation,
+                needs->local_bytes <= model->stack_bytes ||
+                    number_or(launch->free_memory_bytes, model->free_memory_bytes) != UNKNOWN,
+                "free-memory");
+}
+
+static void measure_headroom(Explanation *explanation)
+{
+    const Launch *launch = &explanation->launch;
+    FOR_EACH (field, launch_fields, launch_field_count) {
+        if (!field->has_headroom)
+            continue;
+        bool is_replaced = field_is_given(field, launch) && axis_get(field, launch) == UNKNOWN;
+        const Axis *axis = is_replaced ? axis_find(field->replaces) : field;
+        int64_t used = axis_get(axis, launch);
+        if (text_equal(axis->name, "grid.x") && !rules_can_judge(&explanation->model, launch))
+            continue;
+        /* A grid can only grow by whole clusters. */
+        int64_t step = text_equal(axis->name, "grid.x") ? launch_effective_cluster(launch).x : 1;
+        Edge edge = search_predict(&(Edge){.base = *launch,
+                                           .axis = axis,
+                                           .low = number_max(used, 0),
+                                           .high = UINT32_MAX,
+                                           .step = step},
+                                   &explanation->model);
+        *ARRAY_PUSH(explanation->headroom, explanation->headroom_count) =
+            (Headroom){axis, used, edge_last(&edge)};
+        part_release(&edge);
+    }
+}
+
+Explanation explain_launch(const Setup *setup, const Launch *launch)
+{
+    Explanation explanation = {*setup, model_for_setup(setup), *launch};
+    Launch rounded = *launch;
+    /* The model must judge the very kernel that the GPU will be given. */
+    if (!setup->predicted && launch_round_up(&rounded)) {
+        warn(&explanation, phrase("For the stand-in, %s.", remark_texts[REMARK_ROUNDED]));
+        explanation.launch = rounded;
+    }
+    explanation.predicted = model_predict(&explanation.model, &explanation.launch);
+    collect_violations(&explanation);
+    explanation.fixes = fixes_find(&explanation.model, &explanation.launch, &explanation.fix_count);
+    spot_slips(&explanation);
+    note_unchecked(&explanation);
+    if (cell_works(explanation.predicted))
+        measure_headroom(&explanation);
+    return explanation;
+}
+
+bool explain_try(Explanation *explanation, Backend *backend, Error *error)
+{
+    size_t count = explanation->fix_count + 1;
+    AUTO_FREE Launch *launches = memory_zeroed(count, sizeof *launches);
+    Cell *cells = explanation->tried = memory_zeroed(count, sizeof *cells);
+    launches[0] = explanation->launch;
+    for (size_t i = 1; i < count; i++)
+        launches[i] = explanation->fixes[i - 1].launch;
+    bool ran =
+        backend->run(backend, &(Batch){launches, cells, count, {LONGEST_LAUNCH_MS, true}}, error);
+
+    explanation->fix_count = 0;
+    for (size_t i = 1; i < count; i++) {
+        if (!cell_works(cells[i]) && cells[i].outcome != OUTCOME_SKIPPED) {
+            warn(explanation, phrase("A fix that the rules offered is withdrawn: it was %s.",
+                                     cell_text(cells[i]).text));
+            continue;
+        }
+        explanation->fixes[explanation->fix_count++] = explanation->fixes[i - 1];
+        cells[explanation->fix_count] = cells[i];
+    }
+    return ran;
+}
+
+bool explain_is_measured(const Explanation *explanation)
+{
+    return explanation->tried && explanation->tried->outcome != OUTCOME_SKIPPED;
+}
+
+Cell explain_verdict(const Explanation *explanation)
+{
+    return explain_is_measured(explanation) ? *explanation->tried : explanation->predicted;
+}
+
+bool explain_launches(const Explanation *explanation)
+{
+    return cell_works(explain_verdict(explanation));
+}
+
+void explanation_release(Explanation *explanation)
+{
+    free(explanation->warnings);
+    free(explanation->not_checked);
+    free(explanation->headroom);
+    free(explanation->fixes);
+    free(explanation->tried);
+}

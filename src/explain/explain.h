@@ -1,0 +1,44 @@
+/* All that can be said about one launch. */
+#pragma once
+
+#include "launch/axis.h"
+#include "launch/backend.h"
+#include "model/fixes.h"
+#include "model/occupancy.h"
+
+/* How far one value could grow with the rest unchanged. */
+typedef struct {
+    const Axis *axis;
+    int64_t used, most;
+} Headroom;
+
+typedef struct {
+    Setup setup;
+    Model model;
+    Launch launch;
+    Cell predicted;
+    Violations violations; /* without the merely possible ones, which are warnings */
+    Phrase *warnings;
+    size_t warning_count;
+    const char **not_checked;
+    size_t not_checked_count;
+    Fix *fixes;
+    size_t fix_count;
+    Headroom *headroom; /* only for a launch that is predicted to work */
+    size_t headroom_count;
+
+    /* Set by explain_try(): the stand-in's cell, and then one for each fix. */
+    Cell *tried;
+} Explanation;
+
+Explanation explain_launch(const Setup *setup, const Launch *launch);
+
+/* Tries the launch and each fix on generated kernels. Fixes that fail there are withdrawn. */
+bool explain_try(Explanation *explanation, Backend *backend, Error *error);
+
+/* Whether the GPU gave a verdict of its own, which then outranks the model's. */
+bool explain_is_measured(const Explanation *explanation);
+Cell explain_verdict(const Explanation *explanation);
+bool explain_launches(const Explanation *explanation);
+
+void explanation_release(Explanation *explanation);

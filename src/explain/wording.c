@@ -1,0 +1,220 @@
+#include "explain/wording.h"
+
+#include "base/json.h"
+#include "base/memory.h"
+#include "base/table.h"
+#include "launch/codes.h"
+#include "launch/flags.h"
+#include "results/store.h"
+
+#include <string.h>
+
+static bool is_confirmed(const Explanation *explanation, size_t fix)
+{
+    return explanation->tried && cell_works(explanation->tried[fix + 1]);
+}
+
+static Phrase error_text(const Explanation *explanation)
+{
+    Cell cell = explain_verdict(explanation);
+    if (cell.outcome != OUTCOME_REJECTED)
+        return cell_text(cell);
+    if (cell.stage == STAGE_COMPILE)
+        return phrase("a compile error");
+    return phrase("%s at %s", code_text(cell.error, explanation->setup.api).text,
+                  stage_names[cell.stage]);
+}
+
+static Phrase confirmation_text(const Explanation *explanation)
+{
+    Cell tried = *explanation->tried;
+    Cell predicted = explanation->predicted;
+    if (!explain_is_measured(explanation))
+        return phrase("PREDICTED, not measured: the stand-in was %s.", cell_text(tried).text);
+    if (cell_works(tried) != cell_works(predicted))
+        return phrase("The GPU CONTRADICTS the rules, which predict: %s.",
+                      cell_text(predicted).text);
+    if (tried.outcome == OUTCOME_ACCEPTED)
+        return phrase("Confirmed with a stand-in of the same needs; %s.",
+                      remark_texts[REMARK_GRAPH]);
+    return phrase("Confirmed with a stand-in of the same needs. The reasons and figures below are "
+                  "the rules'.");
+}
+
+static bool old_runtimes_differ(const Explanation *explanation)
+{
+    const Violation *first = explanation->violations.list;
+    return explanation->violations.count > 0 && first->rule->old_runtime_error &&
+           explanation->predicted.error == first->rule->error;
+}
+
+static void write_verdict(FILE *out, const Explanation *explanation)
+{
+    AUTO_FREE char *flags = flags_text(&explanation->launch);
+    Setup labelled = explanation->setup;
+    labelled.predicted = !explain_is_measured(explanation);
+    fprintf(out, "%s\nLaunch: %s\n\n", setup_headline(&labelled).text,
+            *flags ? flags : "the smallest");
+    if (explain_launches(explanation))
+        fputs("It launches.\n", out);
+    else
+        fprintf(out, "It FAILS, with %s.\n", error_text(explanation).text);
+    if (explanation->setup.predicted && explanation->setup.api == API_RUNTIME &&
+        old_runtimes_differ(explanation))
+        fprintf(out, "Runtimes before CUDA 13 say \"%s\" (%d).\n",
+                code_message(CODE_INVALID_CONFIGURATION), CODE_INVALID_CONFIGURATION);
+    if (explanation->tried)
+        fprintf(out, "%s\n", confirmation_text(explanation).text);
+    for (size_t i = 0; i < explanation->not_checked_count; i++)
+        fprintf(out, "%s--%s%s",
+                i ? ", " : "Not checked, as not given: ", explanation->not_checked[i],
+                i + 1 == explanation->not_checked_count ? ".\n" : "");
+}
+
+static void write_indented(FILE *out, const char *heading, const char *text, const char *break_at,
+                           const char *line_break)
+{
+    AUTO_FREE char *indented = text_replace(text, break_at, line_break);
+    fprintf(out, "  %s\n      %s\n", heading, indented);
+}
+
+static void write_failure(FILE *out, const Explanation *explanation)
+{
+    for (size_t i = 0; i < explanation->violations.count; i++) {
+        const Violation *violation = &explanation->violations.list[i];
+        AUTO_FREE char *text =
+            rules_arithmetic(&explanation->model, &explanation->launch, violation);
+        fputs(i ? "" : "\nLimits broken:\n", out);
+        write_indented(out, cause_names[violation->rule->cause], text, "\n", "\n      ");
+    }
+    for (size_t i = 0; i < explanation->fix_count; i++) {
+        const Fix *fix = &explanation->fixes[i];
+        AUTO_FREE char *flags = flags_difference(&explanation->launch, &fix->launch);
+        AUTO_FREE char *heading = text_format(
+            "%s  (%s)", flags, is_confirmed(explanation, i) ? "confirmed" : "predicted");
+        fputs(i ? "" : "\nFixes, any one of which is enough:\n", out);
+        write_indented(out, heading, fix->advice, ". ", ".\n      ");
+    }
+}
+
+static int64_t occupancy_percent(const Explanation *explanation, Occupancy occupancy)
+{
+    return 100 * occupancy.warps * WARP_THREADS / explanation->model.limits.of[LIMIT_SM_THREADS];
+}
+
+static void write_headroom(FILE *out, const Explanation *explanation)
+{
+    Table table = {.alignment = "lrr"};
+    TABLE_ROW(&table, "", "used", "most");
+    for (size_t i = 0; i < explanation->headroom_count; i++) {
+        const Headroom *room = &explanation->headroom[i];
+        TABLE_ROW(&table, room->axis->label, value_text_or(room->used, "-").text,
+                  value_text(room->most, UNIT_COUNT).text);
+    }
+    fputs("\nPredicted headroom, each with the rest unchanged:\n", out);
+    table_print(&table, out, "  ");
+    table_release(&table);
+    Occupancy occupancy = occupancy_of(&explanation->model, &explanation->launch);
+    fprintf(out, "\nPredicted occupancy: %ld%%, or %ld block%s an SM, limited by %s.\n",
+            occupancy_percent(explanation, occupancy), occupancy.blocks,
+            text_plural((size_t)occupancy.blocks), occupancy.limiter);
+}
+
+static bool has_headroom(const Explanation *explanation)
+{
+    return explanation->headroom_count > 0 && explain_launches(explanation);
+}
+
+void explanation_write_reasons(FILE *out, const Explanation *explanation)
+{
+    write_failure(out, explanation);
+    for (size_t i = 0; i < explanation->warning_count; i++)
+        fprintf(out, "%s  %s\n", i ? "" : "\nWarnings:\n", explanation->warnings[i].text);
+}
+
+void explanation_write_text(FILE *out, const Explanation *explanation)
+{
+    write_verdict(out, explanation);
+    explanation_write_reasons(out, explanation);
+    if (has_headroom(explanation))
+        write_headroom(out, explanation);
+}
+
+static json_t *violations_to_json(const Explanation *explanation)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < explanation->violations.count; i++) {
+        Violation violation = explanation->violations.list[i];
+        AUTO_FREE char *text =
+            rules_arithmetic(&explanation->model, &explanation->launch, &violation);
+        /* For registers these count threads, and no thread can have so many. */
+        if (violation.source == LIMIT_THREAD_REGS) {
+            violation.asked = shape_volume(explanation->launch.block);
+            violation.limit = 0;
+        }
+        json_array_append_new(list, json_pack("{ss sI sI ss ss}", "cause",
+                                              cause_names[violation.rule->cause], "asked",
+                                              (json_int_t)violation.asked, "limit",
+                                              (json_int_t)violation.limit, "stage",
+                                              stage_names[violation.stage], "text", text));
+    }
+    return list;
+}
+
+static json_t *fixes_to_json(const Explanation *explanation)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < explanation->fix_count; i++) {
+        AUTO_FREE char *flags =
+            flags_difference(&explanation->launch, &explanation->fixes[i].launch);
+        json_t *words = json_array();
+        for (char *rest = flags; rest;)
+            json_array_append_new(words, json_string(strsep(&rest, " ")));
+        json_array_append_new(list, json_pack("{so ss sb}", "flags", words, "text",
+                                              explanation->fixes[i].advice, "confirmed",
+                                              is_confirmed(explanation, i)));
+    }
+    return list;
+}
+
+static void add_headroom(json_t *json, const Explanation *explanation)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < explanation->headroom_count; i++) {
+        const Headroom *room = &explanation->headroom[i];
+        json_array_append_new(list, json_pack("{ss so so}", "axis", room->axis->name, "used",
+                                              json_number_or_null(room->used), "most",
+                                              json_number_or_null(room->most)));
+    }
+    Occupancy occupancy = occupancy_of(&explanation->model, &explanation->launch);
+    json_object_set_new(json, "headroom", list);
+    json_object_set_new(json, "occupancy",
+                        json_pack("{sI sI so}", "blocks_per_sm", (json_int_t)occupancy.blocks,
+                                  "percent", (json_int_t)occupancy_percent(explanation, occupancy),
+                                  "limited_by", json_keyword(occupancy.limiter)));
+}
+
+json_t *explanation_reasons_to_json(const Explanation *explanation)
+{
+    json_t *warnings = json_array();
+    for (size_t i = 0; i < explanation->warning_count; i++)
+        json_array_append_new(warnings, json_string(explanation->warnings[i].text));
+    return json_pack("{so so so}", "violations", violations_to_json(explanation), "warnings",
+                     warnings, "fixes", fixes_to_json(explanation));
+}
+
+json_t *explanation_to_json(const Explanation *explanation)
+{
+    json_t *not_checked = json_array();
+    for (size_t i = 0; i < explanation->not_checked_count; i++)
+        json_array_append_new(not_checked, json_string(explanation->not_checked[i]));
+    json_t *json = json_pack("{sb ss so so so}", "launches", explain_launches(explanation),
+                             "source", explain_is_measured(explanation) ? "measured" : "predicted",
+                             "predicted", cell_to_json(explanation->predicted), "measured",
+                             explanation->tried ? cell_to_json(*explanation->tried) : json_null(),
+                             "not_checked", not_checked);
+    json_object_update_new(json, explanation_reasons_to_json(explanation));
+    if (has_headroom(explanation))
+        add_headroom(json, explanation);
+    return json;
+}

@@ -1,0 +1,74 @@
+#include "gpu/fan_out.h"
+
+#include "base/interrupt.h"
+#include "base/process.h"
+#include "gpu/gpu.h"
+#include "results/store.h"
+
+#include <signal.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum {
+    POLL_US = 2000
+};
+
+typedef struct {
+    pid_t pid;
+    int results_file; /* in memory */
+} Runner;
+
+static Runner start_runner(DeviceTask *task, const void *context, const Device *device)
+{
+    Runner runner = {.results_file = memfd_create("results", MFD_CLOEXEC)};
+    runner.pid = runner.results_file < 0 ? -1 : process_fork();
+    if (runner.pid != 0)
+        return runner;
+    Results results = {0};
+    int code = task(context, value_text(device->index, UNIT_COUNT).text, &results);
+    if (results_were_run(&results))
+        json_dumpfd(results_to_json(&results), runner.results_file, JSON_COMPACT);
+    _exit(code);
+}
+
+/* A runner's own waits are all bounded, so this one is too. */
+static void await_runner(const Runner *runners, size_t index, size_t count, DeviceRun *run)
+{
+    int status = 0;
+    pid_t ended = runners[index].pid > 0 ? 0 : -1;
+    for (bool told = false; ended == 0; usleep(POLL_US)) {
+        Error ignored = {0};
+        bool tell = !told && !interrupt_check(&ignored);
+        for (size_t i = index; tell && i < count; i++)
+            if (runners[i].pid > 0)
+                kill(runners[i].pid, SIGTERM);
+        told = told || tell;
+        ended = waitpid(runners[index].pid, &status, WNOHANG);
+    }
+    if (ended > 0 && WIFEXITED(status))
+        run->code = WEXITSTATUS(status);
+    else
+        error_set(&run->error, ERROR_UNAVAILABLE,
+                  "device %zu: its process could not start, or was killed", index);
+}
+
+bool fan_out(DeviceTask *task, const void *context, DeviceRun **runs, size_t *count, Error *error)
+{
+    AUTO_FREE Device *devices = NULL;
+    if (!gpu_list(&devices, count, error))
+        return false;
+    AUTO_FREE Runner *runners = memory_zeroed(*count, sizeof *runners);
+    *runs = memory_zeroed(*count, sizeof **runs);
+    for (size_t i = 0; i < *count; i++)
+        runners[i] = start_runner(task, context, &devices[i]);
+    for (size_t i = 0; i < *count; i++) {
+        DeviceRun *run = &(*runs)[i];
+        int file = runners[i].results_file;
+        await_runner(runners, i, *count, run);
+        if (lseek(file, 0, SEEK_END) > 0)
+            results_load(phrase("/proc/self/fd/%d", file).text, &run->results, &run->error);
+        close(file);
+    }
+    return true;
+}

@@ -1,0 +1,205 @@
+#include "gpu/kernel_cache.h"
+
+#include "base/memory.h"
+#include "base/process.h"
+#include "kernels/report.h"
+#include "kernels/target.h"
+#include "launch/codes.h"
+#include "launch/flags.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+uint32_t kernel_cache_slot(KernelCache *cache, const KernelNeeds *needs, Api api)
+{
+    /* Sweeps take their kernels in turn, so the last one or the next is nearly always it. */
+    for (size_t step = 0; step < cache->count; step++) {
+        const CachedKernel *entry = &cache->entries[cache->last_found];
+        if (entry->api == api && needs_equal(&entry->recipe.needs, needs))
+            return (uint32_t)cache->last_found;
+        cache->last_found = (cache->last_found + 1) % cache->count;
+    }
+    *ARRAY_PUSH(cache->entries, cache->count) = (CachedKernel){
+        .recipe = {.needs = *needs, .capability = cache->backend->setup.device.capability},
+        .api = api};
+    cache->last_found = cache->count - 1;
+    return (uint32_t)cache->last_found;
+}
+
+static void fail(KernelCache *cache, CachedKernel *entry, Cell cell, const char *message)
+{
+    entry->failed = true;
+    entry->failure = cell;
+    entry->message = phrase("%s", message);
+    if (cell.outcome != OUTCOME_SKIPPED)
+        return;
+    Launch launch = launch_smallest();
+    launch.kernel = entry->recipe.needs;
+    AUTO_FREE char *flags = flags_text(&launch);
+    AUTO_FREE char *note = text_format("no kernel for %s: %s", flags, message);
+    backend_note(cache->backend, note);
+}
+
+/* False once every choice has been tried. */
+static bool choose_spare_regs(const KernelCache *cache, CachedKernel *entry)
+{
+    size_t attempt = cache->good_attempt;
+    if (entry->tried_spares >> attempt & 1)
+        attempt = (size_t)__builtin_ctz(~entry->tried_spares);
+    entry->spare_attempt = attempt;
+    entry->recipe.spare_regs = kernel_spare_regs(entry->recipe.capability, attempt);
+    return entry->recipe.spare_regs > 0;
+}
+
+static bool needs_image(const CachedKernel *entry)
+{
+    return !entry->failed && !entry->image.data;
+}
+
+static void take_build(KernelCache *cache, CachedKernel *entry, Build *build)
+{
+    if (build->status == BUILD_DONE) {
+        entry->image = build->product;
+        build->product = (Bytes){0};
+    } else if (build->status == BUILD_OVER_LIMIT) {
+        fail(cache, entry, cell_failed(OUTCOME_REJECTED, STAGE_COMPILE, 0), build->product.data);
+    } else {
+        /* CUDA C needs a host compiler too, which a GPU node may well lack. */
+        bool optional = kernel_is_sample(&entry->recipe.needs);
+        fail(cache, entry, cell_skipped(optional ? REMARK_UNSUPPORTED : REMARK_BUILD_FAILED),
+             build->product.data);
+    }
+}
+
+static bool compile_all(KernelCache *cache, Error *error)
+{
+    AUTO_FREE Build *builds = NULL;
+    size_t count = 0;
+    for (CachedKernel *entry = cache->entries; entry < cache->entries + cache->count; entry++)
+        if (needs_image(entry) && choose_spare_regs(cache, entry))
+            ARRAY_PUSH(builds, count)->recipe = entry->recipe;
+    if (count == 0)
+        return true;
+    bool built = nvcc_build(cache->nvcc, builds, count, error);
+    CachedKernel *entry = cache->entries;
+    for (size_t i = 0; i < count; i++, entry++) {
+        while (!needs_image(entry))
+            entry++;
+        if (built)
+            take_build(cache, entry, &builds[i]);
+        free(builds[i].product.data);
+    }
+    return built;
+}
+
+static bool measures_as_asked(const KernelNeeds *needs, const Measures *measures)
+{
+    return kernel_is_sample(needs) ||
+           ((needs->regs == UNKNOWN || measures->regs == needs->regs) &&
+            measures->static_shared_bytes == number_or(needs->static_shared_bytes, 0) &&
+            measures->local_bytes == number_or(needs->local_bytes, 0) &&
+            (measures->param_bytes == UNKNOWN ||
+             measures->param_bytes == (int64_t)report_parameter_bytes(needs)));
+}
+
+static void take_measures(KernelCache *cache, CachedKernel *entry, const Measures *measures)
+{
+    bool is_hog = entry->recipe.needs.regs != UNKNOWN;
+    if (measures_as_asked(&entry->recipe.needs, measures)) {
+        entry->loaded_in = cache->worker->generation;
+        cache->good_attempt = is_hog ? entry->spare_attempt : cache->good_attempt;
+        return;
+    }
+    free(entry->image.data);
+    entry->image = (Bytes){0};
+    entry->tried_spares |= 1U << entry->spare_attempt;
+    if (!is_hog || !choose_spare_regs(cache, entry))
+        fail(cache, entry, cell_skipped(REMARK_BUILD_FAILED),
+             phrase("it came out with %" PRId64 " registers, and %" PRId64 " shared, %" PRId64
+                    " local and %" PRId64 " parameter bytes",
+                    measures->regs, measures->static_shared_bytes, measures->local_bytes,
+                    measures->param_bytes)
+                 .text);
+}
+
+static void take_load_error(KernelCache *cache, CachedKernel *entry, const Load *load)
+{
+    Phrase message =
+        *load->log ? process_message(load->log, "error ")
+                   : phrase("loading failed with %s", code_text(load->error, API_DRIVER).text);
+    Cell cell =
+        cell_skipped(load->error == CODE_OUT_OF_MEMORY ? REMARK_NO_MEMORY : REMARK_BUILD_FAILED);
+    if (kernel_log_names_limit(load->log))
+        cell = cell_failed(OUTCOME_REJECTED, STAGE_LOAD, load->error);
+    fail(cache, entry, cell, message.text);
+}
+
+static void describe_load(const KernelCache *cache, const CachedKernel *entry, Channel *channel)
+{
+    const KernelNeeds *needs = &entry->recipe.needs;
+    channel->load = (Load){
+        .slot = (uint32_t)(entry - cache->entries),
+        .api = entry->api,
+        .target = kernel_target(entry->recipe.capability, needs->ptx_isa),
+        .args = needs->kind == KERNEL_NULL ? 0 : number_or(needs->args, 1),
+        .jit_max_regs = cache->nvcc ? UNKNOWN : needs->regs,
+    };
+    memcpy(channel->image, entry->image.data, entry->image.size + 1);
+}
+
+static bool load(KernelCache *cache, CachedKernel *entry, Error *error)
+{
+    Channel *channel = cache->worker->channel;
+    if (!entry->image.data) {
+        choose_spare_regs(cache, entry);
+        entry->image = kernel_generate(&entry->recipe);
+    }
+    describe_load(cache, entry, channel);
+    Reply reply = worker_call(cache->worker, REQUEST_LOAD, error);
+    if (reply == REPLY_FAILED)
+        fail(cache, entry, cell_skipped(REMARK_UNSUPPORTED), channel->error.message);
+    else if (reply == REPLY_DONE && channel->load.error)
+        take_load_error(cache, entry, &channel->load);
+    else if (reply == REPLY_DONE)
+        take_measures(cache, entry, &channel->load.measures);
+    else if (reply == REPLY_INTERRUPTED)
+        return false;
+    else if (entry->has_faulted)
+        fail(cache, entry,
+             cell_failed(reply == REPLY_HUNG ? OUTCOME_TIMEOUT : OUTCOME_CRASHED, STAGE_LOAD, 0),
+             "");
+    else
+        entry->has_faulted = true;
+    return true;
+}
+
+static bool needs_load(const KernelCache *cache, const CachedKernel *entry)
+{
+    return entry->wanted && !entry->failed && entry->loaded_in != cache->worker->generation;
+}
+
+bool kernel_cache_prepare(KernelCache *cache, Error *error)
+{
+    Worker *worker = cache->worker;
+    /* A lost worker or an inexact hog calls for another round. */
+    for (bool ready = false; !ready;) {
+        if ((cache->nvcc && !compile_all(cache, error)) ||
+            (!worker->pid && !worker_start(worker, REQUEST_OPEN, error)))
+            return false;
+        ready = true;
+        for (size_t i = 0; worker->pid && i < cache->count; i++) {
+            CachedKernel *entry = &cache->entries[i];
+            if (needs_load(cache, entry) && !load(cache, entry, error))
+                return false;
+            ready = ready && worker->pid && !needs_load(cache, entry);
+        }
+    }
+    return true;
+}
+
+void kernel_cache_release(KernelCache *cache)
+{
+    for (size_t i = 0; i < cache->count; i++)
+        free(cache->entries[i].image.data);
+    free(cache->entries);
+}

@@ -1,0 +1,38 @@
+/* The kernels of a run: built by either route, loaded into the worker, and kept only if they
+ * measure as asked. */
+#pragma once
+
+#include "gpu/worker.h"
+#include "kernels/nvcc.h"
+
+typedef struct {
+    Recipe recipe;
+    Api api;
+    Bytes image;           /* a cubin, or PTX for the JIT */
+    unsigned tried_spares; /* a bit for each attempt of kernel_spare_regs() */
+    size_t spare_attempt;  /* the one in the recipe */
+    unsigned loaded_in;    /* the generation of the worker that has it */
+    bool wanted;           /* by the batch in hand */
+    bool has_faulted;      /* a worker was lost while loading it */
+    bool failed;
+    Cell failure; /* the cell of every launch of a failed kernel */
+    Phrase message;
+} CachedKernel;
+
+typedef struct {
+    Backend *backend;
+    Worker *worker;
+    const Nvcc *nvcc;
+    CachedKernel *entries;
+    size_t count;
+    size_t last_found;
+    size_t good_attempt; /* the last one that gave an exact register count */
+} KernelCache;
+
+/* The slot of the kernel with these needs, which is added if it is new. */
+uint32_t kernel_cache_slot(KernelCache *cache, const KernelNeeds *needs, Api api);
+
+/* Makes sure of a worker in which each wanted kernel is loaded, unless it has failed. */
+bool kernel_cache_prepare(KernelCache *cache, Error *error);
+
+void kernel_cache_release(KernelCache *cache);

@@ -1,0 +1,28 @@
+/* What a rule uses to mend one violation. Another may remain afterwards. */
+#pragma once
+
+#include "launch/value.h"
+#include "model/rules.h"
+
+typedef struct {
+    Launch launch;
+    Phrase advice;
+} FixStep;
+
+struct FixSteps {
+    FixStep list[6];
+    size_t count;
+};
+
+/* Adds a step, and returns its copy of the launch for the caller to change. */
+Launch *fix_offer(const Case *at, FixSteps *steps, Phrase advice);
+/* Offers a block of at most `threads`, in about the same proportions. */
+void fix_offer_block(const Case *at, FixSteps *steps, int64_t threads);
+
+/* The largest multiple of `step` on the named axis that is rid of the cause, or UNKNOWN. */
+int64_t fix_largest_value(const Case *at, const char *name, int64_t step);
+
+Shape shape_min(Shape a, Shape b);
+Shape shape_at_least_one(Shape shape);
+/* The largest shape within `volume` whose sides are in about the same proportion. */
+Shape shape_shrink(Shape shape, int64_t volume);

@@ -1,0 +1,66 @@
+/* A cooperative launch, all of whose blocks must be resident at once. */
+#include "model/fix_steps.h"
+#include "model/occupancy.h"
+
+enum {
+    CLUSTERED_BLOCKS_PER_SM = 8 /* as measured on capability 9.0 */
+};
+
+static bool exceeds_resident(Case *at)
+{
+    const Launch *launch = at->launch;
+    Violation *violation = &at->violation;
+    if (!launch->cooperative)
+        return false;
+    violation->asked = shape_volume(launch->grid);
+    if (violation->limit == 0)
+        return true;
+    int64_t sms = at->limit[LIMIT_SM_COUNT];
+    int64_t per_sm = occupancy_of(at->model, launch).blocks;
+    if (per_sm == 0 || sms == UNKNOWN)
+        return false;
+    violation->source = LIMIT_SM_BLOCKS;
+    violation->limit = number_multiply(per_sm, sms);
+    if (violation->asked > violation->limit || !launch_has_cluster(launch))
+        return violation->asked > violation->limit;
+    /* How clusters pack onto a particular chip is not documented, and loses a few more. */
+    violation->limit = number_min(per_sm, CLUSTERED_BLOCKS_PER_SM) * sms;
+    violation->certainty =
+        violation->asked > violation->limit ? CERTAINTY_LIKELY : CERTAINTY_POSSIBLE;
+    return true;
+}
+
+static char *resident_text(const Case *at)
+{
+    int64_t most = at->violation.limit;
+    if (most == 0)
+        return text_copy("This GPU has no cooperative launch.");
+    int64_t sms = at->limit[LIMIT_SM_COUNT];
+    Occupancy occupancy = occupancy_of(at->model, at->launch);
+    return text_format(
+        "All %ld blocks must be resident at once.\n%ld SMs x %ld blocks (limited by %s) = %ld.",
+        at->violation.asked, sms, most / sms,
+        most / sms < occupancy.blocks ? "clusters" : occupancy.limiter, most);
+}
+
+static void mend_cooperative(const Case *at, FixSteps *steps)
+{
+    Shape cluster = launch_effective_cluster(at->launch);
+    int64_t clusters = at->violation.limit / number_max(shape_volume(cluster), 1);
+    /* Not every place can be used for clusters. */
+    if (launch_has_cluster(at->launch))
+        clusters = number_min(clusters,
+                              at->limit[LIMIT_SM_COUNT] / 2 / number_max(shape_volume(cluster), 1));
+    if (clusters < 1)
+        return;
+    Shape grid = launch_has_cluster(at->launch)
+                     ? (Shape){clusters * cluster.x, cluster.y, cluster.z}
+                     : shape_shrink(at->launch->grid, clusters);
+    fix_offer(at, steps,
+              phrase("Launch a grid of %s blocks, and loop over the rest in the kernel.",
+                     shape_text(grid).text))
+        ->grid = grid;
+}
+
+RULE(resident, 720, "cooperative-grid", CAUSE_COOPERATIVE, STAGE_LAUNCH, CODE_COOPERATIVE_TOO_LARGE,
+     LIMIT_COOPERATIVE, exceeds_resident, resident_text, mend_cooperative);

@@ -1,0 +1,65 @@
+/* A thread's local frame, and the memory that it reserves. */
+#include "launch/rounding.h"
+#include "model/fix_steps.h"
+
+/* The driver rounds a reservation and needs a little room beside it. */
+#define MEMORY_MARGIN_BYTES (64 * MIB)
+
+static void mend_local(const Case *at, FixSteps *steps)
+{
+    int64_t bytes = fix_largest_value(at, "local", 2 * (int64_t)LOCAL_STEP_BYTES);
+    fix_offer(
+        at, steps,
+        phrase(
+            "Cut the frame to %ld bytes: move large arrays to global memory, and build without -G.",
+            bytes))
+        ->kernel.local_bytes = bytes;
+}
+
+static bool exceeds_frame(Case *at)
+{
+    int64_t bytes = at->launch->kernel.local_bytes;
+    return bytes > 0 && rule_exceeds_deviant(at, DEVIANT_LOCAL, LIMIT_LOCAL, bytes);
+}
+
+static char *frame_text(const Case *at)
+{
+    return text_format("A thread's frame can have %ld bytes, not %ld.", at->violation.limit,
+                       at->violation.asked);
+}
+
+RULE(frame, 810, "local-frame", CAUSE_LOCAL_MEMORY, STAGE_LAUNCH, CODE_INVALID_VALUE, LIMIT_LOCAL,
+     exceeds_frame, frame_text, mend_local);
+
+int64_t rules_reservation_bytes(const Model *model, const Launch *launch)
+{
+    int64_t growth = number_max(launch->kernel.local_bytes - model->stack_bytes, 0);
+    return number_multiply(growth, number_max(model_resident_threads(model), 0));
+}
+
+static bool exceeds_free_memory(Case *at)
+{
+    const Model *model = at->model;
+    int64_t pinned = at->launch->free_memory_bytes;
+    int64_t room = at->violation.limit = number_or(pinned, model->free_memory_bytes);
+    int64_t reserved = at->violation.asked = rules_reservation_bytes(model, at->launch);
+    /* Unless the launch pins the free memory, another job may have given some back. */
+    int64_t most = number_or(pinned, number_or(model->total_memory_bytes, room));
+    if (reserved <= number_add(most, MEMORY_MARGIN_BYTES))
+        at->violation.certainty = reserved > room ? CERTAINTY_LIKELY : CERTAINTY_POSSIBLE;
+    return !model->by_the_book && room != UNKNOWN && reserved > 0 &&
+           reserved > room - MEMORY_MARGIN_BYTES;
+}
+
+static char *reservation_text(const Case *at)
+{
+    return text_format(
+        "A stack is reserved for every thread that the GPU can hold:\n"
+        "(%ld - %ld held already) bytes x %ld SMs x %ld threads = %ld MiB, and %ld MiB are free.",
+        at->launch->kernel.local_bytes, at->model->stack_bytes, at->limit[LIMIT_SM_COUNT],
+        at->limit[LIMIT_SM_THREADS], number_divide_up(at->violation.asked, MIB),
+        at->violation.limit / MIB);
+}
+
+RULE(reservation, 830, "stack-reservation", CAUSE_LOCAL_MEMORY, STAGE_LAUNCH, CODE_OUT_OF_MEMORY,
+     LIMIT_NONE, exceeds_free_memory, reservation_text, mend_local);

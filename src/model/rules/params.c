@@ -1,0 +1,41 @@
+/* The size of the argument list. */
+#include "model/documented.h"
+#include "model/fix_steps.h"
+
+static bool exceeds_params(Case *at)
+{
+    const KernelNeeds *needs = &at->launch->kernel;
+    bool legacy = number_or(needs->ptx_isa, at->model->ptx_isa) < LARGE_PARAMS_PTX_ISA ||
+                  at->limit[LIMIT_PARAMS] == at->limit[LIMIT_LEGACY_PARAMS];
+    int64_t bytes = needs_param_bytes(needs);
+    return legacy ? rule_exceeds_deviant(at, DEVIANT_LEGACY_PARAMS, LIMIT_LEGACY_PARAMS, bytes)
+                  : rule_exceeds(at, bytes);
+}
+
+static char *params_text(const Case *at)
+{
+    return text_format("The parameters take %ld bytes, and the most is %ld.", at->violation.asked,
+                       at->violation.limit);
+}
+
+static void mend_params(const Case *at, FixSteps *steps)
+{
+    /* The documented figure, because the CUDA C compiler keeps to it. */
+    Limit source = at->violation.source;
+    int64_t bytes =
+        number_min(at->limit[source], documented_nearest(at->model->capability)->limits.of[source]);
+    if (at->violation.asked <= at->limit[LIMIT_PARAMS] && bytes < at->limit[LIMIT_PARAMS])
+        fix_offer(at, steps,
+                  phrase("Build with CUDA 12.1 or later, which takes %ld parameter bytes.",
+                         at->limit[LIMIT_PARAMS]))
+            ->kernel.ptx_isa = LARGE_PARAMS_PTX_ISA;
+    Launch *launch = fix_offer(
+        at, steps, phrase("Pass at most %ld bytes, and put the rest behind a pointer.", bytes));
+    if (launch->kernel.args != UNKNOWN)
+        launch->kernel.args = bytes / ARGUMENT_BYTES;
+    else
+        launch->kernel.param_bytes = bytes;
+}
+
+RULE(params, 100, "params", CAUSE_PARAMS, STAGE_COMPILE, 0, LIMIT_PARAMS, exceeds_params,
+     params_text, mend_params);

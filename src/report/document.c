@@ -1,0 +1,75 @@
+#include "report/document.h"
+
+#include "base/escape.h"
+#include "base/memory.h"
+
+enum {
+    MOST_TEXT_PICTURES = 4
+};
+
+void document_add_section(Document *document, const char *heading, SectionStyle style, Table table)
+{
+    if (table.count)
+        *ARRAY_PUSH(document->sections, document->section_count) =
+            (Section){escape_copy(heading), style, table};
+}
+
+void document_add_line(Document *document, const char *heading, SectionStyle style,
+                       const char *line)
+{
+    Table table = {.alignment = "l"};
+    table_add(&table, line);
+    document_add_section(document, heading, style, table);
+}
+
+TestCase *document_add_case(Document *document, const char *suite, const char *name,
+                            Conclusion conclusion, const char *message)
+{
+    TestCase *test = ARRAY_PUSH(document->cases, document->case_count);
+    *test = (TestCase){text_copy(suite), text_copy(name), text_copy(message), conclusion};
+    return test;
+}
+
+void document_release(Document *document)
+{
+    for (size_t i = 0; i < document->section_count; i++) {
+        free(document->sections[i].heading);
+        table_release(&document->sections[i].table);
+    }
+    for (size_t i = 0; i < document->case_count; i++) {
+        free(document->cases[i].suite);
+        free(document->cases[i].name);
+        free(document->cases[i].message);
+    }
+    free(document->sections);
+    free(document->cases);
+    free(document->pictures.list);
+    json_decref(document->json);
+    *document = (Document){0};
+}
+
+static void write_section(FILE *out, const Section *section)
+{
+    fprintf(out, "== %s ==\n", section->heading);
+    if (section->style == SECTION_TABLE || section->style == SECTION_FACTS) {
+        table_print(&section->table, out, "  ");
+    } else {
+        for (size_t i = 0; i < section->table.count; i++) {
+            AUTO_FREE char *indented = text_replace(section->table.entries[i], "\n", "\n      ");
+            fprintf(out, "  %s\n", indented);
+        }
+    }
+    fputc('\n', out);
+}
+
+void document_write_text(FILE *out, const Document *document, const AsciiStyle *style)
+{
+    for (size_t i = 0; i < document->section_count; i++)
+        write_section(out, &document->sections[i]);
+    size_t count = document->pictures.count;
+    for (size_t i = 0; i < count && i < MOST_TEXT_PICTURES; i++)
+        ascii_plot(out, &document->pictures.list[i], style);
+    if (count > MOST_TEXT_PICTURES)
+        fprintf(out, "'%s' draws all %zu planes.\n\n", document->all_pictures_command, count);
+    fprintf(out, "Result = %s\n", conclusion_name(document->conclusion));
+}

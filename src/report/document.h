@@ -1,0 +1,53 @@
+/* A report, put into words once and then written in any format. */
+#pragma once
+
+#include "base/table.h"
+#include "plots/ascii.h"
+#include "report/conclusion.h"
+
+#include <jansson.h>
+
+typedef enum {
+    SECTION_TABLE, /* its first row is a heading */
+    SECTION_FACTS, /* names and values */
+    SECTION_LINES, /* one column; an entry may have several lines */
+    SECTION_ALARM, /* the same, for what made the result fail */
+} SectionStyle;
+
+typedef struct {
+    char *heading;
+    SectionStyle style;
+    Table table;
+} Section;
+
+/* One line of a CI server's test list. */
+typedef struct {
+    char *suite, *name, *message;
+    Conclusion conclusion;
+    bool skipped;
+} TestCase;
+
+/* Starts zeroed. It refers to the results behind its pictures, which must outlive it. */
+typedef struct {
+    Phrase title;
+    Section *sections;
+    size_t section_count;
+    TestCase *cases;
+    size_t case_count;
+    Pictures pictures;
+    const char *all_pictures_command; /* for a text that shows only the first few */
+    json_t *json;
+    json_t *rows; /* the list within `json` that CSV holds, if any */
+    Conclusion conclusion;
+} Document;
+
+/* Takes the table over. One without rows adds nothing. */
+void document_add_section(Document *document, const char *heading, SectionStyle style, Table table);
+void document_add_line(Document *document, const char *heading, SectionStyle style,
+                       const char *line);
+TestCase *document_add_case(Document *document, const char *suite, const char *name,
+                            Conclusion conclusion, const char *message);
+void document_release(Document *document);
+
+/* Ends with the "Result =" line. */
+void document_write_text(FILE *out, const Document *document, const AsciiStyle *style);

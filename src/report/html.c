@@ -1,0 +1,133 @@
+#include "report/html.h"
+
+#include "base/escape.h"
+#include "base/memory.h"
+#include "base/template.h"
+#include "plots/gnuplot.h"
+
+#include <ctype.h>
+#include <string.h>
+
+EMBED(page_template, "src/report/page.html.in");
+
+typedef struct {
+    const Document *document;
+    const Bytes *images;
+} Page;
+
+static void write_between(FILE *out, const char *before, const char *text, const char *after)
+{
+    fputs(before, out);
+    escape_markup(out, text);
+    fputs(after, out);
+}
+
+static void write_title(FILE *out, const void *context)
+{
+    escape_markup(out, ((const Page *)context)->document->title.text);
+}
+
+/* On a narrow screen each row becomes a card, and each entry shows its column's name. */
+static void write_table(FILE *out, const Table *table, bool has_heading)
+{
+    size_t columns = strlen(table->alignment);
+    fprintf(out, "<table class=\"%s\">\n", has_heading ? "rows" : "facts");
+    for (size_t i = 0; i < table->count; i++) {
+        size_t column = i % columns;
+        bool is_heading = has_heading && i < columns;
+        if (column == 0)
+            fputs(is_heading ? "<thead><tr>" : "<tr>", out);
+        fprintf(out, "<%s class=\"%c\"", is_heading ? "th" : "td", table->alignment[column]);
+        if (has_heading && !is_heading)
+            write_between(out, " data-name=\"", table->entries[column], "\"");
+        write_between(out, ">", table->entries[i], is_heading ? "</th>" : "</td>");
+        if (column + 1 == columns)
+            fputs(is_heading ? "</tr></thead>\n" : "</tr>\n", out);
+    }
+    fputs("</table>\n", out);
+}
+
+static void write_sections(FILE *out, const void *context)
+{
+    const Document *document = ((const Page *)context)->document;
+    for (size_t at = 0; at < document->section_count; at++) {
+        const Section *section = &document->sections[at];
+        write_between(out, "<h2>", section->heading, "</h2>\n");
+        if (section->style == SECTION_TABLE || section->style == SECTION_FACTS) {
+            write_table(out, &section->table, section->style == SECTION_TABLE);
+            continue;
+        }
+        fputs(section->style == SECTION_ALARM ? "<ul class=\"alarm\">\n" : "<ul>\n", out);
+        for (size_t i = 0; i < section->table.count; i++)
+            write_between(out, "<li>", section->table.entries[i], "</li>\n");
+        fputs("</ul>\n", out);
+    }
+}
+
+/* As an image, an SVG can run no script, and its element names cannot clash with another's. */
+static void write_image(FILE *out, const Picture *picture, Bytes svg)
+{
+    write_between(out, "<img alt=\"", picture_title(picture).text, "\" src=\"data:image/svg+xml,");
+    for (size_t i = 0; i < svg.size; i++) {
+        unsigned char byte = (unsigned char)svg.data[i];
+        if (isalnum(byte) || (byte && strchr(" .,:;=/()'-", byte)))
+            fputc(byte, out);
+        else
+            fprintf(out, "%%%02X", byte);
+    }
+    fputs("\">\n", out);
+}
+
+static void write_key(FILE *out, const Picture *picture)
+{
+    InsetKey key = gnuplot_inset_key(picture);
+    fputs("<p class=\"key\">", out);
+    for (size_t ink = 0; ink < picture->ink_count; ink++) {
+        if (!key.inks[ink])
+            continue;
+        fprintf(out, "<span><i style=\"background:%s\"></i>", picture->inks[ink].colour);
+        write_between(out, "", picture->inks[ink].label, "</span> ");
+    }
+    if (key.outline)
+        fputs("<span><i class=\"line\"></i>documented limit</span> ", out);
+    fputs(key.binned ? "Neighbouring cells are binned, and show their worst.</p>\n" : "</p>\n",
+          out);
+}
+
+static void write_figures(FILE *out, const void *context)
+{
+    const Page *page = context;
+    const Pictures *pictures = &page->document->pictures;
+    if (pictures->count == 0)
+        return;
+    fputs("<h2>Plots</h2>\n<div class=\"plots\">\n", out);
+    for (size_t i = 0; i < pictures->count; i++) {
+        const Picture *picture = &pictures->list[i];
+        AUTO_FREE char *command = sweep_command_line(picture->sweep);
+        write_between(out, "<figure>\n<h3>", picture_title(picture).text, "</h3>\n");
+        write_between(out, "<p class=\"source\">", picture->headline.text, "</p>\n");
+        write_image(out, picture, page->images[i]);
+        write_key(out, picture);
+        write_between(out, "<p>", picture_reading(picture).text, "</p>\n");
+        write_between(out, "<p><code>", command, "</code></p>\n</figure>\n");
+    }
+    fputs("</div>", out);
+}
+
+bool html_write(FILE *out, const Document *document, Error *error)
+{
+    AUTO_FREE Bytes *images = memory_zeroed(document->pictures.count, sizeof *images);
+    bool drawn = gnuplot_render(&document->pictures, CANVAS_INSET, images, error);
+    const Blank blanks[] = {
+        {"title", .write = write_title},
+        {"result", .text = conclusion_name(document->conclusion)},
+        {"sections", .write = write_sections},
+        {"figures", .write = write_figures},
+        {0},
+    };
+    if (drawn)
+        template_fill(out, page_template, blanks, &(Page){document, images});
+    for (size_t i = 0; i < document->pictures.count; i++)
+        free(images[i].data);
+    return drawn;
+}

@@ -1,0 +1,61 @@
+#include "report/junit.h"
+
+#include "base/escape.h"
+
+#include <string.h>
+
+static void write_attribute(FILE *out, const char *name, const char *value)
+{
+    fprintf(out, " %s=\"", name);
+    escape_markup(out, value);
+    fputc('"', out);
+}
+
+static void write_counts(FILE *out, const TestCase *tests, size_t count)
+{
+    size_t by_conclusion[CONCLUSION_FAIL + 1] = {0};
+    size_t skipped = 0;
+    for (size_t i = 0; i < count; i++) {
+        by_conclusion[tests[i].conclusion]++;
+        skipped += tests[i].skipped;
+    }
+    fprintf(out, " tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" skipped=\"%zu\">\n", count,
+            by_conclusion[CONCLUSION_FAIL], by_conclusion[CONCLUSION_INCOMPLETE], skipped);
+}
+
+static void write_case(FILE *out, const TestCase *test)
+{
+    static const char *const elements[] = {[CONCLUSION_PASS] = "system-out",
+                                           [CONCLUSION_INCOMPLETE] = "error",
+                                           [CONCLUSION_FAIL] = "failure"};
+    const char *element = test->skipped ? "skipped" : elements[test->conclusion];
+    fputs("    <testcase", out);
+    write_attribute(out, "classname", test->suite);
+    write_attribute(out, "name", test->name);
+    fprintf(out, "><%s", element);
+    if (test->skipped || test->conclusion != CONCLUSION_PASS)
+        write_attribute(out, "message",
+                        phrase("%.*s", (int)strcspn(test->message, "\n"), test->message).text);
+    fputc('>', out);
+    escape_markup(out, test->message);
+    fprintf(out, "</%s></testcase>\n", element);
+}
+
+void junit_write(FILE *out, const Document *document)
+{
+    const TestCase *tests = document->cases;
+    fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites", out);
+    write_attribute(out, "name", document->title.text);
+    write_counts(out, tests, document->case_count);
+    for (size_t first = 0, end = 0; first < document->case_count; first = end) {
+        while (end < document->case_count && text_equal(tests[end].suite, tests[first].suite))
+            end++;
+        fputs("  <testsuite", out);
+        write_attribute(out, "name", tests[first].suite);
+        write_counts(out, tests + first, end - first);
+        for (size_t i = first; i < end; i++)
+            write_case(out, &tests[i]);
+        fputs("  </testsuite>\n", out);
+    }
+    fputs("</testsuites>\n", out);
+}

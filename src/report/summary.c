@@ -1,0 +1,99 @@
+#include "report/summary.h"
+
+#include "launch/rounding.h"
+#include "report/observations.h"
+
+static Phrase beyond_text(const Edge *edge)
+{
+    EdgeFinding finding = edge_finding(edge);
+    Phrase text = finding.next ? cell_text(finding.next->cell) : (Phrase){""};
+    if (finding.hole)
+        text = phrase("%s; HOLE at %s", text.text,
+                      value_text(finding.hole->value, edge->axis->unit).text);
+    if (finding.last && finding.last->cell.outcome == OUTCOME_ACCEPTED)
+        text = phrase("%s; the last was checked, not run", text.text);
+    return text;
+}
+
+Table summary_limits(const Results *results)
+{
+    Table table = {.alignment = "lrl"};
+    if (results_count(results, PART_EDGE))
+        TABLE_ROW(&table, "limit", setup_source(&results->setup), "one step more is");
+    FOR_EACH_PART (edge, results, PART_EDGE)
+        TABLE_ROW(&table, edge->label.title, edge_value_text(edge).text, beyond_text(edge).text);
+    return table;
+}
+
+static void add_remarks(Table *table, const Tally *tally)
+{
+    for (int remark = REMARK_NONE + 1; remark < REMARK_COUNT; remark++) {
+        if (!tally->remarks[remark])
+            continue;
+        bool skipped = remark >= REMARK_UNBUILDABLE;
+        TABLE_ROW(table, phrase("%s%s: %s.", text_launches(tally->remarks[remark]).text,
+                                skipped ? " skipped" : "", remark_texts[remark])
+                             .text);
+        if (remark == REMARK_ROUNDED)
+            TABLE_ROW(table,
+                      phrase("The least is %d registers and %d parameter bytes; frames come "
+                             "in steps of %d, and static shared bytes beside dynamic ones in %d.",
+                             SMALLEST_REGS, SMALLEST_PARAM_BYTES, LOCAL_STEP_BYTES,
+                             STATIC_SHARED_STEP_BYTES)
+                          .text);
+    }
+}
+
+Table summary_notes(const Results *results)
+{
+    Table table = {.alignment = "l"};
+    Tally tally = results_tally(results);
+    if (!results->complete)
+        TABLE_ROW(&table, "INCOMPLETE: not everything was measured.");
+    if (tally.faults)
+        TABLE_ROW(&table, phrase("FAULT: %s gave a wrong result, crashed or timed out.",
+                                 text_launches(tally.faults).text)
+                              .text);
+    if (tally.unexplained)
+        TABLE_ROW(&table, phrase("UNEXPLAINED: %s rejected although no rule is broken.",
+                                 text_launches(tally.unexplained).text)
+                              .text);
+    add_remarks(&table, &tally);
+    FOR_EACH_PART (omission, results, PART_OMISSION)
+        TABLE_ROW(
+            &table,
+            phrase("Skipped %s: %s.", label_id(&omission->label).text, omission->label.title).text);
+    for (size_t i = 0; i < results->note_count; i++)
+        TABLE_ROW(&table, results->notes[i]);
+    return table;
+}
+
+static void print_section(FILE *out, const char *title, Table table, const Setup *setup)
+{
+    if (table.count) {
+        fprintf(out, "== %s ==\n%s\n%s\n\n", title, setup_headline(setup).text,
+                setup_toolchain_text(setup).text);
+        table_print(&table, out, "  ");
+        fputc('\n', out);
+    }
+    table_release(&table);
+}
+
+void summary_print_notes(FILE *out, const Results *results)
+{
+    Table notes = summary_notes(results);
+    table_print(&notes, out, "Note: ");
+    table_release(&notes);
+}
+
+void summary_print(FILE *out, const Results *results)
+{
+    const Setup *setup = &results->setup;
+    ObservationTable observed = {0};
+    while (observations_next_table(results, &observed))
+        print_section(out, observed.heading.text, observed.table, setup);
+    summary_print_notes(out, results);
+    if (results_count(results, PART_EDGE))
+        fputc('\n', out);
+    print_section(out, "Limits", summary_limits(results), setup);
+}

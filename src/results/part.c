@@ -1,0 +1,91 @@
+#include "results/part.h"
+
+#include "base/memory.h"
+#include "results/edge.h"
+#include "results/sweep.h"
+
+Part part_make(PartKind kind, Label label, Launch base)
+{
+    return (Part){kind,
+                  label,
+                  base,
+                  .ask = FACT_NONE,
+                  .reported = UNKNOWN,
+                  .api = API_DEFAULT,
+                  .detail = detail_blank()};
+}
+
+Part part_copy_plan(const Part *part)
+{
+    Part copy = edge_without_trials(part);
+    copy.label = label_new(part->label.probe, part->label.name, part->label.title);
+    copy.reported = UNKNOWN;
+    copy.detail = detail_blank();
+    copy.cells = (CellRuns){0};
+    copy.range_count = 0;
+    Error impossible = {0};
+    FOR_EACH (range, part->ranges, part->range_count)
+        sweep_add_range(&copy, range->text, &impossible);
+    return copy;
+}
+
+void part_release(Part *part)
+{
+    label_release(&part->label);
+    FOR_EACH (range, part->ranges, part->range_count)
+        range_release(range);
+    cell_runs_release(&part->cells);
+    free(part->trials);
+}
+
+Api part_api(const Part *part, const Setup *setup)
+{
+    return part->api == API_DEFAULT ? setup->api : part->api;
+}
+
+Launch part_launch(const Part *part, size_t index)
+{
+    return part->kind == PART_EDGE ? edge_launch(part, part->trials[index].value)
+                                   : sweep_launch(part, index);
+}
+
+bool part_comparable(const Part *a, const Part *b)
+{
+    bool same = launch_equal(&a->base, &b->base) && a->api == b->api && a->axis == b->axis &&
+                a->follower == b->follower && a->step == b->step &&
+                a->ignores_memory == b->ignores_memory && a->range_count == b->range_count;
+    for (size_t axis = 0; same && axis < a->range_count; axis++)
+        same = range_equal(&a->ranges[axis], &b->ranges[axis]);
+    return same;
+}
+
+bool part_next_span(const Part *part, Span *span)
+{
+    size_t at = span->number++;
+    span->first += span->count;
+    span->count = 1;
+    if (at < part->cells.run_count) {
+        span->cell = part->cells.runs[at].cell;
+        span->count = part->cells.runs[at].end - span->first;
+        return true;
+    }
+    span->cell = at < part->trial_count ? part->trials[at].cell : part->detail.cell;
+    return at < part->trial_count || (at == 0 && part->kind == PART_OBSERVATION);
+}
+
+void part_revise(Part *part, Cell (*revise)(const void *context, Launch launch, Cell cell),
+                 const void *context)
+{
+    CellRuns revised = {0};
+    for (Span span = {0}; part_next_span(part, &span);) {
+        for (size_t i = span.first; i < span.first + span.count; i++) {
+            Cell cell = revise(context, part_launch(part, i), span.cell);
+            if (part->kind == PART_SWEEP)
+                cell_runs_append(&revised, cell, 1);
+            else
+                *(part->kind == PART_EDGE ? &part->trials[i].cell : &part->detail.cell) = cell;
+        }
+    }
+    cell_runs_release(&part->cells);
+    part->cells = revised;
+}

@@ -1,0 +1,81 @@
+/* A part: launches that belong together, and what became of each. Results hold nothing else, so
+ * whatever only reads launches and cells treats every kind alike. */
+#pragma once
+
+#include "launch/backend.h"
+#include "launch/range.h"
+#include "results/cell_runs.h"
+#include "results/label.h"
+
+enum {
+    SWEEP_AXES = 3
+};
+
+typedef enum {
+    PART_SWEEP,       /* every combination of up to three axes */
+    PART_EDGE,        /* a search for the last value of one axis that works */
+    PART_OBSERVATION, /* one launch looked at closely */
+    PART_OMISSION,    /* nothing: the plan left it out, and the title is the reason */
+    PART_KIND_COUNT,
+} PartKind;
+
+typedef struct {
+    int64_t value;
+    Cell cell;
+} Trial;
+
+typedef struct {
+    PartKind kind;
+    Label label;
+    Launch base;
+    Budget budget;
+
+    /* A sweep's. Its cells run along x first, then y, then z. */
+    Range ranges[SWEEP_AXES];
+    size_t range_count;
+    CellRuns cells;
+
+    /* An edge's. */
+    const Axis *axis;
+    const Axis *follower; /* optional: takes the same values, as a grid must follow its cluster */
+    int64_t low, high, step; /* the values searched: low, low + step, ... up to high */
+    bool ignores_memory;     /* running out of memory counts as working */
+    Fact ask;                /* the driver's own figure for this edge, if it has one */
+    int64_t reported;        /* its answer */
+    Trial *trials;           /* ascending */
+    size_t trial_count;
+
+    /* An observation's. */
+    Api api; /* API_DEFAULT for the run's own */
+    Detail detail;
+} Part;
+
+/* For a function that takes only one kind. */
+typedef Part Sweep;
+typedef Part Edge;
+typedef Part Observation;
+
+/* Takes the label over. Nothing is tried yet. */
+Part part_make(PartKind kind, Label label, Launch base);
+/* The same launches, not yet tried. */
+Part part_copy_plan(const Part *part);
+void part_release(Part *part);
+
+Api part_api(const Part *part, const Setup *setup);
+Launch part_launch(const Part *part, size_t index);
+/* Whether two parts of one kind ask the same. */
+bool part_comparable(const Part *a, const Part *b);
+
+/* Neighbouring launches of a part that fared alike. */
+typedef struct {
+    size_t first, count;
+    Cell cell;
+    size_t number; /* of the spans so far */
+} Span;
+
+/* Moves a span, which starts zeroed, on to the next. False after the last. */
+bool part_next_span(const Part *part, Span *span);
+
+/* Replaces each cell with what `revise` makes of it. */
+void part_revise(Part *part, Cell (*revise)(const void *context, Launch launch, Cell cell),
+                 const void *context);

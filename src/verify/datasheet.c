@@ -1,0 +1,240 @@
+#include "verify/datasheet.h"
+
+#include "base/json.h"
+#include "base/memory.h"
+#include "explain/repro.h"
+#include "launch/flags.h"
+#include "plots/outcomes.h"
+#include "report/observations.h"
+#include "report/summary.h"
+#include "results/store.h"
+#include "verify/verify.h"
+
+static Phrase mib_text(int64_t bytes)
+{
+    return bytes == UNKNOWN ? phrase("unknown") : value_text(bytes / MIB, UNIT_COUNT);
+}
+
+static void add_fact(Table *table, const char *name, const char *value)
+{
+    if (*value)
+        TABLE_ROW(table, name, value);
+}
+
+static Table setup_table(const Setup *setup)
+{
+    const Device *device = &setup->device;
+    Table table = {.alignment = "ll"};
+    add_fact(&table, "SMs", value_text_or(device->reported.of[LIMIT_SM_COUNT], "").text);
+    add_fact(&table, "toolchain", setup_toolchain_text(setup).text);
+    if (!setup->predicted) {
+        add_fact(&table, "kernel driver", setup->kernel_driver);
+        add_fact(&table, "device",
+                 phrase("%s, %s", setup_device_name(setup).text, device->uuid).text);
+        add_fact(&table, "memory",
+                 phrase("%s MiB, %s free", mib_text(device->total_memory_bytes).text,
+                        mib_text(device->free_memory_bytes).text)
+                     .text);
+        add_fact(&table, "mode",
+                 phrase("%s compute mode%s%s%s", device->compute_mode, device->mig ? ", MIG" : "",
+                        device->mps ? ", MPS" : "", device->watchdog ? ", display watchdog" : "")
+                     .text);
+    }
+    add_fact(&table, "written", phrase("%s by shmoo %s", setup->date, setup->shmoo).text);
+    return table;
+}
+
+static Phrase verdict_text(const LimitCheck *check)
+{
+    const char *verdict = verdict_names[check->verdict];
+    if (check->known_deviation)
+        return phrase("%s (known deviation)", verdict);
+    return *check->why.text ? phrase("%s (%s)", verdict, check->why.text) : phrase("%s", verdict);
+}
+
+static Table limits_table(const Verification *verification)
+{
+    Table table = {.alignment = "lrlrrl"};
+    TABLE_ROW(&table, "limit", "documented", "source", "reported", "measured", "verdict");
+    for (size_t i = 0; i < verification->limit_count; i++) {
+        const LimitCheck *check = &verification->limits[i];
+        TABLE_ROW(&table, check->title.text, value_text_or(check->documented, "unknown").text,
+                  check->source.text, value_text_or(check->reported, "-").text,
+                  value_text_or(check->measured, "-").text, verdict_text(check).text);
+    }
+    return table;
+}
+
+static char *limit_repro(const LimitCheck *check, const Setup *setup)
+{
+    bool remarkable =
+        check->verdict == VERDICT_ALLOWS_LESS || check->verdict == VERDICT_ALLOWS_MORE;
+    if (!remarkable || !check->has_example)
+        return text_copy("");
+    return repro_command(&check->example, setup, setup->api);
+}
+
+static char *limit_text(const LimitCheck *check, const Setup *setup)
+{
+    AUTO_FREE char *repro = limit_repro(check, setup);
+    return text_format("%s: %s; measured %s, documented %s, reported %s%s%s%s%s", check->title.text,
+                       verdict_names[check->verdict],
+                       value_text_or(check->measured, "nothing").text,
+                       value_text_or(check->documented, "unknown").text,
+                       value_text_or(check->reported, "nothing").text, *check->why.text ? "; " : "",
+                       check->why.text, *repro ? "\n" : "", repro);
+}
+
+static size_t example_count(const Finding *finding)
+{
+    return finding->count < FINDING_EXAMPLES ? finding->count : FINDING_EXAMPLES;
+}
+
+static char *finding_text(const Finding *finding, const Setup *setup)
+{
+    static const char *const descriptions[ANOMALY_COUNT] = {
+        [ANOMALY_FAULT] = "with a wrong result, a crash or a hang",
+        [ANOMALY_HOLE] = "in a hole: rejected although larger ones work",
+        [ANOMALY_UNEXPLAINED] = "unexplained: rejected although no rule is broken",
+        [ANOMALY_SURPLUS] = "that the rules forbid, yet the GPU allows",
+        [ANOMALY_DEVIATION] = "with a known deviation",
+    };
+    Bytes text;
+    FILE *out = text_stream(&text);
+    fprintf(out, "%s: %s %s\n", finding->id.text, text_launches(finding->count).text,
+            descriptions[finding->anomaly]);
+    for (size_t i = 0; i < example_count(finding); i++) {
+        AUTO_FREE char *flags = flags_text(&finding->examples[i].launch);
+        fprintf(out, "%s: %s\n", *flags ? flags : "the smallest launch",
+                cell_text(finding->examples[i].cell).text);
+    }
+    AUTO_FREE char *repro = repro_command(&finding->examples[0].launch, setup, finding->api);
+    fputs(repro, out);
+    fclose(out);
+    return text.data;
+}
+
+/* What was found, by how much it matters. */
+typedef struct {
+    Document *document;
+    const Setup *setup;
+    Phrase suite;
+    Table failures, warnings, deviations;
+} Listing;
+
+static json_t *list_limit(Listing *listing, const LimitCheck *check)
+{
+    AUTO_FREE char *text = limit_text(check, listing->setup);
+    AUTO_FREE char *repro = limit_repro(check, listing->setup);
+    bool fails = limit_check_fails(check);
+    if (check->known_deviation)
+        table_add(&listing->deviations, text);
+    else if (fails || check->verdict == VERDICT_ALLOWS_MORE)
+        table_add(fails ? &listing->failures : &listing->warnings, text);
+    document_add_case(listing->document, listing->suite.text,
+                      phrase("limit %s", check->id.text).text,
+                      fails ? CONCLUSION_FAIL : CONCLUSION_PASS, text)
+        ->skipped = check->verdict == VERDICT_NOT_TESTED;
+    return json_pack(
+        "{so so so so so so so so sb so}", "id", json_text(check->id.text), "title",
+        json_text(check->title.text), "documented", json_number_or_null(check->documented),
+        "source", json_text_or_null(check->source.text), "reported",
+        json_number_or_null(check->reported), "measured", json_number_or_null(check->measured),
+        "verdict", json_keyword(verdict_names[check->verdict]), "why",
+        json_text_or_null(check->why.text), "known_deviation", check->known_deviation, "repro",
+        json_text_or_null(repro));
+}
+
+static json_t *list_finding(Listing *listing, const Finding *finding)
+{
+    AUTO_FREE char *text = finding_text(finding, listing->setup);
+    AUTO_FREE char *repro =
+        repro_command(&finding->examples[0].launch, listing->setup, finding->api);
+    Table *harmless =
+        finding->anomaly == ANOMALY_DEVIATION ? &listing->deviations : &listing->warnings;
+    table_add(finding->fails ? &listing->failures : harmless, text);
+    document_add_case(listing->document, listing->suite.text,
+                      phrase("%s in %s", anomaly_names[finding->anomaly], finding->id.text).text,
+                      finding->fails ? CONCLUSION_FAIL : CONCLUSION_PASS, text);
+    json_t *examples = json_array();
+    for (size_t i = 0; i < example_count(finding); i++) {
+        AUTO_FREE char *flags = flags_text(&finding->examples[i].launch);
+        json_array_append_new(examples, json_pack("{ss so}", "launch", flags, "cell",
+                                                  cell_to_json(finding->examples[i].cell)));
+    }
+    return json_pack("{ss so sI sb so ss}", "kind", anomaly_names[finding->anomaly], "id",
+                     json_text(finding->id.text), "count", (json_int_t)finding->count, "fails",
+                     finding->fails, "examples", examples, "repro", repro);
+}
+
+static Table conclusion_table(const Verification *verification, const Results *results)
+{
+    Table table = {.alignment = "l"};
+    if (verification->incompleteness)
+        table_add(&table, phrase("Incomplete: %s.", verification->incompleteness).text);
+    if (!verification->documented)
+        table_add(&table, "No table knows this compute capability, so the model inferred from "
+                          "these results judges them.");
+    if (!results->setup.predicted)
+        table_add(&table, phrase("%s held against the model.",
+                                 text_launches(verification->launch_count).text)
+                              .text);
+    Table notes = summary_notes(results);
+    for (size_t i = 0; i < notes.count; i++)
+        table_add(&table, notes.entries[i]);
+    table_release(&notes);
+    return table;
+}
+
+json_t *datasheet_add_verification(Document *document, const Results *results)
+{
+    const Setup *setup = &results->setup;
+    Verification verification = verify_results(results);
+    Listing listing = {document,
+                       setup,
+                       phrase("%s: %s", setup_device_name(setup).text, setup_headline(setup).text),
+                       {"l"},
+                       {"l"},
+                       {"l"}};
+    json_t *limits = json_array();
+    json_t *findings = json_array();
+    for (size_t i = 0; i < verification.limit_count; i++)
+        json_array_append_new(limits, list_limit(&listing, &verification.limits[i]));
+    for (size_t i = 0; i < verification.finding_count; i++)
+        json_array_append_new(findings, list_finding(&listing, &verification.findings[i]));
+    const char *incompleteness = verification.incompleteness ? verification.incompleteness : "";
+    document_add_case(document, listing.suite.text, "everything was measured",
+                      *incompleteness ? CONCLUSION_INCOMPLETE : CONCLUSION_PASS, incompleteness);
+
+    document_add_section(document, setup_headline(setup).text, SECTION_FACTS, setup_table(setup));
+    document_add_section(document, "Findings", SECTION_ALARM, listing.failures);
+    document_add_section(document, "Warnings", SECTION_LINES, listing.warnings);
+    document_add_section(document, "Known deviations", SECTION_LINES, listing.deviations);
+    document_add_section(document, "Limits", SECTION_TABLE, limits_table(&verification));
+    document_add_section(document, "Notes", SECTION_LINES,
+                         conclusion_table(&verification, results));
+    document->conclusion = conclusion_worse(document->conclusion, verification.conclusion);
+
+    json_t *json = json_pack(
+        "{ss so so sI so so}", "result", conclusion_name(verification.conclusion), "incomplete",
+        json_text_or_null(incompleteness), "setup", setup_to_json(setup), "launches",
+        (json_int_t)verification.launch_count, "limits", limits, "findings", findings);
+    verification_release(&verification);
+    return json;
+}
+
+Document datasheet_make(const Results *results)
+{
+    const char *name = results->setup.device.name;
+    Document document = {.title = phrase("%sCUDA launch limits%s%s",
+                                         results->setup.predicted ? "Predicted " : "",
+                                         *name ? " of " : "", name),
+                         .pictures = outcome_pictures(results)};
+    document.json = datasheet_add_verification(&document, results);
+    if (results->setup.predicted)
+        document_add_section(&document, "Predicted limits", SECTION_TABLE, summary_limits(results));
+    ObservationTable observed = {0};
+    while (observations_next_table(results, &observed))
+        document_add_section(&document, observed.heading.text, SECTION_TABLE, observed.table);
+    return document;
+}

@@ -1,0 +1,148 @@
+#include "verify/infer.h"
+
+#include "base/memory.h"
+#include "launch/codes.h"
+#include "model/occupancy.h"
+
+enum {
+    LARGEST_UNIT = 4096,
+    LARGEST_GRANULARITY = 16
+};
+
+/* One row of the staircase. */
+typedef struct {
+    int64_t regs;
+    int64_t largest_block;
+    bool by_registers; /* one thread more ran out of resources, and not into another limit */
+} Step;
+
+static size_t read_staircase(const Sweep *plane, Step **steps)
+{
+    size_t count = 0;
+    size_t width = sweep_extent(plane, 0);
+    for (size_t row = 0; row < sweep_extent(plane, 1); row++) {
+        size_t end = width;
+        while (end > 0 && !cell_works(cell_runs_at(&plane->cells, row * width + end - 1)))
+            end--;
+        if (end == 0 || end == width)
+            continue;
+        Cell next = cell_runs_at(&plane->cells, row * width + end);
+        if (next.outcome == OUTCOME_REJECTED)
+            *ARRAY_PUSH(*steps, count) =
+                (Step){range_value(&plane->ranges[1], row), range_value(&plane->ranges[0], end - 1),
+                       next.error == CODE_OUT_OF_RESOURCES};
+    }
+    return count;
+}
+
+static bool fits(Model *model, Allocation allocation, const Step *steps, size_t count)
+{
+    model->limits.of[LIMIT_REG_UNIT] = allocation.unit;
+    model->limits.of[LIMIT_WARP_GRANULARITY] = allocation.granularity;
+    model->limits.of[LIMIT_BLOCK_REGS] = allocation.per_block;
+    for (const Step *step = steps; step < steps + count; step++) {
+        int64_t largest = occupancy_threads_for_regs(model, step->regs);
+        if (step->by_registers ? largest != step->largest_block : largest < step->largest_block)
+            return false;
+    }
+    return true;
+}
+
+/* The register file is at least as large as the dearest block that ran, and that bound fits the
+ * staircase if any size does. */
+static int64_t least_register_file(Allocation allocation, const Step *steps, size_t count)
+{
+    int64_t least = 0;
+    for (const Step *step = steps; step < steps + count; step++) {
+        int64_t warps = number_round_up(number_divide_up(step->largest_block, WARP_THREADS),
+                                        allocation.granularity);
+        int64_t per_warp =
+            number_round_up(number_multiply(step->regs, WARP_THREADS), allocation.unit);
+        least = number_max(least, number_multiply(warps, per_warp));
+    }
+    return least;
+}
+
+static bool is_staircase(const Sweep *plane)
+{
+    return plane && plane->range_count == 2 && plane->ranges[0].axis == axis_find("threads") &&
+           plane->ranges[1].axis == axis_find("regs");
+}
+
+size_t infer_allocation(const Results *results, Allocation *allocation)
+{
+    const Sweep *plane = results_find(results, PART_SWEEP, &(Label){"registers", "threads"});
+    if (results->setup.predicted || !is_staircase(plane))
+        return 0;
+    AUTO_FREE Step *steps = NULL;
+    size_t count = read_staircase(plane, &steps);
+    Model model = model_for_setup(&results->setup);
+    size_t solutions = 0;
+    for (int64_t unit = WARP_THREADS; count > 0 && unit <= LARGEST_UNIT; unit *= 2) {
+        for (int64_t granularity = 1; granularity <= LARGEST_GRANULARITY; granularity++) {
+            Allocation candidate = {unit, granularity, 0};
+            candidate.per_block = least_register_file(candidate, steps, count);
+            if (fits(&model, candidate, steps, count) && solutions++ == 0)
+                *allocation = candidate;
+        }
+    }
+    return solutions;
+}
+
+/* The edges that measure one limit directly. */
+static const struct {
+    Label edge;
+    Limit limit;
+} direct[] = {
+    {{"block", "x"}, LIMIT_BLOCK_X},
+    {{"block", "y"}, LIMIT_BLOCK_Y},
+    {{"block", "z"}, LIMIT_BLOCK_Z},
+    {{"grid", "x"}, LIMIT_GRID_X},
+    {{"grid", "y"}, LIMIT_GRID_Y},
+    {{"grid", "z"}, LIMIT_GRID_Z},
+    {{"shared", "dynamic"}, LIMIT_BLOCK_SHARED},
+    {{"shared", "attribute"}, LIMIT_OPTIN_SHARED},
+    {{"params", "bytes"}, LIMIT_PARAMS},
+    {{"params", "legacy"}, LIMIT_LEGACY_PARAMS},
+    {{"local", "allowed"}, LIMIT_LOCAL},
+    {{"cluster", "portable"}, LIMIT_CLUSTER},
+    {{"cluster", "nonportable"}, LIMIT_NONPORTABLE_CLUSTER},
+};
+
+/* UNKNOWN unless a rejection marks the edge. */
+static int64_t measured_edge(const Results *results, const Label *label)
+{
+    const Edge *edge = results_find(results, PART_EDGE, label);
+    if (!edge)
+        return UNKNOWN;
+    EdgeFinding finding = edge_finding(edge);
+    bool marked = finding.state == EDGE_FOUND && finding.next->cell.outcome == OUTCOME_REJECTED;
+    return marked && finding.last->value > 0 && finding.last->value <= UINT32_MAX
+               ? finding.last->value
+               : UNKNOWN;
+}
+
+Limits infer_limits(const Results *results)
+{
+    Limits limits = results->setup.device.reported;
+    if (results->setup.predicted)
+        return limits;
+    for (size_t i = 0; i < COUNT_OF(direct); i++)
+        limits.of[direct[i].limit] =
+            number_or(measured_edge(results, &direct[i].edge), limits.of[direct[i].limit]);
+    if (results->setup.route == ROUTE_JIT)
+        limits.of[LIMIT_JIT_STATIC_SHARED] = measured_edge(results, &(Label){"shared", "static"});
+    /* That edge is in rows of two threads. */
+    int64_t rows = measured_edge(results, &(Label){"block", "threads"});
+    if (rows != UNKNOWN && rows < INT32_MAX)
+        limits.of[LIMIT_BLOCK_THREADS] = number_max(2 * rows, limits.of[LIMIT_BLOCK_X]);
+
+    Allocation allocation;
+    if (infer_allocation(results, &allocation) > 0 && allocation.per_block <= UINT32_MAX) {
+        limits.of[LIMIT_REG_UNIT] = allocation.unit;
+        limits.of[LIMIT_WARP_GRANULARITY] = allocation.granularity;
+        limits.of[LIMIT_SM_PARTITIONS] = allocation.granularity;
+        limits.of[LIMIT_BLOCK_REGS] = allocation.per_block;
+    }
+    return limits;
+}

@@ -1,0 +1,119 @@
+#include "verify/verify.h"
+
+#include "base/memory.h"
+#include "launch/rounding.h"
+#include "model/documented.h"
+#include "model/predict.h"
+#include "results/hole_map.h"
+#include "verify/judge.h"
+
+const char *const anomaly_names[ANOMALY_COUNT] = {"fault", "hole", "unexplained", "allows-more",
+                                                  "known-deviation"};
+
+/* One part being examined. */
+typedef struct {
+    Verification *verification;
+    const Model *judge;
+    Finding findings[ANOMALY_COUNT];
+} Examination;
+
+static Anomaly anomaly_of(Examination *examination, Launch launch, Cell cell)
+{
+    if (cell.outcome == OUTCOME_SKIPPED)
+        return ANOMALY_NONE;
+    examination->verification->launch_count++;
+    if (cell.remark == REMARK_TRUNCATED)
+        return ANOMALY_DEVIATION;
+    if (cell_is_fault(cell))
+        return ANOMALY_FAULT;
+    launch_round_up(&launch);
+    if (model_allows(examination->judge, &launch, cell))
+        return ANOMALY_NONE;
+    return cell_works(cell) ? ANOMALY_SURPLUS : ANOMALY_UNEXPLAINED;
+}
+
+static void record(Examination *examination, Anomaly anomaly, const Launch *launch, Cell cell)
+{
+    if (anomaly == ANOMALY_NONE)
+        return;
+    Finding *finding = &examination->findings[anomaly];
+    if (finding->count < FINDING_EXAMPLES)
+        finding->examples[finding->count] = (Example){*launch, cell};
+    finding->count++;
+}
+
+static void conclude(Examination *examination, const Label *label, Api api)
+{
+    Verification *verification = examination->verification;
+    for (int anomaly = 0; anomaly < ANOMALY_COUNT; anomaly++) {
+        Finding *finding = &examination->findings[anomaly];
+        if (finding->count == 0)
+            continue;
+        finding->anomaly = (Anomaly)anomaly;
+        finding->id = label_id(label);
+        finding->api = api;
+        finding->fails = anomaly == ANOMALY_FAULT || anomaly == ANOMALY_HOLE ||
+                         (anomaly == ANOMALY_UNEXPLAINED && verification->documented);
+        *ARRAY_PUSH(verification->findings, verification->finding_count) = *finding;
+        finding->count = 0;
+    }
+}
+
+static void examine(const Part *part, const Setup *setup, Examination *examination)
+{
+    HoleMap holes = {part};
+    for (Span span = {0}; part_next_span(part, &span);) {
+        for (size_t index = span.first; index < span.first + span.count; index++) {
+            Launch launch = part_launch(part, index);
+            Anomaly anomaly = anomaly_of(examination, launch, span.cell);
+            if (anomaly == ANOMALY_UNEXPLAINED && hole_map_has(&holes, index))
+                anomaly = ANOMALY_HOLE;
+            record(examination, anomaly, &launch, span.cell);
+        }
+    }
+    hole_map_release(&holes);
+    conclude(examination, &part->label, part_api(part, setup));
+}
+
+static const char *incompleteness_of(const Results *results)
+{
+    if (results->setup.predicted)
+        return "these results are predicted, and only a measurement can pass";
+    if (!results->complete)
+        return "the run did not measure everything that it set out to";
+    FOR_EACH_PART (edge, results, PART_EDGE)
+        if (edge_finding(edge).state != EDGE_UNTESTED)
+            return NULL;
+    return "these results measure none of the limits; 'shmoo run' does";
+}
+
+static Conclusion conclusion_of(const Verification *verification)
+{
+    for (size_t i = 0; i < verification->limit_count; i++)
+        if (limit_check_fails(&verification->limits[i]))
+            return CONCLUSION_FAIL;
+    for (size_t i = 0; i < verification->finding_count; i++)
+        if (verification->findings[i].fails)
+            return CONCLUSION_FAIL;
+    return verification->incompleteness ? CONCLUSION_INCOMPLETE : CONCLUSION_PASS;
+}
+
+Verification verify_results(const Results *results)
+{
+    Verification verification = {.documented =
+                                     documented_find(results->setup.device.capability) != NULL,
+                                 .incompleteness = incompleteness_of(results)};
+    Model judge = judge_of(results);
+    verification.limits = verify_limits(results, &judge, &verification.limit_count);
+    Examination examination = {&verification, &judge};
+    FOR_EACH (part, results->parts, results->setup.predicted ? 0 : results->part_count)
+        examine(part, &results->setup, &examination);
+    verification.conclusion = conclusion_of(&verification);
+    return verification;
+}
+
+void verification_release(Verification *verification)
+{
+    free(verification->limits);
+    free(verification->findings);
+}

@@ -1,0 +1,50 @@
+/* Holds one device's results against the documents, the driver's reports and the model. */
+#pragma once
+
+#include "report/conclusion.h"
+#include "verify/limit_checks.h"
+
+typedef enum {
+    ANOMALY_FAULT,       /* wrong, crashed or timed out */
+    ANOMALY_HOLE,        /* rejected against the rules, between launches that work */
+    ANOMALY_UNEXPLAINED, /* rejected against the rules */
+    ANOMALY_SURPLUS,     /* works against the rules */
+    ANOMALY_DEVIATION,   /* a known one */
+    ANOMALY_COUNT,
+    ANOMALY_NONE = ANOMALY_COUNT,
+} Anomaly;
+
+extern const char *const anomaly_names[ANOMALY_COUNT];
+
+enum {
+    FINDING_EXAMPLES = 5
+};
+
+typedef struct {
+    Launch launch;
+    Cell cell;
+} Example;
+
+/* The launches of one part that share an anomaly. */
+typedef struct {
+    Anomaly anomaly;
+    bool fails;
+    Phrase id;
+    Api api;
+    size_t count;
+    Example examples[FINDING_EXAMPLES]; /* the first few */
+} Finding;
+
+typedef struct {
+    bool documented; /* false for a GPU that no table knows, which its inferred model judges */
+    LimitCheck *limits;
+    size_t limit_count;
+    Finding *findings;
+    size_t finding_count;
+    size_t launch_count;        /* held against the model */
+    const char *incompleteness; /* NULL, or why it cannot pass */
+    Conclusion conclusion;
+} Verification;
+
+Verification verify_results(const Results *results);
+void verification_release(Verification *verification);
