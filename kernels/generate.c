@@ -7,9 +7,6 @@
 #include "launch/rounding.h"
 #include "launch/value.h"
 
-#include <inttypes.h>
-#include <string.h>
-
 EMBED(null_template, "kernels/null.ptx.in");
 EMBED(checking_template, "kernels/checking.ptx.in");
 EMBED(sample_template, "kernels/sample.cu.in");
@@ -35,10 +32,10 @@ static void write_directives(FILE *out, const void *recipe)
 {
     const KernelNeeds *needs = needs_of(recipe);
     if (needs->launch_bounds > 0)
-        fprintf(out, ".maxntid %" PRId64 ", 1, 1\n", needs->launch_bounds);
+        fprintf(out, ".maxntid %ld, 1, 1\n", needs->launch_bounds);
     /* Launch bounds override the compiler's register flag, but not this. */
     if (needs->kind == KERNEL_CHECKING)
-        fprintf(out, ".maxnreg %" PRId64 "\n", number_or(needs->regs, SMALLEST_REGS));
+        fprintf(out, ".maxnreg %ld\n", number_or(needs->regs, SMALLEST_REGS));
 }
 
 static void write_parameters(FILE *out, const void *recipe)
@@ -47,7 +44,7 @@ static void write_parameters(FILE *out, const void *recipe)
     if (needs->args == UNKNOWN)
         fprintf(out, "    .param .align 4 .b8 block[%zu]", report_parameter_bytes(needs));
     for (int64_t i = 0; i < needs->args; i++)
-        fprintf(out, "%s    .param .u32 arg%" PRId64, i ? ",\n" : "", i);
+        fprintf(out, "%s    .param .u32 arg%ld", i ? ",\n" : "", i);
 }
 
 static void write_read_parameters(FILE *out, const void *recipe)
@@ -55,7 +52,7 @@ static void write_read_parameters(FILE *out, const void *recipe)
     const KernelNeeds *needs = needs_of(recipe);
     if (needs->args != UNKNOWN) {
         fputs("    ld.param.u32 %a, [arg0];\n    ld.param.u32 %b, [arg1];\n", out);
-        fprintf(out, "    ld.param.u32 %%token, [arg%" PRId64 "];\n", needs->args - 1);
+        fprintf(out, "    ld.param.u32 %%token, [arg%ld];\n", needs->args - 1);
     } else {
         fputs("    ld.param.u32 %a, [block];\n    ld.param.u32 %b, [block+4];\n", out);
         /* Byte by byte, since the struct's end need not be aligned. */
@@ -73,31 +70,22 @@ static void write_frames(FILE *out, const void *recipe)
 {
     const KernelNeeds *needs = needs_of(recipe);
     if (needs->static_shared_bytes > 0)
-        fprintf(out, "    .shared .align 1 .b8 fixed[%" PRId64 "];\n", needs->static_shared_bytes);
+        fprintf(out, "    .shared .align 1 .b8 fixed[%ld];\n", needs->static_shared_bytes);
     if (needs->local_bytes > 0)
-        fprintf(out, "    .local .align 8 .b8 frame[%" PRId64 "];\n", needs->local_bytes);
+        fprintf(out, "    .local .align 8 .b8 frame[%ld];\n", needs->local_bytes);
 }
 
 /* Sets %other unless the index is the last in all three dimensions. */
-static void write_find_last(FILE *out, const char *index, bool begins)
+static char *find_last_text(const char *index, bool begins)
 {
+    char *text = NULL;
     for (const char *axis = "xyz"; *axis; axis++, begins = false)
-        fprintf(out,
-                "    mov.u32 %%a, %%%s.%c;\n    mov.u32 %%b, %%n%s.%c;\n    add.u32 %%a, %%a, 1;\n"
-                "    setp.ne%s.u32 %%other, %%a, %%b%s;\n",
-                index, *axis, index, *axis, begins ? "" : ".or", begins ? "" : ", %other");
-}
-
-static void write_find_last_thread(FILE *out, const void *recipe)
-{
-    (void)recipe;
-    write_find_last(out, "tid", true);
-}
-
-static void write_find_last_block(FILE *out, const void *recipe)
-{
-    (void)recipe;
-    write_find_last(out, "ctaid", false);
+        text_append(
+            &text,
+            "    mov.u32 %%a, %%%s.%c;\n    mov.u32 %%b, %%n%s.%c;\n    add.u32 %%a, %%a, 1;\n"
+            "    setp.ne%s.u32 %%other, %%a, %%b%s;\n",
+            index, *axis, index, *axis, begins ? "" : ".or", begins ? "" : ", %other");
+    return text;
 }
 
 static void write_report_shape(FILE *out, const char *shape, size_t offset)
@@ -137,7 +125,7 @@ static void write_local_tail(FILE *out, int64_t size)
             "    mov.u32 %%c, frame;\n"
             "    ld.volatile.global.u32 %%a, [%%report+%zu];\n    add.u32 %%a, %%a, %%c;\n"
             "    ld.volatile.global.u32 %%b, [%%report+%zu];\n    add.u32 %%b, %%b, %%c;\n"
-            "    st.local.u8 [%%a+%" PRId64 "], %%token;\n    ld.local.u8 %%b, [%%b+%" PRId64 "];\n"
+            "    st.local.u8 [%%a+%ld], %%token;\n    ld.local.u8 %%b, [%%b+%ld];\n"
             "    st.global.u32 [%%report+%zu], %%b;\n",
             offsetof(Report, padding), offsetof(Report, padding), size - 1, size - 1,
             offsetof(Report, local_tail));
@@ -181,6 +169,8 @@ Bytes kernel_generate(const Recipe *recipe)
     Phrase isa = value_text(needs->ptx_isa, UNIT_VERSION);
     Phrase target = value_text(kernel_target(recipe->capability, needs->ptx_isa), UNIT_COUNT);
     Phrase counted_blocks = value_text(COUNTED_BLOCKS, UNIT_COUNT);
+    AUTO_FREE char *last_thread = find_last_text("tid", true);
+    AUTO_FREE char *last_block = find_last_text("ctaid", false);
     const Blank blanks[] = {
         {"isa", .text = isa.text},
         {"target", .text = target.text},
@@ -191,18 +181,14 @@ Bytes kernel_generate(const Recipe *recipe)
         {"parameters", .write = write_parameters},
         {"frames", .write = write_frames},
         {"read_parameters", .write = write_read_parameters},
-        {"find_last_thread", .write = write_find_last_thread},
-        {"find_last_block", .write = write_find_last_block},
+        {"find_last_thread", .text = last_thread},
+        {"find_last_block", .text = last_block},
         {"report_registers", .write = write_report_registers},
         {"report_memory", .write = write_report_memory},
         {"hog", .write = write_hog},
         {0},
     };
-    Bytes source;
-    FILE *out = text_stream(&source);
-    template_fill(out, template_of(needs), blanks, recipe);
-    fclose(out);
-    return source;
+    return template_text(template_of(needs), blanks, recipe);
 }
 
 bool kernel_is_sample(const KernelNeeds *needs)
@@ -213,7 +199,7 @@ bool kernel_is_sample(const KernelNeeds *needs)
 Phrase kernel_nvcc_option(const KernelNeeds *needs)
 {
     if (needs->regs != UNKNOWN)
-        return phrase("-maxrregcount=%" PRId64, needs->regs);
+        return phrase("-maxrregcount=%ld", needs->regs);
     return phrase("%s", needs->kind == KERNEL_SAMPLE_DEBUG ? "-G" : "");
 }
 

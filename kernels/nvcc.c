@@ -10,7 +10,6 @@
 #include "launch/value.h"
 
 #include <elf.h>
-#include <inttypes.h>
 #include <string.h>
 
 enum {
@@ -66,9 +65,8 @@ void nvcc_release(Nvcc *nvcc)
 
 bool nvcc_suits(const Nvcc *nvcc, int64_t capability, int64_t driver_cuda, Error *error)
 {
-    if (!strstr(nvcc->targets, phrase("sm_%" PRId64 "\n", capability).text))
-        return FAIL_UNAVAILABLE(error,
-                                "nvcc %s cannot compile for sm_%" PRId64 "; use --compiler jit",
+    if (!strstr(nvcc->targets, phrase("sm_%ld\n", capability).text))
+        return FAIL_UNAVAILABLE(error, "nvcc %s cannot compile for sm_%ld; use --compiler jit",
                                 nvcc->version, capability);
     if (nvcc->cuda_version / 10 > driver_cuda / 10)
         return FAIL_UNAVAILABLE(error,
@@ -82,23 +80,24 @@ typedef struct {
     Build *build;
     Bytes source;
     char *key;
-    char architecture[32], option[40], input[32], output[32];
+    Phrase architecture, option, input, output;
 } Compilation;
 
 static Compilation describe(const Nvcc *nvcc, Build *build, size_t number)
 {
     const KernelNeeds *needs = &build->recipe.needs;
-    Compilation job = {.build = build, .source = kernel_generate(&build->recipe)};
-    snprintf(job.architecture, sizeof job.architecture, "-arch=sm_%d",
-             (int)build->recipe.capability);
-    snprintf(job.option, sizeof job.option, "%.39s", kernel_nvcc_option(needs).text);
-    snprintf(job.input, sizeof job.input, "%zu.%s", number, kernel_is_sample(needs) ? "cu" : "ptx");
-    snprintf(job.output, sizeof job.output, "%zu.cubin", number);
+    Compilation job = {build,
+                       kernel_generate(&build->recipe),
+                       .architecture = phrase("-arch=sm_%ld", build->recipe.capability),
+                       .option = kernel_nvcc_option(needs),
+                       .input = phrase("%zu.%s", number, kernel_is_sample(needs) ? "cu" : "ptx"),
+                       .output = phrase("%zu.cubin", number)};
     /* nvcc also takes flags from these two variables. */
     const char *before = getenv("NVCC_PREPEND_FLAGS");
     const char *after = getenv("NVCC_APPEND_FLAGS");
-    job.key = text_format("%s\n%s %s %s %s\n%s", nvcc->version, before ? before : "",
-                          job.architecture, job.option, after ? after : "", job.source.data);
+    job.key =
+        text_format("%s\n%s %s %s %s\n%s", nvcc->version, before ? before : "",
+                    job.architecture.text, job.option.text, after ? after : "", job.source.data);
     return job;
 }
 
@@ -118,7 +117,7 @@ static BuildStatus status_of(Bytes product)
 static void collect(const Nvcc *nvcc, const Compilation *job, const Command *command)
 {
     Build *build = job->build;
-    AUTO_FREE char *path = text_format("%s/%s", command->folder, job->output);
+    AUTO_FREE char *path = text_format("%s/%s", command->folder, job->output.text);
     Error ignored = {0};
     bool built = command->status == 0 &&
                  file_read(path, IMAGE_LIMIT_BYTES, &build->product, &ignored) &&
@@ -145,13 +144,13 @@ static bool compile_in(const char *folder, const Nvcc *nvcc, Compilation *jobs, 
     AUTO_FREE Command *commands = memory_zeroed(count, sizeof *commands);
     for (size_t i = 0; i < count; i++) {
         const Compilation *job = &jobs[i];
-        AUTO_FREE char *path = text_format("%s/%s", folder, job->input);
+        AUTO_FREE char *path = text_format("%s/%s", folder, job->input.text);
         if (!output_replace(path, job->source, FILE_DISPOSABLE, error))
             return false;
-        commands[i] =
-            (Command){.words = {nvcc->program, "-cubin", job->architecture, "-o", job->output,
-                                job->input, *job->option ? job->option : NULL},
-                      .folder = folder};
+        commands[i] = (Command){.words = {nvcc->program, "-cubin", job->architecture.text, "-o",
+                                          job->output.text, job->input.text,
+                                          *job->option.text ? job->option.text : NULL},
+                                .folder = folder};
     }
     bool ran = process_run(commands, count, COMPILE_TIMEOUT_MS, error);
     for (size_t i = 0; i < count; i++) {
@@ -188,7 +187,7 @@ bool nvcc_build(const Nvcc *nvcc, Build *builds, size_t count, Error *error)
 {
     AUTO_FREE Compilation *jobs = memory_zeroed(count, sizeof *jobs);
     size_t missing = 0;
-    for (Build *build = builds; build < builds + count; build++) {
+    FOR_EACH (build, builds, count) {
         Compilation job = describe(nvcc, build, missing);
         if (cubin_store_get(nvcc->cache_folder, job.key, &build->product)) {
             build->status = status_of(build->product);

@@ -10,9 +10,9 @@ int64_t kernel_target(int64_t capability, int64_t ptx_isa)
     static const struct {
         int64_t target, first_isa;
     } targets[] = {{90, 78}, {80, 70}, {75, 63}, {70, 60}, {60, 50}};
-    for (size_t i = 0; i < COUNT_OF(targets); i++)
-        if (targets[i].target <= capability && targets[i].first_isa <= ptx_isa)
-            return targets[i].target;
+    FOR_EACH (row, targets, COUNT_OF(targets))
+        if (row->target <= capability && row->first_isa <= ptx_isa)
+            return row->target;
     return 50;
 }
 

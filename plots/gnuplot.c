@@ -111,9 +111,9 @@ static void write_data(FILE *out, const void *context)
         if (!shapes->raster.shown[ink])
             continue;
         fprintf(out, "$ink%zu << END\n", ink);
-        for (size_t i = 0; i < shapes->box_count; i++)
-            if (shapes->boxes[i].ink == ink)
-                write_box(out, drawing, &shapes->boxes[i], false);
+        FOR_EACH (box, shapes->boxes, shapes->box_count)
+            if (box->ink == ink)
+                write_box(out, drawing, box, false);
         fputs("END\n", out);
     }
 
@@ -173,10 +173,7 @@ static Bytes script_for(const Picture *picture, Canvas canvas)
     Drawing drawing = {picture, canvas, &sweep->ranges[0],
                        sweep->range_count > 1 ? &sweep->ranges[1] : NULL,
                        shapes_make(picture, canvases[canvas].most_shapes)};
-    Bytes script;
-    FILE *out = text_stream(&script);
-    template_fill(out, plane_template, blanks, &drawing);
-    fclose(out);
+    Bytes script = template_text(plane_template, blanks, &drawing);
     shapes_release(&drawing.shapes);
     return script;
 }

@@ -69,8 +69,7 @@ static size_t to_cells(size_t bins, size_t step, size_t extent)
 
 static void scale_to_cells(Box *boxes, size_t count, const Raster *raster, const Sweep *sweep)
 {
-    for (size_t i = 0; i < count; i++) {
-        Box *box = &boxes[i];
+    FOR_EACH (box, boxes, count) {
         box->left = to_cells(box->left, raster->column_step, sweep_extent(sweep, 0));
         box->right = to_cells(box->right, raster->column_step, sweep_extent(sweep, 0));
         box->bottom = to_cells(box->bottom, raster->row_step, sweep_extent(sweep, 1));

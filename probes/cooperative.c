@@ -35,11 +35,10 @@ static void plan_cooperative(Plan *plan)
                (SweepPlan){"shared", "Cooperative grid by shared memory",
                            "--cooperative --block 32", grids.text, "dynamic-shared=0:48K:4K"});
 
-    for (size_t i = 0; i < COUNT_OF(kernels); i++)
-        plan_edge(plan,
-                  (EdgePlan){kernels[i].name, TEXT("Cooperative blocks of %s", kernels[i].title),
-                             TEXT("--cooperative %s", kernels[i].launch), "grid.x", 1, 4 * most,
-                             .ask = "resident_blocks"});
+    FOR_EACH (kernel, kernels, COUNT_OF(kernels))
+        plan_edge(plan, (EdgePlan){kernel->name, TEXT("Cooperative blocks of %s", kernel->title),
+                                   TEXT("--cooperative %s", kernel->launch), "grid.x", 1, 4 * most,
+                                   .ask = "resident_blocks"});
 }
 
 PROBE(90, "cooperative", "the largest cooperative grid, which is the occupancy", plan_cooperative);

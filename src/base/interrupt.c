@@ -15,8 +15,8 @@ static struct {
 
 void interrupt_prepare(void)
 {
-    for (size_t i = 0; i < COUNT_OF(settings); i++)
-        settings[i].inherited = signal(settings[i].number, settings[i].own);
+    FOR_EACH (setting, settings, COUNT_OF(settings))
+        setting->inherited = signal(setting->number, setting->own);
 }
 
 void interrupt_restore_inherited(void)

@@ -36,10 +36,10 @@ static void clear_away(const Charge *charges, size_t count)
         if (charges[i].group)
             kill(-charges[i].group, SIGKILL);
     /* A dying compiler may still add a file to its folder. */
-    for (size_t i = 0; i < count; i++) {
-        for (int tries = 0; tries < REMOVAL_TRIES && access(charges[i].path, F_OK) == 0; tries++) {
+    FOR_EACH (charge, charges, count) {
+        for (int tries = 0; tries < REMOVAL_TRIES && access(charge->path, F_OK) == 0; tries++) {
             usleep(tries ? RETRY_US : 0);
-            file_remove_tree(charges[i].path);
+            file_remove_tree(charge->path);
         }
     }
 }

@@ -47,3 +47,8 @@ static inline int64_t number_round_up(int64_t value, int64_t unit)
 {
     return number_multiply(number_divide_up(value, unit), unit);
 }
+
+static inline int64_t number_to_mib(int64_t bytes)
+{
+    return bytes == UNKNOWN ? UNKNOWN : bytes / MIB;
+}

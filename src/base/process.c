@@ -5,7 +5,6 @@
 #include "base/interrupt.h"
 #include "base/janitor.h"
 #include "base/memory.h"
-#include "base/number.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -155,7 +154,7 @@ bool process_run(Command *commands, size_t count, int64_t timeout_ms, Error *err
             busy = busy || child->command;
         }
     }
-    for (Child *child = children; child < children + width; child++)
+    FOR_EACH (child, children, width)
         if (child->command)
             abandon(child);
     janitor_end();

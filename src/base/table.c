@@ -11,6 +11,15 @@ void table_add(Table *table, const char *entry)
     *ARRAY_PUSH(table->entries, table->count) = escape_copy_lines(entry);
 }
 
+void table_add_format(Table *table, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    AUTO_FREE char *entry = text_vformat(format, arguments);
+    va_end(arguments);
+    table_add(table, entry);
+}
+
 void table_add_row(Table *table, const char *const *entries)
 {
     for (size_t column = 0; table->alignment[column]; column++)
@@ -47,7 +56,5 @@ void table_print(const Table *table, FILE *out, const char *indent)
 
 void table_release(Table *table)
 {
-    for (size_t i = 0; i < table->count; i++)
-        free(table->entries[i]);
-    free(table->entries);
+    text_list_release(&(TextList){table->entries, table->count});
 }

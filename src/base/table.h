@@ -15,6 +15,7 @@ typedef struct {
 #define TABLE_ROW(table, ...) table_add_row(table, (const char *[]){__VA_ARGS__})
 
 void table_add(Table *table, const char *entry);
+__attribute__((format(printf, 2, 3))) void table_add_format(Table *table, const char *format, ...);
 void table_add_row(Table *table, const char *const *entries);
 void table_print(const Table *table, FILE *out, const char *indent);
 void table_release(Table *table);

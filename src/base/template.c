@@ -11,8 +11,10 @@ static const Blank *find_blank(const Blank *blank, const char *name, size_t leng
     return blank;
 }
 
-void template_fill(FILE *out, const char *template, const Blank *blanks, const void *context)
+Bytes template_text(const char *template, const Blank *blanks, const void *context)
 {
+    Bytes text;
+    FILE *out = text_stream(&text);
     for (const char *open; (open = strstr(template, "{{"));) {
         const char *name = open + 2;
         size_t length = strcspn(name, "}");
@@ -25,4 +27,6 @@ void template_fill(FILE *out, const char *template, const Blank *blanks, const v
         template = name + length + 2;
     }
     fputs(template, out);
+    fclose(out);
+    return text;
 }

@@ -1,7 +1,7 @@
 /* Text files built into the binary, with {{name}} blanks. */
 #pragma once
 
-#include <stdio.h>
+#include "base/text.h"
 
 /* Defines `const char name[]` as the contents of a file, given from the repository's root. */
 #define EMBED(name, path)                                                                          \
@@ -15,4 +15,5 @@ typedef struct {
     void (*write)(FILE *out, const void *context);
 } Blank;
 
-void template_fill(FILE *out, const char *template, const Blank *blanks, const void *context);
+/* The caller frees the text. */
+Bytes template_text(const char *template, const Blank *blanks, const void *context);

@@ -51,6 +51,23 @@ char *text_format(const char *format, ...)
     return text;
 }
 
+void text_append(char **text, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    AUTO_FREE char *added = text_vformat(format, arguments);
+    va_end(arguments);
+    AUTO_FREE char *start = *text;
+    *text = text_format("%s%s", start ? start : "", added);
+}
+
+void text_list_release(TextList *texts)
+{
+    FOR_EACH (text, texts->list, texts->count)
+        free(*text);
+    free(texts->list);
+}
+
 char *text_copy(const char *text)
 {
     return memory_require(strdup(text));

@@ -34,6 +34,19 @@ char *text_replace(const char *text, const char *pattern, const char *replacemen
 /* A stream whose contents stand in `bytes` once it is closed. */
 __attribute__((returns_nonnull)) FILE *text_stream(Bytes *bytes);
 
+/* Adds to a heap string, which may start as NULL. */
+__attribute__((format(printf, 2, 3))) void text_append(char **text, const char *format, ...);
+
+/* Heap strings. It starts zeroed. */
+typedef struct {
+    char **list;
+    size_t count;
+} TextList;
+
+/* Takes the string over. */
+#define TEXT_LIST_ADD(texts, text) (*ARRAY_PUSH((texts)->list, (texts)->count) = (text))
+void text_list_release(TextList *texts);
+
 bool text_equal(const char *a, const char *b);
 bool text_starts_with(const char *text, const char *prefix);
 

@@ -3,28 +3,22 @@
 #include "cli/show.h"
 #include "cli/target.h"
 
-static Status run(const Options *options)
+static Status run(const Options *options, Error *error)
 {
-    Error error = {0};
     Setup models[MODEL_LIMIT];
     Audit audit = {options->launch, options->kernel, models, options->model_count};
     bool audited =
-        options->word_count > 0 || FAIL_INPUT(&error, "audit needs a binary or a build log");
+        options->word_count > 0 || FAIL_INPUT(error, "audit needs a binary or a build log");
     for (size_t i = 0; audited && i < options->model_count; i++)
-        audited = target_describe_model(options, options->models[i], &models[i], &error);
+        audited = target_describe_model(options, options->models[i], &models[i], error);
     FOR_EACH (path, options->words, options->word_count)
-        audited = audited && audit_add_file(&audit, *path, &error);
+        audited = audited && audit_add_file(&audit, *path, error);
     audited = audited &&
-              (audit.rows || FAIL_INPUT(&error, "no kernel has '%s' in its name", options->kernel));
+              (audit.rows || FAIL_INPUT(error, "no kernel has '%s' in its name", options->kernel));
     Document document = audited ? audit_document(&audit) : (Document){0};
     audit_release(&audit);
-    return audited ? show_conclusion(&document, options, NULL) : status_report(&error);
+    return audited ? show_conclusion(&document, options, NULL) : status_report(error);
 }
-
-static const CommandFlag flags[] = {
-    {"kernel", "NAME", INTO(text, kernel), HELP_GENERAL, "Only kernels with this in their name"},
-    {0},
-};
 
 const Subcommand audit_command = {
     .name = "audit",
@@ -35,7 +29,9 @@ const Subcommand audit_command = {
         "the next cliff is. Exits with 1 if a kernel cannot launch as the flags say. It needs no "
         "GPU. Each kernel is judged for its own target, or for each --model, which may repeat."
         "\vExample: shmoo audit libmine.so --block 256 --model 8.6 --model 9.0",
-    .own_flags = flags,
+    .own_flags = (const CommandFlag[]){{"kernel", "NAME", INTO(text, kernel), HELP_GENERAL,
+                                        "Only kernels with this in their name"},
+                                       {0}},
     .groups = GROUP_LAUNCH | GROUP_MODEL,
     .formats = FORMAT_BIT(TEXT) | FORMAT_BIT(CSV) | FORMAT_BIT(JSON) | FORMAT_BIT(JUNIT),
     .run = run,

@@ -1,4 +1,4 @@
-#include "cli/baseline.h"
+#include "cli/commands.h"
 
 #include "base/file.h"
 #include "base/memory.h"
@@ -87,7 +87,8 @@ static bool repeat_baseline(const Options *options, Backend *backend, Results *r
     Results baseline;
     if (!load_baseline(options, &backend->setup, &baseline, error))
         return false;
-    results_copy_plan(results, &baseline);
+    FOR_EACH (part, baseline.parts, baseline.part_count)
+        results_add(results, part_copy_plan(part));
     bool repeated = engine_run(results, backend, &options->engine, error) &&
                     recheck_changes(&baseline, results, backend, error);
     results_release(&baseline);
@@ -124,7 +125,7 @@ static Status report(const Options *options, Measurements *measurements, Compari
             status = status_worse(status, status_report(&error));
             continue;
         }
-        FOR_EACH (note, run->notes, run->note_count)
+        FOR_EACH (note, run->notes.list, run->notes.count)
             document_add_line(document,
                               phrase("Note from %s", setup_device_name(&run->setup).text).text,
                               SECTION_LINES, *note);

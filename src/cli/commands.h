@@ -12,3 +12,6 @@ extern const Subcommand repro_subcommand;
 extern const Subcommand audit_command;
 extern const Subcommand watch_command;
 extern const Subcommand list_command;
+
+/* `run --baseline`: repeats each device's baseline, saves the results and prints the difference. */
+Status baseline_run(const Options *given, const char *default_output);

@@ -5,7 +5,7 @@
 
 static bool spares_inputs(const Comparison *comparison, const Options *options, Error *error)
 {
-    const Paths *paths = comparison->paths;
+    const TextList *paths = comparison->paths;
     const char *output = options->output;
     return output_check_spares(output, options->words, options->word_count, error) &&
            output_check_spares(output, &options->allow, 1, error) &&
@@ -13,27 +13,19 @@ static bool spares_inputs(const Comparison *comparison, const Options *options, 
            output_check_spares(output, (const char *const *)paths[1].list, paths[1].count, error);
 }
 
-static Status run(const Options *options)
+static Status run(const Options *options, Error *error)
 {
-    Error error = {0};
     Comparison comparison = {.groups.strict = options->strict,
                              .document.title = phrase("shmoo diff")};
-    bool compared =
-        waivers_load(options->allow, &comparison.groups.waivers, &error) &&
-        comparison_add_files(&comparison, options->words, options->word_count, &error) &&
-        spares_inputs(&comparison, options, &error);
+    bool compared = waivers_load(options->allow, &comparison.groups.waivers, error) &&
+                    comparison_add_files(&comparison, options->words, options->word_count, error) &&
+                    spares_inputs(&comparison, options, error);
     device_groups_describe(&comparison.groups, &comparison.document);
     Status status = compared ? show_conclusion(&comparison.document, options, options->output)
-                             : status_report(&error);
+                             : status_report(error);
     comparison_release(&comparison);
     return status;
 }
-
-static const CommandFlag flags[] = {
-    {"output", "PATH", INTO(output, output), HELP_OUTPUT,
-     "Write here; a folder for pictures of several planes", 'o'},
-    {0},
-};
 
 const Subcommand diff_command = {
     .name = "diff",
@@ -43,8 +35,8 @@ const Subcommand diff_command = {
             "device. One folder, or three files or more, are a fleet, whose odd ones out are "
             "named. The text ends with Result = PASS, FAIL or INCOMPLETE."
             "\vExample: shmoo diff before.json after.json --allow known-changes.txt",
-    .own_flags = flags,
-    .groups = GROUP_WAIVERS | GROUP_ASCII,
+
+    .groups = GROUP_WAIVERS | GROUP_ASCII | GROUP_PICTURES,
     .formats = FORMAT_BIT(TEXT) | FORMAT_BIT(JSON) | FORMAT_BIT(JUNIT) | FORMAT_BIT(HTML) |
                PICTURE_FORMATS,
     .run = run,

@@ -1,7 +1,6 @@
 #include "base/interrupt.h"
 #include "base/json.h"
 #include "cli/commands.h"
-#include "cli/from.h"
 #include "cli/measure.h"
 #include "cli/target.h"
 #include "explain/wording.h"
@@ -14,27 +13,24 @@ static Status status_of(const Explanation *explanation)
                                                                       : STATUS_FINE;
 }
 
-static Status run(const Options *options)
+static Status run(const Options *options, Error *error)
 {
-    Error error = {0};
-    if (measure_wants_all(options)) {
-        status_say("explain takes one device, not all");
-        return STATUS_USAGE;
-    }
-    Backend *backend = target_open(options, &error);
+    bool one_device =
+        !measure_wants_all(options) || FAIL_INPUT(error, "explain takes one device, not all");
+    Backend *backend = one_device ? target_open(options, error) : NULL;
     if (!backend)
-        return status_report(&error);
+        return status_report(error);
     Launch launch;
     Phrase kernel;
-    if (!from_resolve(options, backend->setup.device.capability, &launch, &kernel, &error)) {
+    if (!from_resolve(options, backend->setup.device.capability, &launch, &kernel, error)) {
         backend_close(backend);
-        return status_report(&error);
+        return status_report(error);
     }
     interrupt_catch();
     Explanation explanation = explain_launch(&backend->setup, &launch);
-    bool explained = backend->setup.predicted || explain_try(&explanation, backend, &error);
-    for (size_t i = 0; i < backend->note_count; i++)
-        status_say("%s", backend->notes[i]);
+    bool explained = backend->setup.predicted || explain_try(&explanation, backend, error);
+    FOR_EACH (note, backend->notes.list, backend->notes.count)
+        status_say("%s", *note);
     backend_close(backend);
     interrupt_release();
 
@@ -42,7 +38,7 @@ static Status run(const Options *options)
         json_print_new(explanation_to_json(&explanation), stdout);
     else if (explained)
         explanation_write_text(stdout, &explanation);
-    Status status = explained ? status_of(&explanation) : status_report(&error);
+    Status status = explained ? status_of(&explanation) : status_report(error);
     explanation_release(&explanation);
     return status;
 }

@@ -5,7 +5,8 @@
 #include <ctype.h>
 #include <string.h>
 
-#define MEMBER(type) (*(type *)((char *)options + flag->offset))
+#define MEMBER(type) (*(type *)((char *)given->options + given->flag->offset))
+#define REFUSE(...) error_set(given->error, ERROR_INPUT, __VA_ARGS__)
 
 Phrase flag_format_list(unsigned formats)
 {
@@ -16,107 +17,89 @@ Phrase flag_format_list(unsigned formats)
     return list;
 }
 
-bool flag_read_text(const CommandFlag *flag, const char *argument, Options *options, Error *error)
+void flag_read_text(const GivenFlag *given)
 {
-    (void)flag, (void)error;
-    MEMBER(const char *) = argument;
-    return true;
+    MEMBER(const char *) = given->argument;
 }
 
-bool flag_read_switch(const CommandFlag *flag, const char *argument, Options *options, Error *error)
+void flag_read_switch(const GivenFlag *given)
 {
-    (void)flag, (void)argument, (void)error;
     MEMBER(bool) = true;
-    return true;
 }
 
-bool flag_read_constant(const CommandFlag *flag, const char *argument, Options *options,
-                        Error *error)
+void flag_read_constant(const GivenFlag *given)
 {
-    (void)argument, (void)error;
-    MEMBER(int) = (int)flag->smallest;
-    return true;
+    MEMBER(int) = (int)given->flag->smallest;
 }
 
-bool flag_read_count(const CommandFlag *flag, const char *argument, Options *options, Error *error)
+void flag_read_count(const GivenFlag *given)
 {
+    const CommandFlag *flag = given->flag;
     int64_t *value = &MEMBER(int64_t);
-    return value_parse(argument, UNIT_COUNT, value, error) &&
-           ((*value >= flag->smallest && *value <= flag->largest) ||
-            FAIL_INPUT(error, "%s is not from %ld to %ld", argument, flag->smallest,
-                       flag->largest));
+    if (value_parse(given->argument, UNIT_COUNT, value, given->error) &&
+        (*value < flag->smallest || *value > flag->largest))
+        REFUSE("%s is not from %ld to %ld", given->argument, flag->smallest, flag->largest);
 }
 
-bool flag_read_seconds(const CommandFlag *flag, const char *argument, Options *options,
-                       Error *error)
+void flag_read_choice(const GivenFlag *given)
 {
-    bool read = flag_read_count(flag, argument, options, error);
-    MEMBER(int64_t) = number_multiply(MEMBER(int64_t), 1000);
-    return read;
+    const char *const *choices = given->flag->choices;
+    MEMBER(int) = text_find(choices, 2, given->argument);
+    if (MEMBER(int) < 0)
+        REFUSE("'%s' is neither %s nor %s", given->argument, choices[0], choices[1]);
 }
 
-bool flag_read_choice(const CommandFlag *flag, const char *argument, Options *options, Error *error)
+void flag_read_launch(const GivenFlag *given)
 {
-    MEMBER(int) = text_find(flag->choices, 2, argument);
-    return MEMBER(int) >= 0 || FAIL_INPUT(error, "'%s' is neither %s nor %s", argument,
-                                          flag->choices[0], flag->choices[1]);
+    flags_apply(given->flag->field, given->argument, &MEMBER(Launch), given->error);
 }
 
-bool flag_read_launch(const CommandFlag *flag, const char *argument, Options *options, Error *error)
+void flag_read_output(const GivenFlag *given)
 {
-    return flags_apply(flag->field, argument, &options->launch, error);
+    MEMBER(const char *) = text_equal(given->argument, "-") ? "/dev/stdout" : given->argument;
 }
 
-bool flag_read_output(const CommandFlag *flag, const char *argument, Options *options, Error *error)
+void flag_read_format(const GivenFlag *given)
 {
-    return flag_read_text(flag, text_equal(argument, "-") ? "/dev/stdout" : argument, options,
-                          error);
-}
-
-bool flag_read_format(const CommandFlag *flag, const char *argument, Options *options, Error *error)
-{
-    (void)flag;
-    const Subcommand *command = options->command;
-    int format = text_equal(argument, "text") ? FORMAT_TEXT
-                                              : text_find(format_names, FORMAT_COUNT, argument);
+    const Subcommand *command = given->options->command;
+    const char *name = given->argument;
+    int format =
+        text_equal(name, "text") ? FORMAT_TEXT : text_find(format_names, FORMAT_COUNT, name);
+    if (format < 0 || !(command->formats >> format & 1))
+        REFUSE("%s has no format '%s'; choose from %s", command->name, name,
+               flag_format_list(command->formats).text);
     MEMBER(Format) = (Format)format;
-    return (format >= 0 && command->formats >> format & 1) ||
-           FAIL_INPUT(error, "%s has no format '%s'; choose from %s", command->name, argument,
-                      flag_format_list(command->formats).text);
 }
 
-bool flag_read_device(const CommandFlag *flag, const char *argument, Options *options, Error *error)
+void flag_read_device(const GivenFlag *given)
 {
-    (void)flag;
-    bool is_index = *argument && !argument[strspn(argument, "0123456789")];
-    bool is_uuid = strncasecmp(argument, "GPU-", 4) == 0 || strncasecmp(argument, "MIG-", 4) == 0;
-    MEMBER(const char *) = argument;
-    return is_index || is_uuid || text_equal(argument, "all") ||
-           FAIL_INPUT(error, "'%s' is not an index, a UUID (GPU-... or MIG-...) or all", argument);
+    const char *text = MEMBER(const char *) = given->argument;
+    bool is_index = *text && !text[strspn(text, "0123456789")];
+    bool is_uuid = strncasecmp(text, "GPU-", 4) == 0 || strncasecmp(text, "MIG-", 4) == 0;
+    if (!is_index && !is_uuid && !text_equal(text, "all"))
+        REFUSE("'%s' is not an index, a UUID (GPU-... or MIG-...) or all", text);
 }
 
-bool flag_read_symbols(const CommandFlag *flag, const char *argument, Options *options,
-                       Error *error)
+void flag_read_symbols(const GivenFlag *given)
 {
-    (void)flag;
-    MEMBER(const char *) = argument;
-    return (strlen(argument) == 2 && isprint((unsigned char)argument[0]) &&
-            isprint((unsigned char)argument[1]) && argument[0] != argument[1]) ||
-           FAIL_INPUT(error, "give two different characters, pass then fail, such as pF");
+    const char *text = MEMBER(const char *) = given->argument;
+    if (strlen(text) != 2 || !isprint((unsigned char)text[0]) || !isprint((unsigned char)text[1]) ||
+        text[0] == text[1])
+        REFUSE("give two different characters, pass then fail, such as pF");
 }
 
-bool flag_read_model(const CommandFlag *flag, const char *argument, Options *options, Error *error)
+void flag_read_model(const GivenFlag *given)
 {
-    (void)flag;
+    Options *options = given->options;
     if (options->model_count == MODEL_LIMIT)
-        return FAIL_INPUT(error, "it may be given %d times at most", MODEL_LIMIT);
-    MEMBER(const char *) = options->models[options->model_count++] = argument;
-    return true;
+        REFUSE("it may be given %d times at most", MODEL_LIMIT);
+    else
+        options->model = options->models[options->model_count++] = given->argument;
 }
 
-bool flag_read_from(const CommandFlag *flag, const char *argument, Options *options, Error *error)
+void flag_read_from(const GivenFlag *given)
 {
-    options->needs_before_from = options->launch.kernel;
-    options->launch.kernel = launch_smallest().kernel;
-    return flag_read_text(flag, argument, options, error);
+    given->options->needs_before_from = given->options->launch.kernel;
+    given->options->launch.kernel = launch_smallest().kernel;
+    flag_read_text(given);
 }

@@ -1,4 +1,4 @@
-#include "cli/from.h"
+#include "cli/target.h"
 
 #include "base/memory.h"
 #include "inspect/inspect.h"

@@ -81,15 +81,14 @@ static const struct {
     {"devices", list_devices, "rllrrl", true},
 };
 
-static Phrase entry_text(json_t *value)
+static void add_entry(Table *table, json_t *value)
 {
+    AUTO_FREE char *text = text_copy(json_is_string(value) ? json_string_value(value) : "");
     if (json_is_integer(value))
-        return value_text(json_integer_value(value), UNIT_COUNT);
-    Phrase text = phrase("%s", json_is_string(value) ? json_string_value(value) : "");
+        text_append(&text, "%lld", json_integer_value(value));
     for (size_t i = 0; i < json_array_size(value); i++)
-        text =
-            phrase("%s%s%s", text.text, i ? ", " : "", json_string_value(json_array_get(value, i)));
-    return text;
+        text_append(&text, "%s%s", i ? ", " : "", json_string_value(json_array_get(value, i)));
+    table_add(table, text);
 }
 
 static void print_topic(const char *name, const char *alignment, json_t *list)
@@ -101,32 +100,31 @@ static void print_topic(const char *name, const char *alignment, json_t *list)
     for (size_t i = 0; i < json_array_size(list); i++) {
         json_t *item = json_array_get(list, i);
         for (void *at = json_object_iter(item); at; at = json_object_iter_next(item, at))
-            table_add(&table, entry_text(json_object_iter_value(at)).text);
+            add_entry(&table, json_object_iter_value(at));
     }
     printf("%s:\n", name);
     table_print(&table, stdout, "  ");
     table_release(&table);
 }
 
-static Status run(const Options *options)
+static Status run(const Options *options, Error *error)
 {
     json_t *document = json_object();
-    Error error = {0};
     for (size_t i = 0; i < COUNT_OF(topics) && options->word_count <= 1; i++) {
         if (options->word_count ? !text_equal(options->words[0], topics[i].name)
                                 : topics[i].needs_gpu)
             continue;
         json_t *list = json_array();
         json_object_set_new(document, topics[i].name, list);
-        if (topics[i].fill(list, &error) && options->format == FORMAT_TEXT)
+        if (topics[i].fill(list, error) && options->format == FORMAT_TEXT)
             print_topic(topics[i].name, topics[i].alignment, list);
     }
     if (json_object_size(document) == 0)
-        error_set(&error, ERROR_INPUT, "list takes one of: probes, axes, devices, models");
-    if (error.kind == ERROR_NONE && options->format == FORMAT_JSON)
+        error_set(error, ERROR_INPUT, "list takes one of: probes, axes, devices, models");
+    if (error->kind == ERROR_NONE && options->format == FORMAT_JSON)
         json_print_new(json_incref(document), stdout);
     json_decref(document);
-    return error.kind == ERROR_NONE ? STATUS_FINE : status_report(&error);
+    return error->kind == ERROR_NONE ? STATUS_FINE : status_report(error);
 }
 
 const Subcommand list_command = {

@@ -45,7 +45,7 @@ static Status dispatch(int argc, char **argv)
         if (text_equal(commands[i]->name, name)) {
             Options options;
             options_parse(commands[i], argc - 1, argv + 1, &options);
-            return commands[i]->run(&options);
+            return commands[i]->run(&options, &(Error){0});
         }
     }
     status_say("unknown command '%s'; 'shmoo --help' lists them", name);

@@ -5,10 +5,9 @@
 #include "base/interrupt.h"
 #include "base/memory.h"
 #include "base/output.h"
-#include "cli/progress.h"
 #include "gpu/fan_out.h"
 #include "results/store.h"
-#include "verify/judge.h"
+#include "verify/infer.h"
 
 #include <libgen.h>
 #include <string.h>
@@ -77,9 +76,9 @@ static Status measure_one(const Assignment *assignment, const Options *options, 
     bool measured = (!path || prepare_output(options, pattern, path, &error)) &&
                     assignment->measure(options, backend, results, &error);
     if (results_were_run(results))
-        judge_name_causes(results);
+        infer_causes(results);
     if (options->engine.progress)
-        progress_clear();
+        status_clear_progress();
     Status status = measured ? STATUS_FINE : status_report(&error);
     if (status == STATUS_USAGE)
         results_release(results);
@@ -152,7 +151,7 @@ Measurements measure_devices(const Assignment *assignment)
         measure_all(assignment, &measurements);
     } else {
         Options options = *assignment->options;
-        options.engine.progress = progress_show;
+        options.engine.progress = status_show_progress;
         Results results = {0};
         keep(&measurements, measure_one(assignment, &options, &results), &results);
     }

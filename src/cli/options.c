@@ -5,7 +5,6 @@
 #include "cli/flag_readers.h"
 
 #include <argp.h>
-#include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -18,56 +17,47 @@ enum {
 const char *const format_names[FORMAT_COUNT] = {"ascii",   "json", "csv", "junit", "html",
                                                 "gnuplot", "png",  "svg", "pdf"};
 
-static const struct {
-    FlagGroup group;
-    CommandFlag flag;
-} shared_flags[] = {
-    {GROUP_DEPTH,
-     {"quick", NULL, INTO(constant, depth), HELP_GENERAL, "Only the edges that are cheap to find",
-      .smallest = DEPTH_QUICK}},
-    {GROUP_DEPTH,
-     {"full", NULL, INTO(constant, depth), HELP_GENERAL, "Also what takes much GPU time or memory",
-      .smallest = DEPTH_FULL}},
-    {GROUP_WAIVERS,
-     {"allow", "FILE", INTO(text, allow), HELP_GENERAL, "Waive the known changes listed in FILE"}},
-    {GROUP_WAIVERS,
-     {"strict", NULL, INTO(switch, strict), HELP_GENERAL, "Fail on gained ground too"}},
-    {GROUP_LAUNCH,
-     {.section = HELP_LAUNCH, "The launch (what is not given is as small as it can be):"}},
-    {GROUP_FROM,
-     {"from", "FILE", INTO(from, from), HELP_LAUNCH,
-      "Take the kernel's needs from a build log (- for a pipe), a binary or PTX"}},
-    {GROUP_FROM,
-     {"kernel", "NAME", INTO(text, kernel), HELP_LAUNCH,
-      "Which of its kernels; a part of the name will do"}},
-    {GROUP_TOOLCHAIN, {.section = HELP_TARGET, "Where and how:"}},
-    {GROUP_TOOLCHAIN,
-     {"api", "runtime|driver", INTO(choice, gpu.api), HELP_TARGET, "The API that launches",
-      .choices = api_names}},
-    {GROUP_TOOLCHAIN,
-     {"compiler", "nvcc|jit", INTO(choice, gpu.route), HELP_TARGET, "The route that builds kernels",
-      .choices = route_names}},
-    {GROUP_DEVICE,
-     {"device", "INDEX|UUID|all", INTO(device, gpu.device), HELP_TARGET,
-      "The GPU to measure (default 0)"}},
-    {GROUP_DEVICE,
-     {"timeout", "SECONDS", INTO(seconds, gpu.timeout_ms), HELP_TARGET,
-      "Give up on a launch after this (default 15)", .smallest = 1, LONGEST_TIMEOUT_S}},
-    {GROUP_DEVICE,
-     {"shuffle", "SEED", INTO(count, engine.shuffle_seed), HELP_TARGET,
-      "Try cells in a random order", .largest = INT64_MAX}},
-    {GROUP_MODEL,
-     {"model", "MODEL", INTO(model, model), HELP_TARGET,
-      "Predict instead of measuring: sm_86, 8.6, a GPU's name or a results file"}},
-    {GROUP_MODEL,
-     {"sms", "N", INTO(count, sms), HELP_TARGET, "The model's number of SMs", .smallest = 1,
-      65536}},
-    {GROUP_ASCII,
-     {"symbols", "pF", INTO(symbols, ascii.symbols), HELP_OUTPUT,
-      "Draw passes and failures with these two letters"}},
-    {GROUP_ASCII,
-     {"width", "N", INTO(count, ascii.width), HELP_OUTPUT,
-      "Columns for an ASCII plot (default: the terminal's, or 80)", .smallest = 20, 65536}},
+static const CommandFlag shared_flags[] = {
+    {"quick", NULL, INTO(constant, depth), HELP_GENERAL, "Only the edges that are cheap to find",
+     .smallest = DEPTH_QUICK, .group = GROUP_DEPTH},
+    {"full", NULL, INTO(constant, depth), HELP_GENERAL, "Also what takes much GPU time or memory",
+     .smallest = DEPTH_FULL, .group = GROUP_DEPTH},
+    {"allow", "FILE", INTO(text, allow), HELP_GENERAL, "Waive the known changes listed in FILE",
+     .group = GROUP_WAIVERS},
+    {"strict", NULL, INTO(switch, strict), HELP_GENERAL, "Fail on gained ground too",
+     .group = GROUP_WAIVERS},
+    {.section = HELP_LAUNCH,
+     "The launch (what is not given is as small as it can be):",
+     .group = GROUP_LAUNCH},
+    {"from", "FILE", INTO(from, from), HELP_LAUNCH,
+     "Take the kernel's needs from a build log (- for a pipe), a binary or PTX",
+     .group = GROUP_FROM},
+    {"kernel", "NAME", INTO(text, kernel), HELP_LAUNCH,
+     "Which of its kernels; a part of the name will do", .group = GROUP_FROM},
+    {.section = HELP_TARGET, "Where and how:", .group = GROUP_TOOLCHAIN},
+    {"api", "runtime|driver", INTO(choice, gpu.api), HELP_TARGET, "The API that launches",
+     .choices = api_names, .group = GROUP_TOOLCHAIN},
+    {"compiler", "nvcc|jit", INTO(choice, gpu.route), HELP_TARGET, "The route that builds kernels",
+     .choices = route_names, .group = GROUP_TOOLCHAIN},
+    {"device", "INDEX|UUID|all", INTO(device, gpu.device), HELP_TARGET,
+     "The GPU to measure (default 0)", .group = GROUP_DEVICE},
+    {"timeout", "SECONDS", INTO(count, gpu.timeout_s), HELP_TARGET,
+     "Give up on a launch after this (default 15)", .smallest = 1, LONGEST_TIMEOUT_S,
+     .group = GROUP_DEVICE},
+    {"shuffle", "SEED", INTO(count, engine.shuffle_seed), HELP_TARGET,
+     "Try cells in a random order", .largest = INT64_MAX, .group = GROUP_DEVICE},
+    {"model", "MODEL", INTO(model, model), HELP_TARGET,
+     "Predict instead of measuring: sm_86, 8.6, a GPU's name or a results file",
+     .group = GROUP_MODEL},
+    {"sms", "N", INTO(count, sms), HELP_TARGET, "The model's number of SMs", .smallest = 1, 65536,
+     .group = GROUP_MODEL},
+    {"output", "PATH", INTO(output, output), HELP_OUTPUT,
+     "Write here; a folder for pictures of several planes", 'o', GROUP_PICTURES},
+    {"symbols", "pF", INTO(symbols, ascii.symbols), HELP_OUTPUT,
+     "Draw passes and failures with these two letters", .group = GROUP_ASCII},
+    {"width", "N", INTO(count, ascii.width), HELP_OUTPUT,
+     "Columns for an ASCII plot (default: the terminal's, or 80)", .smallest = 20, 65536,
+     .group = GROUP_ASCII},
 };
 
 /* One command's flags, and the same rows as argp takes them. */
@@ -87,7 +77,8 @@ static error_t take_flag(int key, char *argument, struct argp_state *state)
         if (!flag->read || parse->rows[flag - parse->flags].key != key)
             continue;
         Error error = {0};
-        if (flag->read(flag, argument, parse->options, &error))
+        flag->read(&(GivenFlag){flag, argument, parse->options, &error});
+        if (error.kind == ERROR_NONE)
             return 0;
         error_prefix(&error, "--%s", flag->name);
         exit((int)status_report(&error));
@@ -101,7 +92,7 @@ static void gather_flags(const Subcommand *command, const char *formats, Parse *
         *ARRAY_PUSH(parse->flags, parse->count) = *own;
     FOR_EACH (shared, shared_flags, COUNT_OF(shared_flags))
         if (command->groups & shared->group)
-            *ARRAY_PUSH(parse->flags, parse->count) = shared->flag;
+            *ARRAY_PUSH(parse->flags, parse->count) = *shared;
     FOR_EACH (field, launch_fields, launch_field_count)
         if ((command->groups & GROUP_LAUNCH) && field->help)
             *ARRAY_PUSH(parse->flags, parse->count) =
@@ -162,7 +153,7 @@ void options_parse(const Subcommand *command, int argc, char **argv, Options *op
         .command = command,
         .launch = launch_smallest(),
         .engine.shuffle_seed = UNKNOWN,
-        .gpu = {NULL, API_DEFAULT, ROUTE_DEFAULT, UNKNOWN, DEFAULT_TIMEOUT_MS},
+        .gpu = {NULL, API_DEFAULT, ROUTE_DEFAULT, UNKNOWN, DEFAULT_TIMEOUT_S},
         .sms = UNKNOWN,
         .depth = DEPTH_NORMAL,
         .ascii = style_for_stdout(),

@@ -39,6 +39,7 @@ typedef enum {
     GROUP_ASCII = 32,
     GROUP_WAIVERS = 64,
     GROUP_FROM = 128,
+    GROUP_PICTURES = 256,
 } FlagGroup;
 
 enum {
@@ -81,8 +82,15 @@ typedef enum {
 } HelpSection;
 
 typedef struct CommandFlag CommandFlag;
-typedef bool FlagReader(const CommandFlag *flag, const char *argument, Options *options,
-                        Error *error);
+
+typedef struct {
+    const CommandFlag *flag;
+    const char *argument;
+    Options *options;
+    Error *error;
+} GivenFlag;
+
+typedef void FlagReader(const GivenFlag *given);
 
 /* One row makes a flag: its parsing, its help and its completion. */
 struct CommandFlag {
@@ -93,6 +101,7 @@ struct CommandFlag {
     HelpSection section;
     const char *help;
     char letter;
+    FlagGroup group; /* of a flag that commands share */
     int64_t smallest, largest;
     const char *const *choices;
     const LaunchField *field;
@@ -109,7 +118,7 @@ struct Subcommand {
     unsigned groups;
     unsigned formats;
     bool runs_program; /* so flags after the first other word are that program's */
-    Status (*run)(const Options *options);
+    Status (*run)(const Options *options, Error *error);
 };
 
 /* `argv[0]` is the command's name. Exits after --help, and after bad usage with one message. */

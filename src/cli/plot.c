@@ -62,27 +62,18 @@ static bool draw(const Results *results, const Options *options, Error *error)
     return drawn;
 }
 
-static Status run(const Options *options)
+static Status run(const Options *options, Error *error)
 {
-    Error error = {0};
     Results results;
-    if (options->word_count == 0) {
-        status_say("plot needs a results file, such as shmoo-results.json");
-        return STATUS_USAGE;
-    }
-    if (!output_check_spares(options->output, options->words, 1, &error) ||
-        !results_load(options->words[0], &results, &error))
-        return status_report(&error);
-    bool drawn = select_parts(&results, options, &error) && draw(&results, options, &error);
+    bool has_file = options->word_count > 0 ||
+                    FAIL_INPUT(error, "plot needs a results file, such as shmoo-results.json");
+    if (!has_file || !output_check_spares(options->output, options->words, 1, error) ||
+        !results_load(options->words[0], &results, error))
+        return status_report(error);
+    bool drawn = select_parts(&results, options, error) && draw(&results, options, error);
     results_release(&results);
-    return drawn ? STATUS_FINE : status_report(&error);
+    return drawn ? STATUS_FINE : status_report(error);
 }
-
-static const CommandFlag flags[] = {
-    {"output", "PATH", INTO(output, output), HELP_OUTPUT,
-     "Write here; a folder for pictures of several planes", 'o'},
-    {0},
-};
 
 const Subcommand plot_command = {
     .name = "plot",
@@ -92,8 +83,8 @@ const Subcommand plot_command = {
         "Draw the planes of a results file, or only those named. HTML is a whole datasheet; "
         "it needs gnuplot, as PNG, SVG and PDF do."
         "\vExample: shmoo plot shmoo-results.json registers/threads --format png -o registers.png",
-    .own_flags = flags,
-    .groups = GROUP_ASCII,
+
+    .groups = GROUP_ASCII | GROUP_PICTURES,
     .formats =
         FORMAT_BIT(TEXT) | FORMAT_BIT(CSV) | FORMAT_BIT(JSON) | FORMAT_BIT(HTML) | PICTURE_FORMATS,
     .run = run,

@@ -2,48 +2,32 @@
 #include "base/json.h"
 #include "base/output.h"
 #include "cli/commands.h"
-#include "cli/from.h"
 #include "cli/show.h"
 #include "cli/target.h"
 
-static Bytes as_json(Bytes source)
-{
-    Bytes document;
-    FILE *out = text_stream(&document);
-    json_print_new(json_pack("{ss ss}", "build", REPRO_BUILD_LINE, "source", source.data), out);
-    fclose(out);
-    free(source.data);
-    return document;
-}
-
-static Status run(const Options *options)
+static Status run(const Options *options, Error *error)
 {
 
-    Error error = {0};
     Setup setup;
     Launch launch;
     Phrase kernel;
     Bytes document = {0};
     bool written =
         output_check_spares(options->output, (const char *[]){options->model, options->from}, 2,
-                            &error) &&
-        target_describe_model(options, options->model ? options->model : "8.0", &setup, &error) &&
-        from_resolve(options, setup.device.capability, &launch, &kernel, &error) &&
-        repro_source(&launch, &setup, &document, &error);
-    if (written && options->format == FORMAT_JSON)
-        document = as_json(document);
-    written = written && show_bytes(document, options->output, &error);
+                            error) &&
+        target_describe_model(options, options->model ? options->model : "8.0", &setup, error) &&
+        from_resolve(options, setup.device.capability, &launch, &kernel, error) &&
+        repro_source(&launch, &setup, &document, error);
+    if (written && options->format == FORMAT_JSON) {
+        AUTO_FREE char *source = document.data;
+        FILE *out = text_stream(&document);
+        json_print_new(json_pack("{ss ss}", "build", REPRO_BUILD_LINE, "source", source), out);
+        fclose(out);
+    }
+    written = written && show_bytes(document, options->output, error);
     free(document.data);
-    return written ? STATUS_FINE : status_report(&error);
+    return written ? STATUS_FINE : status_report(error);
 }
-
-static const CommandFlag flags[] = {
-    {"model", "MODEL", INTO(model, model), HELP_TARGET,
-     "The GPU to write it for (default 8.0, which also suits later ones)"},
-    {"output", "FILE", INTO(output, output), HELP_OUTPUT, "Write here, not to standard output",
-     'o'},
-    {0},
-};
 
 const Subcommand repro_subcommand = {
     .name = "repro",
@@ -51,7 +35,13 @@ const Subcommand repro_subcommand = {
     .help =
         "Write one CUDA source file that makes the launch and prints the result. It needs no GPU."
         "\vExample: shmoo repro --block 23x23 --regs 103 -o repro.cu",
-    .own_flags = flags,
+    .own_flags =
+        (const CommandFlag[]){
+            {"model", "MODEL", INTO(model, model), HELP_TARGET,
+             "The GPU to write it for (default 8.0, which also suits later ones)"},
+            {"output", "FILE", INTO(output, output), HELP_OUTPUT,
+             "Write here, not to standard output", 'o'},
+            {0}},
     .groups = GROUP_LAUNCH | GROUP_FROM | GROUP_TOOLCHAIN,
     .formats = FORMAT_BIT(TEXT) | FORMAT_BIT(JSON),
     .run = run,

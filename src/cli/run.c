@@ -1,33 +1,23 @@
-#include "cli/baseline.h"
 #include "cli/commands.h"
 #include "cli/show.h"
 #include "cli/target.h"
 
-static Status run(const Options *options)
+static Status run(const Options *options, Error *error)
 {
     const char *output =
         measure_wants_all(options) ? "shmoo-results-{device}.json" : "shmoo-results.json";
     if (options->baseline)
         return baseline_run(options, output);
-    Error error = {0};
     if (options->allow || options->strict || options->format == FORMAT_JUNIT)
-        error_set(&error, ERROR_INPUT, "--allow, --strict and --format junit go with --baseline");
-    if (error.kind != ERROR_NONE ||
-        !probes_check_names(options->words, options->word_count, &error))
-        return status_report(&error);
+        error_set(error, ERROR_INPUT, "--allow, --strict and --format junit go with --baseline");
+    if (error->kind != ERROR_NONE ||
+        !probes_check_names(options->words, options->word_count, error))
+        return status_report(error);
     Assignment assignment = {options, options->output ? options->output : output, target_open,
                              measure_probes};
     Measurements measurements = measure_devices(&assignment);
     return show_measurements(&measurements, options);
 }
-
-static const CommandFlag flags[] = {
-    {"baseline", "FILE", INTO(text, baseline), HELP_GENERAL,
-     "Repeat the run in FILE, and print the difference; {host} and {device} are filled in"},
-    {"output", "FILE", INTO(output, output), HELP_OUTPUT,
-     "Save the results here (default shmoo-results.json); {host} and {device} are filled in", 'o'},
-    {0},
-};
 
 const Subcommand run_command = {
     .name = "run",
@@ -36,7 +26,15 @@ const Subcommand run_command = {
     .help =
         "Run the named probes, or all of them; print their plots and limits, and save the results."
         "\vExample: shmoo run registers shared -o h100.json",
-    .own_flags = flags,
+    .own_flags =
+        (const CommandFlag[]){
+            {"baseline", "FILE", INTO(text, baseline), HELP_GENERAL,
+             "Repeat the run in FILE, and print the difference; {host} and {device} are filled in"},
+            {"output", "FILE", INTO(output, output), HELP_OUTPUT,
+             "Save the results here (default shmoo-results.json); {host} and {device} are filled "
+             "in",
+             'o'},
+            {0}},
     .groups =
         GROUP_DEPTH | GROUP_WAIVERS | GROUP_TOOLCHAIN | GROUP_DEVICE | GROUP_MODEL | GROUP_ASCII,
     .formats = FORMAT_BIT(TEXT) | FORMAT_BIT(JSON) | FORMAT_BIT(JUNIT),

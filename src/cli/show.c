@@ -7,8 +7,6 @@
 #include "plots/gnuplot.h"
 #include "plots/outcomes.h"
 #include "report/csv.h"
-#include "report/html.h"
-#include "report/junit.h"
 #include "report/summary.h"
 #include "results/store.h"
 
@@ -49,8 +47,7 @@ Status show_measurements(Measurements *measurements, const Options *options)
     Status status = measurements->status;
     json_t *array =
         measurements->all_devices && options->format == FORMAT_JSON ? json_array() : NULL;
-    for (size_t i = 0; i < measurements->count; i++) {
-        const Results *results = &measurements->list[i];
+    FOR_EACH (results, measurements->list, measurements->count) {
         status = status_worse(status, status_of_results(results));
         if (measurements->all_devices && options->format == FORMAT_TEXT)
             printf("#### Device %d, %s\n\n", (int)results->setup.device.index,
@@ -98,9 +95,9 @@ bool show_document(const Document *document, const Options *options, const char 
     else if (options->format == FORMAT_CSV)
         csv_write_objects(out, document->rows);
     else if (options->format == FORMAT_JUNIT)
-        junit_write(out, document);
+        document_write_junit(out, document);
     else if (options->format == FORMAT_HTML)
-        written = html_write(out, document, error);
+        written = document_write_html(out, document, error);
     else
         document_write_text(out, document, &style);
     fclose(out);

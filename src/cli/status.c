@@ -2,6 +2,8 @@
 
 #include "base/escape.h"
 
+#include <unistd.h>
+
 Status status_worse(Status a, Status b)
 {
     static const int rank[] = {
@@ -46,4 +48,24 @@ void status_say(const char *format, ...)
     va_end(arguments);
     escape_controls(line);
     fprintf(stderr, "shmoo: %s%s\n", subject.text, line);
+}
+
+enum {
+    BAR_WIDTH = 30,
+    LINE_WIDTH = 56
+};
+
+void status_show_progress(const char *activity, size_t done, size_t total)
+{
+    if (!isatty(STDERR_FILENO) || total == 0)
+        return;
+    int filled = (int)(done * BAR_WIDTH / total);
+    fprintf(stderr, "\r[%-*.*s] %3zu%% %-16.16s", BAR_WIDTH, filled,
+            "##############################", done * 100 / total, activity);
+}
+
+void status_clear_progress(void)
+{
+    if (isatty(STDERR_FILENO))
+        fprintf(stderr, "\r%*s\r", LINE_WIDTH, "");
 }

@@ -1,4 +1,4 @@
-/* Exit codes, and the messages that go with them. */
+/* Exit codes, and what goes to standard error. */
 #pragma once
 
 #include "base/error.h"
@@ -26,3 +26,7 @@ __attribute__((format(printf, 1, 2))) void status_say(const char *format, ...);
 
 /* Starts each later message with `text`, to tell apart processes that share stderr. */
 void status_set_subject(const char *text);
+
+/* A progress bar on stderr, drawn only if that is a terminal. */
+void status_show_progress(const char *activity, size_t done, size_t total);
+void status_clear_progress(void);

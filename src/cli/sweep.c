@@ -1,6 +1,4 @@
-#include "base/memory.h"
 #include "cli/commands.h"
-#include "cli/from.h"
 #include "cli/show.h"
 #include "cli/target.h"
 
@@ -45,28 +43,17 @@ static bool measure(const Options *options, Backend *backend, Results *results, 
            engine_run(results, backend, &options->engine, error);
 }
 
-static Status run(const Options *options)
+static Status run(const Options *options, Error *error)
 {
     Sweep sweep;
-    Error error = {0};
-    bool valid = define(options, "", &sweep, &error);
+    bool valid = define(options, "", &sweep, error);
     part_release(&sweep);
     if (!valid)
-        return status_report(&error);
+        return status_report(error);
     Measurements measurements =
         measure_devices(&(Assignment){options, options->output, target_open, measure});
     return show_measurements(&measurements, options);
 }
-
-static const CommandFlag flags[] = {
-    {NULL, "AXIS=RANGE", INTO(text, ranges[0]), HELP_GENERAL, "The axis across", 'x'},
-    {NULL, "AXIS=RANGE", INTO(text, ranges[1]), HELP_GENERAL, "The axis up", 'y'},
-    {NULL, "AXIS=RANGE", INTO(text, ranges[2]), HELP_GENERAL, "One plane for each of its values",
-     'z'},
-    {"output", "FILE", INTO(output, output), HELP_OUTPUT,
-     "Save the results here; {host} and {device} are filled in", 'o'},
-    {0},
-};
 
 const Subcommand sweep_command = {
     .name = "sweep",
@@ -77,7 +64,15 @@ const Subcommand sweep_command = {
         "a list such as 1,2,64:66; ends are included, and K, M and G are powers of 1024. A sweep "
         "may have 50 million cells, 1024 planes and 4096 different kernels.\n\n"
         "Example: shmoo sweep -x block.x=1:39 -y block.y=1:39 --regs 103",
-    .own_flags = flags,
+    .own_flags =
+        (const CommandFlag[]){
+            {NULL, "AXIS=RANGE", INTO(text, ranges[0]), HELP_GENERAL, "The axis across", 'x'},
+            {NULL, "AXIS=RANGE", INTO(text, ranges[1]), HELP_GENERAL, "The axis up", 'y'},
+            {NULL, "AXIS=RANGE", INTO(text, ranges[2]), HELP_GENERAL,
+             "One plane for each of its values", 'z'},
+            {"output", "FILE", INTO(output, output), HELP_OUTPUT,
+             "Save the results here; {host} and {device} are filled in", 'o'},
+            {0}},
     .groups =
         GROUP_LAUNCH | GROUP_FROM | GROUP_TOOLCHAIN | GROUP_DEVICE | GROUP_MODEL | GROUP_ASCII,
     .formats = FORMAT_BIT(TEXT) | FORMAT_BIT(CSV) | FORMAT_BIT(JSON),

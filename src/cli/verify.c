@@ -39,26 +39,19 @@ static Status report(const Measurements *measurements, const Options *options)
     return show_conclusion(&document, options, NULL);
 }
 
-static Status run(const Options *options)
+static Status run(const Options *options, Error *error)
 {
     Measurements measurements = {0};
-    Error error = {0};
     if (options->word_count == 0)
         measurements =
             measure_devices(&(Assignment){options, options->output, target_open, measure_probes});
-    else if (!load_file(options, &measurements, &error))
-        return status_report(&error);
+    else if (!load_file(options, &measurements, error))
+        return status_report(error);
     Status status =
         measurements.status == STATUS_USAGE ? STATUS_USAGE : report(&measurements, options);
     measurements_release(&measurements);
     return status;
 }
-
-static const CommandFlag flags[] = {
-    {"output", "FILE", INTO(output, output), HELP_OUTPUT, "Also save the measured results here",
-     'o'},
-    {0},
-};
 
 const Subcommand verify_command = {
     .name = "verify",
@@ -68,7 +61,9 @@ const Subcommand verify_command = {
         "Measure a GPU, or read a results file, and show each limit as documented, as reported by "
         "the driver and as measured. The text ends with Result = PASS, FAIL or INCOMPLETE."
         "\vExample: shmoo verify --quick --device all",
-    .own_flags = flags,
+    .own_flags = (const CommandFlag[]){{"output", "FILE", INTO(output, output), HELP_OUTPUT,
+                                        "Also save the measured results here", 'o'},
+                                       {0}},
     .groups = GROUP_DEPTH | GROUP_TOOLCHAIN | GROUP_DEVICE | GROUP_MODEL,
     .formats = FORMAT_BIT(TEXT) | FORMAT_BIT(JSON) | FORMAT_BIT(JUNIT),
     .run = run,

@@ -60,33 +60,25 @@ static bool check_request(const Options *options, Error *error)
     return output_check_spares(options->log, options->words, options->word_count, error);
 }
 
-static Status run(const Options *options)
+static Status run(const Options *options, Error *error)
 {
-    Error error = {0};
-    AUTO_FREE char *library = check_request(options, &error) ? find_library(&error) : NULL;
-    Ledger *ledger = library ? ledger_create(&error) : NULL;
+    AUTO_FREE char *library = check_request(options, error) ? find_library(error) : NULL;
+    Ledger *ledger = library ? ledger_create(error) : NULL;
     Reporter reporter = {options->log, options->format == FORMAT_JSON, status_say};
-    if (!ledger || !reporter_start(&reporter, ledger, &error))
-        return status_report(&error);
+    if (!ledger || !reporter_start(&reporter, ledger, error))
+        return status_report(error);
     inject(ledger, library);
 
     int status;
-    if (!guest_run(options->words, reporter.lifeline, &status, &error)) {
+    if (!guest_run(options->words, reporter.lifeline, &status, error)) {
         process_kill(reporter.pid);
-        return status_report(&error);
+        return status_report(error);
     }
     bool reported = reporter_finish(&reporter);
     guest_share_death(status);
     /* The program's exit code is none of shmoo's own. */
     exit(exit_code(options, ledger, reported, WEXITSTATUS(status)));
 }
-
-static const CommandFlag flags[] = {
-    {"log", "FILE", INTO(text, log), HELP_OUTPUT, "Also write the reports to FILE, as JSON Lines"},
-    {"error-exitcode", "N", INTO(count, error_exit_code), HELP_OUTPUT,
-     "Exit with N if a launch failed", .largest = 255},
-    {0},
-};
 
 const Subcommand watch_command = {
     .name = "watch",
@@ -96,7 +88,12 @@ const Subcommand watch_command = {
             "kernel, its real shape and resources, the callers, the cause and fixes. Reports go to "
             "standard error, and the exit code is the program's."
             "\vExample: shmoo watch -- python train.py",
-    .own_flags = flags,
+    .own_flags =
+        (const CommandFlag[]){{"log", "FILE", INTO(text, log), HELP_OUTPUT,
+                               "Also write the reports to FILE, as JSON Lines"},
+                              {"error-exitcode", "N", INTO(count, error_exit_code), HELP_OUTPUT,
+                               "Exit with N if a launch failed", .largest = 255},
+                              {0}},
     .formats = FORMAT_BIT(TEXT) | FORMAT_BIT(JSON),
     .runs_program = true,
     .run = run,

@@ -1,21 +1,7 @@
 #include "diff/change.h"
 
-const ChangeType change_types[CHANGE_COUNT] = {
-    [CHANGE_FAULT] = {"fault", "Wrong results, crashes or hangs", SEVERITY_REGRESSION},
-    [CHANGE_EDGE_DOWN] = {"edge", "Edges that moved down", SEVERITY_REGRESSION},
-    [CHANGE_HOLE] = {"hole", "New holes", SEVERITY_REGRESSION},
-    [CHANGE_LOST] = {"lost", "Launches that no longer work", SEVERITY_REGRESSION},
-    [CHANGE_ERROR] = {"error", "Changed error codes or stages", SEVERITY_REGRESSION},
-    [CHANGE_MISSING] = {"missing", "No longer measured", SEVERITY_MISSING},
-    [CHANGE_INCOMPARABLE] = {"incomparable", "Not comparable, because they try different launches",
-                             SEVERITY_MISSING},
-    [CHANGE_EDGE_UP] = {"edge", "Edges that moved up", SEVERITY_GAIN},
-    [CHANGE_GAINED] = {"gained", "Launches that now work", SEVERITY_GAIN},
-    [CHANGE_FLAKE] = {"flake", "Flakes: changed once, but not in a fresh worker", SEVERITY_NOTE},
-    [CHANGE_READING] = {"reading", "Readings that changed", SEVERITY_NOTE},
-    [CHANGE_MEMORY] = {"memory", "Differences that the free memory explains", SEVERITY_NOTE},
-    [CHANGE_ADDED] = {"added", "Measured only in the newer run", SEVERITY_NOTE},
-};
+#define CHANGE_TYPE(id, name, heading, severity) {name, heading, SEVERITY_##severity},
+const ChangeType change_types[CHANGE_COUNT] = {CHANGES(CHANGE_TYPE)};
 
 const char *const severity_names[] = {"regression", "incomplete", "gain", "note"};
 

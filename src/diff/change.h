@@ -7,23 +7,30 @@
 #include "report/conclusion.h"
 
 /* In the order in which they are reported. */
+/* clang-format off */
+#define CHANGES(X) \
+    X(FAULT, "fault", "Wrong results, crashes or hangs", REGRESSION) \
+    X(EDGE_DOWN, "edge", "Edges that moved down", REGRESSION) \
+    X(HOLE, "hole", "New holes", REGRESSION) \
+    X(LOST, "lost", "Launches that no longer work", REGRESSION) \
+    X(ERROR, "error", "Changed error codes or stages", REGRESSION) \
+    X(MISSING, "missing", "No longer measured", MISSING) \
+    X(INCOMPARABLE, "incomparable", "Not comparable, because they try different launches", \
+      MISSING) \
+    X(EDGE_UP, "edge", "Edges that moved up", GAIN) \
+    X(GAINED, "gained", "Launches that now work", GAIN) \
+    X(FLAKE, "flake", "Flakes: changed once, but not in a fresh worker", NOTE) \
+    X(READING, "reading", "Readings that changed", NOTE) \
+    X(MEMORY, "memory", "Differences that the free memory explains", NOTE) \
+    X(ADDED, "added", "Measured only in the newer run", NOTE)
+
+#define CHANGE_CONSTANT(id, name, heading, severity) CHANGE_##id,
 typedef enum {
-    CHANGE_FAULT,
-    CHANGE_EDGE_DOWN,
-    CHANGE_HOLE,
-    CHANGE_LOST,
-    CHANGE_ERROR,
-    CHANGE_MISSING,
-    CHANGE_INCOMPARABLE,
-    CHANGE_EDGE_UP,
-    CHANGE_GAINED,
-    CHANGE_FLAKE,
-    CHANGE_READING,
-    CHANGE_MEMORY,
-    CHANGE_ADDED,
+    CHANGES(CHANGE_CONSTANT)
     CHANGE_COUNT,
     CHANGE_NONE = CHANGE_COUNT,
 } ChangeKind;
+/* clang-format on */
 
 typedef enum {
     SEVERITY_REGRESSION,

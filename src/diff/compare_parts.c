@@ -4,11 +4,6 @@
 #include "model/predict.h"
 #include "results/hole_map.h"
 
-PartDiff part_diff_begin(Diff *diff, const ModelPair *models, const Label *label, Api api)
-{
-    return (PartDiff){diff, models, label, api, diff->change_count};
-}
-
 Change *part_diff_entry(PartDiff *at, ChangeKind kind, State from, State to)
 {
     Diff *diff = at->diff;
@@ -103,8 +98,7 @@ static Cell old_answer(const PartDiff *at, const Edge *older, const Launch *laun
 static void compare_trials(PartDiff *at, const Edge *older, const Edge *newer, bool moved)
 {
     const Trial *last = edge_finding(newer).last;
-    for (size_t i = 0; i < newer->trial_count; i++) {
-        const Trial *trial = &newer->trials[i];
+    FOR_EACH (trial, newer->trials, newer->trial_count) {
         Launch launch = edge_launch(newer, trial->value);
         Stretch stretch = single(at, &launch, old_answer(at, older, &launch, trial), trial->cell);
         bool is_hole = last && trial < last;
@@ -142,12 +136,10 @@ static int64_t reserved_mib(const int64_t *facts)
 /* Another job can disturb these, and a compiler may choose otherwise, so they are only notes. */
 static void compare_facts(PartDiff *at, const int64_t *older, const int64_t *newer)
 {
-    enum {
-        NOISE_MIB = 16
-    };
+    const int64_t noise_mib = 16;
     compare_reading(at, "regs", older[FACT_REGS], newer[FACT_REGS]);
     compare_reading(at, "frame", older[FACT_LOCAL], newer[FACT_LOCAL]);
-    if (llabs(reserved_mib(older) - reserved_mib(newer)) > NOISE_MIB)
+    if (llabs(reserved_mib(older) - reserved_mib(newer)) > noise_mib)
         compare_reading(at, "reserved_mib", reserved_mib(older), reserved_mib(newer));
 }
 

@@ -9,10 +9,8 @@ typedef struct {
     const ModelPair *models;
     const Label *label;
     Api api;
-    size_t first_change;
+    size_t first_change; /* the number of changes before it */
 } PartDiff;
-
-PartDiff part_diff_begin(Diff *diff, const ModelPair *models, const Label *label, Api api);
 
 /* The part's entry for this change, added if it is new. Launches that change alike share one. */
 Change *part_diff_entry(PartDiff *at, ChangeKind kind, State from, State to);

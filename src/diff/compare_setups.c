@@ -2,11 +2,6 @@
 
 #include "base/memory.h"
 
-typedef struct {
-    SetupChange *list;
-    size_t count;
-} SetupChanges;
-
 static void compare_text(SetupChanges *changes, const char *what, const char *older,
                          const char *newer)
 {
@@ -27,7 +22,7 @@ static void compare_switch(SetupChanges *changes, const char *what, bool older, 
     compare_text(changes, what, older ? "on" : "off", newer ? "on" : "off");
 }
 
-SetupChange *setup_diff(const Setup *older, const Setup *newer, size_t *count)
+SetupChanges setup_diff(const Setup *older, const Setup *newer)
 {
     SetupChanges changes = {0};
     const Device *before = &older->device;
@@ -54,21 +49,12 @@ SetupChange *setup_diff(const Setup *older, const Setup *newer, size_t *count)
             compare_number(&changes, limit_names[limit], before->reported.of[limit],
                            after->reported.of[limit], UNIT_COUNT);
     compare_text(&changes, "shmoo", older->shmoo, newer->shmoo);
-    *count = changes.count;
-    return changes.list;
-}
-
-static bool behaviour_changed(const Diff *diff)
-{
-    for (size_t i = 0; i < diff->change_count; i++)
-        if (change_conclusion(&diff->changes[i], true) == CONCLUSION_FAIL)
-            return true;
-    return false;
+    return changes;
 }
 
 Phrase setup_diff_suspect(const Diff *diff)
 {
-    if (!behaviour_changed(diff))
+    if (diff_conclusion(diff, true) != CONCLUSION_FAIL)
         return (Phrase){""};
     if (diff->only_runtime_errors && diff->older.runtime_cuda != diff->newer.runtime_cuda)
         return phrase(
@@ -76,12 +62,12 @@ Phrase setup_diff_suspect(const Diff *diff)
             "same answers as before through the driver API.",
             value_text(diff->older.runtime_cuda, UNIT_VERSION).text,
             value_text(diff->newer.runtime_cuda, UNIT_VERSION).text);
-    size_t count;
-    AUTO_FREE SetupChange *changes = setup_diff(&diff->older, &diff->newer, &count);
-    if (count == 0)
+    SetupChanges all = setup_diff(&diff->older, &diff->newer);
+    AUTO_FREE SetupChange *changes = all.list;
+    if (all.count == 0)
         return phrase(
             "Nothing recorded differs in the set-up, so suspect the device or its state.");
-    if (count == 1)
+    if (all.count == 1)
         return phrase("This points at the %s (%s to %s), the only difference in the set-up.",
                       changes->what, changes->older.text, changes->newer.text);
     return phrase("Several things differ in the set-up; change one at a time to find the cause.");

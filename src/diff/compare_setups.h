@@ -8,8 +8,13 @@ typedef struct {
     Phrase older, newer;
 } SetupChange;
 
+typedef struct {
+    SetupChange *list;
+    size_t count;
+} SetupChanges;
+
 /* The caller frees the list. */
-SetupChange *setup_diff(const Setup *older, const Setup *newer, size_t *count);
+SetupChanges setup_diff(const Setup *older, const Setup *newer);
 
 /* What the evidence points at, in a sentence; empty if behaviour did not change. */
 Phrase setup_diff_suspect(const Diff *diff);

@@ -34,8 +34,8 @@ static bool compare_pair(Comparison *comparison, const char *older_path, const c
 
 static bool compare_folders(Comparison *comparison, const char *const *folders, Error *error)
 {
-    Paths *paths = comparison->paths;
-    Pair *pairs = NULL;
+    TextList *paths = comparison->paths;
+    AUTO_FREE Pair *pairs = NULL;
     size_t count = 0;
     bool compared = paths_add(&paths[0], folders[0], error) &&
                     paths_add(&paths[1], folders[1], error) &&
@@ -45,9 +45,10 @@ static bool compare_folders(Comparison *comparison, const char *const *folders, 
         if (pair->older && pair->newer)
             compared = compare_pair(comparison, pair->older, pair->newer, error);
         else
-            device_groups_add_unpaired(&comparison->groups, pair->device, pair->older, pair->newer);
+            device_groups_add_unpaired(&comparison->groups, pair->device.text, pair->older,
+                                       pair->newer);
     }
-    pairs_release(pairs, count);
+
     return compared;
 }
 
@@ -62,7 +63,7 @@ static void add_fleet_member(void *groups, const GpuKind *kind, const char *path
 static void note_lone_devices(const Fleet *fleet, Document *document)
 {
     Table table = {.alignment = "ll"};
-    for (const GpuKind *kind = fleet->kinds; kind < fleet->kinds + fleet->kind_count; kind++)
+    FOR_EACH (kind, fleet->kinds, fleet->kind_count)
         if (kind->device_count == 1)
             TABLE_ROW(&table, kind->name.text, kind->reference_path);
     document_add_section(document, "Not compared: the only one of its kind", SECTION_FACTS, table);
@@ -104,7 +105,7 @@ void comparison_release(Comparison *comparison)
     device_groups_release(&comparison->groups);
     results_release(&comparison->overlay.older);
     results_release(&comparison->overlay.newer);
-    paths_release(&comparison->paths[0]);
-    paths_release(&comparison->paths[1]);
+    text_list_release(&comparison->paths[0]);
+    text_list_release(&comparison->paths[1]);
     fleet_release(&comparison->fleet);
 }

@@ -9,7 +9,7 @@
 typedef struct {
     DeviceGroups groups;
     Document document;
-    Paths paths[2]; /* the files that were found in folders */
+    TextList paths[2]; /* the files that were found in folders */
     /* What the document's pictures are painted from. */
     Overlay overlay;
     Fleet fleet;

@@ -65,7 +65,7 @@ static void add_sweep(Pictures *pictures, const Fleet *fleet, const GpuKind *kin
 
 void composite_add_pictures(Pictures *pictures, const Fleet *fleet)
 {
-    for (const GpuKind *kind = fleet->kinds; kind < fleet->kinds + fleet->kind_count; kind++) {
+    FOR_EACH (kind, fleet->kinds, fleet->kind_count) {
         const Sweep *sweeps = kind->sweeps;
         size_t before = pictures->count;
         size_t largest = 0;

@@ -19,9 +19,9 @@ static bool same_change(const Change *a, const Change *b)
 
 static bool same_setup(const Setup *a, const Setup *b)
 {
-    size_t count;
-    free(setup_diff(a, b, &count));
-    return count == 0;
+    SetupChanges changes = setup_diff(a, b);
+    free(changes.list);
+    return changes.count == 0;
 }
 
 static bool same_diff(const Diff *a, const Diff *b)
@@ -76,12 +76,11 @@ static void add_group_heading(Document *document, const DeviceGroup *group, Conc
     Table table = {.alignment = "l"};
     for (size_t i = 0; i < count; i++) {
         if (conclusion == CONCLUSION_PASS && i == MOST_HEALTHY_NAMES) {
-            table_add(&table, phrase("and %zu more", count - i).text);
+            table_add_format(&table, "and %zu more", count - i);
             break;
         }
-        AUTO_FREE char *line =
-            text_format("%s (%s)", group->devices[i].name.text, group->devices[i].newer_path);
-        table_add(&table, line);
+        table_add_format(&table, "%s (%s)", group->devices[i].name.text,
+                         group->devices[i].newer_path);
     }
     AUTO_FREE char *heading =
         *group->against
@@ -146,7 +145,7 @@ static json_t *add_unused_waivers(const Waivers *waivers, Document *document)
     for (size_t i = 0; i < waivers->count; i++) {
         if (waivers->list[i].used)
             continue;
-        table_add(&table, phrase("line %zu matches no change", waivers->list[i].line).text);
+        table_add_format(&table, "line %zu matches no change", waivers->list[i].line);
         json_array_append_new(lines, json_integer((json_int_t)waivers->list[i].line));
     }
     document_add_section(document, "Unused waivers", SECTION_LINES, table);

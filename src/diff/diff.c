@@ -6,8 +6,8 @@
 static void add_unpaired(Diff *diff, ChangeKind kind, const Label *label, const Results *other)
 {
     Label whole = {label->probe, "*"};
-    PartDiff at = part_diff_begin(
-        diff, NULL, results_have_probe(other, label->probe) ? label : &whole, diff->newer.api);
+    PartDiff at = {diff, NULL, results_have_probe(other, label->probe) ? label : &whole,
+                   diff->newer.api, diff->change_count};
     Phrase id = label_id(at.label);
     FOR_EACH (change, diff->changes, diff->change_count)
         if (change->kind == kind && change->count == 0 && text_equal(change->id.text, id.text))
@@ -30,8 +30,8 @@ static void compare_pairs(Diff *diff, const Results *older, const Results *newer
     ModelPair models = model_pair_of(older, newer);
     FOR_EACH (kind, kinds, COUNT_OF(kinds)) {
         FOR_EACH_PART (part, newer, *kind) {
-            PartDiff at =
-                part_diff_begin(diff, &models, &part->label, part_api(part, &newer->setup));
+            PartDiff at = {diff, &models, &part->label, part_api(part, &newer->setup),
+                           diff->change_count};
             compare_parts(&at, results_find(older, *kind, &part->label), part);
         }
     }
@@ -44,7 +44,7 @@ static State completeness(const Results *results)
 
 static void check_whole_runs(Diff *diff, const Results *older, const Results *newer)
 {
-    PartDiff at = part_diff_begin(diff, NULL, &(Label){"run", "all"}, newer->setup.api);
+    PartDiff at = {diff, NULL, &(Label){"run", "all"}, newer->setup.api, diff->change_count};
     if (newer->setup.predicted && !older->setup.predicted)
         part_diff_entry(&at, CHANGE_MISSING, state_of_word("measured"), state_of_word("predicted"));
     if (!older->complete || !newer->complete)
@@ -82,8 +82,8 @@ void diff_release(Diff *diff)
 Conclusion diff_conclusion(const Diff *diff, bool strict)
 {
     Conclusion conclusion = CONCLUSION_PASS;
-    for (size_t i = 0; i < diff->change_count; i++)
-        conclusion = conclusion_worse(conclusion, change_conclusion(&diff->changes[i], strict));
+    FOR_EACH (change, diff->changes, diff->change_count)
+        conclusion = conclusion_worse(conclusion, change_conclusion(change, strict));
     return conclusion;
 }
 

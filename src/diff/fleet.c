@@ -44,8 +44,8 @@ static bool behave_alike(const Results *a, const Results *b)
 {
     Diff diff = diff_results(a, b);
     bool alike = diff_conclusion(&diff, true) == CONCLUSION_PASS;
-    for (size_t i = 0; i < diff.change_count; i++)
-        alike = alike && diff.changes[i].kind != CHANGE_ADDED;
+    FOR_EACH (change, diff.changes, diff.change_count)
+        alike = alike && change->kind != CHANGE_ADDED;
     diff_release(&diff);
     return alike;
 }
@@ -89,8 +89,7 @@ static void elect(Ballot *ballot, GpuKind *kind)
     kind->reference_path = winner->path;
     kind->sweeps = results_first(&kind->reference, PART_SWEEP);
     kind->sweep_count = results_count(&kind->reference, PART_SWEEP);
-    for (Candidate *candidate = ballot->candidates; candidate < ballot->candidates + ballot->count;
-         candidate++)
+    FOR_EACH (candidate, ballot->candidates, ballot->count)
         if (candidate != winner)
             results_release(&candidate->results);
 
@@ -102,7 +101,7 @@ static void elect(Ballot *ballot, GpuKind *kind)
     }
 }
 
-static bool choose_references(const Paths *paths, Fleet *fleet, Error *error)
+static bool choose_references(const TextList *paths, Fleet *fleet, Error *error)
 {
     AUTO_FREE Ballot *ballots = NULL;
     size_t ballot_count = 0;
@@ -151,7 +150,7 @@ static void finish_composites(GpuKind *kind)
     }
 }
 
-bool fleet_compare(const Paths *paths, Fleet *fleet, FleetVisitor *visit, void *context,
+bool fleet_compare(const TextList *paths, Fleet *fleet, FleetVisitor *visit, void *context,
                    Error *error)
 {
     *fleet = (Fleet){0};
@@ -178,8 +177,7 @@ bool fleet_compare(const Paths *paths, Fleet *fleet, FleetVisitor *visit, void *
 
 void fleet_release(Fleet *fleet)
 {
-    for (size_t at = 0; at < fleet->kind_count; at++) {
-        GpuKind *kind = &fleet->kinds[at];
+    FOR_EACH (kind, fleet->kinds, fleet->kind_count) {
         for (size_t i = 0; i < kind->sweep_count; i++) {
             free(kind->composites[i].tried);
             free(kind->composites[i].works);

@@ -29,6 +29,6 @@ typedef struct {
 typedef void FleetVisitor(void *context, const GpuKind *kind, const char *path, Diff diff);
 
 /* Release the fleet either way. */
-bool fleet_compare(const Paths *paths, Fleet *fleet, FleetVisitor *visit, void *context,
+bool fleet_compare(const TextList *paths, Fleet *fleet, FleetVisitor *visit, void *context,
                    Error *error);
 void fleet_release(Fleet *fleet);

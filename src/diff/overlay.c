@@ -8,14 +8,7 @@ enum {
     INK_WORKS,
     INK_FAILS,
     INK_NEITHER,
-    INK_ADDED,
-    INK_MEMORY,
-    INK_FLAKE,
-    INK_GAINED,
-    INK_MISSING,
-    INK_ERROR,
-    INK_LOST,
-    INK_FAULT,
+    INK_FIRST_CHANGE
 };
 
 /* From the least to the most serious. */
@@ -32,10 +25,9 @@ static const Ink inks[] = {
     {'L', "lost", "#cc3311", TONE_ALARM},
     {'X', "wrong, crashed or hung", "#000000", TONE_ALARM},
 };
-static const uint8_t change_inks[CHANGE_COUNT] = {
-    [CHANGE_ADDED] = INK_ADDED,   [CHANGE_MEMORY] = INK_MEMORY,   [CHANGE_FLAKE] = INK_FLAKE,
-    [CHANGE_GAINED] = INK_GAINED, [CHANGE_MISSING] = INK_MISSING, [CHANGE_ERROR] = INK_ERROR,
-    [CHANGE_LOST] = INK_LOST,     [CHANGE_FAULT] = INK_FAULT};
+/* The changes that those inks stand for, in the same order. */
+static const ChangeKind inked[] = {CHANGE_ADDED,   CHANGE_MEMORY, CHANGE_FLAKE, CHANGE_GAINED,
+                                   CHANGE_MISSING, CHANGE_ERROR,  CHANGE_LOST,  CHANGE_FAULT};
 
 static uint8_t unchanged_ink(Cell cell)
 {
@@ -52,7 +44,9 @@ static void paint(const Picture *picture, size_t first, size_t count, uint8_t *r
     picture_paint_cells(newer, first, count, row, unchanged_ink);
     Stretch stretch = {.first = first};
     while (compare_cells_next(&overlay->models, older, newer, first + count, &stretch))
-        memset(row + stretch.first - first, change_inks[stretch.kind], stretch.count);
+        for (int i = 0; i < (int)COUNT_OF(inked); i++)
+            if (inked[i] == stretch.kind)
+                memset(row + stretch.first - first, INK_FIRST_CHANGE + i, stretch.count);
 }
 
 void overlay_add_pictures(Pictures *pictures, const Overlay *overlay)

@@ -19,10 +19,10 @@ static bool is_results_file(const FTSENT *entry)
            dot && strcasecmp(dot, ".json") == 0;
 }
 
-bool paths_add(Paths *paths, const char *path, Error *error)
+bool paths_add(TextList *paths, const char *path, Error *error)
 {
     if (!file_is_folder(path)) {
-        *ARRAY_PUSH(paths->list, paths->count) = text_copy(path);
+        TEXT_LIST_ADD(paths, text_copy(path));
         return true;
     }
     size_t before = paths->count;
@@ -32,18 +32,11 @@ bool paths_add(Paths *paths, const char *path, Error *error)
             error_set(error, ERROR_INPUT, "cannot read %s: %s", entry->fts_path,
                       strerror(entry->fts_errno));
         else if (is_results_file(entry))
-            *ARRAY_PUSH(paths->list, paths->count) = text_copy(entry->fts_path);
+            TEXT_LIST_ADD(paths, text_copy(entry->fts_path));
     }
     fts_close(walk);
     return error->kind == ERROR_NONE &&
            (paths->count > before || FAIL_INPUT(error, "%s holds no results files (*.json)", path));
-}
-
-void paths_release(Paths *paths)
-{
-    for (size_t i = 0; i < paths->count; i++)
-        free(paths->list[i]);
-    free(paths->list);
 }
 
 /* All that pairing needs of a file. */
@@ -53,7 +46,7 @@ typedef struct {
     const char *partner;
 } Identity;
 
-static bool identify(const Paths *paths, Identity *identities, Error *error)
+static bool identify(const TextList *paths, Identity *identities, Error *error)
 {
     for (size_t i = 0; i < paths->count; i++) {
         Results results;
@@ -74,7 +67,7 @@ static bool identify(const Paths *paths, Identity *identities, Error *error)
 static void match(Identity *older, size_t old_count, Identity *newer, size_t new_count,
                   bool by_uuid)
 {
-    for (Identity *after = newer; after < newer + new_count; after++) {
+    FOR_EACH (after, newer, new_count) {
         for (Identity *before = older; !after->partner && before < older + old_count; before++) {
             bool same = by_uuid ? text_equal(before->by_uuid.text, after->by_uuid.text)
                                 : text_equal(before->by_index.text, after->by_index.text);
@@ -86,7 +79,8 @@ static void match(Identity *older, size_t old_count, Identity *newer, size_t new
     }
 }
 
-bool pairs_make(const Paths *older, const Paths *newer, Pair **pairs, size_t *count, Error *error)
+bool pairs_make(const TextList *older, const TextList *newer, Pair **pairs, size_t *count,
+                Error *error)
 {
     AUTO_FREE Identity *before = memory_zeroed(older->count, sizeof *before);
     AUTO_FREE Identity *after = memory_zeroed(newer->count, sizeof *after);
@@ -97,18 +91,9 @@ bool pairs_make(const Paths *older, const Paths *newer, Pair **pairs, size_t *co
     match(before, older->count, after, newer->count, true);
     match(before, older->count, after, newer->count, false);
     for (size_t i = 0; i < newer->count; i++)
-        *ARRAY_PUSH(*pairs, *count) =
-            (Pair){after[i].partner, after[i].path, text_copy(after[i].by_index.text)};
+        *ARRAY_PUSH(*pairs, *count) = (Pair){after[i].partner, after[i].path, after[i].by_index};
     for (size_t i = 0; i < older->count; i++)
         if (!before[i].partner)
-            *ARRAY_PUSH(*pairs, *count) =
-                (Pair){before[i].path, NULL, text_copy(before[i].by_index.text)};
+            *ARRAY_PUSH(*pairs, *count) = (Pair){before[i].path, NULL, before[i].by_index};
     return true;
-}
-
-void pairs_release(Pair *pairs, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        free(pairs[i].device);
-    free(pairs);
 }

@@ -73,16 +73,13 @@ bool waivers_load(const char *path, Waivers *waivers, Error *error)
 
 void waivers_apply(Waivers *waivers, Diff *diff)
 {
-    for (size_t i = 0; i < diff->change_count; i++) {
-        Change *change = &diff->changes[i];
-        for (size_t at = 0; at < waivers->count; at++) {
-            Waiver *waiver = &waivers->list[at];
+    FOR_EACH (change, diff->changes, diff->change_count) {
+        FOR_EACH (waiver, waivers->list, waivers->count)
             if (matches(waiver->words[0], change_types[change->kind].name) &&
                 matches(waiver->words[1], change->id.text) &&
                 matches(waiver->words[2], state_word(change->from).text) &&
                 matches(waiver->words[3], state_word(change->to).text))
                 change->waived = waiver->used = true;
-        }
     }
 }
 

@@ -20,12 +20,13 @@ static Phrase spell_out(State state, Api api)
                       : state_word(state);
 }
 
-static Phrase causes_text(uint32_t causes)
+static char *amount_text(size_t launches, uint32_t causes)
 {
-    Phrase text = {""};
-    for (int cause = CAUSE_NONE + 1; cause < CAUSE_COUNT; cause++)
+    char *text = text_format(" (%s", text_launches(launches).text);
+    for (int cause = CAUSE_NONE + 1, named = 0; cause < CAUSE_COUNT; cause++)
         if (causes >> cause & 1)
-            text = phrase("%s%s%s", text.text, *text.text ? ", " : "; ", cause_names[cause]);
+            text_append(&text, "%s%s", named++ ? ", " : "; ", cause_names[cause]);
+    text_append(&text, ")");
     return text;
 }
 
@@ -60,35 +61,31 @@ static bool belong_together(const Change *a, const Change *b)
 /* Describes `first` and every later change that is the same but for its part. */
 static char *group_text(const Diff *diff, const Change *first)
 {
-    enum {
-        PARTS_TO_A_LINE = 4
-    };
-    Bytes parts;
-    FILE *out = text_stream(&parts);
+    const size_t parts_to_a_line = 4;
+    AUTO_FREE char *parts = text_copy("");
     size_t count = 0;
     size_t launches = 0;
     uint32_t causes = 0;
     for (const Change *change = first; change < diff->changes + diff->change_count; change++) {
         if (!belong_together(first, change))
             continue;
-        const char *separator = count % PARTS_TO_A_LINE ? ", " : ",\n";
-        fprintf(out, "%s%s", count++ ? separator : "", change->id.text);
+        const char *separator = count % parts_to_a_line ? ", " : ",\n";
+        text_append(&parts, "%s%s", count++ ? separator : "", change->id.text);
         launches += change->count;
         causes |= change->causes;
     }
-    fclose(out);
 
     Phrase summary = summary_of(first);
-    Phrase amount = {""};
-    if (launches && !is_move(first))
-        amount = phrase(" (%s%s)", text_launches(launches).text, causes_text(causes).text);
+    AUTO_FREE char *amount =
+        launches && !is_move(first) ? amount_text(launches, causes) : text_copy("");
+
     AUTO_FREE char *repro =
         has_repro(first) ? repro_command(&first->example, &diff->newer, first->api) : NULL;
-    AUTO_FREE char *where = parts.data;
+
     AUTO_FREE char *text =
         count == 1 || !*summary.text
-            ? text_format("%s%s%s%s", where, *summary.text ? ": " : "", summary.text, amount.text)
-            : text_format("%s%s\nin %s", summary.text, amount.text, where);
+            ? text_format("%s%s%s%s", parts, *summary.text ? ": " : "", summary.text, amount)
+            : text_format("%s%s\nin %s", summary.text, amount, parts);
     return repro ? text_format("%s\n%s", text, repro) : text_copy(text);
 }
 
@@ -105,8 +102,7 @@ static void add_kind(Document *document, const Diff *diff, const Change *like, b
 {
     Table table = {.alignment = "l"};
     Conclusion conclusion = change_conclusion(like, strict);
-    for (size_t i = 0; i < diff->change_count; i++) {
-        const Change *change = &diff->changes[i];
+    FOR_EACH (change, diff->changes, diff->change_count) {
         if (change->kind != like->kind || change->waived != like->waived ||
             !starts_group(diff, change))
             continue;
@@ -138,15 +134,15 @@ static json_t *change_to_json(const Change *change, const Setup *setup)
 
 static json_t *add_setup(Document *document, const Diff *diff)
 {
-    size_t count;
-    AUTO_FREE SetupChange *changes = setup_diff(&diff->older, &diff->newer, &count);
+    SetupChanges all = setup_diff(&diff->older, &diff->newer);
+    AUTO_FREE SetupChange *changes = all.list;
     json_t *list = json_array();
     Table table = {.alignment = "lll"};
-    if (count == 0)
+    if (all.count == 0)
         document_add_line(document, "Set-up", SECTION_LINES, "No difference.");
     else
         TABLE_ROW(&table, "differs", "old", "new");
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < all.count; i++) {
         TABLE_ROW(&table, changes[i].what, changes[i].older.text, changes[i].newer.text);
         json_array_append_new(list, json_pack("{ss so so}", "what", changes[i].what, "old",
                                               json_text(changes[i].older.text), "new",
@@ -172,8 +168,8 @@ json_t *diff_add_to_document(Document *document, const Diff *diff, bool strict, 
         document_add_line(document, "Likely cause", SECTION_LINES, suspect.text);
 
     json_t *changes = json_array();
-    for (size_t i = 0; i < diff->change_count; i++)
-        json_array_append_new(changes, change_to_json(&diff->changes[i], &diff->newer));
+    FOR_EACH (change, diff->changes, diff->change_count)
+        json_array_append_new(changes, change_to_json(change, &diff->newer));
     return json_pack("{ss ss ss so so so}", "result",
                      conclusion_name(diff_conclusion(diff, strict)), "old_source",
                      setup_source(&diff->older), "new_source", setup_source(&diff->newer), "setup",

@@ -10,24 +10,18 @@ enum {
     SAFE_FIRST_GENERATION_PARAM_BYTES = 240
 };
 
-static void warn(Explanation *explanation, Phrase warning)
-{
-    *ARRAY_PUSH(explanation->warnings, explanation->warning_count) = warning;
-}
+#define WARN(explanation, ...) TEXT_LIST_ADD(&(explanation)->warnings, text_format(__VA_ARGS__))
 
 static void collect_violations(Explanation *explanation)
 {
     Violations all;
     rules_check(&explanation->model, &explanation->launch, &all);
-    for (size_t i = 0; i < all.count; i++) {
-        const Violation *violation = &all.list[i];
+    FOR_EACH (violation, all.list, all.count)
         if (violation->certainty == CERTAINTY_POSSIBLE)
-            warn(explanation,
-                 phrase("It is near a %s limit that differs from GPU to GPU, so it may fail.",
-                        cause_names[violation->rule->cause]));
+            WARN(explanation, "It is near a %s limit that differs from GPU to GPU, so it may fail.",
+                 cause_names[violation->rule->cause]);
         else
             explanation->violations.list[explanation->violations.count++] = *violation;
-    }
 }
 
 static bool breaks(const Explanation *explanation, Cause cause)
@@ -47,10 +41,9 @@ static void suspect_swap(Explanation *explanation)
     if (shape_volume(swapped.block) < WARP_THREADS ||
         !cell_works(model_predict(&explanation->model, &swapped)))
         return;
-    warn(explanation,
-         phrase("Grid and block may be swapped: the launch works the other way round."));
+    WARN(explanation, "Grid and block may be swapped: the launch works the other way round.");
     *ARRAY_PUSH(explanation->fixes, explanation->fix_count) =
-        (Fix){swapped, "Swap the two: the order is <<<grid, block>>>."};
+        (Fix){swapped, text_copy("Swap the two: the order is <<<grid, block>>>.")};
 }
 
 static void spot_slips(Explanation *explanation)
@@ -61,29 +54,31 @@ static void spot_slips(Explanation *explanation)
         breaks(explanation, CAUSE_REGISTERS) || breaks(explanation, CAUSE_LAUNCH_BOUNDS))
         suspect_swap(explanation);
     if (rules_suspect_double_shared(launch))
-        warn(explanation,
-             phrase("The dynamic shared size equals the static size. Static arrays are counted "
-                    "already, so passing their size again at launch takes it twice."));
+        WARN(explanation,
+             "The dynamic shared size equals the static size. Static arrays are counted "
+             "already, so passing their size again at launch takes it twice.");
     if (explanation->predicted.remark == REMARK_TRUNCATED)
-        warn(explanation,
-             phrase("The runtime gives no error, but cuts the dynamic shared size to %ld bytes.",
-                    launch_truncate_shared(launch->dynamic_shared_bytes)));
+        WARN(explanation,
+             "The runtime gives no error, but cuts the dynamic shared size to %ld bytes.",
+             launch_truncate_shared(launch->dynamic_shared_bytes));
     int64_t per_sm = occupancy_of(model, launch).blocks;
     if (launch->cooperative && !rules_can_judge(model, launch) && per_sm > 0)
-        warn(explanation, phrase("An SM holds %ld of these blocks, so this cooperative launch "
-                                 "FAILS on a GPU with fewer than %ld SMs; give --sms.",
-                                 per_sm, number_divide_up(shape_volume(launch->grid), per_sm)));
+        WARN(explanation,
+             "An SM holds %ld of these blocks, so this cooperative launch "
+             "FAILS on a GPU with fewer than %ld SMs; give --sms.",
+             per_sm, number_divide_up(shape_volume(launch->grid), per_sm));
     int64_t reserved = rules_reservation_bytes(model, launch);
     if (reserved > 0)
-        warn(explanation,
-             phrase("The frame reserves %ld MiB, a stack for every resident thread whatever the "
-                    "grid; a smaller grid or block does not help.",
-                    number_divide_up(reserved, MIB)));
+        WARN(explanation,
+             "The frame reserves %ld MiB, a stack for every resident thread whatever the "
+             "grid; a smaller grid or block does not help.",
+             number_divide_up(reserved, MIB));
     if (model_is_first_generation(model) &&
         needs_param_bytes(&launch->kernel) > SAFE_FIRST_GENERATION_PARAM_BYTES)
-        warn(explanation, phrase("On 1.x parts, launches with over %d parameter bytes have failed "
-                                 "although 256 are documented.",
-                                 SAFE_FIRST_GENERATION_PARAM_BYTES));
+        WARN(explanation,
+             "On 1.x parts, launches with over %d parameter bytes have failed "
+             "although 256 are documented.",
+             SAFE_FIRST_GENERATION_PARAM_BYTES);
 }
 
 static void note_unless(Explanation *explanation, bool known, const char *name)
@@ -138,7 +133,7 @@ Explanation explain_launch(const Setup *setup, const Launch *launch)
     Launch rounded = *launch;
     /* The model must judge the very kernel that the GPU will be given. */
     if (!setup->predicted && launch_round_up(&rounded)) {
-        warn(&explanation, phrase("For the stand-in, %s.", remark_texts[REMARK_ROUNDED]));
+        WARN(&explanation, "For the stand-in, %s.", remark_texts[REMARK_ROUNDED]);
         explanation.launch = rounded;
     }
     explanation.predicted = model_predict(&explanation.model, &explanation.launch);
@@ -165,8 +160,9 @@ bool explain_try(Explanation *explanation, Backend *backend, Error *error)
     explanation->fix_count = 0;
     for (size_t i = 1; i < count; i++) {
         if (!cell_works(cells[i]) && cells[i].outcome != OUTCOME_SKIPPED) {
-            warn(explanation, phrase("A fix that the rules offered is withdrawn: it was %s.",
-                                     cell_text(cells[i]).text));
+            WARN(explanation, "A fix that the rules offered is withdrawn: it was %s.",
+                 cell_text(cells[i]).text);
+            free(explanation->fixes[i - 1].advice);
             continue;
         }
         explanation->fixes[explanation->fix_count++] = explanation->fixes[i - 1];
@@ -192,7 +188,9 @@ bool explain_launches(const Explanation *explanation)
 
 void explanation_release(Explanation *explanation)
 {
-    free(explanation->warnings);
+    FOR_EACH (fix, explanation->fixes, explanation->fix_count)
+        free(fix->advice);
+    text_list_release(&explanation->warnings);
     free(explanation->not_checked);
     free(explanation->headroom);
     free(explanation->fixes);

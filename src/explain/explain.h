@@ -18,8 +18,7 @@ typedef struct {
     Launch launch;
     Cell predicted;
     Violations violations; /* without the merely possible ones, which are warnings */
-    Phrase *warnings;
-    size_t warning_count;
+    TextList warnings;
     const char **not_checked;
     size_t not_checked_count;
     Fix *fixes;

@@ -11,7 +11,6 @@
 #include "model/documented.h"
 #include "model/occupancy.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 EMBED(repro_template, "src/explain/repro.cu.in");
@@ -23,7 +22,7 @@ enum {
 
 static Phrase dimensions_text(Shape shape)
 {
-    return phrase("%" PRId64 "u, %" PRId64 "u, %" PRId64 "u", shape.x, shape.y, shape.z);
+    return phrase("%ldu, %ldu, %ldu", shape.x, shape.y, shape.z);
 }
 
 static const char *truth(bool value)
@@ -39,7 +38,7 @@ static Phrase expected_text(const Launch *launch, int64_t capability)
     memcpy(words, &report, sizeof report);
     Phrase text = {""};
     for (size_t i = 0; i < COUNT_OF(words); i++)
-        text = phrase("%s%s%" PRIu32, text.text, i ? ", " : "", words[i]);
+        text = phrase("%s%s%u", text.text, i ? ", " : "", words[i]);
     return text;
 }
 
@@ -69,9 +68,8 @@ bool repro_source(const Launch *asked, const Setup *setup, Bytes *source, Error 
     Bytes kernel = kernel_generate(
         &(Recipe){launch.kernel, model.capability, kernel_spare_regs(model.capability, 0)});
     AUTO_FREE char *command = repro_command(asked, setup, setup->api);
-    FILE *out = text_stream(source);
-    template_fill(
-        out, repro_template,
+    *source = template_text(
+        repro_template,
         (const Blank[]){
             {"build_line", REPRO_BUILD_LINE},
             {"command", command},
@@ -96,7 +94,7 @@ bool repro_source(const Launch *asked, const Setup *setup, Bytes *source, Error 
             {0},
         },
         NULL);
-    fclose(out);
+
     free(kernel.data);
     return true;
 }

@@ -106,11 +106,9 @@ static void write_headroom(FILE *out, const Explanation *explanation)
 {
     Table table = {.alignment = "lrr"};
     TABLE_ROW(&table, "", "used", "most");
-    for (size_t i = 0; i < explanation->headroom_count; i++) {
-        const Headroom *room = &explanation->headroom[i];
+    FOR_EACH (room, explanation->headroom, explanation->headroom_count)
         TABLE_ROW(&table, room->axis->label, value_text_or(room->used, "-").text,
                   value_text(room->most, UNIT_COUNT).text);
-    }
     fputs("\nPredicted headroom, each with the rest unchanged:\n", out);
     table_print(&table, out, "  ");
     table_release(&table);
@@ -128,8 +126,8 @@ static bool has_headroom(const Explanation *explanation)
 void explanation_write_reasons(FILE *out, const Explanation *explanation)
 {
     write_failure(out, explanation);
-    for (size_t i = 0; i < explanation->warning_count; i++)
-        fprintf(out, "%s  %s\n", i ? "" : "\nWarnings:\n", explanation->warnings[i].text);
+    for (size_t i = 0; i < explanation->warnings.count; i++)
+        fprintf(out, "%s  %s\n", i ? "" : "\nWarnings:\n", explanation->warnings.list[i]);
 }
 
 void explanation_write_text(FILE *out, const Explanation *explanation)
@@ -180,8 +178,7 @@ static json_t *fixes_to_json(const Explanation *explanation)
 static void add_headroom(json_t *json, const Explanation *explanation)
 {
     json_t *list = json_array();
-    for (size_t i = 0; i < explanation->headroom_count; i++) {
-        const Headroom *room = &explanation->headroom[i];
+    FOR_EACH (room, explanation->headroom, explanation->headroom_count) {
         json_array_append_new(list, json_pack("{ss so so}", "axis", room->axis->name, "used",
                                               json_number_or_null(room->used), "most",
                                               json_number_or_null(room->most)));
@@ -197,8 +194,8 @@ static void add_headroom(json_t *json, const Explanation *explanation)
 json_t *explanation_reasons_to_json(const Explanation *explanation)
 {
     json_t *warnings = json_array();
-    for (size_t i = 0; i < explanation->warning_count; i++)
-        json_array_append_new(warnings, json_string(explanation->warnings[i].text));
+    for (size_t i = 0; i < explanation->warnings.count; i++)
+        json_array_append_new(warnings, json_string(explanation->warnings.list[i]));
     return json_pack("{so so so}", "violations", violations_to_json(explanation), "warnings",
                      warnings, "fixes", fixes_to_json(explanation));
 }

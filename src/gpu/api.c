@@ -34,50 +34,42 @@ int api_set_attribute(const Kernel *kernel, CUfunction_attribute attribute, int 
     return driver.cuFuncSetAttribute(kernel->function, attribute, value);
 }
 
-static int launch_by_runtime(const Kernel *kernel, const Launch *launch, void **arguments,
-                             CUstream stream)
+static unsigned fill_attributes(const Launch *launch, CUlaunchAttribute attributes[2])
 {
-    cudaLaunchAttribute attributes[2];
-    cudaLaunchConfig_t config = {.gridDim = {XYZ(launch->grid)},
-                                 .blockDim = {XYZ(launch->block)},
-                                 .dynamicSmemBytes = (size_t)launch->dynamic_shared_bytes,
-                                 .stream = stream,
-                                 .attrs = attributes};
+    _Static_assert(sizeof(cudaLaunchAttribute) == sizeof(CUlaunchAttribute),
+                   "both APIs lay out and number launch attributes alike");
+    unsigned count = 0;
     if (launch_has_cluster(launch))
-        attributes[config.numAttrs++] =
-            (cudaLaunchAttribute){.id = cudaLaunchAttributeClusterDimension,
-                                  .val.clusterDim = {XYZ(launch_cluster(launch))}};
-    if (launch->cooperative)
-        attributes[config.numAttrs++] =
-            (cudaLaunchAttribute){.id = cudaLaunchAttributeCooperative, .val.cooperative = 1};
-    if (config.numAttrs > 0)
-        return cudaLaunchKernelExC(&config, kernel->kernel, arguments);
-    return cudaLaunchKernel(kernel->kernel, config.gridDim, config.blockDim, arguments,
-                            config.dynamicSmemBytes, stream);
-}
-
-static int launch_by_driver(const Kernel *kernel, const Launch *launch, void **arguments,
-                            CUstream stream)
-{
-    CUlaunchAttribute attributes[2];
-    unsigned dynamic_bytes = (unsigned)launch->dynamic_shared_bytes;
-    CUlaunchConfig config = {
-        XYZ(launch->grid), XYZ(launch->block), dynamic_bytes, stream, attributes, 0};
-    if (launch_has_cluster(launch))
-        attributes[config.numAttrs++] =
+        attributes[count++] =
             (CUlaunchAttribute){.id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION,
                                 .value.clusterDim = {XYZ(launch_cluster(launch))}};
     if (launch->cooperative)
-        attributes[config.numAttrs++] =
+        attributes[count++] =
             (CUlaunchAttribute){.id = CU_LAUNCH_ATTRIBUTE_COOPERATIVE, .value.cooperative = 1};
-    if (config.numAttrs > 0)
-        return driver.cuLaunchKernelEx(&config, kernel->function, arguments, NULL);
-    return driver.cuLaunchKernel(kernel->function, XYZ(launch->grid), XYZ(launch->block),
-                                 dynamic_bytes, stream, arguments, NULL);
+    return count;
 }
 
 int api_launch(const Kernel *kernel, const Launch *launch, void **arguments, CUstream stream)
 {
-    return kernel->api == API_RUNTIME ? launch_by_runtime(kernel, launch, arguments, stream)
-                                      : launch_by_driver(kernel, launch, arguments, stream);
+    CUlaunchAttribute attributes[2];
+    unsigned count = fill_attributes(launch, attributes);
+    size_t shared = (size_t)launch->dynamic_shared_bytes;
+    if (kernel->api == API_RUNTIME) {
+        cudaLaunchConfig_t config = {{XYZ(launch->grid)},
+                                     {XYZ(launch->block)},
+                                     shared,
+                                     stream,
+                                     (cudaLaunchAttribute *)attributes,
+                                     count};
+        if (count > 0)
+            return cudaLaunchKernelExC(&config, kernel->kernel, arguments);
+        return cudaLaunchKernel(kernel->kernel, config.gridDim, config.blockDim, arguments, shared,
+                                stream);
+    }
+    CUlaunchConfig config = {
+        XYZ(launch->grid), XYZ(launch->block), (unsigned)shared, stream, attributes, count};
+    if (count > 0)
+        return driver.cuLaunchKernelEx(&config, kernel->function, arguments, NULL);
+    return driver.cuLaunchKernel(kernel->function, XYZ(launch->grid), XYZ(launch->block),
+                                 (unsigned)shared, stream, arguments, NULL);
 }

@@ -11,8 +11,8 @@ typedef struct {
     CUfunction function; /* the handle that the driver API takes */
     Api api;
     int64_t target;
-    Measures measures;
-    int default_dynamic_bytes;
+    Resources measures; /* as it was loaded */
+
 } Kernel;
 
 /* The version of the linked cudart: 130 for 13.0. */

@@ -25,21 +25,15 @@ typedef struct {
     Cell cell;
 } Job;
 
-/* What a loaded kernel measures as. */
-typedef struct {
-    int64_t regs, static_shared_bytes, local_bytes, max_threads;
-    int64_t param_bytes; /* UNKNOWN before CUDA 12.4 */
-} Measures;
-
 typedef struct {
     uint32_t slot;
     Api api;
     int64_t target;
-    int64_t args;         /* a struct counts as one */
+
     int64_t jit_max_regs; /* UNKNOWN for no cap */
 
     int error;
-    Measures measures;
+    Resources measures;
     char log[4096];
 } Load;
 

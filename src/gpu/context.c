@@ -95,16 +95,6 @@ static CUresult load_image(Kernel *kernel, Channel *channel)
     return status ? status : driver.cuKernelGetFunction(&kernel->function, kernel->kernel);
 }
 
-static int64_t param_bytes_of(const Kernel *kernel, int64_t count)
-{
-    size_t offset = 0;
-    size_t size = 0;
-    if (count > 0 && (!driver.get_param_info ||
-                      driver.get_param_info(kernel->function, (size_t)count - 1, &offset, &size)))
-        return UNKNOWN;
-    return (int64_t)(offset + size);
-}
-
 bool context_load(Context *context, Error *error)
 {
     Load *load = &context->channel->load;
@@ -118,18 +108,8 @@ bool context_load(Context *context, Error *error)
 
     *kernel = (Kernel){.api = load->api, .target = load->target};
     load->error = load_image(kernel, context->channel);
-    if (load->error)
-        return true;
-    kernel->default_dynamic_bytes =
-        (int)query_attribute(kernel->function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
-    load->measures = kernel->measures = (Measures){
-        .regs = query_attribute(kernel->function, CU_FUNC_ATTRIBUTE_NUM_REGS),
-        .static_shared_bytes =
-            query_attribute(kernel->function, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES),
-        .local_bytes = query_attribute(kernel->function, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES),
-        .max_threads = query_attribute(kernel->function, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK),
-        .param_bytes = param_bytes_of(kernel, load->args),
-    };
+    if (!load->error)
+        load->measures = kernel->measures = query_resources(kernel->function);
     return true;
 }
 

@@ -29,13 +29,13 @@ static const struct {
 
 static bool find_functions(Error *error)
 {
-    for (size_t i = 0; i < COUNT_OF(functions); i++) {
-        void *address = dlsym(library, functions[i].symbol);
-        if (!address && functions[i].required)
+    FOR_EACH (function, functions, COUNT_OF(functions)) {
+        void *address = dlsym(library, function->symbol);
+        if (!address && function->required)
             return FAIL_UNAVAILABLE(
                 error, "the NVIDIA driver lacks %s; it must be release 525 (CUDA 12.0) or later",
-                functions[i].symbol);
-        *(void **)((char *)&driver + functions[i].offset) = address;
+                function->symbol);
+        *(void **)((char *)&driver + function->offset) = address;
     }
     return true;
 }

@@ -133,7 +133,6 @@ static void close_backend(Backend *backend)
     worker_release(&self->supervisor.worker);
     kernel_cache_release(&self->supervisor.cache);
     nvcc_release(&self->nvcc);
-    free(self);
 }
 
 static bool choose_route(GpuBackend *self, const GpuOptions *options, Error *error)
@@ -164,7 +163,7 @@ Backend *gpu_open(const GpuOptions *options, Error *error)
     *backend = (Backend){
         .expect = expect, .run = run, .inspect = inspect, .renew = renew, .close = close_backend};
     self->supervisor.cache = (KernelCache){.backend = backend, .worker = worker};
-    worker_init(worker, options->timeout_ms);
+    worker_init(worker, options->timeout_s);
     SET_TEXT(worker->channel->selector, options->device);
     worker->channel->api = options->api;
 
@@ -183,7 +182,7 @@ Backend *gpu_open(const GpuOptions *options, Error *error)
 bool gpu_list(Device **devices, size_t *count, Error *error)
 {
     Worker worker;
-    worker_init(&worker, DEFAULT_TIMEOUT_MS);
+    worker_init(&worker, DEFAULT_TIMEOUT_S);
     Channel *channel = worker.channel;
     size_t instances = visible_instance_count();
     bool listed = true;

@@ -4,7 +4,7 @@
 #include "launch/backend.h"
 
 enum {
-    DEFAULT_TIMEOUT_MS = 15000,
+    DEFAULT_TIMEOUT_S = 15,
     KERNEL_LIMIT = 4096 /* distinct kernels in one sweep */
 };
 
@@ -12,8 +12,8 @@ typedef struct {
     const char *device; /* an index, or a UUID or the start of one */
     Api api;
     Route route;
-    int64_t ptx_isa;    /* UNKNOWN for the default */
-    int64_t timeout_ms; /* without progress, before a launch counts as hung */
+    int64_t ptx_isa;   /* UNKNOWN for the default */
+    int64_t timeout_s; /* without progress, before a launch counts as hung */
 } GpuOptions;
 
 /* NULL on failure. */

@@ -1,5 +1,6 @@
 #include "gpu/group.h"
 
+#include "base/memory.h"
 #include "gpu/query.h"
 #include "gpu/submit.h"
 #include "launch/codes.h"
@@ -69,7 +70,7 @@ static bool launch_and_check(const Group *group)
     if (!survives(group, driver.cuCtxSynchronize()) ||
         !survives(group, driver.cuMemcpyDtoH(&context->reports[first], reports, bytes)))
         return false;
-    for (Job *job = group->jobs; job < group->jobs + group->count; job++)
+    FOR_EACH (job, group->jobs, group->count)
         if (job->cell.outcome == OUTCOME_PASS)
             job->cell = submit_judge(context, job);
     return true;
@@ -114,10 +115,11 @@ bool group_finish(const Group *group)
 {
     Context *context = group->context;
     const Kernel *kernel = kernel_of(group, group->jobs);
-    for (size_t i = 0; i < group->count; i++)
-        group->jobs[i].done = true;
+    FOR_EACH (job, group->jobs, group->count)
+        job->done = true;
 
-    int status = set_attributes(kernel, &group->jobs->launch, kernel->default_dynamic_bytes, false);
+    int status = set_attributes(kernel, &group->jobs->launch,
+                                (int)kernel->measures.max_dynamic_shared_bytes, false);
     if (!status && kernel->measures.local_bytes > 0)
         status = restore_stack(context, group->jobs->cell);
     context->channel->spoiled = status != 0;

@@ -7,7 +7,6 @@
 #include "launch/codes.h"
 #include "launch/flags.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 uint32_t kernel_cache_slot(KernelCache *cache, const KernelNeeds *needs, Api api)
@@ -75,7 +74,7 @@ static bool compile_all(KernelCache *cache, Error *error)
 {
     AUTO_FREE Build *builds = NULL;
     size_t count = 0;
-    for (CachedKernel *entry = cache->entries; entry < cache->entries + cache->count; entry++)
+    FOR_EACH (entry, cache->entries, cache->count)
         if (needs_image(entry) && choose_spare_regs(cache, entry))
             ARRAY_PUSH(builds, count)->recipe = entry->recipe;
     if (count == 0)
@@ -92,7 +91,7 @@ static bool compile_all(KernelCache *cache, Error *error)
     return built;
 }
 
-static bool measures_as_asked(const KernelNeeds *needs, const Measures *measures)
+static bool measures_as_asked(const KernelNeeds *needs, const Resources *measures)
 {
     return kernel_is_sample(needs) ||
            ((needs->regs == UNKNOWN || measures->regs == needs->regs) &&
@@ -102,7 +101,7 @@ static bool measures_as_asked(const KernelNeeds *needs, const Measures *measures
              measures->param_bytes == (int64_t)report_parameter_bytes(needs)));
 }
 
-static void take_measures(KernelCache *cache, CachedKernel *entry, const Measures *measures)
+static void take_measures(KernelCache *cache, CachedKernel *entry, const Resources *measures)
 {
     bool is_hog = entry->recipe.needs.regs != UNKNOWN;
     if (measures_as_asked(&entry->recipe.needs, measures)) {
@@ -115,8 +114,8 @@ static void take_measures(KernelCache *cache, CachedKernel *entry, const Measure
     entry->tried_spares |= 1U << entry->spare_attempt;
     if (!is_hog || !choose_spare_regs(cache, entry))
         fail(cache, entry, cell_skipped(REMARK_BUILD_FAILED),
-             phrase("it came out with %" PRId64 " registers, and %" PRId64 " shared, %" PRId64
-                    " local and %" PRId64 " parameter bytes",
+             phrase("it came out with %ld registers, and %ld shared, %ld"
+                    " local and %ld parameter bytes",
                     measures->regs, measures->static_shared_bytes, measures->local_bytes,
                     measures->param_bytes)
                  .text);
@@ -141,7 +140,7 @@ static void describe_load(const KernelCache *cache, const CachedKernel *entry, C
         .slot = (uint32_t)(entry - cache->entries),
         .api = entry->api,
         .target = kernel_target(entry->recipe.capability, needs->ptx_isa),
-        .args = needs->kind == KERNEL_NULL ? 0 : number_or(needs->args, 1),
+
         .jit_max_regs = cache->nvcc ? UNKNOWN : needs->regs,
     };
     memcpy(channel->image, entry->image.data, entry->image.size + 1);

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-static void note_measures(const Measures *measures, int64_t *facts)
+static void note_measures(const Resources *measures, int64_t *facts)
 {
     facts[FACT_REGS] = measures->regs;
     facts[FACT_STATIC_SHARED] = measures->static_shared_bytes;

@@ -39,9 +39,9 @@ static int64_t attribute_of(CUdevice handle, CUdevice_attribute attribute)
 static Limits reported_limits(CUdevice handle)
 {
     Limits limits = limits_unknown();
-    for (size_t i = 0; i < COUNT_OF(attributes); i++) {
-        Limit limit = attributes[i].limit;
-        int64_t value = attribute_of(handle, attributes[i].attribute);
+    FOR_EACH (row, attributes, COUNT_OF(attributes)) {
+        Limit limit = row->limit;
+        int64_t value = attribute_of(handle, row->attribute);
         if (value > 0 || (value == 0 && limit_may_be_zero(limit)))
             limits.of[limit] = value;
     }
@@ -61,16 +61,9 @@ static void write_uuid(Device *device, const CUuuid *uuid)
 
 static const char *compute_mode_of(CUdevice handle)
 {
-    switch (attribute_of(handle, CU_DEVICE_ATTRIBUTE_COMPUTE_MODE)) {
-    case CU_COMPUTEMODE_DEFAULT:
-        return "default";
-    case CU_COMPUTEMODE_PROHIBITED:
-        return "prohibited";
-    case CU_COMPUTEMODE_EXCLUSIVE_PROCESS:
-        return "exclusive-process";
-    default:
-        return "";
-    }
+    static const char *const names[] = {"default", "", "prohibited", "exclusive-process"};
+    size_t mode = (size_t)attribute_of(handle, CU_DEVICE_ATTRIBUTE_COMPUTE_MODE);
+    return mode < COUNT_OF(names) ? names[mode] : "";
 }
 
 static bool describe(int index, Device *device, Error *error)
@@ -182,4 +175,34 @@ int64_t query_attribute(CUfunction function, CUfunction_attribute attribute)
 {
     int value;
     return !function || driver.cuFuncGetAttribute(&value, attribute, function) ? UNKNOWN : value;
+}
+
+static int64_t param_bytes_of(CUfunction function)
+{
+    if (!function || !driver.get_param_info)
+        return UNKNOWN;
+    int64_t bytes = 0;
+    size_t offset;
+    size_t size;
+    for (size_t i = 0; driver.get_param_info(function, i, &offset, &size) == CUDA_SUCCESS; i++)
+        bytes = (int64_t)(offset + size);
+    return bytes;
+}
+
+Resources query_resources(CUfunction function)
+{
+    return (Resources){
+        .regs = query_attribute(function, CU_FUNC_ATTRIBUTE_NUM_REGS),
+        .static_shared_bytes = query_attribute(function, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES),
+        .local_bytes = query_attribute(function, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES),
+        .param_bytes = param_bytes_of(function),
+        .max_threads = query_attribute(function, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK),
+        .max_dynamic_shared_bytes =
+            query_attribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES),
+        .cluster = {query_attribute(function, CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH),
+                    query_attribute(function, CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT),
+                    query_attribute(function, CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH)},
+        .nonportable =
+            query_attribute(function, CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED) > 0,
+    };
 }

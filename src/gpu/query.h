@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gpu/driver.h"
+#include "launch/launch.h"
 #include "launch/setup.h"
 
 bool query_devices(Device *devices, size_t *count, Error *error);
@@ -15,3 +16,5 @@ void query_versions(Setup *setup);
 int64_t query_free_bytes(void);
 int64_t query_stack_bytes(void);
 int64_t query_attribute(CUfunction function, CUfunction_attribute attribute);
+
+Resources query_resources(CUfunction function);

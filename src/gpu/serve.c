@@ -1,4 +1,4 @@
-#include "gpu/serve.h"
+#include "gpu/worker.h"
 
 #include "base/interrupt.h"
 #include "base/memory.h"

@@ -1,5 +1,6 @@
 #include "gpu/submit.h"
 
+#include "base/memory.h"
 #include "base/process.h"
 
 #include <pthread.h>
@@ -70,7 +71,7 @@ static void *drain(void *argument)
 void submit_jobs(Context *context, Job *jobs, size_t count)
 {
     size_t rest = count;
-    for (Job *job = jobs; job < jobs + count; job++) {
+    FOR_EACH (job, jobs, count) {
         if (job->expects_rejection) {
             submit_one(context, context->lanes, job);
             rest--;

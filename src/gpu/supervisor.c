@@ -1,5 +1,6 @@
 #include "gpu/supervisor.h"
 
+#include "base/memory.h"
 #include "launch/codes.h"
 
 enum {
@@ -12,8 +13,8 @@ static bool prepare(Supervisor *supervisor, size_t *open_jobs, Error *error)
     KernelCache *cache = &supervisor->cache;
     Channel *channel = supervisor->worker.channel;
     Job *end = channel->jobs + channel->job_count;
-    for (size_t i = 0; i < cache->count; i++)
-        cache->entries[i].wanted = false;
+    FOR_EACH (entry, cache->entries, cache->count)
+        entry->wanted = false;
     *open_jobs = 0;
     for (const Job *job = channel->jobs; job < end; job++) {
         if (!job->done) {

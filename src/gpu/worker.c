@@ -3,7 +3,6 @@
 #include "base/interrupt.h"
 #include "base/memory.h"
 #include "base/process.h"
-#include "gpu/serve.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -18,12 +17,12 @@ enum {
     SLOW_REQUEST_FACTOR = 8 /* starting a driver and compiling show no progress meanwhile */
 };
 
-void worker_init(Worker *worker, int64_t timeout_ms)
+void worker_init(Worker *worker, int64_t timeout_s)
 {
     void *shared =
         mmap(NULL, sizeof(Channel), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     *worker = (Worker){.channel = memory_require(shared == MAP_FAILED ? NULL : shared),
-                       .timeout_ms = timeout_ms};
+                       .timeout_ms = timeout_s * 1000};
 }
 
 void worker_release(Worker *worker)

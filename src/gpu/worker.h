@@ -21,7 +21,7 @@ typedef enum {
     REPLY_INTERRUPTED,
 } Reply;
 
-void worker_init(Worker *worker, int64_t timeout_ms);
+void worker_init(Worker *worker, int64_t timeout_s);
 void worker_release(Worker *worker);
 
 /* Starts a worker and has it list the devices or open one. */
@@ -30,3 +30,6 @@ void worker_stop(Worker *worker);
 
 /* The worker is gone after any reply but done or failed. An interrupt also sets the error. */
 Reply worker_call(Worker *worker, Request request, Error *error);
+
+/* A worker's whole life: answers each request on the socket with one byte, 1 for success. */
+_Noreturn void serve_requests(Channel *channel, int socket);

@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "base/process.h"
-#include "inspect/figures.h"
+#include "inspect/log_line.h"
 #include "kernels/toolkit.h"
 
 #include <search.h>
@@ -104,9 +104,9 @@ static void read_function_value(Dump *dump, char *name)
     if (!end)
         return;
     *end++ = '\0';
-    int64_t regs = figures_after(end, "register count: ");
+    int64_t regs = log_line_number(end, "register count: ");
     int64_t stack =
-        number_max(figures_after(end, "min stack size: "), figures_after(end, "frame size: "));
+        number_max(log_line_number(end, "min stack size: "), log_line_number(end, "frame size: "));
     FoundKernel *function = function_named(dump, name);
     function->needs.regs = number_max(function->needs.regs, regs);
     function->needs.local_bytes = number_max(function->needs.local_bytes, stack);
@@ -121,7 +121,7 @@ static void read_value(Dump *dump, char *value)
     } else if (!kernel) {
         return;
     } else if (text_equal(dump->attribute, "EIATTR_CBANK_PARAM_SIZE")) {
-        kernel->needs.param_bytes = figures_after(value, "");
+        kernel->needs.param_bytes = log_line_number(value, "");
     } else if (text_equal(dump->attribute, "EIATTR_MAX_THREADS")) {
         kernel->needs.launch_bounds = shape_volume(shape_in(value));
     } else if (text_equal(dump->attribute, "EIATTR_REQNTID")) {

@@ -2,7 +2,6 @@
 
 #include "base/lines.h"
 #include "base/memory.h"
-#include "inspect/figures.h"
 #include "inspect/log_line.h"
 
 #include <ctype.h>
@@ -90,7 +89,7 @@ static bool on_stack(Log *log, char *text, Error *error)
     (void)error;
     Stream *stream = log->stream;
     if (stream->subject && stream->open.name && text_equal(stream->subject, stream->open.name))
-        stream->open.needs.local_bytes = figures_after(text, "");
+        stream->open.needs.local_bytes = log_line_number(text, "");
     free(stream->subject);
     stream->subject = NULL;
     return true;
@@ -104,7 +103,7 @@ static bool on_used(Log *log, char *text, Error *error)
     bool named = stream->open.name != NULL;
     FoundKernel kernel = named ? stream->open : found_blank("(unnamed)", ORIGIN_PTXAS);
     bool knows_stack = named || strstr(text, "lmem") || strstr(text, "stack");
-    figures_read_used(text, &kernel.needs);
+    log_line_read_used(text, &kernel.needs);
     if (!knows_stack)
         kernel.needs.local_bytes = UNKNOWN;
     bool added = found_add(log->kernels, &kernel, error);
@@ -128,8 +127,8 @@ static bool on_complaint(Log *log, char *text, Error *error)
         return on_failure(log, text, error);
     AUTO_FREE char *name = copy_up_to(text, "'");
     FoundKernel kernel = found_blank(name, ORIGIN_ERROR);
-    kernel.needs.static_shared_bytes = figures_after(text, "too much shared data (");
-    kernel.needs.param_bytes = figures_after(text, "too much parameter space (");
+    kernel.needs.static_shared_bytes = log_line_number(text, "too much shared data (");
+    kernel.needs.param_bytes = log_line_number(text, "too much parameter space (");
     kernel.recursive = strstr(text, "cannot be statically determined") != NULL;
     bool tells = kernel.recursive || kernel.needs.static_shared_bytes != UNKNOWN ||
                  kernel.needs.param_bytes != UNKNOWN;
@@ -142,7 +141,7 @@ static bool on_overflow(Log *log, char *text, Error *error)
     if (!name || !strstr(text, "bytes required"))
         return on_failure(log, phrase("parameter space overflowed (%s", text).text, error);
     FoundKernel kernel = found_blank(name + strlen(" in function "), ORIGIN_ERROR);
-    kernel.needs.param_bytes = figures_after(text, "");
+    kernel.needs.param_bytes = log_line_number(text, "");
     return found_add(log->kernels, &kernel, error);
 }
 
@@ -190,10 +189,10 @@ static bool on_usage(Log *log, char *text, Error *error)
     FoundKernel kernel = found_blank(log->stream->subject, ORIGIN_USAGE);
     kernel.capability = log->target.capability;
     kernel.exact_target = log->target.exact_target;
-    kernel.needs.regs = figures_after(text, "");
-    kernel.needs.static_shared_bytes = figures_after(text, "SHARED:");
+    kernel.needs.regs = log_line_number(text, "");
+    kernel.needs.static_shared_bytes = log_line_number(text, "SHARED:");
     kernel.needs.local_bytes =
-        number_max(figures_after(text, "STACK:"), figures_after(text, "LOCAL:"));
+        number_max(log_line_number(text, "STACK:"), log_line_number(text, "LOCAL:"));
     kernel.recursive = strstr(text, "STACK:UNKNOWN") != NULL;
     bool added = found_add(log->kernels, &kernel, error);
     forget(log->stream);
@@ -295,7 +294,7 @@ bool build_log_read(int descriptor, Bytes start, FoundKernels *kernels, Error *e
     fstat(descriptor, &file);
     bool read =
         check_size(file.st_size, error) && lines_read(descriptor, start, -1, visit, log, error);
-    for (Stream *stream = log->streams; stream < log->streams + STREAM_COUNT; stream++) {
+    FOR_EACH (stream, log->streams, STREAM_COUNT) {
         if (read && stream->open.name)
             read = FAIL_INPUT(error, "it ends in the middle of the report on %.200s",
                               stream->open.name);

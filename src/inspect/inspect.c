@@ -5,7 +5,7 @@
 #include "base/process.h"
 #include "inspect/binary.h"
 #include "inspect/build_log.h"
-#include "inspect/figures.h"
+#include "inspect/log_line.h"
 #include "inspect/symbols.h"
 #include "kernels/toolkit.h"
 #include "launch/axis.h"
@@ -75,7 +75,7 @@ static bool read_open_file(int descriptor, const char *path, int64_t capability,
     if (is_binary(head))
         return binary_read(path, kernels, error);
     kernels->from_ptx = true;
-    return read_ptx(path, number_or(capability, figures_after(head, ".target sm_")), kernels,
+    return read_ptx(path, number_or(capability, log_line_number(head, ".target sm_")), kernels,
                     error);
 }
 
@@ -133,19 +133,16 @@ bool inspect_has_part(const FoundKernel *kernel, const char *part)
 static void fail_listing(const FoundKernel *const *kernels, size_t count, const char *problem,
                          Error *error)
 {
-    Bytes list;
-    FILE *out = text_stream(&list);
+    AUTO_FREE char *list = text_copy("");
     for (size_t i = 0; i < count && i < MOST_CANDIDATES; i++) {
         AUTO_FREE char *name = symbols_demangle(kernels[i]->name);
-        fprintf(out, "%s%.80s [", i ? "; " : "", name);
+        text_append(&list, "%s%.80s [", i ? "; " : "", name);
         if (kernels[i]->capability != UNKNOWN)
-            fprintf(out, "sm_%ld, ", kernels[i]->capability);
-        fprintf(out, "%ld registers]", number_max(kernels[i]->needs.regs, 0));
+            text_append(&list, "sm_%ld, ", kernels[i]->capability);
+        text_append(&list, "%ld registers]", number_max(kernels[i]->needs.regs, 0));
     }
-    fclose(out);
-    error_set(error, ERROR_INPUT, "%s: %s%s", problem, list.data,
+    error_set(error, ERROR_INPUT, "%s: %s%s", problem, list,
               count > MOST_CANDIDATES ? "; ..." : "");
-    free(list.data);
 }
 
 const FoundKernel *inspect_choose(const FoundKernels *kernels, const char *part, int64_t capability,
@@ -155,8 +152,7 @@ const FoundKernel *inspect_choose(const FoundKernels *kernels, const char *part,
         memory_zeroed(kernels->count, sizeof(const FoundKernel *));
     size_t count = 0;
     int best = 0;
-    for (const FoundKernel *kernel = kernels->list; kernel < kernels->list + kernels->count;
-         kernel++) {
+    FOR_EACH (kernel, kernels->list, kernels->count) {
         int score = likeness(kernel, part);
         count = score > best ? 0 : count;
         best = score > best ? score : best;

@@ -2,7 +2,59 @@
 
 #include "base/text.h"
 
+#include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
+
+enum {
+    SYSTEM_BYTES = 16 /* of shared memory, on 1.x */
+};
+
+static int64_t number_at(const char *text)
+{
+    if (!isdigit((unsigned char)*text))
+        return UNKNOWN;
+    return number_min(strtoll(text, NULL, text_starts_with(text, "0x") ? 16 : 10), UINT32_MAX);
+}
+
+int64_t log_line_number(const char *text, const char *marker)
+{
+    const char *at = strstr(text, marker);
+    return at ? number_at(at + strlen(marker)) : UNKNOWN;
+}
+
+/* Early toolkits print "A+B". A second number of 0 or 16 is added to the first. A larger one is a
+ * part of the first: in shared memory, the parameters and the system's bytes. */
+static void read_shared(int64_t first, int64_t second, KernelNeeds *needs)
+{
+    needs->static_shared_bytes = first;
+    if (second > SYSTEM_BYTES && second <= first) {
+        needs->static_shared_bytes = first - second;
+        needs->param_bytes = second - SYSTEM_BYTES;
+    }
+}
+
+void log_line_read_used(char *text, KernelNeeds *needs)
+{
+    needs->static_shared_bytes = 0;
+    needs->local_bytes = number_max(needs->local_bytes, 0);
+    for (char *field; (field = strsep(&text, ","));) {
+        field += strcspn(field, "0123456789");
+        const char *name = field + strspn(field, "0123456789+ ");
+        int64_t first = number_at(field);
+        const char *plus = field + strspn(field, "0123456789 ");
+        int64_t second = *plus == '+' ? number_max(number_at(plus + 1 + (plus[1] == ' ')), 0) : 0;
+        if (text_starts_with(name, "register"))
+            needs->regs = first;
+        else if (text_starts_with(name, "bytes smem"))
+            read_shared(first, second, needs);
+        else if (text_starts_with(name, "bytes lmem"))
+            needs->local_bytes =
+                number_max(needs->local_bytes, second > SYSTEM_BYTES ? first : first + second);
+        else if (text_starts_with(name, "bytes cumulative") || text_starts_with(name, "stack"))
+            needs->local_bytes = number_max(needs->local_bytes, first);
+    }
+}
 
 void log_line_normalise(char *line)
 {

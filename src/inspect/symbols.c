@@ -80,9 +80,9 @@ void symbols_look_up(Address *addresses, size_t count)
 
 void address_release(Address *address)
 {
-    for (size_t i = 0; i < address->place_count; i++) {
-        free(address->places[i].function);
-        free(address->places[i].source);
+    FOR_EACH (place, address->places, address->place_count) {
+        free(place->function);
+        free(place->source);
     }
     free(address->places);
     free(address->module);

@@ -24,22 +24,28 @@ typedef struct {
     Budget budget;
 } Batch;
 
+/* clang-format off */
+#define FACTS(X) \
+    X(REGS, "regs") \
+    X(STATIC_SHARED, "static_shared_bytes") \
+    X(LOCAL, "local_bytes") \
+    X(PARAMS, "param_bytes") \
+    X(MAX_THREADS, "max_threads") /* the kernel's own attribute */ \
+    X(RESIDENT_BLOCKS, "resident_blocks") /* on the whole GPU, by the occupancy API */ \
+    X(MAX_CLUSTER, "max_cluster") /* by the occupancy API */ \
+    X(FREE_BEFORE, "free_before_bytes") \
+    X(FREE_AFTER, "free_after_bytes") \
+    X(FREE_AFTER_REPEAT, "free_after_repeat_bytes") \
+    X(STACK_AFTER, "stack_after_bytes") \
+    X(SEEN_DYNAMIC_SHARED, "seen_dynamic_shared_bytes")
+
+#define FACT_CONSTANT(id, name) FACT_##id,
 typedef enum {
-    FACT_REGS,
-    FACT_STATIC_SHARED,
-    FACT_LOCAL,
-    FACT_PARAMS,
-    FACT_MAX_THREADS,     /* the kernel's own attribute */
-    FACT_RESIDENT_BLOCKS, /* on the whole GPU, by the occupancy API */
-    FACT_MAX_CLUSTER,     /* by the occupancy API */
-    FACT_FREE_BEFORE,
-    FACT_FREE_AFTER,
-    FACT_FREE_AFTER_REPEAT,
-    FACT_STACK_AFTER,
-    FACT_SEEN_DYNAMIC_SHARED,
+    FACTS(FACT_CONSTANT)
     FACT_COUNT,
     FACT_NONE = FACT_COUNT,
 } Fact;
+/* clang-format on */
 
 extern const char *const fact_names[FACT_COUNT];
 
@@ -68,11 +74,10 @@ struct Backend {
     /* Optional. The next launch gets a worker that has run nothing yet. */
     void (*renew)(Backend *backend);
 
-    void (*close)(Backend *backend);
+    void (*close)(Backend *backend); /* optional: releases what it holds */
 
     /* Sentences about the run that no cell can hold, such as a compiler's message. */
-    char **notes;
-    size_t note_count;
+    TextList notes;
 };
 
 /* Adds a note, unless it is there already or there are too many to read. */

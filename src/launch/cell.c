@@ -11,35 +11,10 @@ const char *const stage_names[STAGE_COUNT] = {"", "compile", "load", "configure"
 #define CAUSE_NAME(id, name, letter, colour) name,
 const char *const cause_names[CAUSE_COUNT] = {"", CAUSES(CAUSE_NAME) "unexplained"};
 
-const char *const remark_names[REMARK_COUNT] = {
-    "",
-    "unchecked",
-    "rounded",
-    "graph",
-    "truncated",
-    "flaky",
-    "unbuildable",
-    "inexpressible",
-    "unsupported",
-    "no-memory",
-    "build-failed",
-    "not-reached",
-};
-
-const char *const remark_texts[REMARK_COUNT] = {
-    [REMARK_NONE] = "",
-    [REMARK_UNCHECKED] = "the null kernel writes nothing back, so it passes on the API's word",
-    [REMARK_ROUNDED] = "a need was rounded up to the next that a kernel can have",
-    [REMARK_GRAPH] = "too long to run, so tried as a graph node and on the smallest grid",
-    [REMARK_TRUNCATED] = "known deviation: the runtime cuts the dynamic shared size to 32 bits",
-    [REMARK_FLAKY] = "differed from the baseline once, but not in a fresh worker",
-    [REMARK_UNBUILDABLE] = "no kernel can be built with exactly these needs",
-    [REMARK_INEXPRESSIBLE] = "a value does not fit the API's argument",
-    [REMARK_UNSUPPORTED] = "this GPU or compile route lacks the feature",
-    [REMARK_NO_MEMORY] = "too little GPU memory was free",
-    [REMARK_BUILD_FAILED] = "the compiler failed for a reason other than a limit",
-    [REMARK_NOT_REACHED] = "the run stopped first",
-};
+#define REMARK_NAME(id, name, text) name,
+#define REMARK_TEXT(id, name, text) text,
+const char *const remark_names[REMARK_COUNT] = {REMARKS(REMARK_NAME)};
+const char *const remark_texts[REMARK_COUNT] = {REMARKS(REMARK_TEXT)};
 
 bool cell_is_out_of_memory(Cell cell)
 {

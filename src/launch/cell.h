@@ -28,21 +28,28 @@ typedef enum {
 } Stage;
 
 /* What else a reader must know to trust the outcome, or why the cell was skipped. */
+/* clang-format off */
+#define REMARKS(X) \
+    X(NONE, "", "") \
+    X(UNCHECKED, "unchecked", "the null kernel writes nothing back, so it passes on the API's word") \
+    X(ROUNDED, "rounded", "a need was rounded up to the next that a kernel can have") \
+    X(GRAPH, "graph", "too long to run, so tried as a graph node and on the smallest grid") \
+    X(TRUNCATED, "truncated", "known deviation: the runtime cuts the dynamic shared size to 32 bits") \
+    X(FLAKY, "flaky", "differed from the baseline once, but not in a fresh worker") \
+    /* The rest are reasons to skip. */ \
+    X(UNBUILDABLE, "unbuildable", "no kernel can be built with exactly these needs") \
+    X(INEXPRESSIBLE, "inexpressible", "a value does not fit the API's argument") \
+    X(UNSUPPORTED, "unsupported", "this GPU or compile route lacks the feature") \
+    X(NO_MEMORY, "no-memory", "too little GPU memory was free") \
+    X(BUILD_FAILED, "build-failed", "the compiler failed for a reason other than a limit") \
+    X(NOT_REACHED, "not-reached", "the run stopped first")
+
+#define REMARK_CONSTANT(id, name, text) REMARK_##id,
 typedef enum {
-    REMARK_NONE,
-    REMARK_UNCHECKED,
-    REMARK_ROUNDED,
-    REMARK_GRAPH,
-    REMARK_TRUNCATED,
-    REMARK_FLAKY,
-    REMARK_UNBUILDABLE, /* this and the rest are reasons to skip */
-    REMARK_INEXPRESSIBLE,
-    REMARK_UNSUPPORTED,
-    REMARK_NO_MEMORY,
-    REMARK_BUILD_FAILED,
-    REMARK_NOT_REACHED,
+    REMARKS(REMARK_CONSTANT)
     REMARK_COUNT,
 } Remark;
+/* clang-format on */
 
 typedef struct {
     uint8_t outcome, stage, cause, remark;

@@ -59,7 +59,7 @@ static const Code codes[] = {
 static const Code *find(int number)
 {
     static const Code other = {.message = "another error"};
-    for (const Code *code = codes; code < codes + COUNT_OF(codes); code++)
+    FOR_EACH (code, codes, COUNT_OF(codes))
         if (code->number == number)
             return code;
     return &other;

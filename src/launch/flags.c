@@ -79,18 +79,16 @@ static Phrase argument_of(const LaunchField *flag, Launch launch)
 
 char *flags_difference(const Launch *base, const Launch *launch)
 {
-    Bytes text;
-    FILE *out = text_stream(&text);
+    char *text = text_copy("");
     FOR_EACH (flag, launch_fields, launch_field_count) {
         Phrase argument = flag->help ? argument_of(flag, *launch) : (Phrase){""};
         if (!*argument.text || text_equal(argument.text, argument_of(flag, *base).text))
             continue;
-        fprintf(out, "%s--%s", ftell(out) ? " " : "", flag->name);
+        text_append(&text, "%s--%s", *text ? " " : "", flag->name);
         if (flag->argument)
-            fprintf(out, " %s", argument.text);
+            text_append(&text, " %s", argument.text);
     }
-    fclose(out);
-    return text.data;
+    return text;
 }
 
 char *flags_text(const Launch *launch)

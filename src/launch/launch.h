@@ -54,6 +54,14 @@ typedef struct {
 
 #pragma GCC diagnostic pop
 
+/* What the driver says of a loaded kernel. Each figure may be UNKNOWN. */
+typedef struct {
+    int64_t regs, static_shared_bytes, local_bytes, param_bytes;
+    int64_t max_threads, max_dynamic_shared_bytes;
+    Shape cluster; /* as declared */
+    bool nonportable;
+} Resources;
+
 bool launch_equal(const Launch *a, const Launch *b);
 
 /* The cluster that the kernel runs in: CUDA takes 0x0x0 for no cluster at all. */

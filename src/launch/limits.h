@@ -4,38 +4,44 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* clang-format off */
+#define LIMITS(X) \
+    X(BLOCK_THREADS, "max_threads_per_block") \
+    X(BLOCK_X, "max_block_x") \
+    X(BLOCK_Y, "max_block_y") \
+    X(BLOCK_Z, "max_block_z") \
+    X(GRID_X, "max_grid_x") \
+    X(GRID_Y, "max_grid_y") \
+    X(GRID_Z, "max_grid_z") \
+    X(SM_REGS, "regs_per_sm") \
+    X(BLOCK_REGS, "regs_per_block") \
+    X(THREAD_REGS, "max_regs_per_thread") \
+    X(REG_UNIT, "reg_alloc_unit") /* registers are handed out in multiples of this */ \
+    X(WARP_GRANULARITY, "warp_alloc_granularity") /* that blocks are charged by */ \
+    X(SM_PARTITIONS, "sub_partitions") \
+    X(SM_SHARED, "smem_per_sm") \
+    X(BLOCK_SHARED, "smem_per_block_default") \
+    X(JIT_STATIC_SHARED, "smem_static_by_jit") /* known only by measuring */ \
+    X(OPTIN_SHARED, "smem_per_block_optin") \
+    X(RESERVED_SHARED, "smem_reserved_per_block") \
+    X(SHARED_UNIT, "smem_alloc_unit") \
+    X(PARAMS, "max_param_bytes") \
+    X(LEGACY_PARAMS, "max_param_bytes_legacy") /* before PTX ISA 8.1 */ \
+    X(LOCAL, "local_mem_per_thread") \
+    X(SM_THREADS, "max_threads_per_sm") \
+    X(SM_BLOCKS, "max_blocks_per_sm") \
+    X(CLUSTER, "cluster_portable") \
+    X(NONPORTABLE_CLUSTER, "cluster_nonportable") \
+    X(COOPERATIVE, "cooperative_launch") /* 1 if it has cooperative launch */ \
+    X(SM_COUNT, "sm_count")
+
+#define LIMIT_CONSTANT(id, name) LIMIT_##id,
 typedef enum {
-    LIMIT_BLOCK_THREADS,
-    LIMIT_BLOCK_X,
-    LIMIT_BLOCK_Y,
-    LIMIT_BLOCK_Z,
-    LIMIT_GRID_X,
-    LIMIT_GRID_Y,
-    LIMIT_GRID_Z,
-    LIMIT_SM_REGS,
-    LIMIT_BLOCK_REGS,
-    LIMIT_THREAD_REGS,
-    LIMIT_REG_UNIT,         /* registers are handed out in multiples of this */
-    LIMIT_WARP_GRANULARITY, /* a block is charged for a multiple of this many warps */
-    LIMIT_SM_PARTITIONS,
-    LIMIT_SM_SHARED,
-    LIMIT_BLOCK_SHARED,
-    LIMIT_JIT_STATIC_SHARED, /* known only by measuring */
-    LIMIT_OPTIN_SHARED,
-    LIMIT_RESERVED_SHARED,
-    LIMIT_SHARED_UNIT,
-    LIMIT_PARAMS,
-    LIMIT_LEGACY_PARAMS, /* before PTX ISA 8.1 */
-    LIMIT_LOCAL,
-    LIMIT_SM_THREADS,
-    LIMIT_SM_BLOCKS,
-    LIMIT_CLUSTER,
-    LIMIT_NONPORTABLE_CLUSTER,
-    LIMIT_COOPERATIVE, /* 1 if it has cooperative launch */
-    LIMIT_SM_COUNT,
+    LIMITS(LIMIT_CONSTANT)
     LIMIT_COUNT,
     LIMIT_NONE = LIMIT_COUNT,
 } Limit;
+/* clang-format on */
 
 typedef struct {
     int64_t of[LIMIT_COUNT];

@@ -4,7 +4,6 @@
 
 #include <ctype.h>
 #include <errno.h>
-#include <inttypes.h>
 #include <string.h>
 
 static const char suffixes[] = "KMG";
@@ -40,8 +39,8 @@ bool value_parse(const char *text, Unit unit, int64_t *value, Error *error)
 Phrase value_text(int64_t value, Unit unit)
 {
     if (unit == UNIT_VERSION)
-        return phrase("%" PRId64 ".%" PRId64, value / 10, value % 10);
-    return phrase("%" PRId64, value);
+        return phrase("%ld.%ld", value / 10, value % 10);
+    return phrase("%ld", value);
 }
 
 Phrase value_text_or(int64_t value, const char *otherwise)
@@ -57,7 +56,7 @@ Phrase value_short_text(int64_t value, Unit unit)
     const char *suffix = suffixes;
     for (value /= KIB; value % KIB == 0 && suffix[1]; value /= KIB)
         suffix++;
-    return phrase("%" PRId64 "%c", value, *suffix);
+    return phrase("%ld%c", value, *suffix);
 }
 
 bool shape_parse(const char *text, Shape *shape, Error *error)
@@ -75,8 +74,8 @@ bool shape_parse(const char *text, Shape *shape, Error *error)
 Phrase shape_text(Shape shape)
 {
     if (shape.z != 1)
-        return phrase("%" PRId64 "x%" PRId64 "x%" PRId64, shape.x, shape.y, shape.z);
+        return phrase("%ldx%ldx%ld", shape.x, shape.y, shape.z);
     if (shape.y != 1)
-        return phrase("%" PRId64 "x%" PRId64, shape.x, shape.y);
-    return phrase("%" PRId64, shape.x);
+        return phrase("%ldx%ld", shape.x, shape.y);
+    return phrase("%ld", shape.x);
 }

@@ -3,12 +3,10 @@
 
 #include "model/model.h"
 
-/* The capability on which each of them was measured. On others they are allowed, not expected. */
 enum {
-    DEVIATION_CAPABILITY = 90
-};
-
-enum {
+    /* The capability on which each of them was measured. On others they are allowed, not expected.
+     */
+    DEVIATION_CAPABILITY = 90,
     STACK_OVERHEAD_BYTES = 576 /* that the driver holds for each thread, beside its stack */
 };
 

@@ -5,10 +5,14 @@
 
 #include <math.h>
 
-Launch *fix_offer(const Case *at, FixSteps *steps, Phrase advice)
+Launch *fix_offer(const Case *at, FixSteps *steps, const char *advice, ...)
 {
     FixStep *step = &steps->list[steps->count++];
-    *step = (FixStep){*at->launch, advice};
+    va_list arguments;
+    va_start(arguments, advice);
+    text_fit(step->advice.text, sizeof step->advice.text, advice, arguments);
+    va_end(arguments);
+    step->launch = *at->launch;
     return &step->launch;
 }
 
@@ -76,7 +80,6 @@ void fix_offer_block(const Case *at, FixSteps *steps, int64_t threads)
         return;
     Shape largest = {at->limit[LIMIT_BLOCK_X], at->limit[LIMIT_BLOCK_Y], at->limit[LIMIT_BLOCK_Z]};
     Shape block = shape_min(shape_shrink(shape_at_least_one(at->launch->block), threads), largest);
-    fix_offer(at, steps,
-              phrase("Use blocks of %s threads, and more of them.", shape_text(block).text))
+    fix_offer(at, steps, "Use blocks of %s threads, and more of them.", shape_text(block).text)
         ->block = block;
 }

@@ -15,7 +15,8 @@ struct FixSteps {
 };
 
 /* Adds a step, and returns its copy of the launch for the caller to change. */
-Launch *fix_offer(const Case *at, FixSteps *steps, Phrase advice);
+__attribute__((format(printf, 3, 4))) Launch *fix_offer(const Case *at, FixSteps *steps,
+                                                        const char *advice, ...);
 /* Offers a block of at most `threads`, in about the same proportions. */
 void fix_offer_block(const Case *at, FixSteps *steps, int64_t threads);
 

@@ -5,8 +5,6 @@
 #include "model/fix_steps.h"
 #include "model/predict.h"
 
-#include <string.h>
-
 /* More than there are rules; it only ends a chain of steps that undo each other. */
 enum {
     MOST_STEPS = RULE_LIMIT
@@ -39,9 +37,7 @@ static bool complete(const Model *model, FixStep step, Fix *fix)
 {
     *fix = (Fix){0};
     for (int taken = 0; taken < MOST_STEPS; taken++) {
-        size_t used = strlen(fix->advice);
-        snprintf(fix->advice + used, sizeof fix->advice - used, "%s%s", used ? " " : "",
-                 step.advice.text);
+        text_append(&fix->advice, "%s%s", taken ? " " : "", step.advice.text);
         fix->launch = step.launch;
         Violation violation;
         if (!find_violation(model, &fix->launch, &violation))
@@ -69,6 +65,8 @@ Fix *fixes_find(const Model *model, const Launch *launch, size_t *count)
             is_new = !launch_equal(&fixes[earlier].launch, &fix.launch);
         if (is_new)
             *ARRAY_PUSH(fixes, *count) = fix;
+        else
+            free(fix.advice);
     }
     return fixes;
 }

@@ -5,8 +5,9 @@
 
 typedef struct {
     Launch launch;
-    char advice[768]; /* what to do in the program, a sentence for each step */
+    char *advice; /* what to do in the program, a sentence for each step */
 } Fix;
 
-/* Each mends every violation, and they differ in how they mend the first. The caller frees them. */
+/* Each mends every violation, and they differ in how they mend the first. The caller frees them,
+ * and their advice. */
 Fix *fixes_find(const Model *model, const Launch *launch, size_t *count);

@@ -105,7 +105,7 @@ bool gpus_find(const char *name, Gpu *gpu, Error *error)
     const Gpu *all = gpus_all(&count);
     Phrase query = words_of(name);
     int best = 0;
-    for (const Gpu *row = all; row < all + count; row++) {
+    FOR_EACH (row, all, count) {
         int score = fit(row, query.text);
         if (score > best) {
             best = score;

@@ -50,8 +50,7 @@ Cause model_name_cause(const Model *model, const Launch *launch, Cell rejected)
     /* Where several rules are broken, the stage and the error tell which one CUDA minded. */
     Cause cause = CAUSE_UNEXPLAINED;
     int best = 0;
-    for (const Violation *broken = violations.list; broken < violations.list + violations.count;
-         broken++) {
+    FOR_EACH (broken, violations.list, violations.count) {
         bool same_error = broken->error == rejected.error;
         if (broken->certainty == CERTAINTY_POSSIBLE && !same_error)
             continue;
@@ -107,16 +106,10 @@ static bool inspect(Backend *backend, const Launch *launch, Api api, Detail *det
     return true;
 }
 
-static void close_backend(Backend *backend)
-{
-    free(backend);
-}
-
 Backend *model_backend_open(const Setup *setup)
 {
     ModelBackend *self = memory_zeroed(1, sizeof *self);
-    self->backend =
-        (Backend){.setup = *setup, .run = run, .inspect = inspect, .close = close_backend};
+    self->backend = (Backend){.setup = *setup, .run = run, .inspect = inspect};
     self->backend.setup.predicted = true;
     self->model = model_for_setup(setup);
     return &self->backend;

@@ -1,9 +1,11 @@
 #include "model/rules.h"
 
-#include "base/memory.h"
-
 #include <assert.h>
 #include <string.h>
+
+#include "base/memory.h"
+#include "base/template.h"
+#include "launch/value.h"
 
 extern const Rule *first_rule[] __asm__("__start_shmoo_rules");
 extern const Rule *after_last_rule[] __asm__("__stop_shmoo_rules");
@@ -96,7 +98,20 @@ void rules_check(const Model *model, const Launch *launch, Violations *violation
 
 char *rules_arithmetic(const Model *model, const Launch *launch, const Violation *violation)
 {
-    return violation->rule->arithmetic(&(Case){model, model->limits.of, launch, *violation});
+    return template_text(violation->rule->arithmetic,
+                         (const Blank[]){
+                             {"asked", value_text(violation->asked, UNIT_COUNT).text},
+                             {"limit", value_text(violation->limit, UNIT_COUNT).text},
+                             {"optin_limit",
+                              value_text(model->limits.of[LIMIT_OPTIN_SHARED], UNIT_BYTES).text},
+                             {"block", shape_text(launch->block).text},
+                             {"grid", shape_text(launch->grid).text},
+                             {"cluster", shape_text(launch_cluster(launch)).text},
+                             {"working", .write = violation->rule->working},
+                             {0},
+                         },
+                         &(Case){model, model->limits.of, launch, *violation})
+        .data;
 }
 
 bool rules_can_judge(const Model *model, const Launch *launch)

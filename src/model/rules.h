@@ -49,19 +49,21 @@ struct Rule {
     Limit source; /* the figure that its limit comes from, or LIMIT_NONE */
     /* Gets the violation as this row describes it, and fills in what was asked. */
     bool (*is_broken)(Case *at);
-    /* Why, in a few plain lines with the rounding shown. The caller frees the text. */
-    char *(*arithmetic)(const Case *at);
+    /* Why, with the blanks that rules_arithmetic() fills, such as {{asked}} and {{limit}}. */
+    const char *arithmetic;
     /* Adds the ways to mend it, the likeliest first. */
     void (*mend)(const Case *at, FixSteps *steps);
+    /* Optional: fills {{working}}, for arithmetic that takes several steps. It gets the Case. */
+    void (*working)(FILE *out, const void *at);
     /* Where these are not zero, they replace the above. */
     int old_runtime_error; /* before CUDA 13 */
     int cooperative_order, cooperative_error;
 };
 
 /* The linker gathers these pointers into one array. */
-#define RULE(name, ...)                                                                            \
-    static const Rule name##_rule = {__VA_ARGS__};                                                 \
-    __attribute__((used, section("shmoo_rules"))) static const Rule *name##_entry = &name##_rule
+#define RULE(order, ...)                                                                           \
+    static const Rule rule_##order = {order, __VA_ARGS__};                                         \
+    __attribute__((used, section("shmoo_rules"))) static const Rule *entry_##order = &rule_##order
 
 /* For a rule's is_broken(): whether `asked` is over the violation's limit. */
 static inline bool rule_exceeds(Case *at, int64_t asked)

@@ -32,9 +32,9 @@ TestCase *document_add_case(Document *document, const char *suite, const char *n
 
 void document_release(Document *document)
 {
-    for (size_t i = 0; i < document->section_count; i++) {
-        free(document->sections[i].heading);
-        table_release(&document->sections[i].table);
+    FOR_EACH (section, document->sections, document->section_count) {
+        free(section->heading);
+        table_release(&section->table);
     }
     for (size_t i = 0; i < document->case_count; i++) {
         free(document->cases[i].suite);
@@ -64,8 +64,8 @@ static void write_section(FILE *out, const Section *section)
 
 void document_write_text(FILE *out, const Document *document, const AsciiStyle *style)
 {
-    for (size_t i = 0; i < document->section_count; i++)
-        write_section(out, &document->sections[i]);
+    FOR_EACH (section, document->sections, document->section_count)
+        write_section(out, section);
     size_t count = document->pictures.count;
     for (size_t i = 0; i < count && i < MOST_TEXT_PICTURES; i++)
         ascii_plot(out, &document->pictures.list[i], style);

@@ -51,3 +51,8 @@ void document_release(Document *document);
 
 /* Ends with the "Result =" line. */
 void document_write_text(FILE *out, const Document *document, const AsciiStyle *style);
+
+/* One page that needs no other file. Its pictures are drawn by gnuplot. */
+bool document_write_html(FILE *out, const Document *document, Error *error);
+/* A failure is <failure>, and what could not be measured <error>. The rest pass or skip. */
+void document_write_junit(FILE *out, const Document *document);

@@ -1,4 +1,4 @@
-#include "report/html.h"
+#include "report/document.h"
 
 #include "base/escape.h"
 #include "base/memory.h"
@@ -114,7 +114,7 @@ static void write_figures(FILE *out, const void *context)
     fputs("</div>", out);
 }
 
-bool html_write(FILE *out, const Document *document, Error *error)
+bool document_write_html(FILE *out, const Document *document, Error *error)
 {
     AUTO_FREE Bytes *images = memory_zeroed(document->pictures.count, sizeof *images);
     bool drawn = gnuplot_render(&document->pictures, CANVAS_INSET, images, error);
@@ -125,8 +125,9 @@ bool html_write(FILE *out, const Document *document, Error *error)
         {"figures", .write = write_figures},
         {0},
     };
-    if (drawn)
-        template_fill(out, page_template, blanks, &(Page){document, images});
+    AUTO_FREE char *page =
+        drawn ? template_text(page_template, blanks, &(Page){document, images}).data : NULL;
+    fputs(drawn ? page : "", out);
     for (size_t i = 0; i < document->pictures.count; i++)
         free(images[i].data);
     return drawn;

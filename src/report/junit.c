@@ -1,4 +1,4 @@
-#include "report/junit.h"
+#include "report/document.h"
 
 #include "base/escape.h"
 
@@ -41,7 +41,7 @@ static void write_case(FILE *out, const TestCase *test)
     fprintf(out, "</%s></testcase>\n", element);
 }
 
-void junit_write(FILE *out, const Document *document)
+void document_write_junit(FILE *out, const Document *document)
 {
     const TestCase *tests = document->cases;
     fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites", out);

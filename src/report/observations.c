@@ -3,11 +3,6 @@
 #include "launch/codes.h"
 #include "launch/flags.h"
 
-static Phrase mebibytes_text(int64_t bytes)
-{
-    return value_text_or(bytes == UNKNOWN ? UNKNOWN : bytes / MIB, "-");
-}
-
 static void add_reservation(Table *table, const Observation *observation, const Setup *setup)
 {
     const int64_t *facts = observation->detail.facts;
@@ -17,9 +12,9 @@ static void add_reservation(Table *table, const Observation *observation, const 
     Phrase rate = value_text_or(growth > 0 && taken > 0 ? taken / growth : UNKNOWN, "-");
     TABLE_ROW(table, observation->label.title, value_text_or(facts[FACT_REGS], "-").text,
               value_text_or(facts[FACT_LOCAL], "-").text,
-              mebibytes_text(facts[FACT_FREE_BEFORE]).text,
-              mebibytes_text(facts[FACT_FREE_AFTER]).text,
-              mebibytes_text(facts[FACT_FREE_AFTER_REPEAT]).text, rate.text,
+              value_text_or(number_to_mib(facts[FACT_FREE_BEFORE]), "-").text,
+              value_text_or(number_to_mib(facts[FACT_FREE_AFTER]), "-").text,
+              value_text_or(number_to_mib(facts[FACT_FREE_AFTER_REPEAT]), "-").text, rate.text,
               cell_works(cell) ? "" : cell_text(cell).text);
 }
 

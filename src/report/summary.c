@@ -31,41 +31,34 @@ static void add_remarks(Table *table, const Tally *tally)
         if (!tally->remarks[remark])
             continue;
         bool skipped = remark >= REMARK_UNBUILDABLE;
-        TABLE_ROW(table, phrase("%s%s: %s.", text_launches(tally->remarks[remark]).text,
-                                skipped ? " skipped" : "", remark_texts[remark])
-                             .text);
+        table_add_format(table, "%s%s: %s.", text_launches(tally->remarks[remark]).text,
+                         skipped ? " skipped" : "", remark_texts[remark]);
         if (remark == REMARK_ROUNDED)
-            TABLE_ROW(table,
-                      phrase("The least is %d registers and %d parameter bytes; frames come "
+            table_add_format(table,
+                             "The least is %d registers and %d parameter bytes; frames come "
                              "in steps of %d, and static shared bytes beside dynamic ones in %d.",
                              SMALLEST_REGS, SMALLEST_PARAM_BYTES, LOCAL_STEP_BYTES,
-                             STATIC_SHARED_STEP_BYTES)
-                          .text);
+                             STATIC_SHARED_STEP_BYTES);
     }
 }
 
-Table summary_notes(const Results *results)
+void summary_add_notes(Table *table, const Results *results)
 {
-    Table table = {.alignment = "l"};
     Tally tally = results_tally(results);
     if (!results->complete)
-        TABLE_ROW(&table, "INCOMPLETE: not everything was measured.");
+        TABLE_ROW(table, "INCOMPLETE: not everything was measured.");
     if (tally.faults)
-        TABLE_ROW(&table, phrase("FAULT: %s gave a wrong result, crashed or timed out.",
-                                 text_launches(tally.faults).text)
-                              .text);
+        table_add_format(table, "FAULT: %s gave a wrong result, crashed or timed out.",
+                         text_launches(tally.faults).text);
     if (tally.unexplained)
-        TABLE_ROW(&table, phrase("UNEXPLAINED: %s rejected although no rule is broken.",
-                                 text_launches(tally.unexplained).text)
-                              .text);
-    add_remarks(&table, &tally);
+        table_add_format(table, "UNEXPLAINED: %s rejected although no rule is broken.",
+                         text_launches(tally.unexplained).text);
+    add_remarks(table, &tally);
     FOR_EACH_PART (omission, results, PART_OMISSION)
-        TABLE_ROW(
-            &table,
-            phrase("Skipped %s: %s.", label_id(&omission->label).text, omission->label.title).text);
-    for (size_t i = 0; i < results->note_count; i++)
-        TABLE_ROW(&table, results->notes[i]);
-    return table;
+        table_add_format(table, "Skipped %s: %s.", label_id(&omission->label).text,
+                         omission->label.title);
+    for (size_t i = 0; i < results->notes.count; i++)
+        TABLE_ROW(table, results->notes.list[i]);
 }
 
 static void print_section(FILE *out, const char *title, Table table, const Setup *setup)
@@ -81,7 +74,8 @@ static void print_section(FILE *out, const char *title, Table table, const Setup
 
 void summary_print_notes(FILE *out, const Results *results)
 {
-    Table notes = summary_notes(results);
+    Table notes = {.alignment = "l"};
+    summary_add_notes(&notes, results);
     table_print(&notes, out, "Note: ");
     table_release(&notes);
 }

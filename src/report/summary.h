@@ -7,8 +7,8 @@
 
 Table summary_limits(const Results *results);
 
-/* One column of sentences, without a heading: what was rounded, skipped, left out or amiss. */
-Table summary_notes(const Results *results);
+/* Adds sentences to one column: what was rounded, skipped, left out or amiss. */
+void summary_add_notes(Table *table, const Results *results);
 
 /* These and the tables of observations, as text. */
 void summary_print(FILE *out, const Results *results);

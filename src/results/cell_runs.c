@@ -37,11 +37,6 @@ Cell cell_runs_at(const CellRuns *cells, size_t index)
     return cell_runs_find(cells, index)->cell;
 }
 
-size_t cell_runs_start(const CellRuns *cells, const Run *run)
-{
-    return run == cells->runs ? 0 : run[-1].end;
-}
-
 void cell_runs_release(CellRuns *cells)
 {
     free(cells->runs);

@@ -20,5 +20,4 @@ void cell_runs_append(CellRuns *cells, Cell cell, size_t repeat);
 const Run *cell_runs_find(const CellRuns *cells, size_t index);
 Cell cell_runs_at(const CellRuns *cells, size_t index);
 
-size_t cell_runs_start(const CellRuns *cells, const Run *run);
 void cell_runs_release(CellRuns *cells);

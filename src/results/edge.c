@@ -4,11 +4,6 @@
 
 const char *const edge_state_names[EDGE_STATE_COUNT] = {"found", "beyond", "nothing", "untested"};
 
-static bool edge_counts_as_working(const Edge *edge, Cell cell)
-{
-    return cell_works(cell) || (edge->ignores_memory && cell_is_out_of_memory(cell));
-}
-
 static EdgeState state_of(const Edge *edge, const Trial *last, const Trial *next)
 {
     if (!next)
@@ -24,9 +19,9 @@ EdgeFinding edge_finding(const Edge *edge)
 {
     EdgeFinding finding = {0};
     const Trial *failed = NULL;
-    for (size_t i = 0; i < edge->trial_count; i++) {
-        const Trial *trial = &edge->trials[i];
-        if (edge_counts_as_working(edge, trial->cell)) {
+    FOR_EACH (trial, edge->trials, edge->trial_count) {
+        if (cell_works(trial->cell) ||
+            (edge->ignores_memory && cell_is_out_of_memory(trial->cell))) {
             finding = (EdgeFinding){.last = trial, .hole = failed};
             continue;
         }
@@ -74,9 +69,9 @@ Launch edge_launch(const Edge *edge, int64_t value)
 
 const Trial *edge_trial(const Edge *edge, int64_t value)
 {
-    for (size_t i = 0; i < edge->trial_count; i++)
-        if (edge->trials[i].value == value)
-            return &edge->trials[i];
+    FOR_EACH (trial, edge->trials, edge->trial_count)
+        if (trial->value == value)
+            return trial;
     return NULL;
 }
 

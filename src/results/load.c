@@ -208,7 +208,7 @@ static bool read_note(Reader *reader, json_t *string)
     if (!json_read(string, reader->error, "s", &text))
         return false;
 
-    *ARRAY_PUSH(reader->results->notes, reader->results->note_count) = escape_copy(text);
+    TEXT_LIST_ADD(&reader->results->notes, escape_copy(text));
     return true;
 }
 

@@ -5,11 +5,24 @@
 #include "launch/backend.h"
 #include "launch/range.h"
 #include "results/cell_runs.h"
-#include "results/label.h"
 
 enum {
     SWEEP_AXES = 3
 };
+
+/* What a part is called. Probe and name identify it. */
+typedef struct {
+    char *probe;
+    char *name;
+    char *title;
+} Label;
+
+Label label_new(const char *probe, const char *name, const char *title);
+void label_release(Label *label);
+bool label_equal(const Label *a, const Label *b);
+
+/* "probe/name". */
+Phrase label_id(const Label *label);
 
 typedef enum {
     PART_SWEEP,       /* every combination of up to three axes */

@@ -31,16 +31,8 @@ void results_release(Results *results)
 {
     results_keep(results, NULL, 0);
     free(results->parts);
-    FOR_EACH (note, results->notes, results->note_count)
-        free(*note);
-    free(results->notes);
+    text_list_release(&results->notes);
     *results = (Results){0};
-}
-
-void results_copy_plan(Results *plan, const Results *results)
-{
-    FOR_EACH (part, results->parts, results->part_count)
-        results_add(plan, part_copy_plan(part));
 }
 
 const Part *results_find(const Results *results, PartKind kind, const Label *label)
@@ -81,21 +73,17 @@ void results_keep(Results *results, const char *const *names, size_t count)
     results->part_count = kept;
 }
 
-static void tally_cell(Tally *tally, Cell cell, size_t repeat)
-{
-    tally->cells += repeat;
-    tally->working += cell_works(cell) ? repeat : 0;
-    tally->faults += cell_is_fault(cell) ? repeat : 0;
-    tally->missing += cell_is_missing(cell) ? repeat : 0;
-    tally->unexplained += cell.cause == CAUSE_UNEXPLAINED ? repeat : 0;
-    tally->remarks[cell.remark] += repeat;
-}
-
 Tally results_tally(const Results *results)
 {
     Tally tally = {0};
     FOR_EACH (part, results->parts, results->part_count)
-        for (Span span = {0}; part_next_span(part, &span);)
-            tally_cell(&tally, span.cell, span.count);
+        for (Span span = {0}; part_next_span(part, &span);) {
+            tally.cells += span.count;
+            tally.working += cell_works(span.cell) ? span.count : 0;
+            tally.faults += cell_is_fault(span.cell) ? span.count : 0;
+            tally.missing += cell_is_missing(span.cell) ? span.count : 0;
+            tally.unexplained += span.cell.cause == CAUSE_UNEXPLAINED ? span.count : 0;
+            tally.remarks[span.cell.remark] += span.count;
+        }
     return tally;
 }

@@ -10,8 +10,7 @@ typedef struct {
     bool complete;
     Part *parts; /* in the order of their kinds */
     size_t part_count;
-    char **notes;
-    size_t note_count;
+    TextList notes;
 } Results;
 
 /* A loop in which `part` points at each part of one kind. */
@@ -32,9 +31,6 @@ static inline bool results_were_run(const Results *results)
 }
 
 void results_release(Results *results);
-
-/* Adds to `plan` all that `results` asked, without the answers. */
-void results_copy_plan(Results *plan, const Results *results);
 
 /* NULL if there is none with that probe and name. */
 const Part *results_find(const Results *results, PartKind kind, const Label *label);

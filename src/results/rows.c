@@ -99,8 +99,9 @@ static bool append_rows(Sweep *sweep, const CellRuns *row, size_t repeat, size_t
         return FAIL_INPUT(error, "it has over %d runs of equal cells, the limit", RUN_LIMIT);
     *runs_left -= repeat * row->run_count;
     for (; repeat > 0; repeat--)
-        for (const Run *run = row->runs; run < row->runs + row->run_count; run++)
-            cell_runs_append(&sweep->cells, run->cell, run->end - cell_runs_start(row, run));
+        FOR_EACH (run, row->runs, row->run_count)
+            cell_runs_append(&sweep->cells, run->cell,
+                             run->end - (run == row->runs ? 0 : run[-1].end));
     return true;
 }
 

@@ -2,7 +2,6 @@
  */
 #pragma once
 
-#include "results/edge.h"
 #include "results/sweep.h"
 
 #include <jansson.h>

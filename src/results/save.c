@@ -5,8 +5,6 @@
 #include "results/rows.h"
 #include "results/store.h"
 
-#include <inttypes.h>
-
 const char *const part_list_names[PART_KIND_COUNT] = {"sweeps", "edges", "observations",
                                                       "omissions"};
 
@@ -44,23 +42,19 @@ static json_t *sweep_to_json(const Sweep *sweep, Kinds *kinds)
 
 static json_t *edge_to_json(const Edge *edge, Kinds *kinds)
 {
-    Bytes trials;
-    FILE *out = text_stream(&trials);
+    AUTO_FREE char *trials = text_copy("");
     for (size_t i = 0; i < edge->trial_count; i++)
-        fprintf(out, "%s%" PRId64 "=%zu", i ? " " : "", edge->trials[i].value,
-                kinds_place(kinds, edge->trials[i].cell));
-    fclose(out);
+        text_append(&trials, "%s%ld=%zu", i ? " " : "", edge->trials[i].value,
+                    kinds_place(kinds, edge->trials[i].cell));
 
-    json_t *rest = json_pack(
+    return json_pack(
         "{ss ss? sI sI sI sb so ss? so ss so ss}", "axis", edge->axis->name, "follower",
         edge->follower ? edge->follower->name : NULL, "low", (json_int_t)edge->low, "high",
         (json_int_t)edge->high, "step", (json_int_t)edge->step, "ignores_memory",
         edge->ignores_memory, "budget", budget_to_json(edge->budget), "ask",
         edge->ask == FACT_NONE ? NULL : fact_names[edge->ask], "reported",
         json_number_or_null(edge->reported), "state", edge_state_names[edge_finding(edge).state],
-        "last", json_number_or_null(edge_last(edge)), "trials", trials.data);
-    free(trials.data);
-    return rest;
+        "last", json_number_or_null(edge_last(edge)), "trials", trials);
 }
 
 static json_t *observation_to_json(const Observation *observation, Kinds *kinds)
@@ -113,8 +107,8 @@ json_t *results_to_json(const Results *results)
         json_array_append_new(list, cell_to_json(*cell));
     free(kinds.list);
     list = add_list(root, "notes");
-    for (size_t i = 0; i < results->note_count; i++)
-        json_array_append_new(list, json_text(results->notes[i]));
+    for (size_t i = 0; i < results->notes.count; i++)
+        json_array_append_new(list, json_text(results->notes.list[i]));
     return root;
 }
 

@@ -68,7 +68,7 @@ json_t *setup_to_json(const Setup *setup)
     json_t *root =
         json_pack("{ss ss ss s{} s{}}", "source", setup_source(setup), "api", api_names[setup->api],
                   "route", route_names[setup->route], "device", "versions");
-    for (const Field *field = fields; field < fields + COUNT_OF(fields); field++)
+    FOR_EACH (field, fields, COUNT_OF(fields))
         json_object_set_new(section_of(root, field), field->key,
                             field_to_json(field, (const char *)setup + field->offset));
     json_t *attributes = json_object();
@@ -126,7 +126,7 @@ bool setup_from_json(json_t *root, Setup *setup, Error *error)
     setup->predicted = source == 1;
     setup->api = (Api)api;
     setup->route = (Route)route;
-    for (const Field *field = fields; field < fields + COUNT_OF(fields); field++)
+    FOR_EACH (field, fields, COUNT_OF(fields))
         if (!field_from_json(section_of(root, field), field, (char *)setup + field->offset, error))
             return false;
     if (setup->device.capability < 10)

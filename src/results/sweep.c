@@ -49,7 +49,7 @@ size_t sweep_position(const Sweep *sweep, size_t index, size_t axis)
 Launch sweep_launch(const Sweep *sweep, size_t index)
 {
     Launch launch = sweep->base;
-    for (const Range *range = sweep->ranges; range < sweep->ranges + sweep->range_count; range++) {
+    FOR_EACH (range, sweep->ranges, sweep->range_count) {
         axis_set(range->axis, &launch, range_value(range, index % range->count));
         index /= range->count;
     }
@@ -58,13 +58,10 @@ Launch sweep_launch(const Sweep *sweep, size_t index)
 
 char *sweep_command_line(const Sweep *sweep)
 {
-    Bytes text;
-    FILE *out = text_stream(&text);
-    fputs("shmoo sweep", out);
+    char *text = text_copy("shmoo sweep");
     for (size_t axis = 0; axis < sweep->range_count; axis++)
-        fprintf(out, " -%c %s", (char)('x' + axis), sweep->ranges[axis].text);
+        text_append(&text, " -%c %s", (char)('x' + axis), sweep->ranges[axis].text);
     AUTO_FREE char *flags = flags_text(&sweep->base);
-    fprintf(out, "%s%s", *flags ? " " : "", flags);
-    fclose(out);
-    return text.data;
+    text_append(&text, "%s%s", *flags ? " " : "", flags);
+    return text;
 }

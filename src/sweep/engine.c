@@ -151,8 +151,8 @@ static void close_results(Results *results, const Backend *backend, bool finishe
     FOR_EACH_PART (sweep, results, PART_SWEEP)
         cell_runs_append(&sweep->cells, cell_skipped(REMARK_NOT_REACHED),
                          sweep_size(sweep) - cell_runs_count(&sweep->cells));
-    for (size_t i = 0; i < backend->note_count; i++)
-        *ARRAY_PUSH(results->notes, results->note_count) = text_copy(backend->notes[i]);
+    for (size_t i = 0; i < backend->notes.count; i++)
+        TEXT_LIST_ADD(&results->notes, text_copy(backend->notes.list[i]));
     results->setup = backend->setup;
     results->complete = finished && results_tally(results).missing == 0;
 }

@@ -10,11 +10,6 @@
 #include "results/store.h"
 #include "verify/verify.h"
 
-static Phrase mib_text(int64_t bytes)
-{
-    return bytes == UNKNOWN ? phrase("unknown") : value_text(bytes / MIB, UNIT_COUNT);
-}
-
 static void add_fact(Table *table, const char *name, const char *value)
 {
     if (*value)
@@ -32,8 +27,9 @@ static Table setup_table(const Setup *setup)
         add_fact(&table, "device",
                  phrase("%s, %s", setup_device_name(setup).text, device->uuid).text);
         add_fact(&table, "memory",
-                 phrase("%s MiB, %s free", mib_text(device->total_memory_bytes).text,
-                        mib_text(device->free_memory_bytes).text)
+                 phrase("%s MiB, %s free",
+                        value_text_or(number_to_mib(device->total_memory_bytes), "unknown").text,
+                        value_text_or(number_to_mib(device->free_memory_bytes), "unknown").text)
                      .text);
         add_fact(&table, "mode",
                  phrase("%s compute mode%s%s%s", device->compute_mode, device->mig ? ", MIG" : "",
@@ -56,12 +52,10 @@ static Table limits_table(const Verification *verification)
 {
     Table table = {.alignment = "lrlrrl"};
     TABLE_ROW(&table, "limit", "documented", "source", "reported", "measured", "verdict");
-    for (size_t i = 0; i < verification->limit_count; i++) {
-        const LimitCheck *check = &verification->limits[i];
+    FOR_EACH (check, verification->limits, verification->limit_count)
         TABLE_ROW(&table, check->title.text, value_text_or(check->documented, "unknown").text,
                   check->source.text, value_text_or(check->reported, "-").text,
                   value_text_or(check->measured, "-").text, verdict_text(check).text);
-    }
     return table;
 }
 
@@ -99,19 +93,17 @@ static char *finding_text(const Finding *finding, const Setup *setup)
         [ANOMALY_SURPLUS] = "that the rules forbid, yet the GPU allows",
         [ANOMALY_DEVIATION] = "with a known deviation",
     };
-    Bytes text;
-    FILE *out = text_stream(&text);
-    fprintf(out, "%s: %s %s\n", finding->id.text, text_launches(finding->count).text,
-            descriptions[finding->anomaly]);
-    for (size_t i = 0; i < example_count(finding); i++) {
-        AUTO_FREE char *flags = flags_text(&finding->examples[i].launch);
-        fprintf(out, "%s: %s\n", *flags ? flags : "the smallest launch",
-                cell_text(finding->examples[i].cell).text);
+    char *text = NULL;
+    text_append(&text, "%s: %s %s\n", finding->id.text, text_launches(finding->count).text,
+                descriptions[finding->anomaly]);
+    FOR_EACH (example, finding->examples, example_count(finding)) {
+        AUTO_FREE char *flags = flags_text(&example->launch);
+        text_append(&text, "%s: %s\n", *flags ? flags : "the smallest launch",
+                    cell_text(example->cell).text);
     }
     AUTO_FREE char *repro = repro_command(&finding->examples[0].launch, setup, finding->api);
-    fputs(repro, out);
-    fclose(out);
-    return text.data;
+    text_append(&text, "%s", repro);
+    return text;
 }
 
 /* What was found, by how much it matters. */
@@ -157,10 +149,10 @@ static json_t *list_finding(Listing *listing, const Finding *finding)
                       phrase("%s in %s", anomaly_names[finding->anomaly], finding->id.text).text,
                       finding->fails ? CONCLUSION_FAIL : CONCLUSION_PASS, text);
     json_t *examples = json_array();
-    for (size_t i = 0; i < example_count(finding); i++) {
-        AUTO_FREE char *flags = flags_text(&finding->examples[i].launch);
-        json_array_append_new(examples, json_pack("{ss so}", "launch", flags, "cell",
-                                                  cell_to_json(finding->examples[i].cell)));
+    FOR_EACH (example, finding->examples, example_count(finding)) {
+        AUTO_FREE char *flags = flags_text(&example->launch);
+        json_array_append_new(
+            examples, json_pack("{ss so}", "launch", flags, "cell", cell_to_json(example->cell)));
     }
     return json_pack("{ss so sI sb so ss}", "kind", anomaly_names[finding->anomaly], "id",
                      json_text(finding->id.text), "count", (json_int_t)finding->count, "fails",
@@ -171,18 +163,14 @@ static Table conclusion_table(const Verification *verification, const Results *r
 {
     Table table = {.alignment = "l"};
     if (verification->incompleteness)
-        table_add(&table, phrase("Incomplete: %s.", verification->incompleteness).text);
+        table_add_format(&table, "Incomplete: %s.", verification->incompleteness);
     if (!verification->documented)
         table_add(&table, "No table knows this compute capability, so the model inferred from "
                           "these results judges them.");
     if (!results->setup.predicted)
-        table_add(&table, phrase("%s held against the model.",
-                                 text_launches(verification->launch_count).text)
-                              .text);
-    Table notes = summary_notes(results);
-    for (size_t i = 0; i < notes.count; i++)
-        table_add(&table, notes.entries[i]);
-    table_release(&notes);
+        table_add_format(&table, "%s held against the model.",
+                         text_launches(verification->launch_count).text);
+    summary_add_notes(&table, results);
     return table;
 }
 
@@ -198,10 +186,10 @@ json_t *datasheet_add_verification(Document *document, const Results *results)
                        {"l"}};
     json_t *limits = json_array();
     json_t *findings = json_array();
-    for (size_t i = 0; i < verification.limit_count; i++)
-        json_array_append_new(limits, list_limit(&listing, &verification.limits[i]));
-    for (size_t i = 0; i < verification.finding_count; i++)
-        json_array_append_new(findings, list_finding(&listing, &verification.findings[i]));
+    FOR_EACH (limit, verification.limits, verification.limit_count)
+        json_array_append_new(limits, list_limit(&listing, limit));
+    FOR_EACH (finding, verification.findings, verification.finding_count)
+        json_array_append_new(findings, list_finding(&listing, finding));
     const char *incompleteness = verification.incompleteness ? verification.incompleteness : "";
     document_add_case(document, listing.suite.text, "everything was measured",
                       *incompleteness ? CONCLUSION_INCOMPLETE : CONCLUSION_PASS, incompleteness);

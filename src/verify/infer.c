@@ -2,7 +2,10 @@
 
 #include "base/memory.h"
 #include "launch/codes.h"
+#include "launch/rounding.h"
+#include "model/documented.h"
 #include "model/occupancy.h"
+#include "model/predict.h"
 
 enum {
     LARGEST_UNIT = 4096,
@@ -40,7 +43,7 @@ static bool fits(Model *model, Allocation allocation, const Step *steps, size_t 
     model->limits.of[LIMIT_REG_UNIT] = allocation.unit;
     model->limits.of[LIMIT_WARP_GRANULARITY] = allocation.granularity;
     model->limits.of[LIMIT_BLOCK_REGS] = allocation.per_block;
-    for (const Step *step = steps; step < steps + count; step++) {
+    FOR_EACH (step, steps, count) {
         int64_t largest = occupancy_threads_for_regs(model, step->regs);
         if (step->by_registers ? largest != step->largest_block : largest < step->largest_block)
             return false;
@@ -53,7 +56,7 @@ static bool fits(Model *model, Allocation allocation, const Step *steps, size_t 
 static int64_t least_register_file(Allocation allocation, const Step *steps, size_t count)
 {
     int64_t least = 0;
-    for (const Step *step = steps; step < steps + count; step++) {
+    FOR_EACH (step, steps, count) {
         int64_t warps = number_round_up(number_divide_up(step->largest_block, WARP_THREADS),
                                         allocation.granularity);
         int64_t per_warp =
@@ -127,9 +130,9 @@ Limits infer_limits(const Results *results)
     Limits limits = results->setup.device.reported;
     if (results->setup.predicted)
         return limits;
-    for (size_t i = 0; i < COUNT_OF(direct); i++)
-        limits.of[direct[i].limit] =
-            number_or(measured_edge(results, &direct[i].edge), limits.of[direct[i].limit]);
+    FOR_EACH (row, direct, COUNT_OF(direct))
+        limits.of[row->limit] =
+            number_or(measured_edge(results, &row->edge), limits.of[row->limit]);
     if (results->setup.route == ROUTE_JIT)
         limits.of[LIMIT_JIT_STATIC_SHARED] = measured_edge(results, &(Label){"shared", "static"});
     /* That edge is in rows of two threads. */
@@ -145,4 +148,29 @@ Limits infer_limits(const Results *results)
         limits.of[LIMIT_BLOCK_REGS] = allocation.per_block;
     }
     return limits;
+}
+
+Model infer_judge(const Results *results)
+{
+    Setup setup = results->setup;
+    if (!documented_find(setup.device.capability))
+        setup.device.reported = infer_limits(results);
+    return model_for_setup(&setup);
+}
+
+static Cell with_cause(const void *judge, Launch launch, Cell cell)
+{
+    launch_round_up(&launch);
+    if (cell.outcome == OUTCOME_REJECTED)
+        cell.cause = (uint8_t)model_name_cause(judge, &launch, cell);
+    return cell;
+}
+
+void infer_causes(Results *results)
+{
+    if (results->setup.predicted || documented_find(results->setup.device.capability))
+        return;
+    Model judge = infer_judge(results);
+    FOR_EACH (part, results->parts, results->part_count)
+        part_revise(part, with_cause, &judge);
 }

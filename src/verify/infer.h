@@ -17,3 +17,10 @@ size_t infer_allocation(const Results *results, Allocation *allocation);
 
 /* The reported limits, corrected and completed by whatever was measured. */
 Limits infer_limits(const Results *results);
+
+/* The model that judges a run: the documented and reported limits or,
+ * for a GPU that no table knows, the inferred ones. */
+Model infer_judge(const Results *results);
+
+/* Names each rejection's cause again by that model, which exists only once the run is over. */
+void infer_causes(Results *results);

@@ -5,7 +5,7 @@
 #include "model/documented.h"
 #include "model/predict.h"
 #include "results/hole_map.h"
-#include "verify/judge.h"
+#include "verify/infer.h"
 
 const char *const anomaly_names[ANOMALY_COUNT] = {"fault", "hole", "unexplained", "allows-more",
                                                   "known-deviation"};
@@ -103,7 +103,7 @@ Verification verify_results(const Results *results)
     Verification verification = {.documented =
                                      documented_find(results->setup.device.capability) != NULL,
                                  .incompleteness = incompleteness_of(results)};
-    Model judge = judge_of(results);
+    Model judge = infer_judge(results);
     verification.limits = verify_limits(results, &judge, &verification.limit_count);
     Examination examination = {&verification, &judge};
     FOR_EACH (part, results->parts, results->setup.predicted ? 0 : results->part_count)

@@ -1,4 +1,4 @@
-#include "watch/as_json.h"
+#include "watch/wording.h"
 
 #include "base/json.h"
 #include "base/memory.h"
@@ -40,7 +40,7 @@ static json_t *resources_to_json(const Resources *has)
 static json_t *callers_to_json(const Callers *callers)
 {
     json_t *list = json_array();
-    for (const Caller *caller = callers->list; caller < callers->list + callers->count; caller++)
+    FOR_EACH (caller, callers->list, callers->count)
         json_array_append_new(list, json_pack("{so so so sI}", "function",
                                               json_text_or_null(caller->function), "source",
                                               json_text_or_null(caller->source), "module",

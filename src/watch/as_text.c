@@ -1,4 +1,4 @@
-#include "watch/as_text.h"
+#include "watch/wording.h"
 
 #include "base/escape.h"
 #include "base/memory.h"

@@ -6,7 +6,7 @@
 
 static const Address *find(const AddressBook *book, const Frame *frame)
 {
-    for (const Address *known = book->list; known < book->list + book->count; known++)
+    FOR_EACH (known, book->list, book->count)
         if (known->offset == frame->offset && text_equal(known->module, frame->module))
             return known;
     return NULL;
@@ -16,7 +16,7 @@ static const Address *find(const AddressBook *book, const Frame *frame)
 static void learn_module(AddressBook *book, const Event *event, const char *module)
 {
     size_t first = book->count;
-    for (const Frame *frame = event->frames; frame < event->frames + event->frame_count; frame++)
+    FOR_EACH (frame, event->frames, event->frame_count)
         if (text_equal(frame->module, module) && !find(book, frame))
             *ARRAY_PUSH(book->list, book->count) = (Address){text_copy(module), frame->offset};
     if (book->count > first)
@@ -25,8 +25,7 @@ static void learn_module(AddressBook *book, const Event *event, const char *modu
 
 static void add_frame(Callers *callers, const Address *address, const Frame *frame)
 {
-    for (const Place *place = address->places; place < address->places + address->place_count;
-         place++)
+    FOR_EACH (place, address->places, address->place_count)
         *ARRAY_PUSH(callers->list, callers->count) =
             (Caller){frame, text_copy(place->function), place->source};
     if (address->place_count == 0)
@@ -63,7 +62,7 @@ static bool is_the_systems(const Caller *caller)
 Callers callers_find(AddressBook *book, const Event *event)
 {
     Callers callers = {0};
-    for (const Frame *frame = event->frames; frame < event->frames + event->frame_count; frame++) {
+    FOR_EACH (frame, event->frames, event->frame_count) {
         learn_module(book, event, frame->module);
         add_frame(&callers, find(book, frame), frame);
     }

@@ -27,14 +27,6 @@ typedef struct {
     bool cooperative;
 } Asked;
 
-/* What the driver says of the kernel. Each figure may be UNKNOWN. */
-typedef struct {
-    int64_t regs, static_shared_bytes, local_bytes, param_bytes;
-    int64_t max_threads, max_dynamic_shared_bytes;
-    Shape cluster; /* as declared */
-    bool nonportable;
-} Resources;
-
 typedef struct {
     char module[512];
     char symbol[512]; /* empty unless the module exports it */
@@ -57,10 +49,16 @@ typedef struct {
     Frame frames[EVENT_FRAME_LIMIT];
 } Event;
 
-bool act_is_launch(Act act);
+static inline bool act_is_launch(Act act)
+{
+    return act == ACT_LAUNCH || act == ACT_GRAPH_LAUNCH;
+}
 
 /* Whether the shared size is one that the runtime cuts to 32 bits. */
-bool asked_is_truncated(Act act, const Asked *asked);
+static inline bool asked_is_truncated(Act act, const Asked *asked)
+{
+    return act == ACT_LAUNCH && (uint64_t)asked->shared_bytes > UINT32_MAX;
+}
 
 /* How much of a driver's log line is the same in every repeat: all up to an address. */
 size_t event_log_length(const char *driver_log);

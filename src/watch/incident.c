@@ -1,5 +1,6 @@
 #include "watch/incident.h"
 
+#include "base/memory.h"
 #include "launch/codes.h"
 
 #include <string.h>
@@ -78,8 +79,7 @@ static Cause cause_of(const Event *event, const Model *model, const Launch *laun
 {
     Violations violations;
     rules_check(model, launch, &violations);
-    for (const Violation *broken = violations.list; broken < violations.list + violations.count;
-         broken++)
+    FOR_EACH (broken, violations.list, violations.count)
         if (broken->error == event->error &&
             broken->stage == (event->act == ACT_OPTIN ? STAGE_CONFIGURE : STAGE_LAUNCH))
             return broken->rule->cause;

@@ -32,7 +32,7 @@ int64_t journal_count(const Journal *journal, size_t number)
 
 void journal_release(Journal *journal)
 {
-    for (size_t i = 0; i < journal->count; i++)
-        incident_release(&journal->incidents[i]);
+    FOR_EACH (incident, journal->incidents, journal->count)
+        incident_release(incident);
     free(journal->incidents);
 }

@@ -5,8 +5,7 @@
 #include "base/memory.h"
 #include "base/output.h"
 #include "base/process.h"
-#include "watch/as_json.h"
-#include "watch/as_text.h"
+#include "watch/wording.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -2,7 +2,7 @@
 #include "audit/wording.h"
 #include "inspect/build_log.h"
 #include "report/csv.h"
-#include "report/junit.h"
+#include "report/document.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <fcntl.h>
@@ -19,7 +19,7 @@ static void audit(const FoundKernels *kernels)
     Document document = audit_document(&all);
     fuzz_require(json_array_size(document.rows) == kernels->count, "each kernel has its row");
     audit_release(&all);
-    junit_write(fuzz_sink(), &document);
+    document_write_junit(fuzz_sink(), &document);
     csv_write_objects(fuzz_sink(), document.rows);
     document_release(&document);
 }

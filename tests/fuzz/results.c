@@ -6,7 +6,7 @@
 #include "plots/gnuplot.h"
 #include "plots/outcomes.h"
 #include "report/csv.h"
-#include "report/junit.h"
+#include "report/document.h"
 #include "report/summary.h"
 #include "results/store.h"
 #include "tests/fuzz/fuzz.h"
@@ -38,7 +38,7 @@ static void draw(const Results *results)
 static void verify(const Results *results)
 {
     Document document = datasheet_make(results);
-    junit_write(fuzz_sink(), &document);
+    document_write_junit(fuzz_sink(), &document);
     document_release(&document);
 }
 

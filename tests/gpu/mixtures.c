@@ -16,7 +16,7 @@ static Backend *open_with_launches(Api api)
 {
     Error error = {0};
     Backend *gpu =
-        gpu_open(&(GpuOptions){"0", api, ROUTE_DEFAULT, UNKNOWN, DEFAULT_TIMEOUT_MS}, &error);
+        gpu_open(&(GpuOptions){"0", api, ROUTE_DEFAULT, UNKNOWN, DEFAULT_TIMEOUT_S}, &error);
     ck_assert_msg(gpu, "%s", error.message);
     static KernelNeeds kernels[KERNELS];
     for (size_t i = 0; i < KERNELS; i++)

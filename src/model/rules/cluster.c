@@ -30,13 +30,15 @@ static bool exceeds_nonportable(Case *at)
     return launch_has_cluster(at->launch) && may_exceed_portable(at) && exceeds_size(at);
 }
 
-static char *size_text(const Case *at)
+static void write_size(FILE *out, const void *context)
 {
+    const Case *at = context;
     if (at->violation.limit == 0)
-        return text_copy("This GPU has no thread block clusters, so launch without them.");
-    return text_format("A cluster can have %ld blocks%s, not %ld.", at->violation.limit,
-                       at->launch->nonportable ? "" : " without the non-portable attribute",
-                       at->violation.asked);
+        fputs("This GPU has no thread block clusters, so launch without them.", out);
+    else
+        fprintf(out, "A cluster can have %ld blocks%s, not %ld.", at->violation.limit,
+                at->launch->nonportable ? "" : " without the non-portable attribute",
+                at->violation.asked);
 }
 
 static void mend_size(const Case *at, FixSteps *steps)
@@ -45,20 +47,19 @@ static void mend_size(const Case *at, FixSteps *steps)
         return;
     if (!at->launch->nonportable && at->violation.asked <= at->limit[LIMIT_NONPORTABLE_CLUSTER])
         fix_offer(at, steps,
-                  phrase("Allow it first: cudaFuncSetAttribute(kernel, "
-                         "cudaFuncAttributeNonPortableClusterSizeAllowed, 1)."))
+                  "Allow it first: cudaFuncSetAttribute(kernel, "
+                  "cudaFuncAttributeNonPortableClusterSizeAllowed, 1).")
             ->nonportable = true;
     Shape smaller = shape_shrink(launch_effective_cluster(at->launch), at->violation.limit);
-    fix_offer(at, steps, phrase("Use clusters of %s blocks.", shape_text(smaller).text))->cluster =
-        smaller;
+    fix_offer(at, steps, "Use clusters of %s blocks.", shape_text(smaller).text)->cluster = smaller;
 }
 
-RULE(portable, 500, "cluster-size", CAUSE_CLUSTER, STAGE_LAUNCH, CODE_INVALID_CLUSTER_SIZE,
-     LIMIT_CLUSTER, exceeds_portable, size_text, mend_size);
+RULE(500, "cluster-size", CAUSE_CLUSTER, STAGE_LAUNCH, CODE_INVALID_CLUSTER_SIZE, LIMIT_CLUSTER,
+     exceeds_portable, "{{working}}", mend_size, write_size);
 /* The chip's own limit is met only when the cluster is placed, after every other check. */
-RULE(nonportable, 840, "nonportable-cluster-size", CAUSE_CLUSTER, STAGE_LAUNCH,
-     CODE_INVALID_CLUSTER_SIZE, LIMIT_NONPORTABLE_CLUSTER, exceeds_nonportable, size_text,
-     mend_size, .cooperative_order = 710, .cooperative_error = CODE_COOPERATIVE_TOO_LARGE);
+RULE(840, "nonportable-cluster-size", CAUSE_CLUSTER, STAGE_LAUNCH, CODE_INVALID_CLUSTER_SIZE,
+     LIMIT_NONPORTABLE_CLUSTER, exceeds_nonportable, "{{working}}", mend_size, write_size,
+     .cooperative_order = 710, .cooperative_error = CODE_COOPERATIVE_TOO_LARGE);
 
 static bool leaves_remainder(Case *at, int64_t cluster, int64_t grid)
 {
@@ -76,28 +77,20 @@ static bool does_not_divide(Case *at)
             leaves_remainder(at, cluster.z, grid.z));
 }
 
-static char *division_text(const Case *at)
-{
-    return text_format("Clusters of %s do not divide a grid of %s.",
-                       shape_text(launch_cluster(at->launch)).text,
-                       shape_text(at->launch->grid).text);
-}
-
 static void mend_division(const Case *at, FixSteps *steps)
 {
     Shape cluster = launch_effective_cluster(at->launch);
     Shape grid = at->launch->grid;
     if (shape_volume(cluster) == 0) {
-        fix_offer(at, steps, phrase("Make every dimension of the cluster at least 1."))->cluster =
+        fix_offer(at, steps, "Make every dimension of the cluster at least 1.")->cluster =
             shape_at_least_one(cluster);
         return;
     }
     Shape rounded = {number_round_up(grid.x, cluster.x), number_round_up(grid.y, cluster.y),
                      number_round_up(grid.z, cluster.z)};
-    fix_offer(at, steps,
-              phrase("Round the grid up to whole clusters: %s.", shape_text(rounded).text))
+    fix_offer(at, steps, "Round the grid up to whole clusters: %s.", shape_text(rounded).text)
         ->grid = rounded;
 }
 
-RULE(division, 510, "whole-clusters", CAUSE_CLUSTER, STAGE_LAUNCH, CODE_INVALID_CLUSTER_SIZE,
-     LIMIT_NONE, does_not_divide, division_text, mend_division);
+RULE(510, "whole-clusters", CAUSE_CLUSTER, STAGE_LAUNCH, CODE_INVALID_CLUSTER_SIZE, LIMIT_NONE,
+     does_not_divide, "Clusters of {{cluster}} do not divide a grid of {{grid}}.", mend_division);

@@ -30,17 +30,21 @@ static bool exceeds_resident(Case *at)
     return true;
 }
 
-static char *resident_text(const Case *at)
+static void write_resident(FILE *out, const void *context)
 {
+    const Case *at = context;
     int64_t most = at->violation.limit;
-    if (most == 0)
-        return text_copy("This GPU has no cooperative launch.");
+
     int64_t sms = at->limit[LIMIT_SM_COUNT];
     Occupancy occupancy = occupancy_of(at->model, at->launch);
-    return text_format(
-        "All %ld blocks must be resident at once.\n%ld SMs x %ld blocks (limited by %s) = %ld.",
-        at->violation.asked, sms, most / sms,
-        most / sms < occupancy.blocks ? "clusters" : occupancy.limiter, most);
+    if (most == 0)
+        fputs("This GPU has no cooperative launch.", out);
+    else
+        fprintf(
+            out,
+            "All %ld blocks must be resident at once.\n%ld SMs x %ld blocks (limited by %s) = %ld.",
+            at->violation.asked, sms, most / sms,
+            most / sms < occupancy.blocks ? "clusters" : occupancy.limiter, most);
 }
 
 static void mend_cooperative(const Case *at, FixSteps *steps)
@@ -56,11 +60,10 @@ static void mend_cooperative(const Case *at, FixSteps *steps)
     Shape grid = launch_has_cluster(at->launch)
                      ? (Shape){clusters * cluster.x, cluster.y, cluster.z}
                      : shape_shrink(at->launch->grid, clusters);
-    fix_offer(at, steps,
-              phrase("Launch a grid of %s blocks, and loop over the rest in the kernel.",
-                     shape_text(grid).text))
+    fix_offer(at, steps, "Launch a grid of %s blocks, and loop over the rest in the kernel.",
+              shape_text(grid).text)
         ->grid = grid;
 }
 
-RULE(resident, 720, "cooperative-grid", CAUSE_COOPERATIVE, STAGE_LAUNCH, CODE_COOPERATIVE_TOO_LARGE,
-     LIMIT_COOPERATIVE, exceeds_resident, resident_text, mend_cooperative);
+RULE(720, "cooperative-grid", CAUSE_COOPERATIVE, STAGE_LAUNCH, CODE_COOPERATIVE_TOO_LARGE,
+     LIMIT_COOPERATIVE, exceeds_resident, "{{working}}", mend_cooperative, write_resident);

@@ -10,9 +10,8 @@ static void mend_local(const Case *at, FixSteps *steps)
     int64_t bytes = fix_largest_value(at, "local", 2 * (int64_t)LOCAL_STEP_BYTES);
     fix_offer(
         at, steps,
-        phrase(
-            "Cut the frame to %ld bytes: move large arrays to global memory, and build without -G.",
-            bytes))
+        "Cut the frame to %ld bytes: move large arrays to global memory, and build without -G.",
+        bytes)
         ->kernel.local_bytes = bytes;
 }
 
@@ -22,14 +21,8 @@ static bool exceeds_frame(Case *at)
     return bytes > 0 && rule_exceeds_deviant(at, DEVIANT_LOCAL, LIMIT_LOCAL, bytes);
 }
 
-static char *frame_text(const Case *at)
-{
-    return text_format("A thread's frame can have %ld bytes, not %ld.", at->violation.limit,
-                       at->violation.asked);
-}
-
-RULE(frame, 810, "local-frame", CAUSE_LOCAL_MEMORY, STAGE_LAUNCH, CODE_INVALID_VALUE, LIMIT_LOCAL,
-     exceeds_frame, frame_text, mend_local);
+RULE(810, "local-frame", CAUSE_LOCAL_MEMORY, STAGE_LAUNCH, CODE_INVALID_VALUE, LIMIT_LOCAL,
+     exceeds_frame, "A thread's frame can have {{limit}} bytes, not {{asked}}.", mend_local);
 
 int64_t rules_reservation_bytes(const Model *model, const Launch *launch)
 {
@@ -51,9 +44,11 @@ static bool exceeds_free_memory(Case *at)
            reserved > room - MEMORY_MARGIN_BYTES;
 }
 
-static char *reservation_text(const Case *at)
+static void write_reservation(FILE *out, const void *context)
 {
-    return text_format(
+    const Case *at = context;
+    fprintf(
+        out,
         "A stack is reserved for every thread that the GPU can hold:\n"
         "(%ld - %ld held already) bytes x %ld SMs x %ld threads = %ld MiB, and %ld MiB are free.",
         at->launch->kernel.local_bytes, at->model->stack_bytes, at->limit[LIMIT_SM_COUNT],
@@ -61,5 +56,5 @@ static char *reservation_text(const Case *at)
         at->violation.limit / MIB);
 }
 
-RULE(reservation, 830, "stack-reservation", CAUSE_LOCAL_MEMORY, STAGE_LAUNCH, CODE_OUT_OF_MEMORY,
-     LIMIT_NONE, exceeds_free_memory, reservation_text, mend_local);
+RULE(830, "stack-reservation", CAUSE_LOCAL_MEMORY, STAGE_LAUNCH, CODE_OUT_OF_MEMORY, LIMIT_NONE,
+     exceeds_free_memory, "{{working}}", mend_local, write_reservation);

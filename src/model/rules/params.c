@@ -12,12 +12,6 @@ static bool exceeds_params(Case *at)
                   : rule_exceeds(at, bytes);
 }
 
-static char *params_text(const Case *at)
-{
-    return text_format("The parameters take %ld bytes, and the most is %ld.", at->violation.asked,
-                       at->violation.limit);
-}
-
 static void mend_params(const Case *at, FixSteps *steps)
 {
     /* The documented figure, because the CUDA C compiler keeps to it. */
@@ -25,17 +19,16 @@ static void mend_params(const Case *at, FixSteps *steps)
     int64_t bytes =
         number_min(at->limit[source], documented_nearest(at->model->capability)->limits.of[source]);
     if (at->violation.asked <= at->limit[LIMIT_PARAMS] && bytes < at->limit[LIMIT_PARAMS])
-        fix_offer(at, steps,
-                  phrase("Build with CUDA 12.1 or later, which takes %ld parameter bytes.",
-                         at->limit[LIMIT_PARAMS]))
+        fix_offer(at, steps, "Build with CUDA 12.1 or later, which takes %ld parameter bytes.",
+                  at->limit[LIMIT_PARAMS])
             ->kernel.ptx_isa = LARGE_PARAMS_PTX_ISA;
-    Launch *launch = fix_offer(
-        at, steps, phrase("Pass at most %ld bytes, and put the rest behind a pointer.", bytes));
+    Launch *launch =
+        fix_offer(at, steps, "Pass at most %ld bytes, and put the rest behind a pointer.", bytes);
     if (launch->kernel.args != UNKNOWN)
         launch->kernel.args = bytes / ARGUMENT_BYTES;
     else
         launch->kernel.param_bytes = bytes;
 }
 
-RULE(params, 100, "params", CAUSE_PARAMS, STAGE_COMPILE, 0, LIMIT_PARAMS, exceeds_params,
-     params_text, mend_params);
+RULE(100, "params", CAUSE_PARAMS, STAGE_COMPILE, 0, LIMIT_PARAMS, exceeds_params,
+     "The parameters take {{asked}} bytes, and the most is {{limit}}.", mend_params);

@@ -6,9 +6,9 @@ static void offer_cap(const Case *at, FixSteps *steps, int64_t regs)
 {
     if (regs > 0)
         fix_offer(at, steps,
-                  phrase("Cap the kernel at %ld registers, with -maxrregcount=%ld or "
-                         "__launch_bounds__; it may then spill.",
-                         regs, regs))
+                  "Cap the kernel at %ld registers, with -maxrregcount=%ld or "
+                  "__launch_bounds__; it may then spill.",
+                  regs, regs)
             ->kernel.regs = regs;
 }
 
@@ -17,19 +17,13 @@ static bool exceeds_thread(Case *at)
     return rule_exceeds(at, at->launch->kernel.regs);
 }
 
-static char *thread_text(const Case *at)
-{
-    return text_format("A thread can have %ld registers, not %ld.", at->violation.limit,
-                       at->violation.asked);
-}
-
 static void mend_thread(const Case *at, FixSteps *steps)
 {
     offer_cap(at, steps, at->violation.limit);
 }
 
-RULE(thread, 120, "thread-registers", CAUSE_REGISTERS, STAGE_COMPILE, 0, LIMIT_THREAD_REGS,
-     exceeds_thread, thread_text, mend_thread);
+RULE(120, "thread-registers", CAUSE_REGISTERS, STAGE_COMPILE, 0, LIMIT_THREAD_REGS, exceeds_thread,
+     "A thread can have {{limit}} registers, not {{asked}}.", mend_thread);
 
 /* This one counts threads. */
 static bool exceeds_block(Case *at)
@@ -39,21 +33,22 @@ static bool exceeds_block(Case *at)
            rule_exceeds(at, shape_volume(at->launch->block));
 }
 
-static char *block_text(const Case *at)
+static void write_block(FILE *out, const void *context)
 {
+    const Case *at = context;
     int64_t regs = at->launch->kernel.regs;
     int64_t warps = number_divide_up(at->violation.asked, WARP_THREADS);
     int64_t charged = number_round_up(warps, at->limit[LIMIT_WARP_GRANULARITY]);
     int64_t needed = number_multiply(regs, WARP_THREADS);
     int64_t per_warp = occupancy_regs_per_warp(at->model, regs);
-    return text_format(
-        "A warp needs %ld x 32 = %ld registers%s.\n"
-        "%ld threads are %ld warps%s.\n"
-        "%ld x %ld = %ld, and a block can have %ld. So at most %ld threads fit.",
-        regs, needed, per_warp == needed ? "" : phrase(", rounded up to %ld", per_warp).text,
-        at->violation.asked, warps,
-        charged == warps ? "" : phrase(", rounded up to %ld", charged).text, charged, per_warp,
-        number_multiply(charged, per_warp), at->limit[LIMIT_BLOCK_REGS], at->violation.limit);
+    fprintf(out,
+            "A warp needs %ld x 32 = %ld registers%s.\n"
+            "%ld threads are %ld warps%s.\n"
+            "%ld x %ld = %ld, and a block can have %ld. So at most %ld threads fit.",
+            regs, needed, per_warp == needed ? "" : phrase(", rounded up to %ld", per_warp).text,
+            at->violation.asked, warps,
+            charged == warps ? "" : phrase(", rounded up to %ld", charged).text, charged, per_warp,
+            number_multiply(charged, per_warp), at->limit[LIMIT_BLOCK_REGS], at->violation.limit);
 }
 
 static void mend_block(const Case *at, FixSteps *steps)
@@ -63,6 +58,6 @@ static void mend_block(const Case *at, FixSteps *steps)
 }
 
 /* A cooperative launch checks its occupancy first, which is zero if one block does not fit. */
-RULE(block, 820, "block-registers", CAUSE_REGISTERS, STAGE_LAUNCH, CODE_OUT_OF_RESOURCES,
-     LIMIT_BLOCK_REGS, exceeds_block, block_text, mend_block, .cooperative_order = 700,
+RULE(820, "block-registers", CAUSE_REGISTERS, STAGE_LAUNCH, CODE_OUT_OF_RESOURCES, LIMIT_BLOCK_REGS,
+     exceeds_block, "{{working}}", mend_block, write_block, .cooperative_order = 700,
      .cooperative_error = CODE_COOPERATIVE_TOO_LARGE);

@@ -7,18 +7,11 @@ static bool has_zero(Case *at)
     return shape_volume(at->launch->block) == 0 || shape_volume(at->launch->grid) == 0;
 }
 
-static char *zero_text(const Case *at)
-{
-    return text_format("A dimension is zero: the block is %s, and the grid %s.",
-                       shape_text(at->launch->block).text, shape_text(at->launch->grid).text);
-}
-
 static void mend_zero(const Case *at, FixSteps *steps)
 {
-    Launch *launch =
-        fix_offer(at, steps,
-                  phrase("Make every dimension at least 1: round a count of blocks up, "
-                         "and skip the launch if there is no work."));
+    Launch *launch = fix_offer(at, steps,
+                               "Make every dimension at least 1: round a count of blocks up, "
+                               "and skip the launch if there is no work.");
     launch->block = shape_at_least_one(launch->block);
     launch->grid = shape_at_least_one(launch->grid);
 }
@@ -26,13 +19,6 @@ static void mend_zero(const Case *at, FixSteps *steps)
 static bool has_too_many_threads(Case *at)
 {
     return rule_exceeds(at, shape_volume(at->launch->block));
-}
-
-static char *threads_text(const Case *at)
-{
-    return text_format("A block of %s is %ld threads, and the most is %ld.",
-                       shape_text(at->launch->block).text, at->violation.asked,
-                       at->violation.limit);
 }
 
 static void mend_threads(const Case *at, FixSteps *steps)
@@ -49,18 +35,11 @@ static bool has_long_side(Case *at)
     return rule_exceeds(at, sides[at->violation.source - LIMIT_BLOCK_X]);
 }
 
-static char *side_text(const Case *at)
-{
-    int side = (int)at->violation.source - LIMIT_BLOCK_X;
-    return text_format("%s %c can be %ld, not %ld.", side < 3 ? "Block" : "Grid", "xyz"[side % 3],
-                       at -> violation.limit, at->violation.asked);
-}
-
 static void mend_block_side(const Case *at, FixSteps *steps)
 {
     int64_t threads = shape_volume(at->launch->block);
     if (threads <= at->limit[LIMIT_BLOCK_X])
-        fix_offer(at, steps, phrase("Put the block's %ld threads along x.", threads))->block =
+        fix_offer(at, steps, "Put the block's %ld threads along x.", threads)->block =
             (Shape){threads, 1, 1};
     fix_offer_block(at, steps, at->limit[LIMIT_BLOCK_THREADS]);
 }
@@ -75,36 +54,34 @@ static void mend_grid(const Case *at, FixSteps *steps)
     Shape turned = at->violation.source == LIMIT_GRID_Y ? (Shape){grid.y, grid.x, grid.z}
                                                         : (Shape){grid.z, grid.y, grid.x};
     if (at->violation.source != LIMIT_GRID_X && shape_volume(shape_min(turned, largest)) == blocks)
-        fix_offer(at, steps,
-                  phrase("Move the large count to grid x, which goes up to %ld.", largest.x))
+        fix_offer(at, steps, "Move the large count to grid x, which goes up to %ld.", largest.x)
             ->grid = turned;
     else if (rows == 1)
-        fix_offer(at, steps,
-                  phrase("Move the whole count to grid x, which goes up to %ld.", largest.x))
+        fix_offer(at, steps, "Move the whole count to grid x, which goes up to %ld.", largest.x)
             ->grid = (Shape){blocks, 1, 1};
     else if (rows <= largest.y)
-        fix_offer(at, steps, phrase("Spread the blocks over grid x and y."))->grid =
+        fix_offer(at, steps, "Spread the blocks over grid x and y.")->grid =
             (Shape){number_divide_up(blocks, rows), rows, 1};
-    fix_offer(at, steps, phrase("Cap the grid, and loop over the rest in the kernel."))->grid =
+    fix_offer(at, steps, "Cap the grid, and loop over the rest in the kernel.")->grid =
         shape_min(grid, largest);
 }
 
-#define SHAPE_RULE(name, order, id, cause, source, is_broken, arithmetic, mend)                    \
-    RULE(name, order, id, cause, STAGE_LAUNCH, CODE_INVALID_VALUE, source, is_broken, arithmetic,  \
-         mend, .old_runtime_error = CODE_INVALID_CONFIGURATION)
+#define SHAPE_RULE(order, id, cause, source, is_broken, arithmetic, mend)                          \
+    RULE(order, id, cause, STAGE_LAUNCH, CODE_INVALID_VALUE, source, is_broken, arithmetic, mend,  \
+         .old_runtime_error = CODE_INVALID_CONFIGURATION)
 
-SHAPE_RULE(zero, 300, "zero-dim", CAUSE_ZERO_DIM, LIMIT_NONE, has_zero, zero_text, mend_zero);
-SHAPE_RULE(threads, 310, "block-threads", CAUSE_BLOCK_THREADS, LIMIT_BLOCK_THREADS,
-           has_too_many_threads, threads_text, mend_threads);
-SHAPE_RULE(block_x, 320, "block-x", CAUSE_BLOCK_DIM, LIMIT_BLOCK_X, has_long_side, side_text,
-           mend_block_side);
-SHAPE_RULE(block_y, 321, "block-y", CAUSE_BLOCK_DIM, LIMIT_BLOCK_Y, has_long_side, side_text,
-           mend_block_side);
-SHAPE_RULE(block_z, 322, "block-z", CAUSE_BLOCK_DIM, LIMIT_BLOCK_Z, has_long_side, side_text,
-           mend_block_side);
-SHAPE_RULE(grid_x, 330, "grid-x", CAUSE_GRID_DIM, LIMIT_GRID_X, has_long_side, side_text,
-           mend_grid);
-SHAPE_RULE(grid_y, 331, "grid-y", CAUSE_GRID_DIM, LIMIT_GRID_Y, has_long_side, side_text,
-           mend_grid);
-SHAPE_RULE(grid_z, 332, "grid-z", CAUSE_GRID_DIM, LIMIT_GRID_Z, has_long_side, side_text,
-           mend_grid);
+SHAPE_RULE(300, "zero-dim", CAUSE_ZERO_DIM, LIMIT_NONE, has_zero,
+           "A dimension is zero: the block is {{block}}, and the grid {{grid}}.", mend_zero);
+SHAPE_RULE(310, "block-threads", CAUSE_BLOCK_THREADS, LIMIT_BLOCK_THREADS, has_too_many_threads,
+           "A block of {{block}} is {{asked}} threads, and the most is {{limit}}.", mend_threads);
+
+#define SIDE_RULE(order, id, cause, source, side, mend)                                            \
+    SHAPE_RULE(order, id, cause, source, has_long_side, side " can be {{limit}}, not {{asked}}.",  \
+               mend)
+
+SIDE_RULE(320, "block-x", CAUSE_BLOCK_DIM, LIMIT_BLOCK_X, "Block x", mend_block_side);
+SIDE_RULE(321, "block-y", CAUSE_BLOCK_DIM, LIMIT_BLOCK_Y, "Block y", mend_block_side);
+SIDE_RULE(322, "block-z", CAUSE_BLOCK_DIM, LIMIT_BLOCK_Z, "Block z", mend_block_side);
+SIDE_RULE(330, "grid-x", CAUSE_GRID_DIM, LIMIT_GRID_X, "Grid x", mend_grid);
+SIDE_RULE(331, "grid-y", CAUSE_GRID_DIM, LIMIT_GRID_Y, "Grid y", mend_grid);
+SIDE_RULE(332, "grid-z", CAUSE_GRID_DIM, LIMIT_GRID_Z, "Grid z", mend_grid);

@@ -3,6 +3,8 @@
 #include "model/fix_steps.h"
 #include "model/occupancy.h"
 
+#define SUM "{{working}} = {{asked}} bytes, and a block can have {{limit}}"
+
 bool rules_suspect_double_shared(const Launch *launch)
 {
     return launch->dynamic_shared_bytes > 0 &&
@@ -19,8 +21,8 @@ static void offer_less_shared(const Case *at, FixSteps *steps)
     without.launch = &launch;
     int64_t dynamic = fix_largest_value(&without, "dynamic-shared", 1);
     if (dynamic != UNKNOWN && dynamic < launch.dynamic_shared_bytes) {
-        Launch *fixed = fix_offer(
-            at, steps, phrase("Use at most %ld bytes of dynamic shared memory.", dynamic));
+        Launch *fixed =
+            fix_offer(at, steps, "Use at most %ld bytes of dynamic shared memory.", dynamic);
         fixed->dynamic_shared_bytes = dynamic;
         fixed->optin_bytes = number_min(fixed->optin_bytes, dynamic);
         return;
@@ -29,7 +31,7 @@ static void offer_less_shared(const Case *at, FixSteps *steps)
     if (fixed == UNKNOWN)
         fixed = at->limit[LIMIT_BLOCK_SHARED] / 2;
     if (fixed < launch.kernel.static_shared_bytes)
-        fix_offer(at, steps, phrase("Use at most %ld bytes of static shared memory.", fixed))
+        fix_offer(at, steps, "Use at most %ld bytes of static shared memory.", fixed)
             ->kernel.static_shared_bytes = fixed;
 }
 
@@ -37,7 +39,7 @@ static void offer_without_double(const Case *at, FixSteps *steps)
 {
     if (rules_suspect_double_shared(at->launch))
         fix_offer(at, steps,
-                  phrase("Pass 0 as the launch's shared size: static arrays are counted already."))
+                  "Pass 0 as the launch's shared size: static arrays are counted already.")
             ->dynamic_shared_bytes = 0;
 }
 
@@ -50,8 +52,7 @@ static void mend_static(const Case *at, FixSteps *steps)
 {
     offer_without_double(at, steps);
     if (fits_opted_in(at)) {
-        Launch *moved =
-            fix_offer(at, steps, phrase("Make the static arrays dynamic (extern __shared__)."));
+        Launch *moved = fix_offer(at, steps, "Make the static arrays dynamic (extern __shared__).");
         moved->dynamic_shared_bytes = launch_shared_bytes(at->launch);
         moved->kernel.static_shared_bytes = 0;
     }
@@ -64,9 +65,9 @@ static void mend_optin(const Case *at, FixSteps *steps)
     offer_without_double(at, steps);
     if (fits_opted_in(at))
         fix_offer(at, steps,
-                  phrase("Opt in first: cudaFuncSetAttribute(kernel, "
-                         "cudaFuncAttributeMaxDynamicSharedMemorySize, %ld).",
-                         bytes))
+                  "Opt in first: cudaFuncSetAttribute(kernel, "
+                  "cudaFuncAttributeMaxDynamicSharedMemorySize, %ld).",
+                  bytes)
             ->optin_bytes = bytes;
     offer_less_shared(at, steps);
 }
@@ -89,14 +90,10 @@ static bool exceeds_static(Case *at)
     return rule_exceeds_deviant(at, DEVIANT_STATIC_SHARED, LIMIT_BLOCK_SHARED, static_bytes(at));
 }
 
-static char *static_text(const Case *at)
-{
-    return text_format("Static shared memory is limited to %ld bytes, and the kernel has %ld.",
-                       at->violation.limit, at->violation.asked);
-}
-
-RULE(static_size, 110, "static-shared", CAUSE_SHARED_MEMORY, STAGE_COMPILE, 0, LIMIT_BLOCK_SHARED,
-     exceeds_static, static_text, mend_static);
+RULE(110, "static-shared", CAUSE_SHARED_MEMORY, STAGE_COMPILE, 0, LIMIT_BLOCK_SHARED,
+     exceeds_static,
+     "Static shared memory is limited to {{limit}} bytes, and the kernel has {{asked}}.",
+     mend_static);
 
 static bool opts_in_to_too_much(Case *at)
 {
@@ -104,37 +101,31 @@ static bool opts_in_to_too_much(Case *at)
     return bytes >= 0 && rule_exceeds(at, number_add(bytes, static_bytes(at)));
 }
 
-static char *optin_text(const Case *at)
+static void write_optin(FILE *out, const void *at)
 {
-    return text_format("%ld static + %ld opted in to = %ld bytes, and a block can have %ld.",
-                       static_bytes(at), at->launch->optin_bytes, at->violation.asked,
-                       at->violation.limit);
+    fprintf(out, "%ld static + %ld opted in to", static_bytes(at),
+            ((const Case *)at)->launch->optin_bytes);
 }
 
-RULE(optin, 200, "optin-size", CAUSE_SHARED_MEMORY, STAGE_CONFIGURE, CODE_INVALID_VALUE,
-     LIMIT_OPTIN_SHARED, opts_in_to_too_much, optin_text, mend_optin);
+RULE(200, "optin-size", CAUSE_SHARED_MEMORY, STAGE_CONFIGURE, CODE_INVALID_VALUE,
+     LIMIT_OPTIN_SHARED, opts_in_to_too_much, SUM ".", mend_optin, write_optin);
 
 static bool exceeds_total(Case *at)
 {
     return rule_exceeds(at, occupancy_shared_bytes(at->model, at->launch));
 }
 
-static Phrase sum_text(const Case *at)
+static void write_sum(FILE *out, const void *context)
 {
+    const Case *at = context;
     int64_t overhead = at->violation.asked - launch_shared_bytes(at->launch);
-    return phrase("%ld static + %ld dynamic%s = %ld bytes, and a block can have %ld",
-                  static_bytes(at), at->launch->dynamic_shared_bytes,
-                  overhead ? phrase(" + %ld for parameters and the system", overhead).text : "",
-                  at->violation.asked, at->violation.limit);
+    fprintf(out, "%ld static + %ld dynamic", static_bytes(at), at->launch->dynamic_shared_bytes);
+    if (overhead)
+        fprintf(out, " + %ld for parameters and the system", overhead);
 }
 
-static char *total_text(const Case *at)
-{
-    return text_format("%s.", sum_text(at).text);
-}
-
-RULE(total, 600, "block-shared", CAUSE_SHARED_MEMORY, STAGE_LAUNCH, CODE_INVALID_VALUE,
-     LIMIT_OPTIN_SHARED, exceeds_total, total_text, mend_total,
+RULE(600, "block-shared", CAUSE_SHARED_MEMORY, STAGE_LAUNCH, CODE_INVALID_VALUE, LIMIT_OPTIN_SHARED,
+     exceeds_total, SUM ".", mend_total, write_sum,
      .cooperative_error = CODE_COOPERATIVE_TOO_LARGE);
 
 /* Whether it is more than a block gets without opting in, and no more than it can get. */
@@ -151,15 +142,9 @@ static bool lacks_optin(Case *at)
            needs_optin(at) && exceeds_total(at);
 }
 
-static char *default_text(const Case *at)
-{
-    return text_format("%s without opting in, or %ld with.", sum_text(at).text,
-                       at->limit[LIMIT_OPTIN_SHARED]);
-}
-
-RULE(no_optin, 610, "default-shared", CAUSE_SHARED_OPTIN, STAGE_LAUNCH, CODE_INVALID_VALUE,
-     LIMIT_BLOCK_SHARED, lacks_optin, default_text, mend_optin,
-     .cooperative_error = CODE_COOPERATIVE_TOO_LARGE);
+RULE(610, "default-shared", CAUSE_SHARED_OPTIN, STAGE_LAUNCH, CODE_INVALID_VALUE,
+     LIMIT_BLOCK_SHARED, lacks_optin, SUM " without opting in, or {{optin_limit}} with.",
+     mend_optin, write_sum, .cooperative_error = CODE_COOPERATIVE_TOO_LARGE);
 
 static bool exceeds_attribute(Case *at)
 {
@@ -178,16 +163,12 @@ static bool exceeds_lowered_attribute(Case *at)
            occupancy_shared_bytes(at->model, at->launch) <= at->limit[LIMIT_BLOCK_SHARED];
 }
 
-static char *attribute_text(const Case *at)
-{
-    return text_format(
-        "The launch asks for %ld dynamic bytes, and the kernel's attribute allows %ld.",
-        at->violation.asked, at->violation.limit);
-}
-
-RULE(raised, 620, "raised-attribute", CAUSE_SHARED_OPTIN, STAGE_LAUNCH, CODE_INVALID_VALUE,
-     LIMIT_NONE, exceeds_raised_attribute, attribute_text, mend_optin,
-     .cooperative_error = CODE_COOPERATIVE_TOO_LARGE);
+RULE(620, "raised-attribute", CAUSE_SHARED_OPTIN, STAGE_LAUNCH, CODE_INVALID_VALUE, LIMIT_NONE,
+     exceeds_raised_attribute,
+     "The launch asks for {{asked}} dynamic bytes, and the kernel's attribute allows {{limit}}.",
+     mend_optin, .cooperative_error = CODE_COOPERATIVE_TOO_LARGE);
 /* The attribute can also be set below the default, which occupancy takes no notice of. */
-RULE(lowered, 800, "lowered-attribute", CAUSE_SHARED_OPTIN, STAGE_LAUNCH, CODE_INVALID_VALUE,
-     LIMIT_NONE, exceeds_lowered_attribute, attribute_text, mend_optin);
+RULE(800, "lowered-attribute", CAUSE_SHARED_OPTIN, STAGE_LAUNCH, CODE_INVALID_VALUE, LIMIT_NONE,
+     exceeds_lowered_attribute,
+     "The launch asks for {{asked}} dynamic bytes, and the kernel's attribute allows {{limit}}.",
+     mend_optin);

@@ -1,8 +1,6 @@
 /* Follows each watched call from its entry to its exit. */
 #pragma once
 
-#include "watch/ledger.h"
-
 #include <cupti.h>
 
 /* For cuptiSubscribe(), with the ledger as its data. */

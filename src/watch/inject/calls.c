@@ -99,20 +99,15 @@ static bool read_driver_extended(const void *arguments, Attempt *attempt)
     return true;
 }
 
-void attempt_read_node(const CUDA_KERNEL_NODE_PARAMS *node, Attempt *attempt)
+bool attempt_read_node(const CUDA_KERNEL_NODE_PARAMS *node, Attempt *attempt)
 {
     if (!node)
-        return;
+        return true;
     attempt->handle = node->func ? (void *)node->func : (void *)node->kern;
     attempt->asked.grid = SIDES_OF(node->gridDim);
     attempt->asked.block = SIDES_OF(node->blockDim);
     attempt->asked.shared_bytes = node->sharedMemBytes;
     read_extra(node->extra, &attempt->asked);
-}
-
-static bool read_kernel_node(const CUDA_KERNEL_NODE_PARAMS *node, Attempt *attempt)
-{
-    attempt_read_node(node, attempt);
     return true;
 }
 
@@ -122,7 +117,7 @@ static bool read_old_node(const CUDA_KERNEL_NODE_PARAMS_v1 *old, Attempt *attemp
     CUDA_KERNEL_NODE_PARAMS node = {0};
     if (old)
         memcpy(&node, old, sizeof *old);
-    return read_kernel_node(old ? &node : NULL, attempt);
+    return attempt_read_node(old ? &node : NULL, attempt);
 }
 
 static bool read_any_node(const CUgraphNodeParams *node, Attempt *attempt)
@@ -130,7 +125,7 @@ static bool read_any_node(const CUgraphNodeParams *node, Attempt *attempt)
     _Static_assert(sizeof node->kernel == sizeof(CUDA_KERNEL_NODE_PARAMS),
                    "the fields are the same");
     return node && node->type == CU_GRAPH_NODE_TYPE_KERNEL &&
-           read_kernel_node((const CUDA_KERNEL_NODE_PARAMS *)&node->kernel, attempt);
+           attempt_read_node((const CUDA_KERNEL_NODE_PARAMS *)&node->kernel, attempt);
 }
 
 /* clang-format off */
@@ -138,9 +133,9 @@ static bool read_any_node(const CUgraphNodeParams *node, Attempt *attempt)
     X(cuGraphAddKernelNode, read_old_node) \
     X(cuGraphKernelNodeSetParams, read_old_node) \
     X(cuGraphExecKernelNodeSetParams, read_old_node) \
-    X(cuGraphAddKernelNode_v2, read_kernel_node) \
-    X(cuGraphKernelNodeSetParams_v2, read_kernel_node) \
-    X(cuGraphExecKernelNodeSetParams_v2, read_kernel_node) \
+    X(cuGraphAddKernelNode_v2, attempt_read_node) \
+    X(cuGraphKernelNodeSetParams_v2, attempt_read_node) \
+    X(cuGraphExecKernelNodeSetParams_v2, attempt_read_node) \
     X(cuGraphAddNode, read_any_node) \
     X(cuGraphAddNode_v2, read_any_node) \
     X(cuGraphNodeSetParams, read_any_node) \

@@ -28,4 +28,4 @@ extern const size_t watched_call_count;
 const WatchedCall *calls_find(CUpti_CallbackDomain domain, CUpti_CallbackId id);
 
 Attempt attempt_blank(void);
-void attempt_read_node(const CUDA_KERNEL_NODE_PARAMS *node, Attempt *attempt);
+bool attempt_read_node(const CUDA_KERNEL_NODE_PARAMS *node, Attempt *attempt);

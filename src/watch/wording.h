@@ -1,9 +1,14 @@
-/* What watch tells people. */
+/* What watch tells people, and programs. docs/watch.md describes the JSON. */
 #pragma once
 
 #include "watch/callers.h"
 #include "watch/journal.h"
 
+#include <jansson.h>
+
 void watch_write_incident(FILE *out, const Incident *incident, size_t number,
                           const Callers *callers);
 void watch_write_summary(FILE *out, const Journal *journal);
+
+json_t *watch_incident_to_json(const Incident *incident, size_t number, const Callers *callers);
+json_t *watch_summary_to_json(const Journal *journal);
