@@ -68,7 +68,7 @@ typedef struct {
     size_t count;
 } Parse;
 
-static error_t take_flag(int key, char *argument, struct argp_state *state)
+static error_t take_flag(int key, char *argument, struct argp_state *state) /* NOLINT: argp type */
 {
     const Parse *parse = state->input;
     if (key == 'h')

@@ -100,5 +100,6 @@ TestKernel *kernel_from_cubin(const char *image)
         if (strcmp(name, ".nv.shared.shmoo_kernel") == 0)
             kernel.static_bytes = (long)section.sh_size;
     }
+    kernel.args = kernel.param_bytes > 0;
     return keep(kernel);
 }
