@@ -28,14 +28,35 @@ static bool has_dynamic_shared(const KernelNeeds *needs)
     return number_or(needs->static_shared_bytes, 0) % STATIC_SHARED_STEP_BYTES == 0;
 }
 
+static void write_required(FILE *out, const char *directive, Shape required)
+{
+    Shape shape = shape_or_ones(required);
+    if (shape_is_given(required))
+        fprintf(out, "%s %ld, %ld, %ld\n", directive, shape.x, shape.y, shape.z);
+}
+
 static void write_directives(FILE *out, const void *recipe)
 {
     const KernelNeeds *needs = needs_of(recipe);
     if (needs->launch_bounds > 0)
         fprintf(out, ".maxntid %ld, 1, 1\n", needs->launch_bounds);
+    write_required(out, ".reqntid", needs->required_block);
+    write_required(out, ".reqnctapercluster", needs->required_cluster);
+    if (needs->max_cluster > 0)
+        fprintf(out, ".maxclusterrank %ld\n", needs->max_cluster);
+    fputs(needs->explicit_cluster ? ".explicitcluster\n" : "", out);
+    fputs(needs->blocks_are_clusters ? ".blocksareclusters\n" : "", out);
     /* Launch bounds override the compiler's register flag, but not this. */
     if (needs->kind == KERNEL_CHECKING)
         fprintf(out, ".maxnreg %ld\n", number_or(needs->regs, SMALLEST_REGS));
+}
+
+static void write_variables(FILE *out, const void *recipe)
+{
+    const KernelNeeds *needs = needs_of(recipe);
+    if (needs->constant_bytes > 0)
+        fprintf(out, ".visible .const .align 1 .b8 constants[%ld];\n", needs->constant_bytes);
+    fputs(has_dynamic_shared(needs) ? ".extern .shared .align 16 .b8 dynamic[];" : "", out);
 }
 
 static void write_parameters(FILE *out, const void *recipe)
@@ -150,6 +171,14 @@ static void write_hog(FILE *out, const void *context)
 {
     const Recipe *recipe = context;
     int held = (int)recipe->needs.regs - recipe->spare_regs;
+    /* A kernel is charged for every barrier up to the highest that it names. */
+    if (recipe->needs.barriers > 1)
+        fprintf(out, "    bar.sync %ld;\n", recipe->needs.barriers - 1);
+    if (recipe->needs.constant_bytes > 0)
+        fprintf(
+            out,
+            "    ld.const.u8 %%a, [constants+%ld];\n    st.volatile.global.u32 [%%report], %%a;\n",
+            recipe->needs.constant_bytes - 1);
     for (int i = 0; i < held; i++)
         fprintf(out, "    ld.volatile.global.u32 %%held%d, [%%report+%d];\n", i, 4 * i);
     for (int i = 0; i < held; i++)
@@ -167,7 +196,9 @@ Bytes kernel_generate(const Recipe *recipe)
 {
     const KernelNeeds *needs = &recipe->needs;
     Phrase isa = value_text(needs->ptx_isa, UNIT_VERSION);
-    Phrase target = value_text(kernel_target(recipe->capability, needs->ptx_isa), UNIT_COUNT);
+    Phrase target = needs->arch_specific
+                        ? phrase("%lda", recipe->capability)
+                        : value_text(kernel_target(recipe->capability, needs->ptx_isa), UNIT_COUNT);
     Phrase counted_blocks = value_text(COUNTED_BLOCKS, UNIT_COUNT);
     AUTO_FREE char *last_thread = find_last_text("tid", true);
     AUTO_FREE char *last_block = find_last_text("ctaid", false);
@@ -175,8 +206,7 @@ Bytes kernel_generate(const Recipe *recipe)
         {"isa", .text = isa.text},
         {"target", .text = target.text},
         {"counted_blocks", .text = counted_blocks.text},
-        {"dynamic_declaration",
-         .text = has_dynamic_shared(needs) ? ".extern .shared .align 16 .b8 dynamic[];" : ""},
+        {"variables", .write = write_variables},
         {"directives", .write = write_directives},
         {"parameters", .write = write_parameters},
         {"frames", .write = write_frames},
@@ -203,11 +233,32 @@ Phrase kernel_nvcc_option(const KernelNeeds *needs)
     return phrase("%s", needs->kind == KERNEL_SAMPLE_DEBUG ? "-G" : "");
 }
 
+static bool can_require(Shape required)
+{
+    int64_t volume = shape_volume(shape_or_ones(required));
+    return volume > 0 && volume <= INT32_MAX;
+}
+
+/* ptxas refuses a required size beside a largest one, and wants both shapes for a grid of clusters.
+ */
+static bool can_declare(const KernelNeeds *needs)
+{
+    bool block = shape_is_given(needs->required_block);
+    bool cluster = shape_is_given(needs->required_cluster);
+    return can_require(needs->required_block) && can_require(needs->required_cluster) &&
+           needs->launch_bounds <= (block ? 0 : INT32_MAX) &&
+           needs->max_cluster <= (cluster ? 0 : INT32_MAX) &&
+           (!needs->blocks_are_clusters || (block && cluster));
+}
+
 bool kernel_can_generate(const KernelNeeds *needs)
 {
     if (kernel_is_sample(needs))
-        return needs->launch_bounds <= 0;
+        return needs->launch_bounds <= 0 && !shape_is_given(needs->required_block) &&
+               !needs_declare_clusters(needs);
     return needs->regs <= LARGEST_REGS && needs_param_bytes(needs) <= LARGEST_PARAM_BYTES &&
            needs->local_bytes <= LARGEST_FRAME_BYTES &&
-           needs->static_shared_bytes <= LARGEST_FRAME_BYTES && needs->launch_bounds <= INT32_MAX;
+           needs->static_shared_bytes <= LARGEST_FRAME_BYTES &&
+           needs->constant_bytes <= LARGEST_FRAME_BYTES && needs->barriers <= INT32_MAX &&
+           can_declare(needs) && needs->ptx_isa >= kernel_least_isa(needs);
 }

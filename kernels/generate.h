@@ -21,5 +21,6 @@ bool kernel_is_sample(const KernelNeeds *needs);
 /* The flag that nvcc needs for it, if any. */
 Phrase kernel_nvcc_option(const KernelNeeds *needs);
 
-/* False for needs that no kernel has, or whose source alone would be absurdly large. */
+/* False for needs that no kernel has, or whose source alone would be absurdly large. They must have
+ * a PTX ISA. */
 bool kernel_can_generate(const KernelNeeds *needs);

@@ -13,6 +13,7 @@
 #include <string.h>
 
 enum {
+    OLDEST_CUDA = 118,
     QUERY_TIMEOUT_MS = 20000,
     COMPILE_TIMEOUT_MS = 120000
 };
@@ -68,6 +69,11 @@ bool nvcc_suits(const Nvcc *nvcc, int64_t capability, int64_t driver_cuda, Error
     if (!strstr(nvcc->targets, phrase("sm_%ld\n", capability).text))
         return FAIL_UNAVAILABLE(error, "nvcc %s cannot compile for sm_%ld; use --compiler jit",
                                 nvcc->version, capability);
+    if (nvcc->cuda_version < OLDEST_CUDA)
+        return FAIL_UNAVAILABLE(error,
+                                "nvcc %s cannot assemble PTX 7.8, which the probes use; use 11.8 "
+                                "or later, or --compiler jit",
+                                nvcc->version);
     if (nvcc->cuda_version / 10 > driver_cuda / 10)
         return FAIL_UNAVAILABLE(error,
                                 "nvcc %s is too new for a CUDA %s driver; use --compiler jit",
@@ -88,7 +94,8 @@ static Compilation describe(const Nvcc *nvcc, Build *build, size_t number)
     const KernelNeeds *needs = &build->recipe.needs;
     Compilation job = {build,
                        kernel_generate(&build->recipe),
-                       .architecture = phrase("-arch=sm_%ld", build->recipe.capability),
+                       .architecture = phrase("-arch=sm_%ld%s", build->recipe.capability,
+                                              needs->arch_specific ? "a" : ""),
                        .option = kernel_nvcc_option(needs),
                        .input = phrase("%zu.%s", number, kernel_is_sample(needs) ? "cu" : "ptx"),
                        .output = phrase("%zu.cubin", number)};

@@ -1,5 +1,6 @@
 #include "kernels/report.h"
 
+#include "kernels/target.h"
 #include "launch/rounding.h"
 
 #include <string.h>
@@ -11,8 +12,10 @@ static void put_shape(uint32_t *fields, Shape shape)
     fields[2] = (uint32_t)shape.z;
 }
 
-Report report_expected(const Launch *launch, uint32_t token, int64_t target)
+Report report_expected(const Launch *asked, uint32_t token, int64_t target)
 {
+    Launch run = launch_as_run(asked);
+    const Launch *launch = &run;
     const KernelNeeds *needs = &launch->kernel;
     Report report = {.token = token,
                      .dynamic_shared_bytes = (uint32_t)launch->dynamic_shared_bytes};

@@ -10,7 +10,6 @@
 enum {
     COUNTED_BLOCKS = 16384,       /* grids up to this size count their threads */
     LARGEST_PARAM_BYTES = 131072, /* four times what any GPU takes */
-    CLUSTER_TARGET = 90,          /* PTX for an older target cannot see its cluster */
 };
 
 typedef struct {
@@ -26,7 +25,7 @@ typedef struct {
 } Report;
 
 /* The report of a correct run. `token` must have a low byte other than zero. */
-Report report_expected(const Launch *launch, uint32_t token, int64_t target);
+Report report_expected(const Launch *asked, uint32_t token, int64_t target);
 
 /* The size of the parameter block. */
 size_t report_parameter_bytes(const KernelNeeds *needs);

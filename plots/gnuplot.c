@@ -1,5 +1,7 @@
 #include "plots/gnuplot.h"
 
+#include <string.h>
+
 #include "base/escape.h"
 #include "base/memory.h"
 #include "base/process.h"
@@ -178,6 +180,14 @@ static Bytes script_for(const Picture *picture, Canvas canvas)
     return script;
 }
 
+/* gnuplot escapes < and & in a label, but not this, which XML forbids too. */
+static void mend_svg(Bytes *svg)
+{
+    AUTO_FREE char *drawn = svg->data;
+    svg->data = text_replace(drawn, "]]>", "]]&gt;");
+    svg->size = strlen(svg->data);
+}
+
 bool gnuplot_render(const Pictures *pictures, Canvas canvas, Bytes *files, Error *error)
 {
     for (size_t i = 0; i < pictures->count; i++)
@@ -198,6 +208,8 @@ bool gnuplot_render(const Pictures *pictures, Canvas canvas, Bytes *files, Error
         Bytes script = files[i];
         files[i] = commands[i].output;
         commands[i].output = script;
+        if (drawn && (canvas == CANVAS_SVG || canvas == CANVAS_INSET))
+            mend_svg(&files[i]);
         command_release(&commands[i]);
     }
     return drawn;

@@ -16,6 +16,12 @@ static void plan_shared(Plan *plan)
                                  "--optin max", past_optin.text,
                                  TEXT("threads=1:%ld:x2", plan->limit[LIMIT_BLOCK_THREADS])});
 
+    if (plan->limit[LIMIT_OVERSIZED_SHARED] > optin)
+        plan_omit(plan, "oversized",
+                  TEXT("the driver reports %ld bytes of oversized shared memory a block, "
+                       "which opting in does not reach and shmoo does not try",
+                       plan->limit[LIMIT_OVERSIZED_SHARED]));
+
     int64_t high = 2 * optin;
     plan_edge(plan, (EdgePlan){"static", "Static shared bytes", .axis = "static-shared", 0, high});
     plan_edge(plan,

@@ -10,15 +10,15 @@ void audit_add_kernel(Audit *audit, const char *path, const FoundKernel *kernel,
 {
     Model model = model_for_setup(setup);
     AuditRow row = {.capability = model.capability,
-                    audit->launch.kernel,
+                    launch_smallest().kernel,
                     UNKNOWN,
                     CAUSE_NONE,
                     UNKNOWN,
-                    UNKNOWN,
-                    .caveat = "no compiled code of it for this GPU; PTX is not audited"};
-    row.needs.static_shared_bytes = UNKNOWN;
+                    UNKNOWN};
     if (runs)
-        row = audit_kernel(&model, kernel, audit->launch);
+        row = audit_kernel(&model, kernel, audit->question);
+    else
+        row.caveat = text_copy("no compiled code of it for this GPU; PTX is not audited");
     row.file = escape_copy(path);
     row.name = symbols_demangle(kernel->name);
     row.symbol = text_copy(kernel->name);
@@ -30,6 +30,7 @@ static bool audit_own_targets(Audit *audit, const char *path, Error *error)
     FoundKernels kernels;
     bool audited = inspect_file(path, UNKNOWN, &kernels, error);
     Setup setup = setup_blank();
+    setup.device.reported.of[LIMIT_SM_COUNT] = audit->sms;
     for (size_t i = 0; audited && i < kernels.count; i++) {
         setup.device.capability = kernels.list[i].capability;
         audited = setup.device.capability != UNKNOWN ||
@@ -78,10 +79,7 @@ bool audit_add_file(Audit *audit, const char *path, Error *error)
 
 void audit_release(Audit *audit)
 {
-    FOR_EACH (row, audit->rows, audit->row_count) {
-        free(row->file);
-        free(row->name);
-        free(row->symbol);
-    }
+    FOR_EACH (row, audit->rows, audit->row_count)
+        audit_row_release(row);
     free(audit->rows);
 }

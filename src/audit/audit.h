@@ -3,12 +3,13 @@
 
 #include "audit/judge_kernel.h"
 
-/* Starts zeroed but for the first four. */
+/* Starts zeroed but for the first five. */
 typedef struct {
-    Launch launch;
+    Question question;
     const char *name_part; /* NULL for every kernel */
     const Setup *models;
     size_t model_count;
+    int64_t sms; /* for a kernel's own target; may be UNKNOWN */
     AuditRow *rows;
     size_t row_count;
 } Audit;

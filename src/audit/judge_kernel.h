@@ -2,7 +2,9 @@
 #pragma once
 
 #include "inspect/found.h"
+#include "inspect/inspect.h"
 #include "model/rules.h"
+#include "model/unchecked.h"
 #include "report/conclusion.h"
 
 /* One kernel on one GPU. Its figures are UNKNOWN if there is no code of it for that GPU. */
@@ -15,10 +17,13 @@ typedef struct {
     Cause limiter;
     int64_t regs_to_cliff; /* this many more registers lower it; UNKNOWN if none do */
     int64_t after_cliff;
-    Cell cell; /* predicted for the launch as it was given */
-    const char *caveat;
+    Cell cell;    /* predicted for the launch as it was given; skipped if it cannot be judged */
+    char *reason; /* why it fails, or NULL */
+    char *caveat; /* or NULL */
+    Unchecked unchecked;
 } AuditRow;
 
-/* Leaves the names empty. */
-AuditRow audit_kernel(const Model *model, const FoundKernel *kernel, Launch launch);
+/* Leaves the names empty. With no flags given, it asks whether the kernel can launch at all. */
+AuditRow audit_kernel(const Model *model, const FoundKernel *kernel, Question question);
+void audit_row_release(AuditRow *row);
 Conclusion audit_row_conclusion(const AuditRow *row);

@@ -6,6 +6,7 @@ typedef enum {
     ERROR_NONE,
     ERROR_INPUT,       /* the user's flags or files are at fault */
     ERROR_UNAVAILABLE, /* the machine could not do what was asked */
+    ERROR_UNREAD,      /* a reader such as head has left, with all that it wanted */
 } ErrorKind;
 
 /* Starts zeroed. The first failure is kept, because later ones are usually its echo. */

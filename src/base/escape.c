@@ -79,13 +79,12 @@ void escape_gnuplot(FILE *out, const char *text)
     AUTO_FREE char *safe = escape_copy(text);
     fputc('\'', out);
     for (text = safe; *text; text++) {
-        /* gnuplot's macro pass tracks quotes by its own rules, which a backslash upsets. */
+        /* gnuplot misreads a doubled quote at a string's start or after another, so each quote is
+         * joined on. Its macro pass tracks quotes by its own rules, which a backslash upsets. */
         if (*text == '\'')
-            fputs("''", out);
-        else if (*text == '\\')
-            fputc('/', out);
+            fputs("'.\"\\047\".'", out);
         else
-            fputc(*text, out);
+            fputc(*text == '\\' ? '/' : *text, out);
     }
     fputc('\'', out);
 }

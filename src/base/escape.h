@@ -16,7 +16,8 @@ char *escape_copy_lines(const char *text);
 /* For HTML and XML, in content and in quoted attributes. */
 void escape_markup(FILE *out, const char *text);
 
-/* Writes a whole single-quoted gnuplot string: the only kind that runs no backquotes or macros. */
+/* Writes a gnuplot string expression, single-quoted: the only kind that runs no backquotes or
+ * macros. */
 void escape_gnuplot(FILE *out, const char *text);
 
 /* Makes `text` safe as one component of a path. */

@@ -17,6 +17,7 @@ typedef struct {
     char *buffer;
     size_t held;
     size_t number;
+    bool at_end;
     bool after_return; /* the last line ended in CR, so an LF that follows is part of it */
 } Reader;
 
@@ -32,7 +33,7 @@ static bool visit_whole_lines(Reader *reader, LineVisitor *visit, void *context,
         reader->after_return = *end == '\r';
         *end = '\0';
         reader->number += !second_half;
-        if (!second_half && !visit(context, line, error))
+        if (!second_half && !visit(context, line, reader->at_end, error))
             return FAIL_WITHIN(error, "line %zu", reader->number);
     }
     reader->held = (size_t)(limit - line);
@@ -62,6 +63,7 @@ bool lines_read(int descriptor, Bytes start, int timeout_ms, LineVisitor *visit,
         if (got > 0 && got < TRICKLE_BYTES)
             usleep(PAUSE_US);
         if (got == 0) {
+            reader.at_end = true;
             buffer[reader.held++] = '\n';
             return visit_whole_lines(&reader, visit, context, error);
         }

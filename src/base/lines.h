@@ -8,8 +8,9 @@ enum {
     LINE_LIMIT_BYTES = 1 << 20
 };
 
-/* May change the line, which has lost its LF, CRLF or CR. */
-typedef bool LineVisitor(void *context, char *line, Error *error);
+/* May change the line, which has lost its LF, CRLF or CR. A last line without one `is_unfinished`.
+ */
+typedef bool LineVisitor(void *context, char *line, bool is_unfinished, Error *error);
 
 /* `start` is what was read from the descriptor already. `timeout_ms` bounds each wait; -1 does not.
  * An error is prefixed with its line's number. */

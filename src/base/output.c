@@ -94,6 +94,8 @@ bool output_replace(const char *path, Bytes bytes, Durability durability, Error 
         written = write_and_close(open(path, O_WRONLY | O_CLOEXEC), bytes, FILE_DISPOSABLE);
     else
         written = write_draft(path, bytes, durability, true);
+    if (!written && errno == EPIPE)
+        error_set(error, ERROR_UNREAD, "nothing reads %s any more", path);
     return written || FAIL_UNAVAILABLE(error, "cannot write %s: %s", path, strerror(errno));
 }
 

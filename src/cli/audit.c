@@ -6,7 +6,11 @@
 static Status run(const Options *options, Error *error)
 {
     Setup models[MODEL_LIMIT];
-    Audit audit = {options->launch, options->kernel, models, options->model_count};
+    Audit audit = {{options->launch, options->given},
+                   options->kernel,
+                   models,
+                   options->model_count,
+                   options->sms};
     bool audited =
         options->word_count > 0 || FAIL_INPUT(error, "audit needs a binary or a build log");
     for (size_t i = 0; audited && i < options->model_count; i++)

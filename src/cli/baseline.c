@@ -95,19 +95,24 @@ static bool repeat_baseline(const Options *options, Backend *backend, Results *r
     return repeated;
 }
 
-/* A GPU that no longer shows up has a baseline, but no run. */
-static void add_vanished(const Options *options, const Measurements *measurements,
-                         DeviceGroups *groups)
+/* A GPU that no longer shows up has a baseline, but no run. Returns how many have a baseline. */
+static int64_t add_vanished(const Options *options, const Measurements *measurements,
+                            DeviceGroups *groups)
 {
     Setup setup = setup_blank();
+    int64_t count = 0;
     for (setup.device.index = 0; setup.device.index < DEVICE_LIMIT; setup.device.index++) {
         AUTO_FREE char *path = measure_expand_path(options->baseline, &setup);
+        if (access(path, F_OK) != 0)
+            continue;
+        count++;
         bool was_run = false;
-        for (size_t i = 0; i < measurements->count; i++)
-            was_run = was_run || measurements->list[i].setup.device.index == setup.device.index;
-        if (!was_run && access(path, F_OK) == 0)
-            device_groups_add_unpaired(groups, setup_device_name(&setup).text, path, NULL);
+        FOR_EACH (run, measurements->list, measurements->count)
+            was_run = was_run || run->setup.device.index == setup.device.index;
+        if (!was_run)
+            device_groups_add_unpaired(groups, &setup, path, NULL);
     }
+    return count;
 }
 
 static Status report(const Options *options, Measurements *measurements, Comparison *comparison)
@@ -115,8 +120,9 @@ static Status report(const Options *options, Measurements *measurements, Compari
     Document *document = &comparison->document;
     comparison->groups.of_one_pair = !measurements->all_devices;
     show_unmeasured(measurements, document);
-    if (measurements->all_devices && strstr(options->baseline, "{device}"))
-        add_vanished(options, measurements, &comparison->groups);
+    comparison->groups.health.unmeasured = measurements_lost(measurements);
+    bool one_each = measurements->all_devices && strstr(options->baseline, "{device}");
+    int64_t older_gpus = one_each ? add_vanished(options, measurements, &comparison->groups) : 0;
     Status status = measurements->status == STATUS_USAGE ? STATUS_USAGE : STATUS_FINE;
     FOR_EACH (run, measurements->list, measurements->count) {
         Results baseline;
@@ -131,7 +137,9 @@ static Status report(const Options *options, Measurements *measurements, Compari
                               SECTION_LINES, *note);
         AUTO_FREE char *older_path = measure_expand_path(options->baseline, &run->setup);
         AUTO_FREE char *newer_path = measure_expand_path(options->output, &run->setup);
-        comparison_add_runs(comparison, &baseline, run, older_path, newer_path);
+        comparison_add_runs(
+            comparison, &baseline, run,
+            &(Pair){older_path, newer_path, older_gpus, (int64_t)measurements->visible});
     }
     device_groups_describe(&comparison->groups, document);
     return status_worse(status, show_conclusion(document, options, NULL));
@@ -148,8 +156,9 @@ Status baseline_run(const Options *given, const char *default_output)
         options.output = collides ? beside : default_output;
 
     Error error = {0};
-    Comparison comparison = {.groups.strict = options.strict,
-                             .document.title = phrase("shmoo run --baseline")};
+    Comparison comparison = {
+        .groups = {.strict = options.strict, .health = {&options.expectations}},
+        .document.title = phrase("shmoo run --baseline")};
     if (options.depth != DEPTH_NORMAL)
         error_set(&error, ERROR_INPUT,
                   "--baseline repeats the baseline's own sweeps, so it takes no --quick or --full");
@@ -158,8 +167,8 @@ Status baseline_run(const Options *given, const char *default_output)
         comparison_release(&comparison);
         return status_report(&error);
     }
-    Measurements measurements = measure_devices(
-        &(Assignment){&options, options.output, open_like_baseline, repeat_baseline});
+    Measurements measurements = measure_devices(&(Assignment){
+        &options, options.output, open_like_baseline, repeat_baseline, !given->output});
     bool refused = measurements.status == STATUS_USAGE && measurements.count == 0;
     Status status = refused ? STATUS_USAGE : report(&options, &measurements, &comparison);
     measurements_release(&measurements);

@@ -15,8 +15,9 @@ static bool spares_inputs(const Comparison *comparison, const Options *options, 
 
 static Status run(const Options *options, Error *error)
 {
-    Comparison comparison = {.groups.strict = options->strict,
-                             .document.title = phrase("shmoo diff")};
+    Comparison comparison = {
+        .groups = {.strict = options->strict, .health = {&options->expectations}},
+        .document.title = phrase("shmoo diff")};
     bool compared = waivers_load(options->allow, &comparison.groups.waivers, error) &&
                     comparison_add_files(&comparison, options->words, options->word_count, error) &&
                     spares_inputs(&comparison, options, error);
@@ -36,7 +37,7 @@ const Subcommand diff_command = {
             "named. The text ends with Result = PASS, FAIL or INCOMPLETE."
             "\vExample: shmoo diff before.json after.json --allow known-changes.txt",
 
-    .groups = GROUP_WAIVERS | GROUP_ASCII | GROUP_PICTURES,
+    .groups = GROUP_WAIVERS | GROUP_EXPECT | GROUP_ASCII | GROUP_PICTURES,
     .formats = FORMAT_BIT(TEXT) | FORMAT_BIT(JSON) | FORMAT_BIT(JUNIT) | FORMAT_BIT(HTML) |
                PICTURE_FORMATS,
     .run = run,

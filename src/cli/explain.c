@@ -8,7 +8,7 @@
 static Status status_of(const Explanation *explanation)
 {
     if (!explain_launches(explanation))
-        return STATUS_FINDING;
+        return status_of_conclusion(explain_conclusion(explanation));
     return explanation->tried && cell_is_missing(*explanation->tried) ? STATUS_UNMEASURED
                                                                       : STATUS_FINE;
 }
@@ -20,14 +20,13 @@ static Status run(const Options *options, Error *error)
     Backend *backend = one_device ? target_open(options, error) : NULL;
     if (!backend)
         return status_report(error);
-    Launch launch;
-    Phrase kernel;
-    if (!from_resolve(options, backend->setup.device.capability, &launch, &kernel, error)) {
+    Question question;
+    if (!from_resolve(options, backend->setup.device.capability, &question, error)) {
         backend_close(backend);
         return status_report(error);
     }
     interrupt_catch();
-    Explanation explanation = explain_launch(&backend->setup, &launch);
+    Explanation explanation = explain_question(&backend->setup, &question);
     bool explained = backend->setup.predicted || explain_try(&explanation, backend, error);
     FOR_EACH (note, backend->notes.list, backend->notes.count)
         status_say("%s", *note);
@@ -46,10 +45,11 @@ static Status run(const Options *options, Error *error)
 const Subcommand explain_command = {
     .name = "explain",
     .summary = "say why a launch fails, and what would make it work",
-    .help = "Name each limit that the launch breaks, with the arithmetic and with fixes; or show "
-            "the headroom of one that works. On a GPU, the launch and each fix are also tried on a "
-            "generated stand-in. Exits with 1 if the launch fails."
-            "\vExample: shmoo explain --block 23x23 --regs 103 --model 'RTX 4090'",
+    .help =
+        "Name each limit that the launch breaks, with the arithmetic and with fixes; or show "
+        "the headroom of one that works. On a GPU, the launch and each fix are also tried on a "
+        "generated stand-in. Exits with 1 if the launch fails, and with 3 if that cannot be judged."
+        "\vExample: shmoo explain --block 23x23 --regs 103 --model 'RTX 4090'",
     .groups = GROUP_LAUNCH | GROUP_FROM | GROUP_TOOLCHAIN | GROUP_DEVICE | GROUP_MODEL,
     .formats = FORMAT_BIT(TEXT) | FORMAT_BIT(JSON),
     .run = run,

@@ -51,6 +51,7 @@ void flag_read_choice(const GivenFlag *given)
 
 void flag_read_launch(const GivenFlag *given)
 {
+    given->options->given |= field_set_of(given->flag->field);
     flags_apply(given->flag->field, given->argument, &MEMBER(Launch), given->error);
 }
 
@@ -69,6 +70,7 @@ void flag_read_format(const GivenFlag *given)
         REFUSE("%s has no format '%s'; choose from %s", command->name, name,
                flag_format_list(command->formats).text);
     MEMBER(Format) = (Format)format;
+    given->options->has_format = true;
 }
 
 void flag_read_device(const GivenFlag *given)
@@ -102,4 +104,9 @@ void flag_read_from(const GivenFlag *given)
     given->options->needs_before_from = given->options->launch.kernel;
     given->options->launch.kernel = launch_smallest().kernel;
     flag_read_text(given);
+}
+
+void flag_read_expectation(const GivenFlag *given)
+{
+    expectations_add(&MEMBER(Expectations), given->argument, given->error);
 }

@@ -83,7 +83,9 @@ int main(int argc, char **argv)
     json_set_alloc_funcs(memory_take, free);
     Status status = dispatch(argc, argv);
     if (!finish_output()) {
-        status_say("cannot write the output: %s", strerror(errno));
+        /* A reader such as head has all that it wanted. */
+        if (errno != EPIPE)
+            status_say("cannot write the output: %s", strerror(errno));
         status = status_worse(status, STATUS_UNMEASURED);
     }
     return (int)status;

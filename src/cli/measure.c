@@ -39,25 +39,28 @@ static bool prepare_output(const Options *options, const char *pattern, const ch
            (file_make_folders(dirname(folder), error) && output_check_writable(path, error));
 }
 
-static bool holds_complete_run(const char *path)
+/* Where the results go instead, if the file holds better ones. The caller frees it. */
+static char *divert(const Results *results, const char *path, bool was_named)
 {
     Results old;
     Error ignored = {0};
-    if (file_is_special(path) || !results_load(path, &old, &ignored))
-        return false;
-    bool complete = old.complete;
+    bool may_be_worse = !results->complete || (results->setup.predicted && !was_named);
+    if (!may_be_worse || file_is_special(path) || !results_load(path, &old, &ignored))
+        return NULL;
+    bool keeps_measurement = results->setup.predicted && !was_named && !old.setup.predicted;
+    bool keeps_complete = !results->complete && old.complete;
     results_release(&old);
-    return complete;
+    if (!keeps_measurement && !keeps_complete)
+        return NULL;
+    status_say("%s keeps its earlier, %s run", path, keeps_measurement ? "measured" : "complete");
+    /* Without .json at its end, a fleet's folder does not hold the device twice. */
+    return text_format("%s.%s", path, keeps_measurement ? "predicted" : "incomplete");
 }
 
-static Status save(const Results *results, const char *path)
+static Status save(const Results *results, const char *path, bool was_named)
 {
-    /* Without .json at its end, a fleet's folder does not hold the device twice. */
-    AUTO_FREE char *beside = text_format("%s.incomplete", path);
-    if (!results->complete && holds_complete_run(path)) {
-        status_say("%s keeps its earlier, complete run", path);
-        path = beside;
-    }
+    AUTO_FREE char *beside = divert(results, path, was_named);
+    path = beside ? beside : path;
     Error error = {0};
     if (!results_save(results, path, &error))
         return status_report(&error);
@@ -83,7 +86,7 @@ static Status measure_one(const Assignment *assignment, const Options *options, 
     if (status == STATUS_USAGE)
         results_release(results);
     else if (path && results_were_run(results))
-        status = status_worse(status, save(results, path));
+        status = status_worse(status, save(results, path, !assignment->is_default_output));
     backend_close(backend);
     return status;
 }
@@ -115,6 +118,7 @@ static void measure_all(const Assignment *assignment, Measurements *measurements
         measurements->status = status_report(&error);
         return;
     }
+    measurements->visible = count;
     FOR_EACH (run, runs, count) {
         if (run->code > STATUS_UNMEASURED)
             error_set(&run->error, ERROR_UNAVAILABLE, "device %td: its process failed", run - runs);
@@ -131,9 +135,21 @@ bool measure_wants_all(const Options *options)
     return options->gpu.device && text_equal(options->gpu.device, "all");
 }
 
+bool measure_names_drawing(const Options *options)
+{
+    Format format = format_of_path(options->output);
+    return format_is_picture(format) ||
+           (!options->has_format && (format == FORMAT_HTML || format == FORMAT_CSV));
+}
+
 static bool check_output(const Assignment *assignment, Error *error)
 {
     const char *pattern = assignment->output;
+    if (pattern && measure_names_drawing(assignment->options))
+        return FAIL_INPUT(error,
+                          "-o saves the results, which are JSON; give it such a name, and then use "
+                          "'shmoo plot FILE.json -o %s'",
+                          pattern);
     if (pattern && measure_wants_all(assignment->options) && !strstr(pattern, "{device}"))
         return FAIL_INPUT(error, "with --device all, -o needs {device} in it, or each GPU would "
                                  "overwrite the others");
@@ -157,6 +173,11 @@ Measurements measure_devices(const Assignment *assignment)
     }
     interrupt_release();
     return measurements;
+}
+
+int64_t measurements_lost(const Measurements *measurements)
+{
+    return number_max((int64_t)measurements->visible - (int64_t)measurements->count, 0);
 }
 
 void measurements_release(Measurements *measurements)

@@ -10,11 +10,13 @@ typedef struct {
     /* Both run in the device's own process. `measure` plans, and runs the plan. */
     Backend *(*open)(const Options *options, Error *error);
     bool (*measure)(const Options *options, Backend *backend, Results *results, Error *error);
+    bool is_default_output; /* so a prediction must not replace a measurement there */
 } Assignment;
 
 typedef struct {
     Results *list; /* of the devices that gave any */
     size_t count;
+    size_t visible; /* how many there were to measure; 0 if that is not known */
     bool all_devices;
     Status status; /* for the failures that were reported along the way */
 } Measurements;
@@ -22,7 +24,12 @@ typedef struct {
 Measurements measure_devices(const Assignment *assignment);
 void measurements_release(Measurements *measurements);
 
+/* Those that are there, but gave no results. */
+int64_t measurements_lost(const Measurements *measurements);
+
 bool measure_wants_all(const Options *options);
+/* Whether -o ends like a picture, a page or a table, which a results file is not. */
+bool measure_names_drawing(const Options *options);
 
 /* Plans the probes that the arguments name, and runs them. */
 bool measure_probes(const Options *options, Backend *backend, Results *results, Error *error);

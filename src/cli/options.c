@@ -1,10 +1,13 @@
 #include "cli/options.h"
 
 #include "base/escape.h"
+#include "base/file.h"
 #include "base/memory.h"
 #include "cli/flag_readers.h"
 
 #include <argp.h>
+#include <string.h>
+#include <strings.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -26,6 +29,10 @@ static const CommandFlag shared_flags[] = {
      .group = GROUP_WAIVERS},
     {"strict", NULL, INTO(switch, strict), HELP_GENERAL, "Fail on gained ground too",
      .group = GROUP_WAIVERS},
+    {"expect", "KEY=VALUE", INTO(expectation, expectations), HELP_GENERAL,
+     "Demand devices (on each host), name, sms, memory (at least) or driver; may repeat",
+     .group = GROUP_EXPECT},
+
     {.section = HELP_LAUNCH,
      "The launch (what is not given is as small as it can be):",
      .group = GROUP_LAUNCH},
@@ -52,7 +59,9 @@ static const CommandFlag shared_flags[] = {
     {"sms", "N", INTO(count, sms), HELP_TARGET, "The model's number of SMs", .smallest = 1, 65536,
      .group = GROUP_MODEL},
     {"output", "PATH", INTO(output, output), HELP_OUTPUT,
-     "Write here; a folder for pictures of several planes", 'o', GROUP_PICTURES},
+     "Write here, by default in the format that its name ends with; a folder for pictures of "
+     "several planes",
+     'o', GROUP_PICTURES},
     {"symbols", "pF", INTO(symbols, ascii.symbols), HELP_OUTPUT,
      "Draw passes and failures with these two letters", .group = GROUP_ASCII},
     {"width", "N", INTO(count, ascii.width), HELP_OUTPUT,
@@ -134,8 +143,24 @@ static bool check_together(const Subcommand *command, const Options *options, Er
         return FAIL_INPUT(error, "--from takes one device, not all");
     if (options->model && options->gpu.device)
         return FAIL_INPUT(error, "--device measures and --model predicts; give one of them");
-    return options->model || options->sms == UNKNOWN ||
+    return options->model || options->sms == UNKNOWN || !(command->groups & GROUP_DEVICE) ||
            FAIL_INPUT(error, "--sms goes with --model");
+}
+
+Format format_of_path(const char *path)
+{
+    static const struct {
+        const char *extension;
+        Format format;
+    } others[] = {{"gp", FORMAT_GNUPLOT}, {"htm", FORMAT_HTML}, {"xml", FORMAT_JUNIT}};
+    const char *dot = path && !file_is_folder(path) ? strrchr(path, '.') : NULL;
+    for (Format format = 0; dot && format < FORMAT_COUNT; format++)
+        if (strcasecmp(dot + 1, format_names[format]) == 0)
+            return format;
+    FOR_EACH (other, others, dot ? COUNT_OF(others) : 0)
+        if (strcasecmp(dot + 1, other->extension) == 0)
+            return other->format;
+    return FORMAT_TEXT;
 }
 
 /* argp echoes a bad flag as it was typed. */
@@ -178,6 +203,10 @@ void options_parse(const Subcommand *command, int argc, char **argv, Options *op
     options->words = (const char *const *)argv + first_word;
     options->word_count = (size_t)(argc - first_word);
 
+    Format named = format_of_path(options->output);
+    if ((command->groups & GROUP_PICTURES) && !options->has_format &&
+        (command->formats >> named & 1))
+        options->format = named;
     Error error = {0};
     if (!check_together(command, options, &error))
         exit((int)status_report(&error));

@@ -6,6 +6,7 @@
 #include "plots/ascii.h"
 #include "probes/probe.h"
 #include "sweep/engine.h"
+#include "verify/expect.h"
 
 typedef enum {
     FORMAT_TEXT,
@@ -30,6 +31,9 @@ static inline bool format_is_picture(Format format)
     return PICTURE_FORMATS >> format & 1;
 }
 
+/* By its extension. FORMAT_TEXT for any other, for a folder and for NULL. */
+Format format_of_path(const char *path);
+
 typedef enum {
     GROUP_LAUNCH = 1,
     GROUP_TOOLCHAIN = 2,
@@ -40,6 +44,7 @@ typedef enum {
     GROUP_WAIVERS = 64,
     GROUP_FROM = 128,
     GROUP_PICTURES = 256,
+    GROUP_EXPECT = 512,
 } FlagGroup;
 
 enum {
@@ -53,8 +58,10 @@ typedef struct {
     const char *const *words; /* the arguments that are not flags */
     size_t word_count;
     Format format;
+    bool has_format; /* from --format */
     const char *output;
     Launch launch;
+    FieldSet given; /* by flags */
     const char *ranges[SWEEP_AXES];
     GpuOptions gpu; /* its device is NULL unless one was given */
     EngineOptions engine;
@@ -69,6 +76,7 @@ typedef struct {
     const char *baseline;
     const char *allow;
     bool strict;
+    Expectations expectations;
     const char *log;
     int64_t error_exit_code; /* 0 for none */
 } Options;

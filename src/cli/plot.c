@@ -1,9 +1,7 @@
 #include "base/output.h"
 #include "cli/commands.h"
 #include "cli/show.h"
-#include "plots/outcomes.h"
 #include "results/store.h"
-#include "verify/datasheet.h"
 
 static bool names_plane(const Results *results, const char *word)
 {
@@ -26,42 +24,6 @@ static bool select_parts(Results *results, const Options *options, Error *error)
     return true;
 }
 
-static bool write_text(const Results *results, const Options *options, Error *error)
-{
-    if (!options->output) {
-        show_results(stdout, results, options);
-        return true;
-    }
-    Bytes document;
-    FILE *out = text_stream(&document);
-    show_results(out, results, options);
-    fclose(out);
-    bool written = show_bytes(document, options->output, error);
-    free(document.data);
-    return written;
-}
-
-/* The page shows the verification's result, but drawing it is no finding. */
-static bool write_datasheet(const Results *results, const Options *options, Error *error)
-{
-    Document document = datasheet_make(results);
-    bool written = show_document(&document, options, options->output, error);
-    document_release(&document);
-    return written;
-}
-
-static bool draw(const Results *results, const Options *options, Error *error)
-{
-    if (options->format == FORMAT_HTML)
-        return write_datasheet(results, options, error);
-    if (!format_is_picture(options->format))
-        return write_text(results, options, error);
-    Pictures pictures = outcome_pictures(results);
-    bool drawn = show_pictures(&pictures, options, error);
-    free(pictures.list);
-    return drawn;
-}
-
 static Status run(const Options *options, Error *error)
 {
     Results results;
@@ -70,7 +32,7 @@ static Status run(const Options *options, Error *error)
     if (!has_file || !output_check_spares(options->output, options->words, 1, error) ||
         !results_load(options->words[0], &results, error))
         return status_report(error);
-    bool drawn = select_parts(&results, options, error) && draw(&results, options, error);
+    bool drawn = select_parts(&results, options, error) && draw_results(&results, options, error);
     results_release(&results);
     return drawn ? STATUS_FINE : status_report(error);
 }

@@ -9,15 +9,14 @@ static Status run(const Options *options, Error *error)
 {
 
     Setup setup;
-    Launch launch;
-    Phrase kernel;
+    Question question;
     Bytes document = {0};
     bool written =
         output_check_spares(options->output, (const char *[]){options->model, options->from}, 2,
                             error) &&
         target_describe_model(options, options->model ? options->model : "8.0", &setup, error) &&
-        from_resolve(options, setup.device.capability, &launch, &kernel, error) &&
-        repro_source(&launch, &setup, &document, error);
+        from_resolve(options, setup.device.capability, &question, error) &&
+        repro_source(&question.launch, &setup, &document, error);
     if (written && options->format == FORMAT_JSON) {
         AUTO_FREE char *source = document.data;
         FILE *out = text_stream(&document);

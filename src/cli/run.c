@@ -8,13 +8,15 @@ static Status run(const Options *options, Error *error)
         measure_wants_all(options) ? "shmoo-results-{device}.json" : "shmoo-results.json";
     if (options->baseline)
         return baseline_run(options, output);
-    if (options->allow || options->strict || options->format == FORMAT_JUNIT)
-        error_set(error, ERROR_INPUT, "--allow, --strict and --format junit go with --baseline");
+    if (options->allow || options->strict || options->expectations.count ||
+        options->format == FORMAT_JUNIT)
+        error_set(error, ERROR_INPUT,
+                  "--allow, --strict, --expect and --format junit go with --baseline");
     if (error->kind != ERROR_NONE ||
         !probes_check_names(options->words, options->word_count, error))
         return status_report(error);
     Assignment assignment = {options, options->output ? options->output : output, target_open,
-                             measure_probes};
+                             measure_probes, !options->output};
     Measurements measurements = measure_devices(&assignment);
     return show_measurements(&measurements, options);
 }
@@ -35,8 +37,8 @@ const Subcommand run_command = {
              "in",
              'o'},
             {0}},
-    .groups =
-        GROUP_DEPTH | GROUP_WAIVERS | GROUP_TOOLCHAIN | GROUP_DEVICE | GROUP_MODEL | GROUP_ASCII,
+    .groups = GROUP_DEPTH | GROUP_WAIVERS | GROUP_EXPECT | GROUP_TOOLCHAIN | GROUP_DEVICE |
+              GROUP_MODEL | GROUP_ASCII,
     .formats = FORMAT_BIT(TEXT) | FORMAT_BIT(JSON) | FORMAT_BIT(JUNIT),
     .run = run,
 };

@@ -7,6 +7,9 @@
 /* As ASCII, CSV or JSON. */
 void show_results(FILE *out, const Results *results, const Options *options);
 
+/* In any format, to the output or else to stdout. */
+bool draw_results(const Results *results, const Options *options, Error *error);
+
 /* Prints each device's results, releases them, and gives the exit code for all of it. */
 Status show_measurements(Measurements *measurements, const Options *options);
 

@@ -13,7 +13,8 @@ Status status_worse(Status a, Status b)
 
 Status status_report(const Error *error)
 {
-    status_say("%s", error->message);
+    if (error->kind != ERROR_UNREAD)
+        status_say("%s", error->message);
     return error->kind == ERROR_INPUT ? STATUS_USAGE : STATUS_UNMEASURED;
 }
 

@@ -1,6 +1,9 @@
+#include "base/output.h"
 #include "cli/commands.h"
 #include "cli/show.h"
 #include "cli/target.h"
+#include "model/predict.h"
+#include "model/unchecked.h"
 
 static Phrase title_of(const Sweep *sweep, const char *kernel)
 {
@@ -33,13 +36,37 @@ static bool define(const Options *options, const char *kernel, Sweep *sweep, Err
     return true;
 }
 
+/* A plane of a real kernel says what it had to take on trust. */
+static bool note_doubts(Question *question, const Sweep *sweep, Backend *backend, Error *error)
+{
+    Model model = model_for_setup(&backend->setup);
+    Launch easiest = model_easiest_launch(&model, &question->launch.kernel);
+    if (*question->failure.text && cell_works(model_predict(&model, &easiest)))
+        return FAIL_INPUT(error, "the build failed, so nothing of it launches: %s",
+                          question->failure.text);
+    FOR_EACH (range, sweep->ranges, sweep->range_count)
+        question->given |= field_set_of(range->axis);
+    Unchecked unchecked = unchecked_find(&model, &question->launch, question->given);
+    if (unchecked.count)
+        backend_note(
+            backend,
+            phrase("Not checked, as not given: %s.", unchecked_text(&unchecked).text).text);
+    if (*question->caveat)
+        backend_note(backend,
+                     phrase("The kernel's figures are in doubt: %s.", question->caveat).text);
+    return true;
+}
+
 static bool measure(const Options *options, Backend *backend, Results *results, Error *error)
 {
+    Question question;
+    if (!from_resolve(options, backend->setup.device.capability, &question, error))
+        return false;
     Options resolved = *options;
-    Phrase kernel;
-    return from_resolve(options, backend->setup.device.capability, &resolved.launch, &kernel,
-                        error) &&
-           define(&resolved, kernel.text, results_add(results, (Part){PART_SWEEP}), error) &&
+    resolved.launch = question.launch;
+    Sweep *sweep = results_add(results, (Part){PART_SWEEP});
+    return define(&resolved, question.kernel.text, sweep, error) &&
+           (!options->from || note_doubts(&question, sweep, backend, error)) &&
            engine_run(results, backend, &options->engine, error);
 }
 
@@ -50,8 +77,25 @@ static Status run(const Options *options, Error *error)
     part_release(&sweep);
     if (!valid)
         return status_report(error);
-    Measurements measurements =
-        measure_devices(&(Assignment){options, options->output, target_open, measure});
+    /* A name such as x.png asks for the picture, and not for a results file. */
+    Options drawing = *options;
+    drawing.format = format_of_path(options->output);
+    bool draws = measure_names_drawing(options);
+    if (draws &&
+        (measure_wants_all(options) || (options->ranges[2] && format_is_picture(drawing.format))))
+        error_set(
+            error, ERROR_INPUT,
+            "%s can hold one plane of one device; save with -o FILE.json, and use 'shmoo plot'",
+            options->output);
+    if (draws && (error->kind != ERROR_NONE ||
+                  !output_check_spares(options->output, &options->from, 1, error) ||
+                  !output_check_writable(options->output, error)))
+        return status_report(error);
+
+    Measurements measurements = measure_devices(
+        &(Assignment){options, draws ? NULL : options->output, target_open, measure});
+    if (draws && measurements.count > 0 && !draw_results(measurements.list, &drawing, error))
+        measurements.status = status_worse(measurements.status, status_report(error));
     return show_measurements(&measurements, options);
 }
 
@@ -71,7 +115,9 @@ const Subcommand sweep_command = {
             {NULL, "AXIS=RANGE", INTO(text, ranges[2]), HELP_GENERAL,
              "One plane for each of its values", 'z'},
             {"output", "FILE", INTO(output, output), HELP_OUTPUT,
-             "Save the results here; {host} and {device} are filled in", 'o'},
+             "Save the results here, with {host} and {device} filled in; or draw them, in a .png, "
+             ".svg, .pdf, .html or .csv",
+             'o'},
             {0}},
     .groups =
         GROUP_LAUNCH | GROUP_FROM | GROUP_TOOLCHAIN | GROUP_DEVICE | GROUP_MODEL | GROUP_ASCII,

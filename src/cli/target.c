@@ -9,12 +9,15 @@
 #include <string.h>
 #include <unistd.h>
 
-/* "8.6", "sm_86", "sm86", "sm_90a" or "compute_86". */
+/* "8.6", "86", "sm_86", "sm86", "sm_90a" or "compute_86". */
 static bool parse_capability(const char *text, int64_t *capability)
 {
     Error ignored = {0};
     if (value_parse(text, UNIT_VERSION, capability, &ignored))
         return true;
+    /* Most bare numbers are a GPU's, such as 4090. */
+    if (value_parse(text, UNIT_COUNT, capability, &ignored))
+        return *capability < 100 || documented_find(*capability);
     size_t letters = strcspn(text, "_0123456789");
     if (letters < 2 ||
         (strncasecmp(text, "sm", letters) != 0 && strncasecmp(text, "compute", letters) != 0))

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/options.h"
+#include "inspect/inspect.h"
 
 /* The model if --model was given, else the GPU; never the one in place of the other. NULL on
  * failure. */
@@ -11,6 +12,5 @@ Backend *target_open(const Options *options, Error *error);
 bool target_describe_model(const Options *options, const char *model, Setup *setup, Error *error);
 
 /* The launch that the flags give, with the kernel of --from, if any, as built for `capability`. It
- * says on stderr which kernel it took, and gives its name. */
-bool from_resolve(const Options *options, int64_t capability, Launch *launch, Phrase *name,
-                  Error *error);
+ * says on stderr which kernel it took. */
+bool from_resolve(const Options *options, int64_t capability, Question *question, Error *error);

@@ -13,7 +13,8 @@ static bool load_file(const Options *options, Measurements *measurements, Error 
     if (options->model || options->output || gpu->device || gpu->api != API_DEFAULT ||
         gpu->route != ROUTE_DEFAULT || options->depth != DEPTH_NORMAL)
         return FAIL_INPUT(
-            error, "verify either reads a file or measures; with a file, give only --format");
+            error,
+            "verify either reads a file or measures; with a file, give only --format and --expect");
     Results results;
     if (!results_load(options->words[0], &results, error))
         return false;
@@ -25,6 +26,11 @@ static Status report(const Measurements *measurements, const Options *options)
 {
     Document document = {.title = phrase("shmoo verify")};
     show_unmeasured(measurements, &document);
+    HealthCheck health = {&options->expectations, .unmeasured = measurements_lost(measurements)};
+    FOR_EACH (results, measurements->list, measurements->count)
+        health_check_device(&health, &results->setup);
+    json_t *expectations = health_check_conclude(&health, &document);
+    health_check_release(&health);
     json_t *devices = json_array();
     for (size_t i = 0; i < measurements->count; i++)
         json_array_append_new(devices,
@@ -35,6 +41,7 @@ static Status report(const Measurements *measurements, const Options *options)
     } else {
         document.json = json_pack("{so}", "devices", devices);
     }
+    json_object_set_new(document.json, "expectations", expectations);
     json_object_set_new(document.json, "result", json_string(conclusion_name(document.conclusion)));
     return show_conclusion(&document, options, NULL);
 }
@@ -64,7 +71,7 @@ const Subcommand verify_command = {
     .own_flags = (const CommandFlag[]){{"output", "FILE", INTO(output, output), HELP_OUTPUT,
                                         "Also save the measured results here", 'o'},
                                        {0}},
-    .groups = GROUP_DEPTH | GROUP_TOOLCHAIN | GROUP_DEVICE | GROUP_MODEL,
+    .groups = GROUP_DEPTH | GROUP_EXPECT | GROUP_TOOLCHAIN | GROUP_DEVICE | GROUP_MODEL,
     .formats = FORMAT_BIT(TEXT) | FORMAT_BIT(JSON) | FORMAT_BIT(JUNIT),
     .run = run,
 };

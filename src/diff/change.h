@@ -10,6 +10,7 @@
 /* clang-format off */
 #define CHANGES(X) \
     X(FAULT, "fault", "Wrong results, crashes or hangs", REGRESSION) \
+    X(DEGRADED, "degraded", "Fewer GPUs or SMs, or less memory", REGRESSION) \
     X(EDGE_DOWN, "edge", "Edges that moved down", REGRESSION) \
     X(HOLE, "hole", "New holes", REGRESSION) \
     X(LOST, "lost", "Launches that no longer work", REGRESSION) \
@@ -17,6 +18,7 @@
     X(MISSING, "missing", "No longer measured", MISSING) \
     X(INCOMPARABLE, "incomparable", "Not comparable, because they try different launches", \
       MISSING) \
+    X(ENLARGED, "enlarged", "More SMs or memory", GAIN) \
     X(EDGE_UP, "edge", "Edges that moved up", GAIN) \
     X(GAINED, "gained", "Launches that now work", GAIN) \
     X(FLAKE, "flake", "Flakes: changed once, but not in a fresh worker", NOTE) \

@@ -22,6 +22,30 @@ static void compare_switch(SetupChanges *changes, const char *what, bool older, 
     compare_text(changes, what, older ? "on" : "off", newer ? "on" : "off");
 }
 
+/* MPS can give a client any share of a GPU. */
+static int compare_amounts(const Setup *older, const Setup *newer, int64_t before, int64_t after,
+                           int64_t percent)
+{
+    if (!text_equal(older->device.name, newer->device.name) || older->predicted ||
+        newer->predicted || older->device.mps || newer->device.mps || before == UNKNOWN ||
+        after == UNKNOWN)
+        return 0;
+    int64_t allowance = number_max(number_max(before, after), 0) / 100 * percent;
+    return (after - allowance > before) - (after < before - allowance);
+}
+
+int setup_compare_sms(const Setup *older, const Setup *newer)
+{
+    return compare_amounts(older, newer, device_attribute(&older->device, LIMIT_SM_COUNT),
+                           device_attribute(&newer->device, LIMIT_SM_COUNT), 0);
+}
+
+int setup_compare_memory(const Setup *older, const Setup *newer)
+{
+    return compare_amounts(older, newer, older->device.total_memory_bytes,
+                           newer->device.total_memory_bytes, 1);
+}
+
 SetupChanges setup_diff(const Setup *older, const Setup *newer)
 {
     SetupChanges changes = {0};
@@ -44,10 +68,14 @@ SetupChanges setup_diff(const Setup *older, const Setup *newer)
     compare_switch(&changes, "MIG", before->mig, after->mig);
     compare_switch(&changes, "MPS", before->mps, after->mps);
     compare_switch(&changes, "watchdog", before->watchdog, after->watchdog);
-    for (int limit = 0; limit < LIMIT_COUNT; limit++)
-        if (before->reported.of[limit] != after->reported.of[limit])
-            compare_number(&changes, limit_names[limit], before->reported.of[limit],
-                           after->reported.of[limit], UNIT_COUNT);
+    if (setup_compare_memory(older, newer))
+        compare_number(&changes, "memory (MiB)", before->total_memory_bytes / MIB,
+                       after->total_memory_bytes / MIB, UNIT_COUNT);
+    /* An older shmoo asked for fewer attributes. */
+    for (Limit limit = 0; limit < LIMIT_COUNT; limit++)
+        if (device_attribute(before, limit) != UNKNOWN && device_attribute(after, limit) != UNKNOWN)
+            compare_number(&changes, limit_names[limit], device_attribute(before, limit),
+                           device_attribute(after, limit), UNIT_COUNT);
     compare_text(&changes, "shmoo", older->shmoo, newer->shmoo);
     return changes;
 }
@@ -56,6 +84,9 @@ Phrase setup_diff_suspect(const Diff *diff)
 {
     if (diff_conclusion(diff, true) != CONCLUSION_FAIL)
         return (Phrase){""};
+    FOR_EACH (change, diff->changes, diff->change_count)
+        if (change->kind == CHANGE_DEGRADED && !change->waived)
+            return phrase("Hardware is missing: check nvidia-smi -q and dmesg, and the ECC mode.");
     if (diff->only_runtime_errors && diff->older.runtime_cuda != diff->newer.runtime_cuda)
         return phrase(
             "The changed errors point at the runtime (%s to %s): the same launches get the "

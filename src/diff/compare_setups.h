@@ -16,5 +16,10 @@ typedef struct {
 /* The caller frees the list. */
 SetupChanges setup_diff(const Setup *older, const Setup *newer);
 
+/* Negative if the newer GPU has fewer SMs or less memory, positive if more. It is 0 for GPUs of
+ * different names, and within the 1% by which drivers differ in what they keep back. */
+int setup_compare_sms(const Setup *older, const Setup *newer);
+int setup_compare_memory(const Setup *older, const Setup *newer);
+
 /* What the evidence points at, in a sentence; empty if behaviour did not change. */
 Phrase setup_diff_suspect(const Diff *diff);

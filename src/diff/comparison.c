@@ -4,10 +4,11 @@
 #include "diff/composite.h"
 #include "results/store.h"
 
-void comparison_add_runs(Comparison *comparison, Results *older, Results *newer,
-                         const char *older_path, const char *newer_path)
+void comparison_add_runs(Comparison *comparison, Results *older, Results *newer, const Pair *files)
 {
-    device_groups_add(&comparison->groups, diff_results(older, newer), older_path, newer_path, "");
+    Diff diff = diff_results(older, newer);
+    diff_note_gpu_count(&diff, files->older_gpus, files->newer_gpus);
+    device_groups_add(&comparison->groups, diff, files->older, files->newer, "");
     if (comparison->document.pictures.count == 0) {
         Overlay undrawn = comparison->overlay;
         comparison->overlay = (Overlay){*older, *newer, model_pair_of(older, newer)};
@@ -19,16 +20,19 @@ void comparison_add_runs(Comparison *comparison, Results *older, Results *newer,
     results_release(newer);
 }
 
-static bool compare_pair(Comparison *comparison, const char *older_path, const char *newer_path,
-                         Error *error)
+static bool compare_pair(Comparison *comparison, const Pair *files, Error *error)
 {
-    Results older;
-    Results newer;
-    bool loaded =
-        results_load(older_path, &older, error) && results_load(newer_path, &newer, error);
-    if (loaded)
-        comparison_add_runs(comparison, &older, &newer, older_path, newer_path);
+    Results older = {0};
+    Results newer = {0};
+    bool loaded = (!files->older || results_load(files->older, &older, error)) &&
+                  (!files->newer || results_load(files->newer, &newer, error));
+    if (loaded && files->older && files->newer)
+        comparison_add_runs(comparison, &older, &newer, files);
+    else if (loaded)
+        device_groups_add_unpaired(&comparison->groups, files->newer ? &newer.setup : &older.setup,
+                                   files->older, files->newer);
     results_release(&older);
+    results_release(&newer);
     return loaded;
 }
 
@@ -40,33 +44,23 @@ static bool compare_folders(Comparison *comparison, const char *const *folders, 
     bool compared = paths_add(&paths[0], folders[0], error) &&
                     paths_add(&paths[1], folders[1], error) &&
                     pairs_make(&paths[0], &paths[1], &pairs, &count, error);
-    for (size_t i = 0; compared && i < count; i++) {
-        const Pair *pair = &pairs[i];
-        if (pair->older && pair->newer)
-            compared = compare_pair(comparison, pair->older, pair->newer, error);
-        else
-            device_groups_add_unpaired(&comparison->groups, pair->device.text, pair->older,
-                                       pair->newer);
-    }
+    for (size_t i = 0; compared && i < count; i++)
+        compared = compare_pair(comparison, &pairs[i], error);
 
     return compared;
 }
 
 static void add_fleet_member(void *groups, const GpuKind *kind, const char *path, Diff diff)
 {
+    /* Compared with itself, it can still show a fault or be incomplete. */
+    if (kind->device_count == 1 && diff_conclusion(&diff, true) == CONCLUSION_PASS) {
+        device_groups_add_lone(groups, &diff.newer, path);
+        diff_release(&diff);
+        return;
+    }
     AUTO_FREE char *against = text_format("%zu x %s, against %s", kind->device_count,
                                           kind->name.text, kind->reference_path);
     device_groups_add(groups, diff, kind->reference_path, path, against);
-}
-
-/* A GPU that has lost SMs is a kind of its own, and so agrees only with itself. */
-static void note_lone_devices(const Fleet *fleet, Document *document)
-{
-    Table table = {.alignment = "ll"};
-    FOR_EACH (kind, fleet->kinds, fleet->kind_count)
-        if (kind->device_count == 1)
-            TABLE_ROW(&table, kind->name.text, kind->reference_path);
-    document_add_section(document, "Not compared: the only one of its kind", SECTION_FACTS, table);
 }
 
 static bool compare_fleet(Comparison *comparison, const char *const *paths, size_t count,
@@ -80,7 +74,7 @@ static bool compare_fleet(Comparison *comparison, const char *const *paths, size
     if (!fleet_compare(comparison->paths, &comparison->fleet, add_fleet_member, &comparison->groups,
                        error))
         return false;
-    note_lone_devices(&comparison->fleet, &comparison->document);
+
     composite_add_pictures(&comparison->document.pictures, &comparison->fleet);
     return true;
 }
@@ -96,7 +90,7 @@ bool comparison_add_files(Comparison *comparison, const char *const *paths, size
     if (file_is_folder(paths[0]) && file_is_folder(paths[1]))
         return compare_folders(comparison, paths, error);
     comparison->groups.of_one_pair = true;
-    return compare_pair(comparison, paths[0], paths[1], error);
+    return compare_pair(comparison, &(Pair){paths[0], paths[1]}, error);
 }
 
 void comparison_release(Comparison *comparison)

@@ -4,6 +4,7 @@
 #include "diff/device_groups.h"
 #include "diff/fleet.h"
 #include "diff/overlay.h"
+#include "diff/pairing.h"
 
 /* Starts zeroed, but for the settings of its groups and the document's title. */
 typedef struct {
@@ -16,8 +17,7 @@ typedef struct {
 } Comparison;
 
 /* Takes both runs over, and leaves them empty. The first pair that differs is drawn. */
-void comparison_add_runs(Comparison *comparison, Results *older, Results *newer,
-                         const char *older_path, const char *newer_path);
+void comparison_add_runs(Comparison *comparison, Results *older, Results *newer, const Pair *files);
 
 /* Two files, two folders, or else a fleet. */
 bool comparison_add_files(Comparison *comparison, const char *const *paths, size_t count,

@@ -26,7 +26,7 @@ static bool same_setup(const Setup *a, const Setup *b)
 
 static bool same_diff(const Diff *a, const Diff *b)
 {
-    bool same = a->change_count == b->change_count;
+    bool same = a->change_count == b->change_count && a->compared_nothing == b->compared_nothing;
     for (size_t i = 0; same && i < a->change_count; i++)
         same = same_change(&a->changes[i], &b->changes[i]);
     return same && same_setup(&a->older, &b->older) && same_setup(&a->newer, &b->newer);
@@ -41,10 +41,17 @@ static void add_device(DeviceGroup *group, const char *name, const char *older_p
                          newer_path ? escape_copy(newer_path) : NULL};
 }
 
+static void note_setup(DeviceGroups *groups, const Setup *setup)
+{
+    health_check_device(&groups->health, setup);
+    drivers_add(&groups->drivers, setup);
+}
+
 void device_groups_add(DeviceGroups *groups, Diff diff, const char *older_path,
                        const char *newer_path, const char *against)
 {
     waivers_apply(&groups->waivers, &diff);
+    note_setup(groups, &diff.newer);
     size_t at = 0;
     while (at < groups->count && !(text_equal(groups->list[at].against, against) &&
                                    same_diff(&groups->list[at].diff, &diff)))
@@ -56,10 +63,18 @@ void device_groups_add(DeviceGroups *groups, Diff diff, const char *older_path,
     add_device(&groups->list[at], setup_device_name(&diff.newer).text, older_path, newer_path);
 }
 
-void device_groups_add_unpaired(DeviceGroups *groups, const char *name, const char *older_path,
+void device_groups_add_unpaired(DeviceGroups *groups, const Setup *setup, const char *older_path,
                                 const char *newer_path)
 {
-    add_device(&groups->unpaired, name, older_path, newer_path);
+    if (newer_path)
+        note_setup(groups, setup);
+    add_device(&groups->unpaired, setup_device_name(setup).text, older_path, newer_path);
+}
+
+void device_groups_add_lone(DeviceGroups *groups, const Setup *setup, const char *path)
+{
+    note_setup(groups, setup);
+    add_device(&groups->lone, setup->device.name, NULL, path);
 }
 
 static void add_pair_heading(Document *document, const DeviceGroup *group)
@@ -138,6 +153,29 @@ static json_t *add_unpaired(const DeviceGroup *unpaired, Document *document)
     return list;
 }
 
+static json_t *add_lone(const DeviceGroups *groups, Document *document)
+{
+    static const char heading[] = "Not compared: the only one of its kind";
+    Table table = {.alignment = "ll"};
+    json_t *list = json_array();
+    FOR_EACH (device, groups->lone.devices, groups->lone.device_count) {
+        TABLE_ROW(&table, device->name.text, device->newer_path);
+        document_add_case(document, "not compared", device->newer_path, CONCLUSION_PASS, heading)
+            ->skipped = true;
+        json_array_append_new(list, json_pack("{so so}", "name", json_text(device->name.text),
+                                              "file", json_text(device->newer_path)));
+    }
+    document_add_section(document, heading, SECTION_FACTS, table);
+    if (groups->count == 0 && groups->lone.device_count > 0) {
+        static const char nothing[] = "No two devices are of one kind, so nothing was compared.";
+        document_add_line(document, "Incomplete", SECTION_LINES, nothing);
+        document_add_case(document, "not compared", "something was compared", CONCLUSION_INCOMPLETE,
+                          nothing);
+        document->conclusion = conclusion_worse(document->conclusion, CONCLUSION_INCOMPLETE);
+    }
+    return list;
+}
+
 static json_t *add_unused_waivers(const Waivers *waivers, Document *document)
 {
     Table table = {.alignment = "l"};
@@ -152,19 +190,23 @@ static json_t *add_unused_waivers(const Waivers *waivers, Document *document)
     return lines;
 }
 
-void device_groups_describe(const DeviceGroups *groups, Document *document)
+void device_groups_describe(DeviceGroups *groups, Document *document)
 {
+    json_t *drivers = drivers_describe(&groups->drivers, document);
+    json_t *expectations = health_check_conclude(&groups->health, document);
     json_t *list = json_array();
     for (int conclusion = CONCLUSION_FAIL; conclusion >= CONCLUSION_PASS; conclusion--)
         FOR_EACH (group, groups->list, groups->count)
             if (diff_conclusion(&group->diff, groups->strict) == (Conclusion)conclusion)
                 json_array_append_new(list, add_group(groups, group, document));
     json_t *unpaired = add_unpaired(&groups->unpaired, document);
+    json_t *lone = add_lone(groups, document);
     json_t *unused = add_unused_waivers(&groups->waivers, document);
     document->all_pictures_command = "shmoo diff --format html";
     document->json =
-        json_pack("{ss so so so}", "result", conclusion_name(document->conclusion), "comparisons",
-                  list, "unpaired", unpaired, "unused_waiver_lines", unused);
+        json_pack("{ss so so so so so so}", "result", conclusion_name(document->conclusion),
+                  "drivers", drivers, "expectations", expectations, "comparisons", list, "unpaired",
+                  unpaired, "not_compared", lone, "unused_waiver_lines", unused);
 }
 
 static void release_group(DeviceGroup *group)
@@ -183,6 +225,9 @@ void device_groups_release(DeviceGroups *groups)
     FOR_EACH (group, groups->list, groups->count)
         release_group(group);
     release_group(&groups->unpaired);
+    release_group(&groups->lone);
+    health_check_release(&groups->health);
+    drivers_release(&groups->drivers);
     free(groups->list);
     waivers_release(&groups->waivers);
 }

@@ -1,6 +1,7 @@
 #include "diff/diff.h"
 
 #include "diff/compare_parts.h"
+#include "diff/compare_setups.h"
 
 /* A part that `other` lacks. If it lacks the whole probe, that is said once. */
 static void add_unpaired(Diff *diff, ChangeKind kind, const Label *label, const Results *other)
@@ -51,6 +52,49 @@ static void check_whole_runs(Diff *diff, const Results *older, const Results *ne
         part_diff_entry(&at, CHANGE_MISSING, completeness(older), completeness(newer));
 }
 
+static void add_amount(Diff *diff, Label label, int direction, int64_t older, int64_t newer)
+{
+    PartDiff at = {diff, NULL, &label, diff->newer.api, diff->change_count};
+    if (direction)
+        part_diff_entry(&at, direction < 0 ? CHANGE_DEGRADED : CHANGE_ENLARGED,
+                        state_of_number(NULL, older, UNIT_COUNT),
+                        state_of_number(NULL, newer, UNIT_COUNT));
+}
+
+static void compare_hardware(Diff *diff)
+{
+    const Device *before = &diff->older.device;
+    const Device *after = &diff->newer.device;
+    add_amount(diff, (Label){"device", "sms"}, setup_compare_sms(&diff->older, &diff->newer),
+               device_attribute(before, LIMIT_SM_COUNT), device_attribute(after, LIMIT_SM_COUNT));
+    add_amount(diff, (Label){"device", "memory-mib"},
+               setup_compare_memory(&diff->older, &diff->newer), before->total_memory_bytes / MIB,
+               after->total_memory_bytes / MIB);
+}
+
+void diff_note_gpu_count(Diff *diff, int64_t older, int64_t newer)
+{
+    add_amount(diff, (Label){"host", "gpus"}, newer < older ? -1 : 0, older, newer);
+}
+
+static bool has_outcome(const Part *part)
+{
+    for (Span span = {0}; part_next_span(part, &span);)
+        if (span.cell.outcome != OUTCOME_SKIPPED)
+            return true;
+    return false;
+}
+
+static bool share_a_launch(const Results *older, const Results *newer)
+{
+    FOR_EACH (part, newer->parts, newer->part_count) {
+        const Part *partner = results_find(older, part->kind, &part->label);
+        if (partner && part_comparable(partner, part) && has_outcome(partner) && has_outcome(part))
+            return true;
+    }
+    return false;
+}
+
 static bool only_runtime_errors(const Diff *diff, const Results *older, const Results *newer)
 {
     bool driver_asked = false;
@@ -65,8 +109,11 @@ static bool only_runtime_errors(const Diff *diff, const Results *older, const Re
 
 Diff diff_results(const Results *older, const Results *newer)
 {
-    Diff diff = {.older = older->setup, .newer = newer->setup};
+    Diff diff = {.older = older->setup,
+                 .newer = newer->setup,
+                 .compared_nothing = !share_a_launch(older, newer)};
     check_whole_runs(&diff, older, newer);
+    compare_hardware(&diff);
     compare_pairs(&diff, older, newer);
     add_all_unpaired(&diff, CHANGE_MISSING, older, newer);
     add_all_unpaired(&diff, CHANGE_ADDED, newer, older);
@@ -81,7 +128,7 @@ void diff_release(Diff *diff)
 
 Conclusion diff_conclusion(const Diff *diff, bool strict)
 {
-    Conclusion conclusion = CONCLUSION_PASS;
+    Conclusion conclusion = diff->compared_nothing ? CONCLUSION_INCOMPLETE : CONCLUSION_PASS;
     FOR_EACH (change, diff->changes, diff->change_count)
         conclusion = conclusion_worse(conclusion, change_conclusion(change, strict));
     return conclusion;

@@ -1,6 +1,7 @@
 #include "diff/fleet.h"
 
 #include "base/memory.h"
+#include "diff/compare_setups.h"
 #include "results/store.h"
 
 enum {
@@ -19,15 +20,13 @@ typedef struct {
     size_t count;
 } Ballot;
 
+/* The SM count is no part of it, or a GPU that has lost some would have nothing to differ from. */
 static Phrase kind_name(const Setup *setup)
 {
     Phrase name = phrase("%s", setup->device.name);
     if (!*name.text)
         name = phrase("compute capability %s",
                       value_text(setup->device.capability, UNIT_VERSION).text);
-    int64_t sms = setup->device.reported.of[LIMIT_SM_COUNT];
-    if (sms != UNKNOWN)
-        name = phrase("%s, %s SMs", name.text, value_text(sms, UNIT_COUNT).text);
     return setup->predicted ? phrase("%s (predicted)", name.text) : name;
 }
 
@@ -70,9 +69,14 @@ static void vote(Ballot *ballot, Results *results, const char *path)
     *place = (Candidate){*results, path, place->votes + 1};
 }
 
-/* A tie goes to the device on which more works. */
+/* A GPU cannot grow, so the best equipped is the healthy one, however rare. A tie goes to the
+ * device on which more works. */
 static bool outranks(const Candidate *a, const Candidate *b)
 {
+    int sms = setup_compare_sms(&b->results.setup, &a->results.setup);
+    int memory = setup_compare_memory(&b->results.setup, &a->results.setup);
+    if (sms || memory)
+        return (sms ? sms : memory) > 0;
     if (a->results.complete != b->results.complete)
         return a->results.complete;
     if (a->votes != b->votes)
@@ -113,10 +117,14 @@ static bool choose_references(const TextList *paths, Fleet *fleet, Error *error)
             (void)ARRAY_PUSH(ballots, ballot_count);
         }
         fleet->kinds[kind].device_count++;
+        census_add(&fleet->census, &results.setup);
         vote(&ballots[kind], &results, paths->list[i]);
     }
-    for (size_t kind = 0; kind < ballot_count; kind++)
-        elect(&ballots[kind], &fleet->kinds[kind]);
+    for (size_t i = 0; i < ballot_count; i++) {
+        GpuKind *kind = &fleet->kinds[i];
+        elect(&ballots[i], kind);
+        kind->most_on_a_host = census_most(&fleet->census, kind->reference.setup.device.name);
+    }
     return error->kind == ERROR_NONE;
 }
 
@@ -164,7 +172,11 @@ bool fleet_compare(const TextList *paths, Fleet *fleet, FleetVisitor *visit, voi
         if (index < fleet->kind_count) {
             GpuKind *kind = &fleet->kinds[index];
             add_to_composites(kind, &results);
-            visit(context, kind, paths->list[i], diff_results(&kind->reference, &results));
+            Diff diff = diff_results(&kind->reference, &results);
+            diff_note_gpu_count(
+                &diff, kind->most_on_a_host,
+                census_count(&fleet->census, results.setup.host, results.setup.device.name));
+            visit(context, kind, paths->list[i], diff);
         }
         results_release(&results);
         if (index == fleet->kind_count)
@@ -186,4 +198,5 @@ void fleet_release(Fleet *fleet)
         results_release(&kind->reference);
     }
     free(fleet->kinds);
+    census_release(&fleet->census);
 }

@@ -4,6 +4,7 @@
 
 #include "diff/diff.h"
 #include "diff/pairing.h"
+#include "verify/census.h"
 
 /* For each cell of one sweep: how many devices tried it, and on how many it works. */
 typedef struct {
@@ -11,8 +12,9 @@ typedef struct {
 } Composite;
 
 typedef struct {
-    Phrase name; /* the GPU's name, which includes a MIG profile, and its SM count */
+    Phrase name; /* the GPU's name, which includes a MIG profile */
     size_t device_count;
+    int64_t most_on_a_host;
     const char *reference_path;
     Results reference;
     const Sweep *sweeps;   /* the reference's */
@@ -23,6 +25,7 @@ typedef struct {
 typedef struct {
     GpuKind *kinds;
     size_t kind_count;
+    Census census;
 } Fleet;
 
 /* Is given each device's difference from its kind's reference, and takes it over. */

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "results/store.h"
+#include "verify/census.h"
 
 #include <fts.h>
 #include <string.h>
@@ -41,19 +42,22 @@ bool paths_add(TextList *paths, const char *path, Error *error)
 
 /* All that pairing needs of a file. */
 typedef struct {
-    Phrase by_uuid, by_index;
+    Phrase by_uuid, by_index, host, name;
     const char *path;
     const char *partner;
 } Identity;
 
-static bool identify(const TextList *paths, Identity *identities, Error *error)
+static bool identify(const TextList *paths, Identity *identities, Census *census, Error *error)
 {
     for (size_t i = 0; i < paths->count; i++) {
         Results results;
         if (!results_load(paths->list[i], &results, error))
             return false;
-        identities[i] = (Identity){phrase("%s %s", results.setup.device.uuid, results.setup.host),
-                                   setup_device_name(&results.setup), paths->list[i]};
+        identities[i] =
+            (Identity){phrase("%s %s", results.setup.device.uuid, results.setup.host),
+                       setup_device_name(&results.setup), phrase("%s", results.setup.host),
+                       phrase("%s", results.setup.device.name), paths->list[i]};
+        census_add(census, &results.setup);
         results_release(&results);
         for (size_t earlier = 0; earlier < i; earlier++)
             if (text_equal(identities[earlier].by_uuid.text, identities[i].by_uuid.text))
@@ -86,14 +90,21 @@ bool pairs_make(const TextList *older, const TextList *newer, Pair **pairs, size
     AUTO_FREE Identity *after = memory_zeroed(newer->count, sizeof *after);
     *pairs = NULL;
     *count = 0;
-    if (!identify(older, before, error) || !identify(newer, after, error))
-        return false;
-    match(before, older->count, after, newer->count, true);
-    match(before, older->count, after, newer->count, false);
-    for (size_t i = 0; i < newer->count; i++)
-        *ARRAY_PUSH(*pairs, *count) = (Pair){after[i].partner, after[i].path, after[i].by_index};
-    for (size_t i = 0; i < older->count; i++)
-        if (!before[i].partner)
-            *ARRAY_PUSH(*pairs, *count) = (Pair){before[i].path, NULL, before[i].by_index};
-    return true;
+    Census then = {0};
+    Census now = {0};
+    bool identified = identify(older, before, &then, error) && identify(newer, after, &now, error);
+    if (identified) {
+        match(before, older->count, after, newer->count, true);
+        match(before, older->count, after, newer->count, false);
+        FOR_EACH (file, after, newer->count)
+            *ARRAY_PUSH(*pairs, *count) = (Pair){
+                file->partner, file->path, census_count(&then, file->host.text, file->name.text),
+                census_count(&now, file->host.text, file->name.text)};
+        FOR_EACH (file, before, older->count)
+            if (!file->partner)
+                *ARRAY_PUSH(*pairs, *count) = (Pair){file->path, NULL};
+    }
+    census_release(&then);
+    census_release(&now);
+    return identified;
 }

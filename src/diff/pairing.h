@@ -1,6 +1,8 @@
 /* Results files in folders, and which of them belong together. */
 #pragma once
 
+#include <stdint.h>
+
 #include "base/error.h"
 #include "base/text.h"
 
@@ -10,7 +12,8 @@ bool paths_add(TextList *paths, const char *path, Error *error);
 /* One device's files. Either path is NULL if it has no partner. */
 typedef struct {
     const char *older, *newer;
-    Phrase device; /* "host/0" */
+
+    int64_t older_gpus, newer_gpus; /* of the newer one's name, on its host */
 } Pair;
 
 /* Pairs by recorded host and UUID, and then by host and index, which finds a replaced GPU. The

@@ -155,7 +155,12 @@ static json_t *add_setup(Document *document, const Diff *diff)
 json_t *diff_add_to_document(Document *document, const Diff *diff, bool strict, const char *suite)
 {
     json_t *setup = add_setup(document, diff);
-    if (diff->change_count == 0) {
+    if (diff->compared_nothing) {
+        static const char nothing[] = "No launch was tried in both runs, so nothing was compared.";
+        document_add_line(document, "Incomplete", SECTION_LINES, nothing);
+        document_add_case(document, suite, "something was compared", CONCLUSION_INCOMPLETE,
+                          nothing);
+    } else if (diff->change_count == 0) {
         document_add_line(document, "Behaviour", SECTION_LINES, "No difference.");
         document_add_case(document, suite, "behaviour", CONCLUSION_PASS, "No difference.");
     }
@@ -170,8 +175,9 @@ json_t *diff_add_to_document(Document *document, const Diff *diff, bool strict, 
     json_t *changes = json_array();
     FOR_EACH (change, diff->changes, diff->change_count)
         json_array_append_new(changes, change_to_json(change, &diff->newer));
-    return json_pack("{ss ss ss so so so}", "result",
-                     conclusion_name(diff_conclusion(diff, strict)), "old_source",
-                     setup_source(&diff->older), "new_source", setup_source(&diff->newer), "setup",
-                     setup, "changes", changes, "suspect", json_text_or_null(suspect.text));
+    return json_pack("{ss sb ss ss so so so}", "result",
+                     conclusion_name(diff_conclusion(diff, strict)), "compared_nothing",
+                     diff->compared_nothing, "old_source", setup_source(&diff->older), "new_source",
+                     setup_source(&diff->newer), "setup", setup, "changes", changes, "suspect",
+                     json_text_or_null(suspect.text));
 }

@@ -51,7 +51,8 @@ static void spot_slips(Explanation *explanation)
     const Model *model = &explanation->model;
     const Launch *launch = &explanation->launch;
     if (breaks(explanation, CAUSE_BLOCK_THREADS) || breaks(explanation, CAUSE_BLOCK_DIM) ||
-        breaks(explanation, CAUSE_REGISTERS) || breaks(explanation, CAUSE_LAUNCH_BOUNDS))
+        breaks(explanation, CAUSE_REGISTERS) || breaks(explanation, CAUSE_LAUNCH_BOUNDS) ||
+        breaks(explanation, CAUSE_REQUIRED_BLOCK))
         suspect_swap(explanation);
     if (rules_suspect_double_shared(launch))
         WARN(explanation,
@@ -66,7 +67,7 @@ static void spot_slips(Explanation *explanation)
         WARN(explanation,
              "An SM holds %ld of these blocks, so this cooperative launch "
              "FAILS on a GPU with fewer than %ld SMs; give --sms.",
-             per_sm, number_divide_up(shape_volume(launch->grid), per_sm));
+             per_sm, number_divide_up(shape_volume(launch_as_run(launch).grid), per_sm));
     int64_t reserved = rules_reservation_bytes(model, launch);
     if (reserved > 0)
         WARN(explanation,
@@ -81,27 +82,6 @@ static void spot_slips(Explanation *explanation)
              SAFE_FIRST_GENERATION_PARAM_BYTES);
 }
 
-static void note_unless(Explanation *explanation, bool known, const char *name)
-{
-    if (!known)
-        *ARRAY_PUSH(explanation->not_checked, explanation->not_checked_count) = name;
-}
-
-static void note_unchecked(Explanation *explanation)
-{
-    const Model *model = &explanation->model;
-    const Launch *launch = &explanation->launch;
-    const KernelNeeds *needs = &launch->kernel;
-    FOR_EACH (field, launch_fields, needs->kind == KERNEL_NULL ? 0 : launch_field_count)
-        note_unless(explanation, !field->is_essential || field_is_given(field, launch),
-                    field->name);
-    note_unless(explanation, rules_can_judge(model, launch), "sms");
-    note_unless(explanation,
-                needs->local_bytes <= model->stack_bytes ||
-                    number_or(launch->free_memory_bytes, model->free_memory_bytes) != UNKNOWN,
-                "free-memory");
-}
-
 static void measure_headroom(Explanation *explanation)
 {
     const Launch *launch = &explanation->launch;
@@ -111,10 +91,12 @@ static void measure_headroom(Explanation *explanation)
         bool is_replaced = field_is_given(field, launch) && axis_get(field, launch) == UNKNOWN;
         const Axis *axis = is_replaced ? axis_find(field->replaces) : field;
         int64_t used = axis_get(axis, launch);
+        if (text_equal(axis->name, "block.x") && shape_is_given(launch->kernel.required_block))
+            continue;
         if (text_equal(axis->name, "grid.x") && !rules_can_judge(&explanation->model, launch))
             continue;
         /* A grid can only grow by whole clusters. */
-        int64_t step = text_equal(axis->name, "grid.x") ? launch_effective_cluster(launch).x : 1;
+        int64_t step = text_equal(axis->name, "grid.x") ? launch_smallest_grid(launch).x : 1;
         Edge edge = search_predict(&(Edge){.base = *launch,
                                            .axis = axis,
                                            .low = number_max(used, 0),
@@ -127,8 +109,18 @@ static void measure_headroom(Explanation *explanation)
     }
 }
 
-Explanation explain_launch(const Setup *setup, const Launch *launch)
+static void add_caveats(Explanation *explanation, const Question *question)
 {
+    Phrase of_model = model_caveat(&explanation->model);
+    if (question->caveat && *question->caveat)
+        WARN(explanation, "The kernel's figures are in doubt: %s.", question->caveat);
+    if (*of_model.text)
+        WARN(explanation, "The limits are in doubt: %s.", of_model.text);
+}
+
+Explanation explain_question(const Setup *setup, const Question *question)
+{
+    const Launch *launch = &question->launch;
     Explanation explanation = {*setup, model_for_setup(setup), *launch};
     Launch rounded = *launch;
     /* The model must judge the very kernel that the GPU will be given. */
@@ -140,10 +132,20 @@ Explanation explain_launch(const Setup *setup, const Launch *launch)
     collect_violations(&explanation);
     explanation.fixes = fixes_find(&explanation.model, &explanation.launch, &explanation.fix_count);
     spot_slips(&explanation);
-    note_unchecked(&explanation);
+    add_caveats(&explanation, question);
+    explanation.unchecked = unchecked_find(&explanation.model, launch, question->given);
+    explanation.build_failure = question->failure;
+    Launch easiest = model_easiest_launch(&explanation.model, &explanation.launch.kernel);
+    Cell at_best = model_predict(&explanation.model, &easiest);
+    explanation.never_launches = !cell_works(at_best) && !cell_is_out_of_memory(at_best);
     if (cell_works(explanation.predicted))
         measure_headroom(&explanation);
     return explanation;
+}
+
+Explanation explain_launch(const Setup *setup, const Launch *launch)
+{
+    return explain_question(setup, &(Question){*launch, ~(FieldSet)0});
 }
 
 bool explain_try(Explanation *explanation, Backend *backend, Error *error)
@@ -173,17 +175,31 @@ bool explain_try(Explanation *explanation, Backend *backend, Error *error)
 
 bool explain_is_measured(const Explanation *explanation)
 {
-    return explanation->tried && explanation->tried->outcome != OUTCOME_SKIPPED;
+    /* A stand-in that builds says nothing of a kernel that did not. */
+    return explanation->tried && explanation->tried->outcome != OUTCOME_SKIPPED &&
+           !(*explanation->build_failure.text && explanation->tried->stage != STAGE_COMPILE);
 }
 
 Cell explain_verdict(const Explanation *explanation)
 {
-    return explain_is_measured(explanation) ? *explanation->tried : explanation->predicted;
+    Cell cell = explain_is_measured(explanation) ? *explanation->tried : explanation->predicted;
+    if (*explanation->build_failure.text && cell.stage != STAGE_COMPILE)
+        return (Cell){OUTCOME_REJECTED, STAGE_COMPILE, CAUSE_UNEXPLAINED};
+    return cell;
+}
+
+Conclusion explain_conclusion(const Explanation *explanation)
+{
+    if (!cell_works(explain_verdict(explanation)))
+        return CONCLUSION_FAIL;
+    bool is_judged = explain_is_measured(explanation) ||
+                     rules_can_judge(&explanation->model, &explanation->launch);
+    return is_judged ? CONCLUSION_PASS : CONCLUSION_INCOMPLETE;
 }
 
 bool explain_launches(const Explanation *explanation)
 {
-    return cell_works(explain_verdict(explanation));
+    return explain_conclusion(explanation) == CONCLUSION_PASS;
 }
 
 void explanation_release(Explanation *explanation)
@@ -191,7 +207,7 @@ void explanation_release(Explanation *explanation)
     FOR_EACH (fix, explanation->fixes, explanation->fix_count)
         free(fix->advice);
     text_list_release(&explanation->warnings);
-    free(explanation->not_checked);
+
     free(explanation->headroom);
     free(explanation->fixes);
     free(explanation->tried);

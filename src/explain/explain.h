@@ -1,10 +1,13 @@
 /* All that can be said about one launch. */
 #pragma once
 
+#include "inspect/inspect.h"
 #include "launch/axis.h"
 #include "launch/backend.h"
 #include "model/fixes.h"
 #include "model/occupancy.h"
+#include "model/unchecked.h"
+#include "report/conclusion.h"
 
 /* How far one value could grow with the rest unchanged. */
 typedef struct {
@@ -19,8 +22,9 @@ typedef struct {
     Cell predicted;
     Violations violations; /* without the merely possible ones, which are warnings */
     TextList warnings;
-    const char **not_checked;
-    size_t not_checked_count;
+    Unchecked unchecked;
+    Phrase build_failure; /* if not empty, nothing launches */
+    bool never_launches;  /* as it was built, whatever the launch */
     Fix *fixes;
     size_t fix_count;
     Headroom *headroom; /* only for a launch that is predicted to work */
@@ -30,6 +34,8 @@ typedef struct {
     Cell *tried;
 } Explanation;
 
+Explanation explain_question(const Setup *setup, const Question *question);
+/* For a launch of which everything is known. */
 Explanation explain_launch(const Setup *setup, const Launch *launch);
 
 /* Tries the launch and each fix on generated kernels. Fixes that fail there are withdrawn. */
@@ -38,6 +44,8 @@ bool explain_try(Explanation *explanation, Backend *backend, Error *error);
 /* Whether the GPU gave a verdict of its own, which then outranks the model's. */
 bool explain_is_measured(const Explanation *explanation);
 Cell explain_verdict(const Explanation *explanation);
+/* INCOMPLETE if it breaks no rule, but one could not be judged. */
+Conclusion explain_conclusion(const Explanation *explanation);
 bool explain_launches(const Explanation *explanation);
 
 void explanation_release(Explanation *explanation);

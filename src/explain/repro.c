@@ -49,6 +49,10 @@ static bool check_possible(const Launch *launch, const Setup *setup, Error *erro
             error, "no current toolkit compiles for a GPU older than compute capability 5.0");
     if (!kernel_can_generate(&launch->kernel))
         return FAIL_INPUT(error, "%s", remark_texts[REMARK_UNBUILDABLE]);
+    if (!kernel_is_supported(&launch->kernel, setup->device.capability, INT64_MAX))
+        return FAIL_INPUT(
+            error,
+            "such a kernel needs compute capability 9.0 or later; name its GPU with --model");
     if (!launch_is_expressible(launch, setup->api == API_RUNTIME))
         return FAIL_INPUT(error, "%s", remark_texts[REMARK_INEXPRESSIBLE]);
     return !kernel_is_sample(&launch->kernel) || setup->route == ROUTE_NVCC ||
@@ -60,7 +64,7 @@ bool repro_source(const Launch *asked, const Setup *setup, Bytes *source, Error 
     Model model = model_for_setup(setup);
     Launch launch = *asked;
     launch_round_up(&launch);
-    launch.kernel.ptx_isa = number_or(launch.kernel.ptx_isa, model.ptx_isa);
+    kernel_choose_isa(&launch.kernel, model.ptx_isa);
     if (!check_possible(&launch, setup, error))
         return false;
 
@@ -89,6 +93,7 @@ bool repro_source(const Launch *asked, const Setup *setup, Bytes *source, Error 
             {"token", phrase("%#x", TOKEN).text},
             {"expected", expected_text(&launch, model.capability).text},
             {"file", kernel_is_sample(&launch.kernel) ? "kernel.cu" : "kernel.ptx"},
+            {"suffix", launch.kernel.arch_specific ? "a" : ""},
             {"option", kernel_nvcc_option(&launch.kernel).text},
             {"kernel", kernel.data},
             {0},

@@ -29,6 +29,9 @@ static Phrase confirmation_text(const Explanation *explanation)
 {
     Cell tried = *explanation->tried;
     Cell predicted = explanation->predicted;
+    if (!explain_is_measured(explanation) && *explanation->build_failure.text)
+        return phrase("A stand-in cannot confirm that: its own outcome was %s.",
+                      cell_text(tried).text);
     if (!explain_is_measured(explanation))
         return phrase("PREDICTED, not measured: the stand-in was %s.", cell_text(tried).text);
     if (cell_works(tried) != cell_works(predicted))
@@ -48,6 +51,11 @@ static bool old_runtimes_differ(const Explanation *explanation)
            explanation->predicted.error == first->rule->error;
 }
 
+static bool never_launches(const Explanation *explanation)
+{
+    return explanation->never_launches && explain_conclusion(explanation) == CONCLUSION_FAIL;
+}
+
 static void write_verdict(FILE *out, const Explanation *explanation)
 {
     AUTO_FREE char *flags = flags_text(&explanation->launch);
@@ -57,18 +65,25 @@ static void write_verdict(FILE *out, const Explanation *explanation)
             *flags ? flags : "the smallest");
     if (explain_launches(explanation))
         fputs("It launches.\n", out);
+    else if (explain_conclusion(explanation) == CONCLUSION_INCOMPLETE)
+        fputs("INCOMPLETE: the answer depends on the number of SMs.\n", out);
     else
         fprintf(out, "It FAILS, with %s.\n", error_text(explanation).text);
+    if (*explanation->build_failure.text)
+        fprintf(out, "The build failed: %s\n", explanation->build_failure.text);
+    else if (never_launches(explanation))
+        fputs("As it is built, this kernel can never launch on this GPU, whatever the block and "
+              "grid.\n",
+              out);
     if (explanation->setup.predicted && explanation->setup.api == API_RUNTIME &&
         old_runtimes_differ(explanation))
         fprintf(out, "Runtimes before CUDA 13 say \"%s\" (%d).\n",
                 code_message(CODE_INVALID_CONFIGURATION), CODE_INVALID_CONFIGURATION);
     if (explanation->tried)
         fprintf(out, "%s\n", confirmation_text(explanation).text);
-    for (size_t i = 0; i < explanation->not_checked_count; i++)
-        fprintf(out, "%s--%s%s",
-                i ? ", " : "Not checked, as not given: ", explanation->not_checked[i],
-                i + 1 == explanation->not_checked_count ? ".\n" : "");
+    if (explanation->unchecked.count)
+        fprintf(out, "Not checked, as not given: %s.\n",
+                unchecked_text(&explanation->unchecked).text);
 }
 
 static void write_indented(FILE *out, const char *heading, const char *text, const char *break_at,
@@ -120,7 +135,7 @@ static void write_headroom(FILE *out, const Explanation *explanation)
 
 static bool has_headroom(const Explanation *explanation)
 {
-    return explanation->headroom_count > 0 && explain_launches(explanation);
+    return explanation->headroom_count > 0 && cell_works(explain_verdict(explanation));
 }
 
 void explanation_write_reasons(FILE *out, const Explanation *explanation)
@@ -147,11 +162,11 @@ static json_t *violations_to_json(const Explanation *explanation)
             rules_arithmetic(&explanation->model, &explanation->launch, &violation);
         /* For registers these count threads, and no thread can have so many. */
         if (violation.source == LIMIT_THREAD_REGS) {
-            violation.asked = shape_volume(explanation->launch.block);
+            violation.asked = shape_volume(launch_as_run(&explanation->launch).block);
             violation.limit = 0;
         }
-        json_array_append_new(list, json_pack("{ss sI sI ss ss}", "cause",
-                                              cause_names[violation.rule->cause], "asked",
+        json_array_append_new(list, json_pack("{ss ss sI sI ss ss}", "rule", violation.rule->id,
+                                              "cause", cause_names[violation.rule->cause], "asked",
                                               (json_int_t)violation.asked, "limit",
                                               (json_int_t)violation.limit, "stage",
                                               stage_names[violation.stage], "text", text));
@@ -202,14 +217,20 @@ json_t *explanation_reasons_to_json(const Explanation *explanation)
 
 json_t *explanation_to_json(const Explanation *explanation)
 {
-    json_t *not_checked = json_array();
-    for (size_t i = 0; i < explanation->not_checked_count; i++)
-        json_array_append_new(not_checked, json_string(explanation->not_checked[i]));
-    json_t *json = json_pack("{sb ss so so so}", "launches", explain_launches(explanation),
-                             "source", explain_is_measured(explanation) ? "measured" : "predicted",
-                             "predicted", cell_to_json(explanation->predicted), "measured",
-                             explanation->tried ? cell_to_json(*explanation->tried) : json_null(),
-                             "not_checked", not_checked);
+    Conclusion conclusion = explain_conclusion(explanation);
+    const JsonField fields[] = {
+        {"launches", conclusion == CONCLUSION_INCOMPLETE
+                         ? json_null()
+                         : json_boolean(conclusion == CONCLUSION_PASS)},
+        {"result", json_string(conclusion_name(conclusion))},
+        {"source", json_string(explain_is_measured(explanation) ? "measured" : "predicted")},
+        {"predicted", cell_to_json(explanation->predicted)},
+        {"measured", explanation->tried ? cell_to_json(*explanation->tried) : json_null()},
+        {"never_launches", json_boolean(never_launches(explanation))},
+        {"build_failure", json_text_or_null(explanation->build_failure.text)},
+        {"not_checked", unchecked_to_json(&explanation->unchecked)},
+    };
+    json_t *json = json_of_fields(fields, COUNT_OF(fields));
     json_object_update_new(json, explanation_reasons_to_json(explanation));
     if (has_headroom(explanation))
         add_headroom(json, explanation);

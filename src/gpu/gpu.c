@@ -20,6 +20,7 @@ typedef struct {
     Supervisor supervisor;
     Nvcc nvcc;
     Model model;
+    int64_t compiling_cuda;
     bool rounded[BATCH_LIMIT];
 } GpuBackend;
 
@@ -30,7 +31,10 @@ static Remark reason_to_skip(const GpuBackend *self, const Launch *launch, Api a
         return REMARK_UNBUILDABLE;
     if (!launch_is_expressible(launch, api == API_RUNTIME))
         return REMARK_INEXPRESSIBLE;
-    if (((launch_has_cluster(launch) || launch->nonportable) && reported[LIMIT_CLUSTER] == 0) ||
+    bool has_clusters = launch_has_cluster(launch) || launch->nonportable ||
+                        needs_declare_clusters(&launch->kernel);
+    if ((has_clusters && reported[LIMIT_CLUSTER] == 0) ||
+        !kernel_is_supported(&launch->kernel, self->model.capability, self->compiling_cuda) ||
         (launch->cooperative && reported[LIMIT_COOPERATIVE] == 0) ||
         (kernel_is_sample(&launch->kernel) && self->backend.setup.route == ROUTE_JIT))
         return REMARK_UNSUPPORTED;
@@ -44,7 +48,7 @@ static bool make_job(GpuBackend *self, const Launch *asked, Api api, Budget budg
     *job = (Job){.launch = *asked};
     Launch *launch = &job->launch;
     bool rounded = launch_round_up(launch);
-    launch->kernel.ptx_isa = number_or(launch->kernel.ptx_isa, setup->ptx_isa);
+    kernel_choose_isa(&launch->kernel, setup->ptx_isa);
     Remark reason = reason_to_skip(self, launch, api);
     if (reason != REMARK_NONE) {
         job->cell = cell_skipped(reason);
@@ -145,13 +149,12 @@ static bool choose_route(GpuBackend *self, const GpuOptions *options, Error *err
     if (!by_nvcc && options->route == ROUTE_NVCC)
         return false;
     setup->route = by_nvcc ? ROUTE_NVCC : ROUTE_JIT;
-    int64_t cuda = setup->driver_cuda;
     if (by_nvcc) {
         self->supervisor.cache.nvcc = &self->nvcc;
         SET_TEXT(setup->compiler, self->nvcc.version);
-        cuda = number_min(cuda, self->nvcc.cuda_version);
     }
-    setup->ptx_isa = number_or(options->ptx_isa, kernel_default_isa(cuda));
+    self->compiling_cuda = setup_compiling_cuda(setup);
+    setup->ptx_isa = number_or(options->ptx_isa, kernel_default_isa(self->compiling_cuda));
     return true;
 }
 

@@ -85,7 +85,7 @@ static bool check_without_running(const Group *group)
         return survives(group, driver.cuCtxSynchronize());
 
     Shape grid = job->launch.grid;
-    job->launch.grid = launch_effective_cluster(&job->launch);
+    job->launch.grid = launch_smallest_grid(&job->launch);
     bool alive = launch_and_check(group);
     job->launch.grid = grid;
     if (job->cell.outcome == OUTCOME_PASS)

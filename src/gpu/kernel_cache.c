@@ -97,6 +97,7 @@ static bool measures_as_asked(const KernelNeeds *needs, const Resources *measure
            ((needs->regs == UNKNOWN || measures->regs == needs->regs) &&
             measures->static_shared_bytes == number_or(needs->static_shared_bytes, 0) &&
             measures->local_bytes == number_or(needs->local_bytes, 0) &&
+            measures->constant_bytes >= needs->constant_bytes &&
             (measures->param_bytes == UNKNOWN ||
              measures->param_bytes == (int64_t)report_parameter_bytes(needs)));
 }

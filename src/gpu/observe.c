@@ -16,14 +16,16 @@ static void note_measures(const Resources *measures, int64_t *facts)
 
 static void ask_occupancy(const Context *context, const Job *job, int64_t *facts)
 {
-    const Launch *launch = &job->launch;
+    Launch run = launch_as_run(&job->launch);
+    const Launch *launch = &run;
+    int64_t sms = context->device.reported.of[LIMIT_SM_COUNT];
     CUfunction function = context->kernels[job->slot].function;
     unsigned threads = (unsigned)shape_volume(launch->block);
     unsigned dynamic_bytes = (unsigned)launch->dynamic_shared_bytes;
     int answer;
-    if (!driver.cuOccupancyMaxActiveBlocksPerMultiprocessor(&answer, function, (int)threads,
-                                                            dynamic_bytes))
-        facts[FACT_RESIDENT_BLOCKS] = answer * context->device.reported.of[LIMIT_SM_COUNT];
+    if (sms != UNKNOWN && !driver.cuOccupancyMaxActiveBlocksPerMultiprocessor(
+                              &answer, function, (int)threads, dynamic_bytes))
+        facts[FACT_RESIDENT_BLOCKS] = answer * sms;
     CUlaunchConfig config = {1, 1, 1, threads, 1, 1, dynamic_bytes, NULL, NULL, 0};
     if (launch_has_cluster(launch) &&
         !driver.cuOccupancyMaxPotentialClusterSize(&answer, function, &config))

@@ -24,6 +24,8 @@ static const struct {
     {LIMIT_BLOCK_SHARED, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK},
     {LIMIT_OPTIN_SHARED, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN},
     {LIMIT_RESERVED_SHARED, CU_DEVICE_ATTRIBUTE_RESERVED_SHARED_MEMORY_PER_BLOCK},
+    {LIMIT_OVERSIZED_SHARED, (CUdevice_attribute)150}, /* named from CUDA 13.4 on */
+    {LIMIT_CONSTANT, CU_DEVICE_ATTRIBUTE_TOTAL_CONSTANT_MEMORY},
     {LIMIT_SM_THREADS, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR},
     {LIMIT_SM_BLOCKS, CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR},
     {LIMIT_COOPERATIVE, CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH},
@@ -36,18 +38,18 @@ static int64_t attribute_of(CUdevice handle, CUdevice_attribute attribute)
     return driver.cuDeviceGetAttribute(&value, attribute, handle) == CUDA_SUCCESS ? value : UNKNOWN;
 }
 
-static Limits reported_limits(CUdevice handle)
+static void read_limits(CUdevice handle, Device *device)
 {
-    Limits limits = limits_unknown();
     FOR_EACH (row, attributes, COUNT_OF(attributes)) {
-        Limit limit = row->limit;
-        int64_t value = attribute_of(handle, row->attribute);
-        if (value > 0 || (value == 0 && limit_may_be_zero(limit)))
-            limits.of[limit] = value;
+        /* A GPU that lacks one of these features reports 0 bytes for it. */
+        bool is_optional = row->limit == LIMIT_OVERSIZED_SHARED ||
+                           (row->limit == LIMIT_OPTIN_SHARED && device->capability < 70);
+        int value;
+        if (!driver.cuDeviceGetAttribute(&value, row->attribute, handle) && (value || !is_optional))
+            device_report(device, row->limit, value);
     }
     if (attribute_of(handle, CU_DEVICE_ATTRIBUTE_CLUSTER_LAUNCH) <= 0)
-        limits.of[LIMIT_CLUSTER] = limits.of[LIMIT_NONPORTABLE_CLUSTER] = 0;
-    return limits;
+        device->reported.of[LIMIT_CLUSTER] = device->reported.of[LIMIT_NONPORTABLE_CLUSTER] = 0;
 }
 
 static void write_uuid(Device *device, const CUuuid *uuid)
@@ -80,7 +82,7 @@ static bool describe(int index, Device *device, Error *error)
     device->index = index;
     device->capability = 10 * attribute_of(handle, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
                          attribute_of(handle, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
-    device->reported = reported_limits(handle);
+    read_limits(handle, device);
     device->total_memory_bytes = (int64_t)total_bytes;
     /* CUDA has no attribute for MIG, but puts the profile in the name. */
     device->mig = strstr(device->name, " MIG ") != NULL;
@@ -202,6 +204,9 @@ Resources query_resources(CUfunction function)
         .cluster = {query_attribute(function, CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH),
                     query_attribute(function, CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT),
                     query_attribute(function, CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH)},
+        .constant_bytes = query_attribute(function, CU_FUNC_ATTRIBUTE_CONST_SIZE_BYTES),
+        .explicit_cluster =
+            query_attribute(function, CU_FUNC_ATTRIBUTE_CLUSTER_SIZE_MUST_BE_SET) > 0,
         .nonportable =
             query_attribute(function, CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED) > 0,
     };

@@ -5,6 +5,7 @@
 #include "inspect/log_line.h"
 #include "kernels/toolkit.h"
 
+#include <elf.h>
 #include <search.h>
 #include <string.h>
 
@@ -48,6 +49,7 @@ static bool end_image(Dump *dump, Error *error)
     bool added = true;
     for (size_t i = 0; i < dump->function_count; i++) {
         FoundKernel *function = dump->functions[i];
+        function->needs.constant_bytes = dump->image.needs.constant_bytes;
         /* Only a kernel has a parameter bank, which is what sets this. */
         if (function->needs.param_bytes != UNKNOWN && function->needs.regs != UNKNOWN)
             added = added && found_add(dump->kernels, function, error);
@@ -63,7 +65,10 @@ static bool end_image(Dump *dump, Error *error)
 static void begin_image(Dump *dump, const char *header)
 {
     const char *target = strstr(header, "sm=");
-    dump->image = found_blank(NULL, strstr(header, "ET_REL") ? ORIGIN_UNLINKED : ORIGIN_LINKED);
+    /* For a cubin from toolkit 12, the type is a bare number. */
+    bool unlinked = strstr(header, "ET_REL") || log_line_number(header, "type=") == ET_REL;
+    dump->image = found_blank(NULL, unlinked ? ORIGIN_UNLINKED : ORIGIN_LINKED);
+    dump->image.known = KERNEL_FIELDS;
     if (target)
         found_set_target(&dump->image, target + strlen("sm="));
     dump->image.needs.static_shared_bytes = dump->image.needs.local_bytes =
@@ -77,14 +82,16 @@ static void read_section_row(Dump *dump, char *row)
     char *name = strrchr(row, ' ');
     if (!name)
         return;
+    int64_t size = 0;
+    for (int column = 0; column < 3; column++)
+        size = strtoll(row, &row, 16);
     if (text_starts_with(name, " .nv.constant0.")) {
         KernelNeeds *needs = &function_named(dump, name + strlen(" .nv.constant0."))->needs;
         needs->param_bytes = number_max(needs->param_bytes, 0);
     } else if (text_starts_with(name, " .nv.shared.")) {
-        int64_t size = 0;
-        for (int column = 0; column < 3; column++)
-            size = strtoll(row, &row, 16);
         function_named(dump, name + strlen(" .nv.shared."))->needs.static_shared_bytes = size;
+    } else if (text_equal(name, " .nv.constant3") && size > 0) {
+        dump->image.needs.constant_bytes = size;
     }
 }
 
@@ -125,15 +132,29 @@ static void read_value(Dump *dump, char *value)
     } else if (text_equal(dump->attribute, "EIATTR_MAX_THREADS")) {
         kernel->needs.launch_bounds = shape_volume(shape_in(value));
     } else if (text_equal(dump->attribute, "EIATTR_REQNTID")) {
-        kernel->required_block = shape_in(value);
-        kernel->needs.launch_bounds = shape_volume(kernel->required_block);
+        kernel->needs.required_block = shape_in(value);
     } else if (text_equal(dump->attribute, "EIATTR_CTA_PER_CLUSTER")) {
-        kernel->cluster = shape_in(value);
+        kernel->needs.required_cluster = shape_in(value);
+    } else if (text_equal(dump->attribute, "EIATTR_MAX_CLUSTER_RANK")) {
+        kernel->needs.max_cluster = log_line_number(value, "");
+    } else if (text_equal(dump->attribute, "EIATTR_NUM_BARRIERS")) {
+        log_line_set_barriers(log_line_number(value, ""), &kernel->needs);
     }
 }
 
-static bool visit(void *context, char *line, Error *error)
+static void begin_attribute(Dump *dump, const char *name)
 {
+    snprintf(dump->attribute, sizeof dump->attribute, "%s", name);
+    /* These have no value. */
+    if (dump->section) {
+        dump->section->needs.explicit_cluster |= text_equal(name, "EIATTR_EXPLICIT_CLUSTER");
+        dump->section->needs.blocks_are_clusters |= text_equal(name, "EIATTR_BLOCKS_ARE_CLUSTERS");
+    }
+}
+
+static bool visit(void *context, char *line, bool is_unfinished, Error *error)
+{
+    (void)is_unfinished;
     Dump *dump = context;
     if (*line == '.') {
         dump->in_section_table = false;
@@ -148,7 +169,7 @@ static bool visit(void *context, char *line, Error *error)
     } else if (dump->in_section_table) {
         read_section_row(dump, line);
     } else if (dump->in_attributes && text_starts_with(line, "\tAttribute:\t")) {
-        snprintf(dump->attribute, sizeof dump->attribute, "%s", line + strlen("\tAttribute:\t"));
+        begin_attribute(dump, line + strlen("\tAttribute:\t"));
     } else if (dump->in_attributes && text_starts_with(line, "\tValue:\t")) {
         read_value(dump, line + strlen("\tValue:\t"));
     }

@@ -1,5 +1,6 @@
 #include "inspect/build_log.h"
 
+#include "base/escape.h"
 #include "base/lines.h"
 #include "base/memory.h"
 #include "inspect/log_line.h"
@@ -18,6 +19,7 @@ typedef struct {
     FoundKernel open; /* no name between reports */
     char *subject;    /* the function that the next stack line is about */
     bool saw_own_properties, saw_other_properties;
+    bool awaits_usage; /* after "Function NAME:" */
 } Stream;
 
 typedef struct {
@@ -26,6 +28,11 @@ typedef struct {
     Stream *stream;
     FoundKernel target; /* of the cuobjdump section in hand */
     bool target_is_fresh;
+    bool in_usage, counts_barriers;
+    bool follows_used;
+    bool may_lack_bank; /* the last function passed for a device function, but its line may go on */
+    bool follows_number; /* a line of only digits, which may be the start of this one's */
+    bool is_unfinished;  /* the line in hand is the last, and has no line break */
     int64_t bytes;
 } Log;
 
@@ -35,6 +42,13 @@ static bool fail_interleaved(Error *error)
         error,
         "the reports of parallel builds are interleaved here, or one is cut short, so figures "
         "could go to the wrong kernel; build with one job or with make -O, or give the binary");
+}
+
+static bool fail_wrapped(Error *error)
+{
+    return FAIL_INPUT(error,
+                      "a line of the report is cut short or was wrapped here, so a figure could be "
+                      "missed; save the log with its lines whole, or give the binary");
 }
 
 static void forget(Stream *stream)
@@ -56,10 +70,12 @@ static bool open_report(Log *log, char *text, Origin origin, Error *error)
         return fail_interleaved(error);
     forget(stream);
     stream->open = found_blank(copy_up_to(text, "'"), origin);
-    const char *target = strstr(text + strlen(stream->open.name), "sm_");
+    const char *rest = text + strlen(stream->open.name);
+    const char *target = strstr(rest, "sm_");
     if (target)
         found_set_target(&stream->open, target + strlen("sm_"));
-    return true;
+    bool names_target = text_starts_with(rest, "' f") || text_starts_with(rest, "': (");
+    return (*rest && (!names_target || (target && strpbrk(target, "')")))) || fail_wrapped(error);
 }
 
 static bool on_compiling(Log *log, char *text, Error *error)
@@ -86,13 +102,23 @@ static bool on_properties(Log *log, char *text, Error *error)
 
 static bool on_stack(Log *log, char *text, Error *error)
 {
-    (void)error;
     Stream *stream = log->stream;
+    if (stream->subject && log->follows_number)
+        return fail_wrapped(error);
     if (stream->subject && stream->open.name && text_equal(stream->subject, stream->open.name))
         stream->open.needs.local_bytes = log_line_number(text, "");
     free(stream->subject);
     stream->subject = NULL;
     return true;
+}
+
+/* An editor may drop the last line break, so that alone proves nothing. But before sm_90 the list
+ * ends with constant memory, and a ptxas that counts barriers prints another line after it. */
+static bool may_be_cut(Log *log, const char *text, const FoundKernel *kernel)
+{
+    log->counts_barriers |= kernel->origin == ORIGIN_PTXAS && strstr(text, "barriers");
+    return log->is_unfinished &&
+           (log->counts_barriers || (kernel->capability >= 20 && kernel->capability < 90));
 }
 
 static bool on_used(Log *log, char *text, Error *error)
@@ -103,7 +129,9 @@ static bool on_used(Log *log, char *text, Error *error)
     bool named = stream->open.name != NULL;
     FoundKernel kernel = named ? stream->open : found_blank("(unnamed)", ORIGIN_PTXAS);
     bool knows_stack = named || strstr(text, "lmem") || strstr(text, "stack");
-    log_line_read_used(text, &kernel.needs);
+    if ((named && stream->subject) ||
+        !log_line_read_used(text, may_be_cut(log, text, &kernel), &kernel))
+        return fail_wrapped(error);
     if (!knows_stack)
         kernel.needs.local_bytes = UNKNOWN;
     bool added = found_add(log->kernels, &kernel, error);
@@ -120,15 +148,28 @@ static bool on_failure(Log *log, char *text, Error *error)
         text);
 }
 
+/* The limit that a compiler names tells whether it knows large parameters. */
+static void note_param_limit(int64_t most_bytes, FoundKernel *kernel)
+{
+    enum {
+        LARGEST_LEGACY_BYTES = 4352,
+        LAST_LEGACY_ISA = 80
+    };
+    if (most_bytes > 0 && most_bytes <= LARGEST_LEGACY_BYTES)
+        kernel->needs.ptx_isa = LAST_LEGACY_ISA;
+}
+
 /* "NAME' uses too much shared data (0xea60 bytes, ..." and the like. */
 static bool on_complaint(Log *log, char *text, Error *error)
 {
-    if (strstr(text, "too much local data"))
+    if (strstr(text, "too much local data") || (strstr(text, "too much") && !strstr(text, " max)")))
         return on_failure(log, text, error);
     AUTO_FREE char *name = copy_up_to(text, "'");
     FoundKernel kernel = found_blank(name, ORIGIN_ERROR);
     kernel.needs.static_shared_bytes = log_line_number(text, "too much shared data (");
     kernel.needs.param_bytes = log_line_number(text, "too much parameter space (");
+    if (kernel.needs.param_bytes != UNKNOWN)
+        note_param_limit(log_line_number(text, " bytes, "), &kernel);
     kernel.recursive = strstr(text, "cannot be statically determined") != NULL;
     bool tells = kernel.recursive || kernel.needs.static_shared_bytes != UNKNOWN ||
                  kernel.needs.param_bytes != UNKNOWN;
@@ -142,6 +183,7 @@ static bool on_overflow(Log *log, char *text, Error *error)
         return on_failure(log, phrase("parameter space overflowed (%s", text).text, error);
     FoundKernel kernel = found_blank(name + strlen(" in function "), ORIGIN_ERROR);
     kernel.needs.param_bytes = log_line_number(text, "");
+    note_param_limit(log_line_number(text, ", max "), &kernel);
     return found_add(log->kernels, &kernel, error);
 }
 
@@ -166,26 +208,35 @@ static bool on_section(Log *log, char *text, Error *error)
     if (!log->target_is_fresh)
         log->target = found_blank(NULL, ORIGIN_USAGE);
     log->target_is_fresh = false;
+    log->in_usage = true;
     return true;
 }
 
 static bool on_function(Log *log, char *text, Error *error)
 {
-    (void)error;
     char *colon = strrchr(text, ':');
-    if (colon && !colon[1] && !log->stream->open.name) {
-        *colon = '\0';
-        free(log->stream->subject);
-        log->stream->subject = text_copy(text);
-    }
-    return true;
+    if (!colon || colon[1] || log->stream->open.name)
+        return true;
+    *colon = '\0';
+    free(log->stream->subject);
+    log->stream->subject = text_copy(text);
+    bool follows_figures = !log->stream->awaits_usage;
+    log->stream->awaits_usage = log->in_usage;
+    return follows_figures || fail_wrapped(error);
 }
 
 static bool on_usage(Log *log, char *text, Error *error)
 {
     /* A device function has no parameter bank. */
-    if (!log->stream->subject || !strstr(text, "CONSTANT[0]:"))
+    bool is_kernel = strstr(text, "CONSTANT[0]:") != NULL;
+    bool breaks_off = !strstr(text, "LOCAL:") || (log->is_unfinished && !strstr(text, "TEXTURE:"));
+    log->may_lack_bank = !is_kernel && log->stream->subject && !strstr(text, "TEXTURE:");
+    if (is_kernel ? !log->stream->subject : log->stream->subject && breaks_off)
+        return fail_wrapped(error);
+    if (!is_kernel) {
+        forget(log->stream);
         return true;
+    }
     FoundKernel kernel = found_blank(log->stream->subject, ORIGIN_USAGE);
     kernel.capability = log->target.capability;
     kernel.exact_target = log->target.exact_target;
@@ -257,19 +308,44 @@ static bool check_size(int64_t bytes, Error *error)
            FAIL_INPUT(error, "the log is larger than the limit of %d GiB", LOG_LIMIT_GIB);
 }
 
+/* Whether a line that starts no statement goes on with one. */
+static bool is_remnant(const Log *log, const char *line)
+{
+    return strstr(line, "bytes smem") || (log->follows_used && *line == ',') ||
+           (log->may_lack_bank && strstr(line, "TEXTURE:")) ||
+           (log->stream->open.name && strstr(line, "'sm_") &&
+            (*line == '\'' || text_starts_with(line, "for ")));
+}
+
+static bool check_remnant(Log *log, const char *line, Error *error)
+{
+    bool is_whole = !is_remnant(log, line);
+    size_t length = strlen(line);
+    log->follows_number = length > 0 && strspn(line, "0123456789") == length;
+    log->follows_used = false;
+    return is_whole || fail_wrapped(error);
+}
+
 /* A web page may have joined a whole report into one line, so a line can hold many statements. */
-static bool visit(void *context, char *line, Error *error)
+static bool visit(void *context, char *line, bool is_unfinished, Error *error)
 {
     Log *log = context;
+    log->is_unfinished = is_unfinished;
     log->bytes += (int64_t)strlen(line) + 1;
     if (!check_size(log->bytes, error))
         return false;
     log_line_normalise(line);
+    if (!log->kernels->failure && log_line_is_error(line))
+        log->kernels->failure = escape_copy(phrase("%s", line).text);
     size_t digits = strspn(line, "0123456789");
     log->stream = &log->streams[line[digits] == '>' ? strtoul(line, NULL, 10) % STREAM_COUNT : 0];
+
     char *start = NULL;
     unsigned absent = 0;
-    for (const Statement *statement = next_statement(line, &start, &absent); statement;) {
+    const Statement *statement = next_statement(line, &start, &absent);
+    if (!statement)
+        return check_remnant(log, line, error);
+    while (statement) {
         char *text = start + (statement->counted ? 0 : strlen(statement->marker));
         const Statement *following = next_statement(
             text + (statement->counted ? strspn(text, "0123456789") + 1 : 0), &start, &absent);
@@ -280,8 +356,10 @@ static bool visit(void *context, char *line, Error *error)
             *prefix = '\0';
         if (!statement->handle(log, text, error))
             return false;
+        log->follows_used = statement->handle == on_used;
         statement = following;
     }
+    log->follows_number = false;
     return true;
 }
 
@@ -295,9 +373,9 @@ bool build_log_read(int descriptor, Bytes start, FoundKernels *kernels, Error *e
     bool read =
         check_size(file.st_size, error) && lines_read(descriptor, start, -1, visit, log, error);
     FOR_EACH (stream, log->streams, STREAM_COUNT) {
-        if (read && stream->open.name)
+        if (read && (stream->open.name || stream->awaits_usage))
             read = FAIL_INPUT(error, "it ends in the middle of the report on %.200s",
-                              stream->open.name);
+                              stream->open.name ? stream->open.name : stream->subject);
         forget(stream);
     }
     return read;

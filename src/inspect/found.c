@@ -38,18 +38,16 @@ static int by_name_and_target(const void *a, const void *b)
 {
     const FoundKernel *pair[] = {a, b};
     int order = strcmp(pair[0]->name, pair[1]->name);
-    int64_t keys[2][9];
+    int64_t keys[2][5];
     for (int i = 0; i < 2; i++) {
         const FoundKernel *kernel = pair[i];
-        const KernelNeeds *needs = &kernel->needs;
-        const int64_t key[] = {kernel->capability, kernel->exact_target,       kernel->origin,
-                               needs->regs,        needs->static_shared_bytes, needs->param_bytes,
-                               needs->local_bytes, needs->launch_bounds,       kernel->recursive};
+        const int64_t key[] = {kernel->capability, kernel->exact_target, kernel->origin,
+                               kernel->needs.regs, kernel->recursive};
         memcpy(keys[i], key, sizeof key);
     }
     for (size_t i = 0; !order && i < COUNT_OF(keys[0]); i++)
         order = (keys[0][i] > keys[1][i]) - (keys[0][i] < keys[1][i]);
-    return order;
+    return order ? order : memcmp(&pair[0]->needs, &pair[1]->needs, sizeof(KernelNeeds));
 }
 
 bool found_add(FoundKernels *kernels, const FoundKernel *kernel, Error *error)
@@ -84,6 +82,7 @@ static void inherit(FoundKernel *heir, const FoundKernel *kernel)
     heir->recursive |= kernel->origin == ORIGIN_ERROR && kernel->recursive;
     heir->refused |= kernel->origin == ORIGIN_ERROR && !kernel->recursive;
     heir->needs.param_bytes = number_or(heir->needs.param_bytes, kernel->needs.param_bytes);
+    heir->needs.ptx_isa = number_or(heir->needs.ptx_isa, kernel->needs.ptx_isa);
     /* The linker's complaint about shared memory comes after ptxas's smaller figure. */
     if (kernel->origin == ORIGIN_ERROR)
         heir->needs.static_shared_bytes =
@@ -134,6 +133,7 @@ bool found_settle(FoundKernels *kernels, Error *error)
     while (kernels->index) {
         FoundKernel *root = *(FoundKernel **)kernels->index;
         tdelete(root, &kernels->index, by_name_and_target);
+        root->failure = kernels->failure;
         list[count++] = *root;
         free(root);
     }
@@ -161,6 +161,7 @@ void found_release(FoundKernels *kernels)
     for (size_t i = 0; i < kernels->count; i++)
         free(kernels->list[i].name);
     free(kernels->list);
+    free(kernels->failure);
 }
 
 static bool includes_reserved(const FoundKernel *kernel, int64_t capability)
@@ -181,13 +182,10 @@ KernelNeeds found_needs(const FoundKernel *kernel, int64_t capability)
         needs.static_shared_bytes -= RESERVED_BYTES;
     if (kernel->recursive)
         needs.local_bytes = UNKNOWN;
-    return needs;
-}
-
-bool found_has_large_static(const FoundKernel *kernel, int64_t capability)
-{
+    /* The target alone does not say whether its compiler allowed that much. */
     bool built = kernel->origin >= ORIGIN_USAGE || (kernel->exact_target && !kernel->refused);
-    return built && found_needs(kernel, capability).static_shared_bytes > 48 * KIB;
+    needs.arch_specific = built && needs.static_shared_bytes > 48 * KIB;
+    return needs;
 }
 
 const char *found_caveat(const FoundKernel *kernel, int64_t capability)
@@ -196,8 +194,8 @@ const char *found_caveat(const FoundKernel *kernel, int64_t capability)
         return "it is not device-linked yet, and linking can raise its figures";
     if (kernel->recursive)
         return "it recurses, so its stack size is unknown";
-    if (found_has_large_static(kernel, capability))
-        return "its large static shared memory is counted as dynamic, opted in";
+    if (kernel->needs.regs != UNKNOWN && kernel->needs.static_shared_bytes == UNKNOWN)
+        return "its report ends without a line break, so its shared memory may have been cut off";
     if (kernel->origin == ORIGIN_USAGE && includes_reserved(kernel, capability))
         return "its SHARED figure is taken to include 1024 reserved bytes, as in a linked "
                "file; give the object itself if it is unlinked";

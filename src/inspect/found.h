@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "launch/axis.h"
 #include "launch/launch.h"
 
 #include <stddef.h>
@@ -21,16 +22,18 @@ typedef struct {
     int64_t capability; /* of its target; may be UNKNOWN */
     bool exact_target;  /* such as sm_90a, which runs on no other capability */
     Origin origin;
-    KernelNeeds needs; /* the shared size is as printed, which may include reserved bytes */
-    Shape required_block, cluster; /* zero unless it declares one */
-    bool refused;                  /* the compiler complained of it */
-    bool recursive;                /* its stack size cannot be known */
+    KernelNeeds needs;   /* the shared size is as printed, which may include reserved bytes */
+    FieldSet known;      /* needs that were read, and are as small as they can be */
+    bool refused;        /* the compiler complained of it */
+    bool recursive;      /* its stack size cannot be known */
+    const char *failure; /* the first error of its build, which the list owns; or NULL */
 } FoundKernel;
 
 typedef struct {
     FoundKernel *list;
     size_t count;
     size_t name_bytes;
+    char *failure;
     bool from_ptx; /* so the figures are for the target that was asked for */
     void *index;   /* a tsearch() tree, so that a log that repeats itself takes no more memory */
 } FoundKernels;
@@ -53,10 +56,6 @@ void found_release(FoundKernels *kernels);
 
 /* The needs on a GPU of this capability, without the shared bytes that the system reserves. */
 KernelNeeds found_needs(const FoundKernel *kernel, int64_t capability);
-
-/* Whether it was built with over 48 KiB of static shared memory, as targets such as sm_90a allow.
- */
-bool found_has_large_static(const FoundKernel *kernel, int64_t capability);
 
 /* What limits the trust in its figures, or the empty string. */
 const char *found_caveat(const FoundKernel *kernel, int64_t capability);

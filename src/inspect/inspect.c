@@ -88,6 +88,9 @@ bool inspect_file(const char *path, int64_t capability, FoundKernels *kernels, E
     bool read = read_open_file(descriptor, path, capability, kernels, error);
     close(descriptor);
     read = found_settle(kernels, error) && read;
+    if (read && kernels->count == 0 && kernels->failure)
+        read = FAIL_INPUT(error, "the build failed before any kernel had figures: %s",
+                          kernels->failure);
     if (read && kernels->count == 0)
         read = FAIL_INPUT(
             error, "it has no compiled kernel's figures; give a binary with device code, or the "
@@ -182,26 +185,28 @@ const FoundKernel *inspect_choose(const FoundKernels *kernels, const char *part,
     return NULL;
 }
 
-void inspect_apply(const FoundKernel *kernel, int64_t capability, Launch *launch)
+static bool mends_build(const FoundKernel *kernel, const KernelNeeds *found,
+                        const KernelNeeds *asked)
 {
-    KernelNeeds found = found_needs(kernel, capability);
-    if (found_has_large_static(kernel, capability) &&
-        launch->kernel.static_shared_bytes == UNKNOWN) {
-        launch->dynamic_shared_bytes =
-            number_add(launch->dynamic_shared_bytes, found.static_shared_bytes);
-        launch->optin_bytes = OPTIN_MAX;
-        found.static_shared_bytes = 0;
-    }
-    needs_fill(&launch->kernel, &found);
-    if (shape_volume(kernel->cluster) > 0 && !launch_has_cluster(launch))
-        launch->cluster = kernel->cluster;
-    /* Until a grid is given, the smallest is one cluster. */
-    if (shape_volume(kernel->cluster) > 0 && shape_volume(launch->grid) == 1)
-        launch->grid = launch_effective_cluster(launch);
+    bool was_refused = kernel->refused || kernel->origin == ORIGIN_ERROR;
+    if (was_refused && found->param_bytes != UNKNOWN)
+        return needs_param_bytes(asked) < found->param_bytes || asked->ptx_isa > found->ptx_isa;
+    return was_refused &&
+           (asked->static_shared_bytes < found->static_shared_bytes || asked->arch_specific);
 }
 
-bool inspect_cluster_fits(const FoundKernel *kernel, const Launch *launch)
+void inspect_apply(const FoundKernel *kernel, int64_t capability, Question *question)
 {
-    return shape_volume(kernel->cluster) == 0 || !launch_has_cluster(launch) ||
-           shape_equal(launch_cluster(launch), kernel->cluster);
+    Launch *launch = &question->launch;
+    KernelNeeds found = found_needs(kernel, capability);
+    needs_fill(&launch->kernel, &found);
+    question->given |= kernel->known & ~(kernel->recursive ? FIELD_AT(kernel.local_bytes) : 0);
+    question->caveat = found_caveat(kernel, capability);
+    if (kernel->failure && !mends_build(kernel, &found, &launch->kernel))
+        question->failure = phrase("%s", kernel->failure);
+
+    if (!(question->given & FIELD_AT(block)))
+        launch->block = launch_as_run(launch).block;
+    if (!(question->given & FIELD_AT(grid)) && shape_is_given(launch->kernel.required_cluster))
+        launch->grid = launch_smallest_grid(launch);
 }

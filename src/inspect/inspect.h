@@ -17,8 +17,16 @@ bool inspect_has_part(const FoundKernel *kernel, const char *part);
 const FoundKernel *inspect_choose(const FoundKernels *kernels, const char *part, int64_t capability,
                                   Error *error);
 
-/* Fills in the needs that `launch` leaves open, and the cluster that the kernel declares. */
-void inspect_apply(const FoundKernel *kernel, int64_t capability, Launch *launch);
+/* A launch that someone asks about, and how much is known of it. */
+typedef struct {
+    Launch launch;
+    FieldSet given;
+    Phrase kernel;      /* its name, if it came from a file */
+    const char *caveat; /* on that file's figures; may be NULL or empty */
+    Phrase
+        failure; /* the error that ended its build, unless the launch differs in what was refused */
+} Question;
 
-/* False if the launch asks for another cluster than the kernel was compiled for. */
-bool inspect_cluster_fits(const FoundKernel *kernel, const Launch *launch);
+/* Fills in the needs that the launch leaves open. A block or grid that was not given becomes the
+ * smallest that the kernel's declarations allow. */
+void inspect_apply(const FoundKernel *kernel, int64_t capability, Question *question);

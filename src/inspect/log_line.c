@@ -1,5 +1,6 @@
 #include "inspect/log_line.h"
 
+#include "base/memory.h"
 #include "base/text.h"
 
 #include <ctype.h>
@@ -34,26 +35,85 @@ static void read_shared(int64_t first, int64_t second, KernelNeeds *needs)
     }
 }
 
-void log_line_read_used(char *text, KernelNeeds *needs)
+void log_line_set_barriers(int64_t count, KernelNeeds *needs)
 {
-    needs->static_shared_bytes = 0;
+    needs->barriers = count > 1 ? count : UNKNOWN;
+}
+
+/* Whether the words are only the beginning of an item's name. */
+static bool breaks_off(const char *words)
+{
+    static const char *const names[] = {"registers",
+                                        "used ",
+                                        "barriers",
+                                        "bytes smem",
+                                        "bytes lmem",
+                                        "bytes cmem[",
+                                        "bytes cumulative stack size",
+                                        "stack",
+                                        "textures",
+                                        "surfaces",
+                                        "samplers"};
+    FOR_EACH (name, names, COUNT_OF(names))
+        if (text_starts_with(*name, words) && !text_equal(*name, words))
+            return true;
+    return text_starts_with(words, "bytes cmem[") && !strchr(words, ']');
+}
+
+bool log_line_read_used(char *text, bool may_go_on, FoundKernel *kernel)
+{
+    KernelNeeds *needs = &kernel->needs;
     needs->local_bytes = number_max(needs->local_bytes, 0);
-    for (char *field; (field = strsep(&text, ","));) {
-        field += strcspn(field, "0123456789");
-        const char *name = field + strspn(field, "0123456789+ ");
-        int64_t first = number_at(field);
-        const char *plus = field + strspn(field, "0123456789 ");
+    for (char *item; (item = strsep(&text, ","));) {
+        const char *digits = item + strcspn(item, "0123456789");
+        const char *name =
+            *digits ? digits + strspn(digits, "0123456789+ ") : item + strspn(item, " ");
+        int64_t first = number_at(digits);
+        const char *plus = digits + strspn(digits, "0123456789 ");
         int64_t second = *plus == '+' ? number_max(number_at(plus + 1 + (plus[1] == ' ')), 0) : 0;
-        if (text_starts_with(name, "register"))
+        if (breaks_off(name))
+            return false;
+        if (first == UNKNOWN)
+            continue;
+        if (text_starts_with(name, "registers")) {
             needs->regs = first;
-        else if (text_starts_with(name, "bytes smem"))
+        } else if (text_starts_with(name, "barriers")) {
+            log_line_set_barriers(first, needs);
+            kernel->known |= FIELD_AT(kernel.barriers);
+        } else if (text_starts_with(name, "bytes smem")) {
             read_shared(first, second, needs);
-        else if (text_starts_with(name, "bytes lmem"))
+        } else if (text_starts_with(name, "bytes lmem")) {
             needs->local_bytes =
                 number_max(needs->local_bytes, second > SYSTEM_BYTES ? first : first + second);
-        else if (text_starts_with(name, "bytes cumulative") || text_starts_with(name, "stack"))
+        } else if (text_starts_with(name, "bytes cumulative") || text_starts_with(name, "stack")) {
             needs->local_bytes = number_max(needs->local_bytes, first);
+        }
+        /* Shared memory is always printed before constant memory. */
+        may_go_on = may_go_on && !text_starts_with(name, "bytes cmem");
     }
+    if (!may_go_on)
+        needs->static_shared_bytes = number_max(needs->static_shared_bytes, 0);
+    return true;
+}
+
+bool log_line_is_error(const char *line)
+{
+    static const char *const marks[] = {
+        ": error:",    ": error :",           "; error :",
+        ": Error:",    ": error #",           ": error C",
+        ": error MSB", ": error LNK",         ": fatal error",
+        ": fatal :",   "; fatal :",           "ptxas error",
+        "ptxas fatal", "nvlink error",        "nvlink fatal",
+        "nvcc error",  "nvcc fatal",          "detected in the compilation",
+        ": *** ",      "ninja: build stopped"};
+    /* Nearly every line of a large log ends here. */
+    if (!strstr(line, "rror") && !strstr(line, "fatal") && !strstr(line, "***") &&
+        !strstr(line, "ninja"))
+        return false;
+    FOR_EACH (mark, marks, COUNT_OF(marks))
+        if (strstr(line, *mark))
+            return true;
+    return text_starts_with(line, "error :") || text_starts_with(line, "error:");
 }
 
 void log_line_normalise(char *line)

@@ -8,12 +8,13 @@
 #define DEMAND(type, member) FIELD_##type, ROLE_DEMAND, offsetof(Launch, kernel.member)
 
 const LaunchField launch_fields[] = {
-    {"block", START(SHAPE, block), 1, "XxYxZ", "Threads in a block"},
+    {"block", START(SHAPE, block), 1, "XxYxZ", "Threads in a block",
+     .matters = MATTERS_FOR_FREE_BLOCKS},
     {"threads", START(NUMBER, block.x), 1, .label = "threads per block"},
     {"block.x", START(NUMBER, block.x), 1, .label = "block x", .has_headroom = true},
     {"block.y", START(NUMBER, block.y), 1, .label = "block y"},
     {"block.z", START(NUMBER, block.z), 1, .label = "block z"},
-    {"grid", START(SHAPE, grid), 1, "XxYxZ", "Blocks in the grid"},
+    {"grid", START(SHAPE, grid), 1, "XxYxZ", "Blocks in the grid", .matters = MATTERS_ALWAYS},
     {"grid.x", START(NUMBER, grid.x), 1, .label = "grid x", .has_headroom = true},
     {"grid.y", START(NUMBER, grid.y), 1, .label = "grid y"},
     {"grid.z", START(NUMBER, grid.z), 1, .label = "grid z"},
@@ -27,24 +28,44 @@ const LaunchField launch_fields[] = {
     {"sample-debug", BUILD(KERNEL, kind), .help = "The same, built with -G",
      .kernel = KERNEL_SAMPLE_DEBUG},
     {"regs", DEMAND(NUMBER, regs), UNKNOWN, "N", "Registers per thread", "registers per thread",
-     .has_headroom = true, .is_essential = true},
+     .has_headroom = true, .matters = MATTERS_ALWAYS},
     {"static-shared", DEMAND(NUMBER, static_shared_bytes), UNKNOWN, "B", "Static shared memory",
-     "static shared memory (bytes)", UNIT_BYTES, .has_headroom = true, .is_essential = true},
+     "static shared memory (bytes)", UNIT_BYTES, .has_headroom = true, .matters = MATTERS_ALWAYS},
     {"dynamic-shared", START(NUMBER, dynamic_shared_bytes), 0, "B", "Dynamic shared memory",
-     "dynamic shared memory (bytes)", UNIT_BYTES, .has_headroom = true},
+     "dynamic shared memory (bytes)", UNIT_BYTES, .has_headroom = true, .matters = MATTERS_ALWAYS},
     {"optin", START(NUMBER, optin_bytes), UNKNOWN, "B|max",
      "Set the kernel's dynamic shared memory attribute",
      "dynamic shared memory opted in to (bytes)", UNIT_BYTES, .takes_max = true},
     {"params", DEMAND(NUMBER, param_bytes), UNKNOWN, "B", "Parameters, as one struct",
      "parameters as one struct (bytes)", UNIT_BYTES, .replaces = "args", .has_headroom = true,
-     .is_essential = true},
+     .matters = MATTERS_ALWAYS},
     {"args", DEMAND(NUMBER, args), UNKNOWN, "N",
      "Separate four-byte arguments, in place of the struct", "separate four-byte arguments",
      .replaces = "params"},
     {"local", DEMAND(NUMBER, local_bytes), UNKNOWN, "B", "Local frame per thread",
-     "local frame per thread (bytes)", UNIT_BYTES, .has_headroom = true, .is_essential = true},
+     "local frame per thread (bytes)", UNIT_BYTES, .has_headroom = true, .matters = MATTERS_ALWAYS},
+    {"barriers", DEMAND(NUMBER, barriers), UNKNOWN, "N", "Named barriers", "named barriers",
+     .matters = MATTERS_WHEN_COOPERATIVE},
+    {"constant", DEMAND(NUMBER, constant_bytes), UNKNOWN, "B", "Constant data",
+     "constant data (bytes)", UNIT_BYTES},
     {"launch-bounds", BUILD(NUMBER, launch_bounds), UNKNOWN, "N",
-     "Largest block that the kernel declares", "launch bounds (threads)", .is_essential = true},
+     "Largest block that the kernel declares", "launch bounds (threads)",
+     .matters = MATTERS_FOR_FREE_BLOCKS},
+    {"required-block", BUILD(SHAPE, required_block), UNKNOWN, "XxYxZ",
+     "The only block that the kernel takes (.reqntid)", .matters = MATTERS_WITHOUT_BOUNDS},
+    {"required-block.x", BUILD(NUMBER, required_block.x), UNKNOWN, .label = "required block x"},
+    {"required-cluster", BUILD(SHAPE, required_cluster), UNKNOWN, "XxYxZ",
+     "The only cluster that it takes (.reqnctapercluster)", .matters = MATTERS_WITH_CLUSTERS},
+    {"required-cluster.x", BUILD(NUMBER, required_cluster.x), UNKNOWN,
+     .label = "required cluster x"},
+    {"max-cluster", BUILD(NUMBER, max_cluster), UNKNOWN, "N",
+     "Largest cluster that it declares (.maxclusterrank)", "largest cluster declared (blocks)"},
+    {"explicit-cluster", BUILD(SWITCH, explicit_cluster),
+     .help = "It must be launched in clusters (.explicitcluster)"},
+    {"blocks-are-clusters", BUILD(SWITCH, blocks_are_clusters),
+     .help = "Its grid counts required clusters, not blocks (__block_size__)"},
+    {"arch-specific", BUILD(SWITCH, arch_specific),
+     .help = "It is built for a target such as sm_90a, by toolkit 13 or later"},
     {"ptx-isa", BUILD(NUMBER, ptx_isa), UNKNOWN, "V", "PTX ISA version of the kernel, such as 7.8",
      "PTX ISA version", UNIT_VERSION},
     {"nonportable", START(SWITCH, nonportable), .help = "Allow non-portable cluster sizes"},
@@ -77,7 +98,11 @@ Launch launch_smallest(void)
 bool field_is_given(const LaunchField *field, const Launch *launch)
 {
     const Axis *other = field->replaces ? axis_find(field->replaces) : field;
-    return axis_get(field, launch) != field->smallest || axis_get(other, launch) != other->smallest;
+    const int64_t *numbers = (const int64_t *)((const char *)launch + field->offset);
+    bool is_given = axis_get(other, launch) != other->smallest;
+    for (int side = 0; side < (field->type == FIELD_SHAPE ? 3 : 1); side++)
+        is_given |= numbers[side] != field->smallest;
+    return is_given;
 }
 
 void needs_fill(KernelNeeds *needs, const KernelNeeds *other)
@@ -97,12 +122,18 @@ void needs_fill(KernelNeeds *needs, const KernelNeeds *other)
     *needs = filled.kernel;
 }
 
-const Axis *axis_find(const char *name)
+const LaunchField *field_find(const char *name)
 {
     FOR_EACH (field, launch_fields, launch_field_count)
-        if (field->label && text_equal(field->name, name))
+        if (text_equal(field->name, name))
             return field;
     return NULL;
+}
+
+const Axis *axis_find(const char *name)
+{
+    const LaunchField *field = field_find(name);
+    return field && field->label ? field : NULL;
 }
 
 bool axis_parse(const char *name, const Axis **axis, Error *error)
@@ -128,4 +159,14 @@ void axis_set(const Axis *axis, Launch *launch, int64_t value)
 bool axis_conflict(const Axis *a, const Axis *b)
 {
     return a->offset == b->offset || (a->replaces && text_equal(a->replaces, b->name));
+}
+
+FieldSet field_set_of(const LaunchField *field)
+{
+    _Static_assert(sizeof(Launch) <= 64 * sizeof(int64_t), "a set has a bit for each number");
+    FieldSet set = (FieldSet)(field->type == FIELD_SHAPE ? 7 : 1)
+                   << field->offset / sizeof(int64_t);
+    return field->replaces
+               ? set | (FieldSet)1 << axis_find(field->replaces)->offset / sizeof(int64_t)
+               : set;
 }

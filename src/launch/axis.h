@@ -1,6 +1,8 @@
 /* The fields of a launch. Each is one row, which makes it a flag, an axis, or both. */
 #pragma once
 
+#include <stddef.h>
+
 #include "launch/value.h"
 
 typedef enum {
@@ -16,6 +18,16 @@ typedef enum {
     ROLE_DEMAND, /* a resource that the kernel uses, which the null kernel cannot */
 } FieldRole;
 
+/* When a verdict that was not told a field says so. */
+typedef enum {
+    MATTERS_NEVER,
+    MATTERS_ALWAYS,
+    MATTERS_FOR_FREE_BLOCKS, /* unless the kernel is known to require a block */
+    MATTERS_WITHOUT_BOUNDS,  /* unless it is known to have launch bounds, which rule this out */
+    MATTERS_WITH_CLUSTERS,   /* on a GPU that has them */
+    MATTERS_WHEN_COOPERATIVE,
+} Matters;
+
 typedef struct {
     const char *name;
     FieldType type;
@@ -30,7 +42,7 @@ typedef struct {
     const char *replaces; /* a field that says the same in another way */
     bool takes_max;
     bool has_headroom; /* an explanation shows how far it could grow */
-    bool is_essential; /* an explanation that was not told it says so */
+    Matters matters;
 } LaunchField;
 
 /* A number that can be swept. */
@@ -46,6 +58,7 @@ Launch launch_smallest(void);
 void needs_fill(KernelNeeds *needs, const KernelNeeds *other);
 
 /* NULL if there is none. */
+const LaunchField *field_find(const char *name);
 const Axis *axis_find(const char *name);
 bool axis_parse(const char *name, const Axis **axis, Error *error);
 
@@ -58,3 +71,13 @@ bool axis_conflict(const Axis *a, const Axis *b);
 Shape *field_shape(const LaunchField *field, Launch *launch);
 /* Whether it, or the field that it replaces, has a value of its own. */
 bool field_is_given(const LaunchField *field, const Launch *launch);
+
+/* Fields that someone has vouched for. A launch cannot tell a size of 0 from one that nobody gave.
+ */
+typedef uint64_t FieldSet;
+
+FieldSet field_set_of(const LaunchField *field);
+
+/* The members of a launch's kernel, or one member of the launch. */
+#define KERNEL_FIELDS (((FieldSet)1 << sizeof(KernelNeeds) / sizeof(int64_t)) - 1)
+#define FIELD_AT(member) ((FieldSet)1 << offsetof(Launch, member) / sizeof(int64_t))

@@ -11,9 +11,12 @@
     X(GRID_DIM, "grid-dim", 'g', "#aa4499") \
     X(REGISTERS, "registers", 'r', "#d55e00") \
     X(LAUNCH_BOUNDS, "launch-bounds", 'n', "#999933") \
+    X(REQUIRED_BLOCK, "required-block", 'q', "#6b6b1f") \
     X(SHARED_OPTIN, "shared-optin", 'o', "#e69f00") \
     X(SHARED_MEMORY, "shared-memory", 's', "#882255") \
     X(PARAMS, "params", 'a', "#cc6677") \
+    X(CONSTANT_MEMORY, "constant-memory", 'd', "#a34a4a") \
+    X(BARRIERS, "barriers", 'y', "#332288") \
     X(LOCAL_MEMORY, "local-memory", 'l', "#8c5a2b") \
     X(CLUSTER, "cluster", 'c', "#117733") \
     X(COOPERATIVE, "cooperative", 'k', "#009e73")

@@ -38,10 +38,8 @@ bool flags_apply(const LaunchField *flag, const char *argument, Launch *launch, 
 
 static const LaunchField *find_flag(const char *word)
 {
-    FOR_EACH (field, launch_fields, launch_field_count)
-        if (field->help && text_starts_with(word, "--") && text_equal(field->name, word + 2))
-            return field;
-    return NULL;
+    const LaunchField *field = text_starts_with(word, "--") ? field_find(word + 2) : NULL;
+    return field && field->help ? field : NULL;
 }
 
 bool flags_parse(const char *text, Launch *launch, Error *error)

@@ -2,20 +2,53 @@
 
 #include <string.h>
 
+#include "base/memory.h"
+#include "launch/axis.h"
+
 bool launch_equal(const Launch *a, const Launch *b)
 {
     Launch pair[] = {*a, *b};
-    /* A side of a cluster that is not given is 1. */
-    for (int i = 0; i < 2; i++)
-        if (launch_has_cluster(&pair[i]))
-            pair[i].cluster = launch_cluster(&pair[i]);
+    /* A side that is not given is 1, if another side is. */
+    FOR_EACH (launch, pair, 2)
+        FOR_EACH (field, launch_fields, launch_field_count)
+            if (field->type == FIELD_SHAPE && shape_is_given(*field_shape(field, launch)))
+                *field_shape(field, launch) = shape_or_ones(*field_shape(field, launch));
     return memcmp(&pair[0], &pair[1], sizeof *pair) == 0;
+}
+
+Launch launch_as_run(const Launch *launch)
+{
+    Launch run = *launch;
+    const KernelNeeds *needs = &launch->kernel;
+    if (shape_is_given(needs->required_block) && shape_volume(launch->block) == 1)
+        run.block = shape_or_ones(needs->required_block);
+    if (!shape_is_given(needs->required_cluster))
+        return run;
+    Shape cluster = shape_or_ones(needs->required_cluster);
+    if (!launch_sets_cluster(launch))
+        run.cluster = cluster;
+    if (needs->blocks_are_clusters)
+        run.grid =
+            (Shape){number_multiply(run.grid.x, cluster.x), number_multiply(run.grid.y, cluster.y),
+                    number_multiply(run.grid.z, cluster.z)};
+    run.kernel.blocks_are_clusters = false;
+    return run;
+}
+
+Shape launch_smallest_grid(const Launch *launch)
+{
+    Launch run = launch_as_run(launch);
+    return launch->kernel.blocks_are_clusters ? (Shape){1, 1, 1} : launch_effective_cluster(&run);
+}
+
+bool launch_sets_cluster(const Launch *launch)
+{
+    return launch_has_cluster(launch) && !shape_equal(launch->cluster, (Shape){0, 0, 0});
 }
 
 Shape launch_effective_cluster(const Launch *launch)
 {
-    Shape cluster = launch_cluster(launch);
-    return cluster.x || cluster.y || cluster.z ? cluster : (Shape){1, 1, 1};
+    return launch_sets_cluster(launch) ? launch_cluster(launch) : (Shape){1, 1, 1};
 }
 
 int64_t launch_shared_bytes(const Launch *launch)
@@ -46,4 +79,10 @@ int64_t needs_param_bytes(const KernelNeeds *needs)
     if (needs->args != UNKNOWN)
         return number_multiply(needs->args, ARGUMENT_BYTES);
     return number_or(needs->param_bytes, 0);
+}
+
+bool needs_declare_clusters(const KernelNeeds *needs)
+{
+    return shape_is_given(needs->required_cluster) || needs->max_cluster > 0 ||
+           needs->explicit_cluster || needs->blocks_are_clusters;
 }

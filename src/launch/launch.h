@@ -36,8 +36,18 @@ typedef struct {
     int64_t param_bytes; /* as one struct */
     int64_t args;        /* as separate arguments, in place of the struct */
     int64_t local_bytes;
+    int64_t barriers; /* named ones; __syncthreads() is one */
+    int64_t constant_bytes;
+    int64_t ptx_isa;       /* 81 for 8.1 */
+    int64_t arch_specific; /* built for a target such as sm_90a; a switch is 0 or 1 */
+
+    /* What it declares. A shape that it does not is all UNKNOWN. */
     int64_t launch_bounds;
-    int64_t ptx_isa; /* 81 for 8.1 */
+    Shape required_block;
+    Shape required_cluster;
+    int64_t max_cluster;
+    int64_t explicit_cluster;
+    int64_t blocks_are_clusters;
 } KernelNeeds;
 
 typedef struct {
@@ -48,7 +58,7 @@ typedef struct {
     int64_t dynamic_shared_bytes;
     int64_t optin_bytes;
     int64_t free_memory_bytes;
-    int64_t nonportable; /* a switch is 0 or 1 */
+    int64_t nonportable;
     int64_t cooperative;
 } Launch;
 
@@ -59,12 +69,21 @@ typedef struct {
     int64_t regs, static_shared_bytes, local_bytes, param_bytes;
     int64_t max_threads, max_dynamic_shared_bytes;
     Shape cluster; /* as declared */
-    bool nonportable;
+    int64_t constant_bytes;
+    bool nonportable, explicit_cluster;
 } Resources;
 
 bool launch_equal(const Launch *a, const Launch *b);
 
-/* The cluster that the kernel runs in: CUDA takes 0x0x0 for no cluster at all. */
+/* What the driver makes of it, given the kernel's declarations: a block of 1x1x1 and a missing
+ * cluster become the required ones, and a grid that counts clusters becomes one of blocks. */
+Launch launch_as_run(const Launch *launch);
+/* One block, or one cluster. */
+Shape launch_smallest_grid(const Launch *launch);
+
+/* CUDA takes a cluster of 0x0x0 for none at all. */
+bool launch_sets_cluster(const Launch *launch);
+/* 1x1x1 if it sets none. */
 Shape launch_effective_cluster(const Launch *launch);
 
 int64_t launch_shared_bytes(const Launch *launch);
@@ -75,6 +94,7 @@ bool launch_is_expressible(const Launch *launch, bool by_runtime);
 bool needs_equal(const KernelNeeds *a, const KernelNeeds *b);
 
 int64_t needs_param_bytes(const KernelNeeds *needs);
+bool needs_declare_clusters(const KernelNeeds *needs);
 
 static inline bool shape_equal(Shape a, Shape b)
 {

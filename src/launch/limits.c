@@ -13,12 +13,6 @@ Limits limits_unknown(void)
     return limits;
 }
 
-bool limit_may_be_zero(Limit limit)
-{
-    return limit == LIMIT_RESERVED_SHARED || limit == LIMIT_CLUSTER ||
-           limit == LIMIT_NONPORTABLE_CLUSTER || limit == LIMIT_COOPERATIVE;
-}
-
 void limits_overlay(Limits *limits, const Limits *better)
 {
     for (int i = 0; i < LIMIT_COUNT; i++)

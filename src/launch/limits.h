@@ -23,11 +23,16 @@
     X(BLOCK_SHARED, "smem_per_block_default") \
     X(JIT_STATIC_SHARED, "smem_static_by_jit") /* known only by measuring */ \
     X(OPTIN_SHARED, "smem_per_block_optin") \
+    X(SPECIFIC_STATIC_SHARED, "smem_static_arch_specific") /* for sm_90a and its like */ \
+    X(OVERSIZED_SHARED, "smem_per_block_oversized") /* which opting in does not reach */ \
     X(RESERVED_SHARED, "smem_reserved_per_block") \
     X(SHARED_UNIT, "smem_alloc_unit") \
     X(PARAMS, "max_param_bytes") \
     X(LEGACY_PARAMS, "max_param_bytes_legacy") /* before PTX ISA 8.1 */ \
     X(LOCAL, "local_mem_per_thread") \
+    X(CONSTANT, "constant_bytes") \
+    X(BLOCK_BARRIERS, "barriers_per_block") \
+    X(SM_BARRIERS, "barriers_per_sm") \
     X(SM_THREADS, "max_threads_per_sm") \
     X(SM_BLOCKS, "max_blocks_per_sm") \
     X(CLUSTER, "cluster_portable") \
@@ -50,9 +55,6 @@ typedef struct {
 extern const char *const limit_names[LIMIT_COUNT];
 
 Limits limits_unknown(void);
-
-/* The rules divide by most of the others. */
-bool limit_may_be_zero(Limit limit);
 
 /* Takes over every value that `better` knows. */
 void limits_overlay(Limits *limits, const Limits *better);

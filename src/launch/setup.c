@@ -4,6 +4,7 @@
 #include "base/version.h"
 #include "launch/value.h"
 
+#include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -15,6 +16,7 @@ Setup setup_blank(void)
     Setup setup = {
         .device = {.index = UNKNOWN,
                    .reported = limits_unknown(),
+                   .nonsense = limits_unknown(),
                    .total_memory_bytes = UNKNOWN,
                    .free_memory_bytes = UNKNOWN,
                    .stack_bytes = UNKNOWN},
@@ -29,6 +31,27 @@ Setup setup_blank(void)
     struct tm utc;
     strftime(setup.date, sizeof setup.date, "%FT%TZ", gmtime_r(&now, &utc));
     return setup;
+}
+
+/* The rules divide by most of the others. */
+static bool may_be_zero(Limit limit)
+{
+    return limit == LIMIT_RESERVED_SHARED || limit == LIMIT_CLUSTER ||
+           limit == LIMIT_NONPORTABLE_CLUSTER || limit == LIMIT_COOPERATIVE;
+}
+
+void device_report(Device *device, Limit limit, int64_t value)
+{
+    if (value >= (may_be_zero(limit) ? 0 : 1) && value <= UINT32_MAX)
+        device->reported.of[limit] = value;
+    else
+        device->nonsense.of[limit] =
+            value == UNKNOWN ? 0 : value; /* -1 would read as not reported */
+}
+
+int64_t device_attribute(const Device *device, Limit limit)
+{
+    return number_or(device->reported.of[limit], device->nonsense.of[limit]);
 }
 
 const char *setup_source(const Setup *setup)
@@ -75,4 +98,12 @@ Phrase setup_device_name(const Setup *setup)
     if (setup->device.index == UNKNOWN)
         return phrase("%s/model", setup->host);
     return phrase("%s/%s", setup->host, value_text(setup->device.index, UNIT_COUNT).text);
+}
+
+int64_t setup_compiling_cuda(const Setup *setup)
+{
+    char *dot;
+    int64_t version = 10 * strtol(setup->compiler, &dot, 10);
+    int64_t by_driver = number_or(setup->driver_cuda, INT64_MAX);
+    return *dot == '.' ? number_min(by_driver, version + strtol(dot + 1, NULL, 10)) : by_driver;
 }

@@ -31,6 +31,8 @@ typedef struct {
     int64_t index;
     int64_t capability; /* 86 for 8.6 */
     Limits reported;
+    Limits
+        nonsense; /* what it reported, where no GPU could have that; `reported` is then UNKNOWN */
     int64_t total_memory_bytes;
     int64_t free_memory_bytes; /* when measuring began */
     int64_t stack_bytes;       /* the stack limit that a context starts with */
@@ -58,6 +60,11 @@ typedef struct {
 /* Nothing known yet but the host, the date and shmoo's version. */
 Setup setup_blank(void);
 
+/* Files the driver's figure under `reported` or `nonsense`. */
+void device_report(Device *device, Limit limit, int64_t value);
+/* The driver's figure, sensible or not. */
+int64_t device_attribute(const Device *device, Limit limit);
+
 /* "measured" or "predicted". */
 const char *setup_source(const Setup *setup);
 
@@ -66,6 +73,9 @@ Phrase setup_headline(const Setup *setup);
 
 /* "driver 580.95, runtime API 13.0, nvcc 13.0.88, PTX 8.1". */
 Phrase setup_toolchain_text(const Setup *setup);
+
+/* The CUDA version of whatever compiles its kernels, within what the driver loads. */
+int64_t setup_compiling_cuda(const Setup *setup);
 
 /* "host/0". */
 Phrase setup_device_name(const Setup *setup);

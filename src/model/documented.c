@@ -6,6 +6,7 @@
 #include "launch/value.h"
 
 #include <assert.h>
+#include <ctype.h>
 #include <string.h>
 
 EMBED(limits_table, "src/model/limits.tsv");
@@ -67,21 +68,28 @@ const Documented *documented_find(int64_t capability)
 
 Phrase documented_source(const Documented *documented, Limit limit)
 {
+    Phrase table = phrase("%s%s", isdigit((unsigned char)*documented->guide) ? "Guide " : "",
+                          documented->guide);
     switch (limit) {
     case LIMIT_BLOCK_REGS:
     case LIMIT_SM_BLOCKS:
-        return phrase("Guide %s, cuda_occupancy.h", documented->guide);
+        return phrase("%s, cuda_occupancy.h", table.text);
     case LIMIT_REG_UNIT:
     case LIMIT_WARP_GRANULARITY:
+    case LIMIT_SM_BARRIERS:
         return phrase("cuda_occupancy.h");
     case LIMIT_PARAMS:
     case LIMIT_LEGACY_PARAMS:
         return phrase(documented->capability < 30 ? "Guide 5.5" : "Guide 12.6, PTX ISA");
+    case LIMIT_BLOCK_BARRIERS:
+        return phrase("PTX ISA");
+    case LIMIT_SPECIFIC_STATIC_SHARED:
+        return phrase("ptxas 13.0");
     case LIMIT_NONPORTABLE_CLUSTER:
         return phrase("tuning guide");
     case LIMIT_NONE:
         return phrase("the kernel's declaration");
     default:
-        return phrase("Guide %s", documented->guide);
+        return table;
     }
 }

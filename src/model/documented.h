@@ -6,7 +6,7 @@
 
 typedef struct {
     int64_t capability;
-    char guide[8]; /* the edition of the Programming Guide that tabulates it */
+    char guide[8]; /* the edition of the Programming Guide that tabulates it, or another source */
     Limits limits;
 } Documented;
 

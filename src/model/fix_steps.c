@@ -83,3 +83,9 @@ void fix_offer_block(const Case *at, FixSteps *steps, int64_t threads)
     fix_offer(at, steps, "Use blocks of %s threads, and more of them.", shape_text(block).text)
         ->block = block;
 }
+
+void fix_offer_cluster(const Case *at, FixSteps *steps, int64_t blocks)
+{
+    Shape cluster = shape_shrink(launch_effective_cluster(at->launch), blocks);
+    fix_offer(at, steps, "Use clusters of %s blocks.", shape_text(cluster).text)->cluster = cluster;
+}

@@ -1,5 +1,6 @@
 #include "model/gpus.h"
 
+#include "base/escape.h"
 #include "base/memory.h"
 #include "base/template.h"
 #include "launch/setup.h"
@@ -37,7 +38,8 @@ const Gpu *gpus_all(size_t *count)
 /* "NVIDIA A100-SXM4" becomes " a 100 sxm 4 ", so that strstr() matches whole words. */
 static Phrase words_of(const char *name)
 {
-    static const char *const brands[] = {"nvidia", "geforce", "tesla", "jetson"};
+    static const char *const brands[] = {"nvidia", "geforce", "tesla",      "jetson", "tegra",
+                                         "nvgpu",  "gpu",     "generation", "edition"};
     Phrase words = phrase(" ");
     while (*name) {
         int (*same_kind)(int) = isdigit((unsigned char)*name) ? isdigit : isalpha;
@@ -52,47 +54,54 @@ static Phrase words_of(const char *name)
     return words;
 }
 
-static int count_words_in(const char *words, const char *within)
+/* Whether each word is one of `known`. Numbers can be let pass. */
+static bool all_among(const char *words, const char *known, bool or_numbers)
 {
-    int count = 0;
     for (const char *at = words; at[0] && at[1]; at += 1 + strcspn(at + 1, " "))
-        count += strstr(within, phrase("%.*s", (int)strcspn(at + 1, " ") + 2, at).text) != NULL;
-    return count;
+        if (!strstr(known, phrase("%.*s", (int)strcspn(at + 1, " ") + 2, at).text) &&
+            !(or_numbers && isdigit((unsigned char)at[1])))
+            return false;
+    return true;
 }
 
-/* How well a row's name stands in the query: the longest name wins, then the closest variant. */
-static int fit(const Gpu *gpu, const char *query)
+typedef enum {
+    FIT_NONE,
+    FIT_PART,    /* the query is only a part of the name */
+    FIT_SIBLING, /* the name, and words that mark another product on the same chip family */
+    FIT_EXACT,
+} Fit;
+
+static Fit fit_of(const Gpu *gpu, const char *query)
+{
+    /* Any other word may mark another generation, as the M of a GTX 780M does. */
+    static const char sibling_marks[] =
+        "ti super laptop mobile with max q design d c e grid pcie sxm nvl hbm ac g gb mig me ";
+    Phrase name = words_of(gpu->name);
+    const char *place = strstr(query, name.text);
+    if (!place)
+        return query[1] && strstr(name.text, query) ? FIT_PART : FIT_NONE;
+    Phrase rest = phrase("%.*s%s", (int)(place - query), query, place + strlen(name.text) - 1);
+    Phrase known = phrase("%sgtx rtx ", words_of(gpu->variant).text);
+    if (all_among(rest.text, known.text, false))
+        return FIT_EXACT;
+    return all_among(rest.text, phrase("%s%s", known.text, sibling_marks).text, true) ? FIT_SIBLING
+                                                                                      : FIT_NONE;
+}
+
+/* "4090" is all of "RTX 4090", as "GTX 560" is not of "GTX 560 Ti". */
+static bool names_whole(const Gpu *gpu, const char *query, Fit fit)
 {
     Phrase name = words_of(gpu->name);
-    /* "4090" alone is taken for "RTX 4090". */
-    const char *number = strchr(name.text + 1, ' ');
-    bool bare = number && isdigit((unsigned char)number[1]) &&
-                (text_starts_with(name.text, " rtx ") || text_starts_with(name.text, " gtx "));
-    if (bare && text_equal(number, query))
-        return 1;
-    /* An M after the number marks a laptop part, often of another generation. */
-    if (!strstr(query, name.text) || strstr(query, phrase("%sm ", name.text).text))
-        return 0;
-    return 16 * (int)strlen(name.text) + count_words_in(words_of(gpu->variant).text, query);
+    return fit == FIT_EXACT || text_equal(name.text, phrase(" rtx%s", query).text) ||
+           text_equal(name.text, phrase(" gtx%s", query).text);
 }
 
-/* A word that marks another product of the family, with another SM count. */
-static bool names_a_sibling(const Gpu *gpu, const char *query)
+static bool fail_to_find(const char *name, const char *candidates, Error *error)
 {
-    static const char marks[] = " ti super laptop mobile max mig ";
-    return count_words_in(marks, query) > count_words_in(marks, words_of(gpu->name).text);
-}
-
-static bool fail_with_candidates(const char *name, const char *query, Error *error)
-{
-    Phrase candidates = {""};
-    for (const Gpu *gpu = rows; query[1] && gpu < rows + row_count; gpu++)
-        if (strstr(words_of(gpu->name).text, query) && !strstr(candidates.text, gpu->name))
-            candidates = phrase("%s%s%s", candidates.text, *candidates.text ? ", " : "", gpu->name);
-    if (*candidates.text)
+    if (candidates)
         return FAIL_INPUT(error,
                           "'%s' is ambiguous; give its compute capability, or a whole name: %s",
-                          name, candidates.text);
+                          name, candidates);
     return FAIL_INPUT(error,
                       "unknown model '%s'; give its compute capability, such as 8.6, or a results "
                       "file ('shmoo list models' names the known ones)",
@@ -101,22 +110,29 @@ static bool fail_with_candidates(const char *name, const char *query, Error *err
 
 bool gpus_find(const char *name, Gpu *gpu, Error *error)
 {
-    size_t count;
-    const Gpu *all = gpus_all(&count);
     Phrase query = words_of(name);
-    int best = 0;
-    FOR_EACH (row, all, count) {
-        int score = fit(row, query.text);
-        if (score > best) {
-            best = score;
-            *gpu = *row;
-        } else if (best > 0 && score == best && row->sm_count != gpu->sm_count) {
-            gpu->sm_count = UNKNOWN;
+    Fit best = FIT_PART;
+    FOR_EACH (row, rows, row_count)
+        best = (Fit)number_max(best, fit_of(row, query.text));
+
+    AUTO_FREE char *candidates = NULL;
+    bool agree = true;
+    size_t wholes = 0;
+    *gpu = (Gpu){.sm_count = UNKNOWN};
+    SET_TEXT(gpu->name, name);
+    escape_controls(gpu->name);
+    FOR_EACH (row, rows, row_count) {
+        if (fit_of(row, query.text) != best)
+            continue;
+        agree = agree && (!candidates || row->capability == gpu->capability);
+        gpu->capability = row->capability;
+        if (!candidates || !strstr(candidates, row->name))
+            text_append(&candidates, "%s%s", candidates ? ", " : "", row->name);
+        if (names_whole(row, query.text, best)) {
+            gpu->sm_count =
+                wholes++ == 0 || gpu->sm_count == row->sm_count ? row->sm_count : UNKNOWN;
+            SET_TEXT(gpu->name, row->name);
         }
     }
-    if (best == 0)
-        return fail_with_candidates(name, query.text, error);
-    if (names_a_sibling(gpu, query.text))
-        gpu->sm_count = UNKNOWN;
-    return true;
+    return (candidates && agree) || fail_to_find(name, candidates, error);
 }

@@ -7,8 +7,8 @@
 #include <stdint.h>
 
 typedef struct {
-    char name[40];
-    char variant[24]; /* form factor and memory, which can change the SM count */
+    char name[64];
+    char variant[40]; /* form factor and memory, which can change the SM count */
     int64_t capability;
     int64_t sm_count;
 } Gpu;
@@ -16,5 +16,5 @@ typedef struct {
 const Gpu *gpus_all(size_t *count);
 
 /* Takes a name as people type it or as nvidia-smi prints it. The SM count is UNKNOWN where the
- * name leaves it open. */
+ * name leaves it open. A name that leaves the capability open is refused. */
 bool gpus_find(const char *name, Gpu *gpu, Error *error);

@@ -12,8 +12,8 @@ enum {
 typedef struct {
     int64_t capability;
     Limits limits;
-    bool by_the_book; /* ignores known deviations and the amount of memory */
-    bool mig;
+    bool by_the_book;     /* ignores known deviations and the amount of memory */
+    int64_t sure_cluster; /* a larger cluster may fail on a healthy GPU, whatever its limits say */
     Api api;
     Route route;
     int64_t ptx_isa;
@@ -28,6 +28,9 @@ Model model_for_setup(const Setup *setup);
 
 /* The documents alone, but for the SM count. False for a capability that they do not cover. */
 bool model_documented(const Setup *setup, Model *model);
+
+/* What limits the trust in its predictions, in a clause; empty if nothing does. */
+Phrase model_caveat(const Model *model);
 
 /* Threads that the whole GPU holds at once, each of which gets a stack. May be UNKNOWN. */
 int64_t model_resident_threads(const Model *model);

@@ -71,7 +71,7 @@ static void limit_by(Occupancy *occupancy, const char *limiter, int64_t blocks)
 Occupancy occupancy_of(const Model *model, const Launch *launch)
 {
     const int64_t *limit = model->limits.of;
-    int64_t threads = shape_volume(launch->block);
+    int64_t threads = shape_volume(launch_as_run(launch).block);
     if (threads == 0 || threads > limit[LIMIT_BLOCK_THREADS])
         return (Occupancy){.limiter = "threads"};
     int64_t warps = number_divide_up(threads, WARP_THREADS);
@@ -82,12 +82,16 @@ Occupancy occupancy_of(const Model *model, const Launch *launch)
     limit_by(&occupancy, "blocks", limit[LIMIT_SM_BLOCKS]);
     limit_by(&occupancy, "registers", blocks_by_regs(model, launch->kernel.regs, charged));
     limit_by(&occupancy, "shared memory", blocks_by_shared(model, launch));
+    if (limit[LIMIT_SM_BARRIERS] != UNKNOWN && launch->kernel.barriers > 0)
+        limit_by(&occupancy, "barriers", limit[LIMIT_SM_BARRIERS] / launch->kernel.barriers);
     occupancy.warps = occupancy.blocks * warps;
     return occupancy;
 }
 
-int64_t occupancy_duration_ns(const Model *model, const Launch *launch)
+int64_t occupancy_duration_ns(const Model *model, const Launch *asked)
 {
+    Launch run = launch_as_run(asked);
+    const Launch *launch = &run;
     const int64_t *limit = model->limits.of;
     int64_t oversize = number_divide_up(shape_volume(launch->block), limit[LIMIT_BLOCK_THREADS]);
     int64_t blocks = number_multiply(shape_volume(launch->grid), oversize);

@@ -22,4 +22,4 @@ typedef struct {
 Occupancy occupancy_of(const Model *model, const Launch *launch);
 
 /* A cautious guess at how long a generated kernel would run if the launch were accepted. */
-int64_t occupancy_duration_ns(const Model *model, const Launch *launch);
+int64_t occupancy_duration_ns(const Model *model, const Launch *asked);

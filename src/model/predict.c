@@ -1,6 +1,7 @@
 #include "model/predict.h"
 
 #include "base/memory.h"
+#include "launch/axis.h"
 
 typedef struct {
     Backend backend;
@@ -41,6 +42,18 @@ Cell model_predict(const Model *model, const Launch *launch)
     Cell cell = cell_failed(OUTCOME_REJECTED, violation.stage, violation.error);
     cell.cause = (uint8_t)violation.rule->cause;
     return cell;
+}
+
+Launch model_easiest_launch(const Model *model, const KernelNeeds *needs)
+{
+    Launch launch = launch_smallest();
+    launch.kernel = *needs;
+    if (needs->explicit_cluster && !shape_is_given(needs->required_cluster))
+        launch.cluster = (Shape){1, 1, 1};
+    launch.grid = launch_smallest_grid(&launch);
+    launch.nonportable = shape_volume(shape_or_ones(needs->required_cluster)) >
+                         number_max(model->limits.of[LIMIT_CLUSTER], 1);
+    return launch;
 }
 
 Cause model_name_cause(const Model *model, const Launch *launch, Cell rejected)

@@ -9,6 +9,9 @@ Cell model_predict(const Model *model, const Launch *launch);
 /* The violation that a prediction rests on. False if the launch is predicted to work. */
 bool model_first_violation(const Model *model, const Launch *launch, Violation *violation);
 
+/* The launch that asks the least of this kernel. If that fails, every launch of it does. */
+Launch model_easiest_launch(const Model *model, const KernelNeeds *needs);
+
 /* Names the cause of a measured rejection: CAUSE_UNEXPLAINED if no rule is broken. */
 Cause model_name_cause(const Model *model, const Launch *launch, Cell rejected);
 

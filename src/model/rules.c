@@ -82,7 +82,8 @@ static void settle_stage_and_error(Case *at)
 
 void rules_check(const Model *model, const Launch *launch, Violations *violations)
 {
-    Case at = {model, model->limits.of, launch};
+    Launch run = launch_as_run(launch);
+    Case at = {model, model->limits.of, &run};
     violations->count = 0;
     for (size_t i = 0; i < rule_count; i++) {
         const Rule *rule = ordered[launch->cooperative][i];
@@ -98,19 +99,24 @@ void rules_check(const Model *model, const Launch *launch, Violations *violation
 
 char *rules_arithmetic(const Model *model, const Launch *launch, const Violation *violation)
 {
-    return template_text(violation->rule->arithmetic,
-                         (const Blank[]){
-                             {"asked", value_text(violation->asked, UNIT_COUNT).text},
-                             {"limit", value_text(violation->limit, UNIT_COUNT).text},
-                             {"optin_limit",
-                              value_text(model->limits.of[LIMIT_OPTIN_SHARED], UNIT_BYTES).text},
-                             {"block", shape_text(launch->block).text},
-                             {"grid", shape_text(launch->grid).text},
-                             {"cluster", shape_text(launch_cluster(launch)).text},
-                             {"working", .write = violation->rule->working},
-                             {0},
-                         },
-                         &(Case){model, model->limits.of, launch, *violation})
+    Launch run = launch_as_run(launch);
+    return template_text(
+               violation->rule->arithmetic,
+               (const Blank[]){
+                   {"asked", value_text(violation->asked, UNIT_COUNT).text},
+                   {"limit", value_text(violation->limit, UNIT_COUNT).text},
+                   {"optin_limit",
+                    value_text(model->limits.of[LIMIT_OPTIN_SHARED], UNIT_BYTES).text},
+                   {"block", shape_text(run.block).text},
+                   {"grid", shape_text(run.grid).text},
+                   {"cluster", shape_text(launch_cluster(&run)).text},
+                   {"required_block", shape_text(shape_or_ones(run.kernel.required_block)).text},
+                   {"required_cluster",
+                    shape_text(shape_or_ones(run.kernel.required_cluster)).text},
+                   {"working", .write = violation->rule->working},
+                   {0},
+               },
+               &(Case){model, model->limits.of, &run, *violation})
         .data;
 }
 

@@ -33,7 +33,7 @@ typedef struct {
 typedef struct {
     const Model *model;
     const int64_t *limit; /* the model's, by Limit */
-    const Launch *launch;
+    const Launch *launch; /* as it is run: see launch_as_run() */
     Violation violation;
 } Case;
 
@@ -55,6 +55,7 @@ struct Rule {
     void (*mend)(const Case *at, FixSteps *steps);
     /* Optional: fills {{working}}, for arithmetic that takes several steps. It gets the Case. */
     void (*working)(FILE *out, const void *at);
+    bool is_declared; /* by the kernel, so no fix for another rule may break it */
     /* Where these are not zero, they replace the above. */
     int old_runtime_error; /* before CUDA 13 */
     int cooperative_order, cooperative_error;

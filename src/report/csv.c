@@ -84,6 +84,8 @@ void csv_write_objects(FILE *out, json_t *rows)
                 fprintf(out, "%lld", json_integer_value(value));
             else if (json_is_string(value))
                 escape_csv(out, json_string_value(value));
+            for (size_t i = 0; line > 0 && i < json_array_size(value); i++)
+                fprintf(out, "%s%s", i ? " " : "", json_string_value(json_array_get(value, i)));
             at = json_object_iter_next(row, at);
             fputc(at ? ',' : '\n', out);
         }

@@ -8,5 +8,6 @@
  * name, and has a column for every axis, empty where a sweep lacks it. */
 void csv_write(FILE *out, const Results *results);
 
-/* A list of flat objects with the same keys, which become the header. */
+/* A list of flat objects with the same keys, which become the header. A value may be a list of
+ * shmoo's own words. */
 void csv_write_objects(FILE *out, json_t *rows);

@@ -11,7 +11,8 @@ static void write_attribute(FILE *out, const char *name, const char *value)
     fputc('"', out);
 }
 
-static void write_counts(FILE *out, const TestCase *tests, size_t count)
+/* The schema that Jenkins checks has no count of skipped tests at the root. */
+static void write_counts(FILE *out, const TestCase *tests, size_t count, bool is_root)
 {
     size_t by_conclusion[CONCLUSION_FAIL + 1] = {0};
     size_t skipped = 0;
@@ -19,8 +20,11 @@ static void write_counts(FILE *out, const TestCase *tests, size_t count)
         by_conclusion[tests[i].conclusion]++;
         skipped += tests[i].skipped;
     }
-    fprintf(out, " tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" skipped=\"%zu\">\n", count,
-            by_conclusion[CONCLUSION_FAIL], by_conclusion[CONCLUSION_INCOMPLETE], skipped);
+    fprintf(out, " tests=\"%zu\" failures=\"%zu\" errors=\"%zu\"", count,
+            by_conclusion[CONCLUSION_FAIL], by_conclusion[CONCLUSION_INCOMPLETE]);
+    if (!is_root)
+        fprintf(out, " skipped=\"%zu\"", skipped);
+    fputs(">\n", out);
 }
 
 static void write_case(FILE *out, const TestCase *test)
@@ -46,13 +50,13 @@ void document_write_junit(FILE *out, const Document *document)
     const TestCase *tests = document->cases;
     fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites", out);
     write_attribute(out, "name", document->title.text);
-    write_counts(out, tests, document->case_count);
+    write_counts(out, tests, document->case_count, true);
     for (size_t first = 0, end = 0; first < document->case_count; first = end) {
         while (end < document->case_count && text_equal(tests[end].suite, tests[first].suite))
             end++;
         fputs("  <testsuite", out);
         write_attribute(out, "name", tests[first].suite);
-        write_counts(out, tests + first, end - first);
+        write_counts(out, tests + first, end - first, false);
         for (size_t i = first; i < end; i++)
             write_case(out, &tests[i]);
         fputs("  </testsuite>\n", out);

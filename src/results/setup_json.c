@@ -73,9 +73,9 @@ json_t *setup_to_json(const Setup *setup)
                             field_to_json(field, (const char *)setup + field->offset));
     json_t *attributes = json_object();
     for (int limit = 0; limit < LIMIT_COUNT; limit++)
-        if (setup->device.reported.of[limit] != UNKNOWN)
+        if (device_attribute(&setup->device, limit) != UNKNOWN)
             json_object_set_new(attributes, limit_names[limit],
-                                json_integer(setup->device.reported.of[limit]));
+                                json_integer(device_attribute(&setup->device, limit)));
     json_object_set_new(json_object_get(root, "device"), "attributes", attributes);
     return root;
 }
@@ -99,13 +99,14 @@ static bool field_from_json(json_t *section, const Field *field, void *place, Er
     return true;
 }
 
-static bool attributes_from_json(json_t *attributes, Limits *limits, Error *error)
+static bool attributes_from_json(json_t *attributes, Device *device, Error *error)
 {
-    for (int limit = 0; limit < LIMIT_COUNT; limit++) {
-        int64_t smallest = limit_may_be_zero((Limit)limit) ? 0 : 1;
-        if (!json_read_number(attributes, limit_names[limit], smallest, UINT32_MAX,
-                              &limits->of[limit], error))
-            return false;
+    for (Limit limit = 0; limit < LIMIT_COUNT; limit++) {
+        json_t *value = json_object_get(attributes, limit_names[limit]);
+        if (json_is_integer(value))
+            device_report(device, limit, json_integer_value(value));
+        else if (value && !json_is_null(value))
+            return FAIL_INPUT(error, "%s is not a whole number", limit_names[limit]);
     }
     return true;
 }
@@ -131,5 +132,5 @@ bool setup_from_json(json_t *root, Setup *setup, Error *error)
             return false;
     if (setup->device.capability < 10)
         return FAIL_INPUT(error, "the device has no compute capability");
-    return attributes_from_json(attributes, &setup->device.reported, error);
+    return attributes_from_json(attributes, &setup->device, error);
 }

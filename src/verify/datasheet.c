@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "explain/repro.h"
 #include "launch/flags.h"
+#include "model/documented.h"
 #include "plots/outcomes.h"
 #include "report/observations.h"
 #include "report/summary.h"
@@ -165,8 +166,13 @@ static Table conclusion_table(const Verification *verification, const Results *r
     if (verification->incompleteness)
         table_add_format(&table, "Incomplete: %s.", verification->incompleteness);
     if (!verification->documented)
-        table_add(&table, "No table knows this compute capability, so the model inferred from "
-                          "these results judges them.");
+        table_add_format(
+            &table,
+            "No table knows this compute capability, so the model inferred from these results "
+            "judges them. What they do not settle is taken from %s.",
+            value_text(documented_nearest(results->setup.device.capability)->capability,
+                       UNIT_VERSION)
+                .text);
     if (!results->setup.predicted)
         table_add_format(&table, "%s held against the model.",
                          text_launches(verification->launch_count).text);

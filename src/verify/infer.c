@@ -9,7 +9,8 @@
 
 enum {
     LARGEST_UNIT = 4096,
-    LARGEST_GRANULARITY = 16
+    LARGEST_GRANULARITY = 16,
+    MOST_STEPS = 32
 };
 
 /* One row of the staircase. */
@@ -108,6 +109,9 @@ static const struct {
     {{"params", "bytes"}, LIMIT_PARAMS},
     {{"params", "legacy"}, LIMIT_LEGACY_PARAMS},
     {{"local", "allowed"}, LIMIT_LOCAL},
+    {{"declarations", "constant"}, LIMIT_CONSTANT},
+    {{"declarations", "barriers"}, LIMIT_BLOCK_BARRIERS},
+    {{"declarations", "large-static"}, LIMIT_SPECIFIC_STATIC_SHARED},
     {{"cluster", "portable"}, LIMIT_CLUSTER},
     {{"cluster", "nonportable"}, LIMIT_NONPORTABLE_CLUSTER},
 };
@@ -123,6 +127,37 @@ static int64_t measured_edge(const Results *results, const Label *label)
     return marked && finding.last->value > 0 && finding.last->value <= UINT32_MAX
                ? finding.last->value
                : UNKNOWN;
+}
+
+static bool predicts_every_launch(const Model *model, const Part *part)
+{
+    for (Span span = {0}; part_next_span(part, &span);) {
+        for (size_t i = span.first;
+             span.cell.outcome != OUTCOME_SKIPPED && i < span.first + span.count; i++) {
+            Launch launch = part_launch(part, i);
+            if (cell_works(model_predict(model, &launch)) != cell_works(span.cell))
+                return false;
+        }
+    }
+    return true;
+}
+
+/* Keeps a figure that predicts the part, or else takes the largest multiple of `step` that does. */
+static void fit_to_part(const Results *results, const Part *part, Limit limit, int64_t step,
+                        Limits *limits)
+{
+    Setup setup = results->setup;
+    setup.device.reported = *limits;
+    Model model = model_for_setup(&setup);
+    if (!part || predicts_every_launch(&model, part))
+        return;
+    for (model.limits.of[limit] = MOST_STEPS * step; model.limits.of[limit] > 0;
+         model.limits.of[limit] -= step) {
+        if (predicts_every_launch(&model, part)) {
+            limits->of[limit] = model.limits.of[limit];
+            return;
+        }
+    }
 }
 
 Limits infer_limits(const Results *results)
@@ -144,15 +179,31 @@ Limits infer_limits(const Results *results)
     if (infer_allocation(results, &allocation) > 0 && allocation.per_block <= UINT32_MAX) {
         limits.of[LIMIT_REG_UNIT] = allocation.unit;
         limits.of[LIMIT_WARP_GRANULARITY] = allocation.granularity;
-        limits.of[LIMIT_SM_PARTITIONS] = allocation.granularity;
+
         limits.of[LIMIT_BLOCK_REGS] = allocation.per_block;
     }
+    /* Partitions decide how many blocks are resident, and not whether one launches. */
+    fit_to_part(results, results_find(results, PART_SWEEP, &(Label){"cooperative", "regs"}),
+                LIMIT_SM_PARTITIONS, 1, &limits);
+    fit_to_part(results, results_find(results, PART_EDGE, &(Label){"declarations", "barriers-3"}),
+                LIMIT_SM_BARRIERS, 8, &limits);
     return limits;
+}
+
+/* No attribute gives a cluster's size, but the occupancy API does. */
+static void take_reported_cluster(const Results *results, char *name, int64_t *limit)
+{
+    const Edge *edge = results_find(results, PART_EDGE, &(Label){"cluster", name});
+    if (edge && edge->reported > 0 && edge->reported <= UINT32_MAX)
+        *limit = edge->reported;
 }
 
 Model infer_judge(const Results *results)
 {
     Setup setup = results->setup;
+    int64_t *limit = setup.device.reported.of;
+    take_reported_cluster(results, "portable", &limit[LIMIT_CLUSTER]);
+    take_reported_cluster(results, "nonportable", &limit[LIMIT_NONPORTABLE_CLUSTER]);
     if (!documented_find(setup.device.capability))
         setup.device.reported = infer_limits(results);
     return model_for_setup(&setup);

@@ -5,6 +5,7 @@
 #include "model/predict.h"
 #include "probes/probe.h"
 #include "sweep/search.h"
+#include "verify/attribute_checks.h"
 #include "verify/infer.h"
 
 const char *const verdict_names[VERDICT_COUNT] = {"matches", "allows more", "allows less",
@@ -55,18 +56,30 @@ static Verdict compare(int64_t measured, int64_t documented, int64_t reported)
     return more ? VERDICT_ALLOWS_MORE : VERDICT_MATCHES;
 }
 
-static void judge_figures(LimitCheck *check, const Setup *setup)
+/* The documents describe whole GPUs, and promise large clusters only of some. */
+static const char *reason_to_trust_report(const LimitCheck *check, Limit source, const Setup *setup,
+                                          const Model *judge)
 {
-    /* A MIG instance is a part of a GPU, and the documents describe the whole. */
-    bool by_report = setup->device.mig && check->reported != UNKNOWN;
-    int64_t documented = by_report ? UNKNOWN : check->documented;
+    bool of_clusters = source == LIMIT_CLUSTER || source == LIMIT_NONPORTABLE_CLUSTER;
+    if (check->reported == UNKNOWN)
+        return NULL;
+    if (setup->device.mig)
+        return "a MIG instance is judged by what it reports";
+    return of_clusters && check->documented > judge->sure_cluster
+               ? "that size is not promised of this GPU, so it is judged by what it reports"
+               : NULL;
+}
+
+static void judge_figures(LimitCheck *check, const char *trusts_report)
+{
+    int64_t documented = trusts_report ? UNKNOWN : check->documented;
     if (documented == UNKNOWN && check->reported == UNKNOWN) {
         check->why = phrase("nothing documented or reported to compare with");
         return;
     }
     check->verdict = compare(check->measured, documented, check->reported);
-    if (by_report && check->reported != check->documented)
-        check->why = phrase("a MIG instance is judged by what it reports");
+    if (trusts_report && check->reported != check->documented)
+        check->why = phrase("%s", trusts_report);
 }
 
 static void excuse_deviation(LimitCheck *check, const Model *documented, Deviant deviant)
@@ -116,7 +129,7 @@ static bool read_measurement(LimitCheck *check, const Edge *edge, const Setup *s
     return true;
 }
 
-static LimitCheck blank_check(Phrase id, const char *title)
+LimitCheck limit_check_blank(Phrase id, const char *title)
 {
     return (LimitCheck){id,      phrase("%s", title),          UNKNOWN, UNKNOWN,
                         UNKNOWN, .verdict = VERDICT_NOT_TESTED};
@@ -124,10 +137,10 @@ static LimitCheck blank_check(Phrase id, const char *title)
 
 static LimitCheck check_edge(const Edge *edge, const Setup *setup, const Model *judge)
 {
-    LimitCheck check = blank_check(label_id(&edge->label), edge->label.title);
+    LimitCheck check = limit_check_blank(label_id(&edge->label), edge->label.title);
     bool by_memory = edge->base.free_memory_bytes != UNKNOWN;
     Model documented;
-    Claim claim = {UNKNOWN};
+    Claim claim = {UNKNOWN, {.source = LIMIT_NONE}};
     if (!by_memory && model_documented(setup, &documented))
         claim = claim_of(edge, &documented);
     check.documented = claim.value;
@@ -141,7 +154,7 @@ static LimitCheck check_edge(const Edge *edge, const Setup *setup, const Model *
     if (by_memory)
         judge_by_memory(&check, edge, judge);
     else
-        judge_figures(&check, setup);
+        judge_figures(&check, reason_to_trust_report(&check, claim.beyond.source, setup, judge));
     if (check.verdict == VERDICT_ALLOWS_MORE) {
         check.has_example = true;
         check.example = edge_launch(edge, check.measured);
@@ -154,7 +167,7 @@ static LimitCheck check_edge(const Edge *edge, const Setup *setup, const Model *
 static LimitCheck check_allocation(const Results *results, Limit limit, const char *title,
                                    int64_t inferred)
 {
-    LimitCheck check = blank_check(phrase("registers/%s", limit_names[limit]), title);
+    LimitCheck check = limit_check_blank(phrase("registers/%s", limit_names[limit]), title);
     const Documented *documented = documented_find(results->setup.device.capability);
     check.measured = inferred;
     if (documented) {
@@ -191,7 +204,7 @@ static void add_absent(const Results *results, const Model *judge, LimitCheck **
         if (!text_equal(omission->name, "all"))
             continue;
         LimitCheck check =
-            blank_check(label_id(omission), phrase("The %s probe", omission->probe).text);
+            limit_check_blank(label_id(omission), phrase("The %s probe", omission->probe).text);
         check.why = phrase("%s", omission->title);
         *ARRAY_PUSH(*checks, *count) = check;
     }
@@ -212,6 +225,7 @@ LimitCheck *verify_limits(const Results *results, const Model *judge, size_t *co
         check_allocation(results, LIMIT_REG_UNIT, "Register allocation unit", allocation.unit);
     *ARRAY_PUSH(checks, *count) = check_allocation(results, LIMIT_WARP_GRANULARITY,
                                                    "Warp granularity", allocation.granularity);
+    attribute_checks_add(&results->setup, &checks, count);
     add_absent(results, judge, &checks, count);
     return checks;
 }

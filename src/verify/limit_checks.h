@@ -29,4 +29,6 @@ typedef struct {
  * is the model that the cells are held against. The caller frees the list. */
 LimitCheck *verify_limits(const Results *results, const Model *judge, size_t *count);
 
+/* Not tested, and with no figure. */
+LimitCheck limit_check_blank(Phrase id, const char *title);
 bool limit_check_fails(const LimitCheck *check);

@@ -27,14 +27,14 @@ static json_t *asked_to_json(Act act, const Asked *asked)
 
 static json_t *resources_to_json(const Resources *has)
 {
-    return json_pack("{so so so so so so so sb}", "regs", json_number_or_null(has->regs),
+    return json_pack("{so so so so so so so sb sb}", "regs", json_number_or_null(has->regs),
                      "static_shared_bytes", json_number_or_null(has->static_shared_bytes),
                      "local_bytes", json_number_or_null(has->local_bytes), "param_bytes",
                      json_number_or_null(has->param_bytes), "max_threads",
                      json_number_or_null(has->max_threads), "max_dynamic_shared_bytes",
                      json_number_or_null(has->max_dynamic_shared_bytes), "cluster",
                      has->cluster.x > 0 ? shape_to_json(has->cluster) : json_null(), "nonportable",
-                     has->nonportable);
+                     has->nonportable, "explicit_cluster", has->explicit_cluster);
 }
 
 static json_t *callers_to_json(const Callers *callers)

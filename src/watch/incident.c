@@ -1,7 +1,9 @@
 #include "watch/incident.h"
 
 #include "base/memory.h"
+#include "inspect/log_line.h"
 #include "launch/codes.h"
+#include "launch/value.h"
 
 #include <string.h>
 
@@ -10,16 +12,12 @@ const char *const incident_kind_names[INCIDENT_KIND_COUNT] = {"failure", "sticky
 static Setup setup_of(const Event *event)
 {
     Setup setup = event->setup;
-    int64_t *limit = setup.device.reported.of;
+
     /* No stand-in is tried, and the program's runtime shows only in its choice of error. */
     setup.predicted = true;
     if (event->error == CODE_INVALID_CONFIGURATION)
         setup.runtime_cuda = PLAIN_SHAPE_ERRORS_CUDA - 1;
-    /* The kernel has loaded, so whatever compiled it allowed its static shared memory. */
-    if (event->resources.static_shared_bytes > limit[LIMIT_BLOCK_SHARED]) {
-        setup.route = ROUTE_JIT;
-        limit[LIMIT_JIT_STATIC_SHARED] = limit[LIMIT_OPTIN_SHARED];
-    }
+
     setup.device.free_memory_bytes = UNKNOWN;
     return setup;
 }
@@ -47,15 +45,41 @@ static int64_t launch_bounds_of(const Event *event, const Model *model)
                                                                                      : UNKNOWN;
 }
 
+/* No attribute tells these two, but the driver's log names the one that a launch breaks. */
+static void read_declarations_in_log(const char *log, KernelNeeds *needs)
+{
+    const char *block = strstr(log, "block dimensions required by kernel");
+    const char *shape = block ? strchr(block, '(') : NULL;
+    Shape required;
+    Error ignored = {0};
+    if (shape &&
+        shape_parse(phrase("%.*s", (int)strcspn(shape, ")"), shape).text, &required, &ignored))
+        needs->required_block = required;
+    needs->max_cluster = log_line_number(log, "greater than function's maximum of ");
+}
+
+static KernelNeeds needs_of(const Event *event, const Model *model)
+{
+    const Resources *resources = &event->resources;
+    KernelNeeds needs = launch_smallest().kernel;
+    needs.regs = resources->regs;
+    needs.static_shared_bytes = resources->static_shared_bytes;
+    needs.arch_specific = resources->static_shared_bytes > model->limits.of[LIMIT_BLOCK_SHARED];
+    needs.local_bytes = resources->local_bytes;
+    needs.param_bytes = resources->param_bytes;
+    needs.launch_bounds = launch_bounds_of(event, model);
+    needs.explicit_cluster = resources->explicit_cluster;
+    if (resources->cluster.x > 0)
+        needs.required_cluster = resources->cluster;
+    read_declarations_in_log(event->driver_log, &needs);
+    return needs;
+}
+
 static Launch launch_of(const Event *event, const Model *model)
 {
     const Resources *resources = &event->resources;
     Launch launch = launch_smallest();
-    launch.kernel.regs = resources->regs;
-    launch.kernel.static_shared_bytes = resources->static_shared_bytes;
-    launch.kernel.local_bytes = resources->local_bytes;
-    launch.kernel.param_bytes = resources->param_bytes;
-    launch.kernel.launch_bounds = launch_bounds_of(event, model);
+    launch.kernel = needs_of(event, model);
     launch.dynamic_shared_bytes = launch_truncate_shared(event->asked.shared_bytes);
     if (event->act == ACT_OPTIN) {
         launch.optin_bytes = launch.dynamic_shared_bytes;
@@ -64,13 +88,13 @@ static Launch launch_of(const Event *event, const Model *model)
     launch.block = event->asked.block;
     launch.grid = event->asked.grid;
     launch.cluster = event->asked.cluster;
-    if (!launch_has_cluster(&launch) && resources->cluster.x > 0)
-        launch.cluster = resources->cluster;
+
     launch.cooperative = event->asked.cooperative;
     launch.nonportable = resources->nonportable;
     launch.free_memory_bytes = free_before_launch(event, model);
+    Limit by_default = launch.kernel.arch_specific ? LIMIT_OPTIN_SHARED : LIMIT_BLOCK_SHARED;
     if (resources->max_dynamic_shared_bytes + resources->static_shared_bytes !=
-        model->limits.of[LIMIT_BLOCK_SHARED])
+        model->limits.of[by_default])
         launch.optin_bytes = resources->max_dynamic_shared_bytes;
     return launch;
 }
@@ -84,13 +108,6 @@ static Cause cause_of(const Event *event, const Model *model, const Launch *laun
             broken->stage == (event->act == ACT_OPTIN ? STAGE_CONFIGURE : STAGE_LAUNCH))
             return broken->rule->cause;
     return CAUSE_UNEXPLAINED;
-}
-
-/* No rule covers this, and none of their fixes would mend it. */
-static bool contradicts_declared_cluster(const Event *event)
-{
-    return event->resources.cluster.x > 0 && event->asked.cluster.x != UNKNOWN &&
-           !shape_equal(event->asked.cluster, event->resources.cluster);
 }
 
 static bool can_judge(const Event *event)
@@ -113,8 +130,7 @@ Incident incident_diagnose(const Event *event)
     Model model = model_for_setup(&setup);
     Launch launch = launch_of(event, &model);
     incident.cause = cause_of(event, &model, &launch);
-    if (incident.cause == CAUSE_CLUSTER && contradicts_declared_cluster(event))
-        incident.cause = CAUSE_UNEXPLAINED;
+
     if (incident_is_explained(&incident))
         incident.explanation = explain_launch(&setup, &launch);
     /* The rest would be about a launch that the program has not made. */

@@ -1,6 +1,7 @@
 /* A test device: a stand-in for libcuda.so.1 that the unchanged product loads and measures. It
- * shares no code with the product. $TEST_DEVICE holds its settings as NAME=NUMBER words; see
- * settings.c. It has no runtime API, so it reports an old driver unless told otherwise. */
+ * shares no code with the product. $TEST_DEVICE holds its settings as NAME=NUMBER words, after a
+ * GPU's name; see settings.c. It has no runtime API, so it reports an old driver unless told
+ * otherwise. */
 #pragma once
 
 /* The signatures are the driver's, and most parameters mean nothing here. */
@@ -11,8 +12,12 @@
 #include <stdint.h>
 
 typedef struct {
+    char name[64];
     long devices, driver, capability, sms, mig, watchdog, free_mib, clusters, serial;
     long threads, reported_threads, grid_y, optin, reg_unit, granularity, shape_error;
+    long total_mib, reported_sms, partitions, largest_cluster, oversized;
+    long sm_threads, sm_blocks, sm_barriers, sm_shared, reserved_shared;
+    long ignores_declarations;
     long stack_factor; /* on what a frame reserves */
     long hog_overhead; /* registers that its compiler needs beside the hog's values */
 
@@ -27,6 +32,9 @@ typedef struct {
 
 typedef struct {
     long regs, static_bytes, local_bytes, param_bytes, args, bounds;
+    long barriers, constant_bytes, max_cluster;
+    unsigned required_block[3], required_cluster[3]; /* zero unless declared */
+    bool explicit_cluster, counts_clusters;
     long dynamic_limit;
     bool nonportable;
     bool sees_cluster;

@@ -28,6 +28,25 @@ static TestKernel *keep(TestKernel kernel)
     return kept;
 }
 
+static void read_shape(const char *text, const char *marker, unsigned *sides)
+{
+    const char *at = strstr(text, marker);
+    char *rest = at ? (char *)at + strlen(marker) : NULL;
+    for (int i = 0; rest && i < 3; i++)
+        sides[i] = (unsigned)strtoul(rest + 1, &rest, 10);
+}
+
+static void read_declarations(const char *text, TestKernel *kernel)
+{
+    read_shape(text, ".reqntid", kernel->required_block);
+    read_shape(text, ".reqnctapercluster", kernel->required_cluster);
+    kernel->max_cluster = number_after(text, ".maxclusterrank ");
+    kernel->explicit_cluster = strstr(text, ".explicitcluster") != NULL;
+    kernel->counts_clusters = strstr(text, ".blocksareclusters") != NULL;
+    kernel->barriers = number_after(text, "bar.sync ") + 1;
+    kernel->constant_bytes = number_after(text, " constants[");
+}
+
 TestKernel *kernel_from_ptx(const char *text, const char **log)
 {
     TestKernel kernel = {.static_bytes = number_after(text, " fixed["),
@@ -36,6 +55,7 @@ TestKernel *kernel_from_ptx(const char *text, const char **log)
                          .bounds = number_after(text, ".maxntid "),
                          .sees_cluster = strstr(text, "%cluster_nctaid") != NULL};
     kernel.param_bytes = kernel.args > 1 ? 4 * kernel.args : number_after(text, " block[");
+    read_declarations(text, &kernel);
     long cap = number_after(text, ".maxnreg ");
     long held = occurrences(text, "ld.volatile.global.u32 %held");
     kernel.regs = held ? held + settings.hog_overhead : 16;
@@ -46,7 +66,12 @@ TestKernel *kernel_from_ptx(const char *text, const char **log)
 
     if (kernel.static_bytes > settings.optin)
         *log = "ptxas error   : Entry function 'shmoo_kernel' uses too much shared data";
-    else if (kernel.param_bytes > (strstr(text, ".version 7.") ? 4352 : 32764))
+    else if (kernel.constant_bytes > 65536)
+        *log = "ptxas error   : File uses too much global constant data";
+    else if (kernel.barriers > 16)
+        *log = "ptxas error   : Barrier number '16' out of range";
+    else if (kernel.param_bytes >
+             (strstr(text, ".version 7.") || settings.capability < 70 ? 4352 : 32764))
         *log = "ptxas error   : Entry function 'shmoo_kernel' uses too much parameter space";
     else if (number_after(text, ".version ") > 9)
         *log = "ptxas fatal   : Unsupported .version";

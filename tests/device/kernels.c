@@ -40,11 +40,11 @@ CUresult cuKernelGetFunction(CUfunction *function, CUkernel kernel)
     return CUDA_SUCCESS;
 }
 
-static long warps_that_fit(const TestKernel *kernel)
+static long warps_that_fit(const TestKernel *kernel, long partitions)
 {
     long per_warp =
         (kernel->regs * 32 + settings.reg_unit - 1) / settings.reg_unit * settings.reg_unit;
-    return 65536 / settings.granularity / per_warp * settings.granularity;
+    return 65536 / partitions / per_warp * partitions;
 }
 
 static long smaller(long a, long b)
@@ -54,15 +54,24 @@ static long smaller(long a, long b)
 
 long kernel_max_threads(const TestKernel *kernel)
 {
-    return smaller(32 * warps_that_fit(kernel), kernel->bounds ? kernel->bounds : settings.threads);
+    return smaller(32 * warps_that_fit(kernel, settings.granularity),
+                   kernel->bounds ? kernel->bounds : settings.threads);
 }
 
 long kernel_blocks_per_sm(const TestKernel *kernel, long threads, long dynamic_bytes)
 {
     long warps = (threads + 31) / 32;
-    long shared = (kernel->static_bytes + dynamic_bytes + 1024 + 127) / 128 * 128;
-    return smaller(smaller(32, smaller(64, warps_that_fit(kernel)) / warps),
-                   (settings.optin + 1024) / shared);
+    long unit = settings.capability < 80 ? 256 : 128;
+    long shared =
+        (kernel->static_bytes + dynamic_bytes + settings.reserved_shared + unit - 1) / unit * unit;
+    long blocks =
+        smaller(settings.sm_threads / 32, warps_that_fit(kernel, settings.partitions)) / warps;
+    if (warps > warps_that_fit(kernel, settings.granularity))
+        return 0;
+    if (settings.capability >= 90 && kernel->barriers)
+        blocks = smaller(blocks, settings.sm_barriers / kernel->barriers);
+    return smaller(smaller(blocks, settings.sm_blocks),
+                   shared ? settings.sm_shared / shared : blocks);
 }
 
 CUresult cuFuncGetAttribute(int *value, CUfunction_attribute attribute, CUfunction function)
@@ -71,6 +80,7 @@ CUresult cuFuncGetAttribute(int *value, CUfunction_attribute attribute, CUfuncti
     const long values[CU_FUNC_ATTRIBUTE_MAX] = {
         [CU_FUNC_ATTRIBUTE_NUM_REGS] = kernel->regs,
         [CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES] = kernel->static_bytes,
+        [CU_FUNC_ATTRIBUTE_CONST_SIZE_BYTES] = kernel->constant_bytes,
         [CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES] = kernel->local_bytes,
         [CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK] =
             smaller(kernel_max_threads(kernel), settings.reported_threads),
@@ -111,6 +121,7 @@ CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, CUfunction fun
 CUresult cuOccupancyMaxPotentialClusterSize(int *size, CUfunction function,
                                             const CUlaunchConfig *config)
 {
-    *size = (int)smaller(((const TestKernel *)function)->nonportable ? 16 : 8, settings.sms);
+    long most = smaller(settings.largest_cluster, settings.sms);
+    *size = (int)(((const TestKernel *)function)->nonportable ? most : smaller(most, 8));
     return CUDA_SUCCESS;
 }

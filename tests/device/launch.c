@@ -10,13 +10,33 @@ typedef struct {
     const TestKernel *kernel;
     const CUlaunchConfig *config;
     unsigned cluster[3];
-    bool cooperative;
+    bool has_cluster, cooperative;
     double threads, blocks;
 } Request;
 
 #define BUSY_MARKER "test-device-is-busy"
 
 static bool hanging;
+
+static bool differs(const unsigned *required, const unsigned *sides)
+{
+    return required[0] && memcmp(required, sides, 3 * sizeof *sides) != 0;
+}
+
+static CUresult check_declarations(const Request *request)
+{
+    const TestKernel *kernel = request->kernel;
+    const unsigned *cluster = request->cluster;
+    const CUlaunchConfig *config = request->config;
+    if (differs(kernel->required_block,
+                (unsigned[]){config->blockDimX, config->blockDimY, config->blockDimZ}))
+        return CUDA_ERROR_INVALID_VALUE;
+    if (differs(kernel->required_cluster, cluster) ||
+        (kernel->explicit_cluster && !request->has_cluster) ||
+        (kernel->max_cluster && (long)cluster[0] * cluster[1] * cluster[2] > kernel->max_cluster))
+        return CUDA_ERROR_INVALID_CLUSTER_SIZE;
+    return CUDA_SUCCESS;
+}
 
 static CUresult check_shape(const Request *request)
 {
@@ -27,6 +47,10 @@ static CUresult check_shape(const Request *request)
         return (CUresult)settings.shape_error;
     if (request->kernel->bounds && request->threads > (double)request->kernel->bounds)
         return CUDA_ERROR_INVALID_VALUE;
+
+    CUresult declared = settings.ignores_declarations ? CUDA_SUCCESS : check_declarations(request);
+    if (declared)
+        return declared;
 
     const unsigned *cluster = request->cluster;
     int largest;
@@ -128,20 +152,40 @@ static CUresult run(const Request *request, void **arguments)
     return CUDA_SUCCESS;
 }
 
+/* Changes the configuration to what the kernel's declarations make of it. */
+static Request read_request(const TestKernel *kernel, CUlaunchConfig *config)
+{
+    Request request = {kernel, config, {1, 1, 1}, kernel->required_cluster[0] > 0};
+    if (request.has_cluster)
+        memcpy(request.cluster, kernel->required_cluster, sizeof request.cluster);
+    if (kernel->counts_clusters) {
+        config->gridDimX *= request.cluster[0];
+        config->gridDimY *= request.cluster[1];
+        config->gridDimZ *= request.cluster[2];
+    }
+    if (kernel->required_block[0] && config->blockDimX == 1 && config->blockDimY == 1 &&
+        config->blockDimZ == 1) {
+        config->blockDimX = kernel->required_block[0];
+        config->blockDimY = kernel->required_block[1];
+        config->blockDimZ = kernel->required_block[2];
+    }
+    for (unsigned i = 0; i < config->numAttrs; i++) {
+        if (config->attrs[i].id == CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION) {
+            memcpy(request.cluster, &config->attrs[i].value.clusterDim, sizeof request.cluster);
+            request.has_cluster = true;
+        }
+        request.cooperative |= config->attrs[i].id == CU_LAUNCH_ATTRIBUTE_COOPERATIVE;
+    }
+    request.threads = (double)config->blockDimX * config->blockDimY * config->blockDimZ;
+    request.blocks = (double)config->gridDimX * config->gridDimY * config->gridDimZ;
+    return request;
+}
+
 CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction function, void **arguments,
                           void **extra)
 {
-    Request request = {(const TestKernel *)function,
-                       config,
-                       {1, 1, 1},
-                       false,
-                       (double)config->blockDimX * config->blockDimY * config->blockDimZ,
-                       (double)config->gridDimX * config->gridDimY * config->gridDimZ};
-    for (unsigned i = 0; i < config->numAttrs; i++) {
-        if (config->attrs[i].id == CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION)
-            memcpy(request.cluster, &config->attrs[i].value.clusterDim, sizeof request.cluster);
-        request.cooperative |= config->attrs[i].id == CU_LAUNCH_ATTRIBUTE_COOPERATIVE;
-    }
+    CUlaunchConfig copy = *config;
+    Request request = read_request((const TestKernel *)function, &copy);
     CUresult status = state.sticky_error ? state.sticky_error : check_shape(&request);
     if (status || state.capturing)
         return status;

@@ -47,7 +47,7 @@ CUresult cuDeviceGet(CUdevice *device, int ordinal)
 CUresult cuDeviceGetName(char *name, int size, CUdevice device)
 {
     const char *given = getenv("TEST_DEVICE_NAME");
-    snprintf(name, (size_t)size, "%s%s", given ? given : "Test GPU",
+    snprintf(name, (size_t)size, "%s%s", given ? given : settings.name,
              settings.mig ? " MIG 1g.10gb" : "");
     return CUDA_SUCCESS;
 }
@@ -61,13 +61,18 @@ CUresult cuDeviceGetUuid_v2(CUuuid *uuid, CUdevice device)
 
 CUresult cuDeviceTotalMem(size_t *bytes, CUdevice device)
 {
-    *bytes = (size_t)80 << 30;
+    *bytes = (size_t)settings.total_mib << 20;
     return CUDA_SUCCESS;
 }
 
 CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice device)
 {
-    const long values[CU_DEVICE_ATTRIBUTE_MAX] = {
+    enum {
+        OVERSIZED_SHARED_MEMORY = 150
+    };
+    const long values[256] = {
+        [OVERSIZED_SHARED_MEMORY] = settings.oversized,
+        [CU_DEVICE_ATTRIBUTE_TOTAL_CONSTANT_MEMORY] = 65536,
         [CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK] = settings.reported_threads,
         [CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X] = settings.reported_threads,
         [CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Y] = settings.reported_threads,
@@ -77,15 +82,15 @@ CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice
         [CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z] = 65535,
         [CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR] = 65536,
         [CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_BLOCK] = 65536,
-        [CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR] = settings.optin + 1024,
+        [CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR] = settings.sm_shared,
         [CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK] = 49152,
         [CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN] = settings.optin,
-        [CU_DEVICE_ATTRIBUTE_RESERVED_SHARED_MEMORY_PER_BLOCK] = 1024,
-        [CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR] = 2048,
-        [CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR] = 32,
+        [CU_DEVICE_ATTRIBUTE_RESERVED_SHARED_MEMORY_PER_BLOCK] = settings.reserved_shared,
+        [CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR] = settings.sm_threads,
+        [CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR] = settings.sm_blocks,
         [CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH] = 1,
         [CU_DEVICE_ATTRIBUTE_CLUSTER_LAUNCH] = settings.clusters,
-        [CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT] = settings.sms,
+        [CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT] = settings.reported_sms,
         [CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR] = settings.capability / 10,
         [CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR] = settings.capability % 10,
         [CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT] = settings.watchdog,
@@ -130,7 +135,8 @@ CUresult cuCtxSetLimit(CUlimit limit, size_t value)
 long long device_free_bytes(size_t stack_bytes)
 {
     return (settings.free_mib << 20) - (long long)state.allocated_bytes -
-           ((long long)stack_bytes - 1024) * settings.sms * 2048 * settings.stack_factor;
+           ((long long)stack_bytes - 1024) * settings.sms * settings.sm_threads *
+               settings.stack_factor;
 }
 
 CUresult cuMemGetInfo(size_t *free_bytes, size_t *total_bytes)

@@ -10,7 +10,7 @@
 
 static void audit(const FoundKernels *kernels)
 {
-    Audit all = {launch_smallest()};
+    Audit all = {{launch_smallest()}};
     Setup setup = setup_blank();
     for (size_t i = 0; i < kernels->count; i++) {
         setup.device.capability = number_or(kernels->list[i].capability, 90);

@@ -32,7 +32,7 @@ static size_t compare_cubin(const char *path, const Model *model)
                      0);
     for (const FoundKernel *kernel = kernels.list; kernel < kernels.list + kernels.count;
          kernel++) {
-        AuditRow audit = audit_kernel(model, kernel, launch_smallest());
+        AuditRow audit = audit_kernel(model, kernel, (Question){launch_smallest()});
         ck_assert_int_eq(
             audit.largest_block,
             attribute_of(library, kernel->name, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK));

@@ -66,6 +66,9 @@ static const struct {
     {"--local 64K --free-memory 256M", 1, "cudaErrorMemoryAllocation (2)"},
     {"--null --grid 2147483647x65535", 0, "accepted as a graph node"},
     {"--sample-debug --block 32", 0, "Result: pass"},
+    {"--required-block 128 --block 64", 1, "cudaErrorInvalidValue (1)"},
+    {"--required-block 128 --required-cluster 2 --blocks-are-clusters --grid 3", 0, "Result: pass"},
+    {"--static-shared 60000 --arch-specific --dynamic-shared 172448", 0, "Result: pass"},
 };
 
 TEST_EACH(a_reproducer_gives_the_expected_result, COUNT_OF(reproductions))

@@ -20,7 +20,7 @@ static Backend *open_with_launches(Api api)
     ck_assert_msg(gpu, "%s", error.message);
     static KernelNeeds kernels[KERNELS];
     for (size_t i = 0; i < KERNELS; i++)
-        kernels[i] = random_kernel();
+        kernels[i] = random_kernel(gpu->setup.device.reported.of);
     for (size_t i = 0; i < LAUNCHES; i++)
         launches[i] = random_launch(&kernels[i % KERNELS], gpu->setup.device.reported.of);
     return gpu;

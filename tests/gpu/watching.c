@@ -72,3 +72,9 @@ TEST_EACH(failures_inside_frameworks_get_their_cause, COUNT_OF(framework_slips))
     expect_slip_reported(slip);
     ck_assert_int_eq(status, 7);
 }
+
+TEST_EACH(a_broken_declaration_gets_its_cause, COUNT_OF(broken_declarations))
+{
+    EXPECT_EXIT(0, "shmoo watch -- " PROGRAMS "declared %s", broken_declarations[_i].name);
+    expect_slip_reported(&broken_declarations[_i]);
+}

@@ -61,8 +61,8 @@ TEST(the_classic_register_failure_is_worked_out_in_full)
     EXPECT_OUTPUT("PREDICTED, not measured");
     EXPECT_OUTPUT("\"too many resources requested for launch\" (cudaErrorLaunchOutOfResources, "
                   "701) at launch");
-    EXPECT_OUTPUT(
-        "Not checked, as not given: --static-shared, --params, --local, --launch-bounds.");
+    EXPECT_OUTPUT("Not checked, as not given: --grid, --static-shared, --dynamic-shared, --params, "
+                  "--local, --launch-bounds, --required-block.");
     EXPECT_OUTPUT("103 x 32 = 3296 registers, rounded up to 3328.\n 529 threads are 17 warps, "
                   "rounded up to 20.\n");
     EXPECT_OUTPUT("--block 22x23 (predicted)");
@@ -108,17 +108,20 @@ TEST_EACH(every_failing_launch_has_fixes_whose_flags_make_it_work, COUNT_OF(capa
     setup.device.reported.of[LIMIT_SM_COUNT] = 40;
     Model model = model_for_setup(&setup);
     for (int round = 0; round < 3000; round++) {
-        KernelNeeds needs = random_kernel();
+        KernelNeeds needs = random_kernel(model.limits.of);
         Launch launch = random_launch(&needs, model.limits.of);
         AUTO_FREE char *flags = flags_text(&launch);
         Explanation explanation = explain_launch(&setup, &launch);
-        ck_assert_msg(explain_launches(&explanation) == (explanation.fix_count == 0),
+        ck_assert_msg(explanation.never_launches ||
+                          explain_launches(&explanation) == (explanation.fix_count == 0),
                       "no fix for %s", flags);
         for (size_t i = 0; i < explanation.fix_count; i++) {
             AUTO_FREE char *added = flags_difference(&launch, &explanation.fixes[i].launch);
             AUTO_FREE char *both = text_format("%s %s", flags, added);
             Launch fixed = launch_from(both);
             ck_assert_msg(cell_works(model_predict(&model, &fixed)), "%s fails", both);
+            ck_assert(shape_equal(fixed.kernel.required_block, needs.required_block) &&
+                      shape_equal(fixed.kernel.required_cluster, needs.required_cluster));
         }
         explanation_release(&explanation);
     }
@@ -127,15 +130,15 @@ TEST_EACH(every_failing_launch_has_fixes_whose_flags_make_it_work, COUNT_OF(capa
 TEST(a_launch_that_works_gets_headroom_and_occupancy)
 {
     EXPECT_EXIT(0, "shmoo explain --model 8.0 --block 64x4 --regs 72 --static-shared 1K --args 4 "
-                   "--local 0 --launch-bounds 1024");
+                   "--local 0 --launch-bounds 1024 --grid 1 --dynamic-shared 0");
     EXPECT_OUTPUT("block x 64 224\n");
     EXPECT_OUTPUT("registers per thread 72 255\n");
     EXPECT_OUTPUT("dynamic shared memory (bytes) 0 48128\n");
     EXPECT_OUTPUT("separate four-byte arguments 4 8191\n");
     EXPECT_OUTPUT("37%, or 3 blocks an SM, limited by registers");
     EXPECT_NOT_IN(last_output, "Not checked");
-    EXPECT_EXIT(0, "shmoo explain --model 8.0 --null --cooperative --grid 99999");
-    EXPECT_OUTPUT("Not checked, as not given: --sms.");
+    EXPECT_EXIT(3, "shmoo explain --model 8.0 --null --cooperative --grid 99999");
+    EXPECT_OUTPUT("Not checked, as not given: --block, --dynamic-shared, --sms.");
     EXPECT_OUTPUT("FAILS on a GPU with fewer than 3125 SMs");
     EXPECT_NOT_IN(last_output, "grid x");
 }

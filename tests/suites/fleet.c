@@ -62,11 +62,14 @@ TEST(each_device_repeats_its_own_baseline)
     EXPECT_OUTPUT("/0 (shmoo-results-0.json)");
 }
 
-TEST(a_gpu_that_has_vanished_or_has_no_baseline_is_incomplete)
+TEST(a_gpu_that_has_vanished_fails_and_one_that_is_busy_or_new_is_incomplete)
 {
     use_test_device("devices=3");
     EXPECT_EXIT(0, "shmoo run --quick block --device all -o 'old/{device}.json'");
-    EXPECT_EXIT(3, "TEST_DEVICE=devices=2 shmoo run --device all --baseline 'old/{device}.json'");
+    EXPECT_EXIT(
+        3, "TEST_DEVICE='devices=3 busy=2' shmoo run --device all --baseline 'old/{device}.json'");
+    EXPECT_EXIT(1, "TEST_DEVICE=devices=2 shmoo run --device all --baseline 'old/{device}.json'");
+    EXPECT_OUTPUT("host/gpus: from 3 to 2");
     EXPECT_OUTPUT("/2 (old/2.json): no longer measured");
     EXPECT_EXIT(3, "TEST_DEVICE=devices=4 shmoo run --device all --baseline 'old/{device}.json'");
     EXPECT_MESSAGE("device 3: cannot read old/3.json");
@@ -124,14 +127,14 @@ TEST(the_odd_ones_out_are_named_within_each_kind)
 {
     record("", "usual.json");
     record("hole=38", "holed.json");
-    record("sms=114 threads=1000", "smaller.json");
+    record("h20 threads=1000", "smaller.json");
     spread("holed.json", "own", 1, 2);
     spread("usual.json", "own", 3, 10);
     spread("smaller.json", "own", 11, 13);
     EXPECT_EXIT(1, "shmoo diff own/*.json");
-    EXPECT_OUTPUT("ODD ONES OUT: 2 of 10 x Test GPU, 132 SMs");
+    EXPECT_OUTPUT("ODD ONES OUT: 2 of 10 x Test GPU");
     EXPECT_OUTPUT("==\n node1/0 (own/1.json)\n node2/0 (own/2.json)\n\n");
-    EXPECT_OUTPUT("Alike: 3 of 3 x Test GPU, 114 SMs");
+    EXPECT_OUTPUT("Alike: 3 of 3 x NVIDIA H20");
     EXPECT_OUTPUT(" 2 |..................8....................\n");
     EXPECT_EXIT(0, "rm own/[12].json; shmoo diff own --format png -o out && ls out | xargs");
     EXPECT_OUTPUT("kind1-block-xz-1.png kind1-block-xz-4.png kind2-block-xz-1.png");
@@ -153,7 +156,11 @@ TEST(the_only_one_of_its_kind_is_named_as_not_compared)
 {
     use_test_device("devices=2");
     EXPECT_EXIT(0, "mkdir fleet && shmoo run block --device all -o 'fleet/{device}.json' && "
-                   "TEST_DEVICE='sms=120 serial=1' shmoo run block -o fleet/short.json");
+                   "TEST_DEVICE='h20 serial=1' shmoo run block -o fleet/other.json");
     EXPECT_EXIT(0, "shmoo diff fleet");
-    EXPECT_OUTPUT("the only one of its kind ==\n Test GPU, 120 SMs fleet/short.json\n\n");
+    EXPECT_OUTPUT("the only one of its kind ==\n NVIDIA H20 fleet/other.json\n\n");
+    EXPECT_EXIT(0,
+                "shmoo diff fleet --format json | jq -e '.not_compared[0].name == \"NVIDIA H20\"'");
+    EXPECT_EXIT(3, "rm fleet/0.json; shmoo diff fleet");
+    EXPECT_OUTPUT("nothing was compared");
 }

@@ -86,12 +86,12 @@ TEST(a_full_or_absent_temporary_folder_is_named)
     expect_file_spared();
 }
 
-TEST(a_closed_pipe_is_named_and_the_results_are_saved)
+TEST(a_closed_pipe_ends_quietly_and_the_results_are_saved)
 {
     use_test_device("");
     EXPECT_EXIT(
         3, "shmoo sweep -x threads=1:1000 -y grid.x=1:50 --format csv -o run.json | head -n 1");
-    EXPECT_MESSAGE("cannot write the output: Broken pipe");
+    ck_assert_str_eq(last_messages, "shmoo: saved run.json\n");
     EXPECT_EXIT(0, "grep '\"complete\": true' run.json");
     /* This run has something to say before it saves. */
     use_test_device("crash=1");

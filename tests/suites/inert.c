@@ -124,3 +124,15 @@ TEST_EACH(text_that_is_too_long_for_a_phrase_shows_the_cut_and_keeps_both_ends, 
     EXPECT_IN(text.text, "é...é");
     EXPECT_IN(text.text, "é: PREDICTED");
 }
+
+static const char *const titles[] = {"'tis", "a''b", "'", "a]]>b", "it's \"x\"'"};
+
+TEST_EACH(a_title_with_quotes_or_brackets_gives_a_valid_picture_that_shows_it, COUNT_OF(titles))
+{
+    setenv("TITLE", titles[_i], 1);
+    EXPECT_EXIT(
+        0, "jq '.sweeps[0].title = env.TITLE | .device.name = env.TITLE' $RECORDINGS/h100.json > "
+           "run.json && "
+           "for format in png pdf svg; do shmoo plot run.json block/xy -o x.$format || exit; done; "
+           "xmllint --xpath 'string(/)' x.svg | sed 's/^\\s*//' | grep -xF -e \"$TITLE\"");
+}

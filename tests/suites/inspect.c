@@ -50,7 +50,8 @@ TEST(from_fills_the_kernels_part_and_later_flags_override_it)
     EXPECT_EXIT(
         1, "shmoo explain --model 9.0 --regs 32 --params 20 --from log --kernel blur --block 1024");
     EXPECT_OUTPUT("Launch: --block 1024 --regs 72 --static-shared 4096 --params 20 --local 184\n");
-    EXPECT_OUTPUT("Not checked, as not given: --launch-bounds.");
+    EXPECT_OUTPUT("Not checked, as not given: --grid, --dynamic-shared, --launch-bounds, "
+                  "--required-block, --required-cluster.");
     EXPECT_EXIT(0, "shmoo explain --model 9.0 --from log --kernel blur --block 1024 --regs 64");
     use_test_device("");
     EXPECT_EXIT(0, "shmoo sweep --from - --kernel 'float*' -x threads=1:1024 < log");
@@ -96,7 +97,8 @@ TEST_EACH(each_kind_of_binary_gives_bounds_shared_and_parameters, COUNT_OF(build
         "\nblur,sm_90,4096,12,256,256,launch-bounds\npair,sm_90,0,0,0,1024,block-threads\n");
     EXPECT_EXIT(1, "shmoo explain --from file --kernel pair --grid 3 --model 9.0");
     EXPECT_OUTPUT("Clusters of 2 do not divide a grid of 3");
-    EXPECT_EXIT(2, "shmoo explain --from file --kernel pair --grid 4 --cluster 4 --model 9.0");
+    EXPECT_EXIT(1, "shmoo explain --from file --kernel pair --grid 4 --cluster 4 --model 9.0");
+    EXPECT_OUTPUT("the kernel requires exactly 2");
 }
 
 TEST(the_real_tools_reports_agree_with_the_binary)
@@ -119,4 +121,23 @@ TEST(a_long_path_keeps_itself_and_the_word_predicted_in_the_heading)
     EXPECT_EXIT(0,
                 "long=$(printf %%0255d); mkdir $long && cp $INPUTS/logs/blur.log $long/$long && "
                 "shmoo audit $long/$long | grep -x \"== $long/$long: PREDICTED, not measured ==\"");
+}
+
+static const char *const damages[] = {"fold -w $n", "fold -s -w $n", "head -c $((n * 4))"};
+
+/* A kernel may be lost whole where a log is cut between reports, but no figure may change. */
+TEST_EACH(a_damaged_log_is_read_rightly_or_refused, 2 * COUNT_OF(damages))
+{
+    EXPECT_EXIT(0, "nvcc -arch=sm_86 -Xptxas -v -c $INPUTS/kernels/spilling.cu -o k.o 2> log");
+    if (_i % 2)
+        EXPECT_EXIT(0, "cuobjdump -res-usage k.o > log");
+    EXPECT_EXIT(
+        0,
+        "figures() { shmoo audit - --format json | jq -c '.kernels[] | "
+        "select(.static_shared_bytes) | "
+        "[.symbol, .target, .regs, .static_shared_bytes, .local_bytes]'; }; figures < log > clean; "
+        "for n in $(seq 16 130); do %s < log | figures > read || continue; echo read; "
+        "grep -vxFf clean read && exit 1; %s; done; true",
+        damages[_i / 2], _i / 2 < 2 ? "cmp clean read || exit" : ":");
+    EXPECT_OUTPUT("read");
 }

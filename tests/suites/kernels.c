@@ -132,3 +132,44 @@ TEST_EACH(a_reproducer_builds_with_its_own_nvcc_line, COUNT_OF(reproducers))
         reproducers[_i]);
     EXPECT_EXIT(0, "$(sed -n 's|^// Written by: ||p' repro.cu) | cmp - repro.cu");
 }
+
+TEST(an_nvcc_that_cannot_assemble_the_probes_gives_way_to_the_jit)
+{
+    use_nvcc_route();
+    EXPECT_EXIT(0, "mkdir -p old/bin && printf '#!/bin/sh\\necho \"release 11.7, V11.7.99\"; echo "
+                   "sm_86\\n' > old/bin/nvcc && chmod +x old/bin/nvcc");
+    EXPECT_EXIT(0, "CUDA_HOME=old shmoo sweep -x threads=1 --api driver");
+    EXPECT_OUTPUT("driver API, jit");
+    EXPECT_EXIT(3, "CUDA_HOME=old shmoo sweep -x threads=1 --api driver --compiler nvcc");
+    EXPECT_MESSAGE("cannot assemble PTX 7.8");
+}
+
+TEST(a_volta_hog_leaves_five_registers_spare)
+{
+    EXPECT_EXIT(0, "shmoo repro --regs 103 --model 7.0 | grep -c 'ld.volatile.global.u32 %%held'");
+    ck_assert_str_eq(last_output, "98\n");
+}
+
+static const char *const declarations[] = {
+    "--required-block 16x8 --barriers 16 --constant 65536",
+    "--regs 200 --barriers 3 --constant 1 --max-cluster 4 --explicit-cluster",
+    "--required-block 128 --required-cluster 2x2 --blocks-are-clusters",
+    "--static-shared 60000 --arch-specific",
+};
+
+/* The generator and the reader of binaries share no code. */
+TEST_EACH(what_is_generated_is_read_back_from_the_cubin, COUNT_OF(declarations))
+{
+    Launch asked = launch_from(declarations[_i]);
+    Recipe recipe = {asked.kernel, 90, kernel_spare_regs(90, 0)};
+    kernel_choose_isa(&recipe.needs, 81);
+    Bytes source = kernel_generate(&recipe);
+    Error error = {0};
+    ck_assert(output_replace("kernel.ptx", source, FILE_DISPOSABLE, &error));
+    free(source.data);
+    EXPECT_EXIT(0, "ptxas -arch=sm_90a kernel.ptx -o kernel.cubin && { shmoo explain --from "
+                   "kernel.cubin --model 9.0; true; } | grep ^Launch:");
+    AUTO_FREE char *wanted = text_copy(declarations[_i]);
+    for (char *rest = wanted, *flag; (flag = strsep(&rest, "-"));)
+        EXPECT_OUTPUT(flag);
+}

@@ -99,7 +99,7 @@ static const char *const completions[][2] = {
     {"run -o c", ""},
     {"plot --format p", "png pdf"},
     {"sweep -x grid", "grid.x= grid.y= grid.z="},
-    {"explain --model sm_8", "sm_80 sm_86 sm_87 sm_89"},
+    {"explain --model sm_8", "sm_80 sm_86 sm_87 sm_88 sm_89"},
     {"explain --block ''", ""},
     {"run '>' re", ""},
     {"watch -- ./", ""},

@@ -1,3 +1,4 @@
+#include "launch/value.h"
 #include "model/documented.h"
 #include "model/gpus.h"
 #include "model/occupancy.h"
@@ -32,6 +33,7 @@ static int oracle_blocks(const Model *model, const Launch *launch)
     };
     cudaOccFuncAttributes kernel = {.maxThreadsPerBlock = INT32_MAX,
                                     .numRegs = (int)launch->kernel.regs,
+                                    .numBlockBarriers = (int)number_or(launch->kernel.barriers, 0),
                                     .shmemLimitConfig = FUNC_SHMEM_LIMIT_OPTIN,
                                     .maxDynamicSharedSizeBytes = device.sharedMemPerBlockOptin};
     cudaOccDeviceState state = {CACHE_PREFER_NONE, SHAREDMEM_CARVEOUT_DEFAULT};
@@ -60,7 +62,8 @@ TEST(occupancy_and_launchability_agree_with_the_toolkits_calculator)
     for (const Documented *gpu = rows; gpu < rows + count; gpu++) {
         Model model = model_of(gpu->capability);
         Launch launch = launch_from("--optin max --regs 1");
-        if (gpu->capability < 30 || oracle_blocks(&model, &launch) < 0)
+        /* The calculator takes 10.7, which it does not know, for 10.0. */
+        if (gpu->capability < 30 || gpu->capability == 107 || oracle_blocks(&model, &launch) < 0)
             continue;
         compared++;
         for (launch.kernel.regs = 1; launch.kernel.regs <= gpu->limits.of[LIMIT_THREAD_REGS];
@@ -71,6 +74,10 @@ TEST(occupancy_and_launchability_agree_with_the_toolkits_calculator)
         for (; launch.dynamic_shared_bytes <= gpu->limits.of[LIMIT_OPTIN_SHARED];
              launch.dynamic_shared_bytes++)
             expect_oracle_agrees(&model, &launch);
+        launch = launch_from("--optin max --regs 24 --barriers 1");
+        for (; launch.kernel.barriers <= 16; launch.kernel.barriers++)
+            for (launch.block.x = 32; launch.block.x <= 1024; launch.block.x += 32)
+                expect_oracle_agrees(&model, &launch);
     }
     ck_assert_uint_ge(compared, 20);
 }
@@ -110,38 +117,39 @@ TEST_EACH(each_generation_has_its_own_limits, COUNT_OF(rules))
     ck_assert_int_eq(violation.limit, rules[_i].limit);
 }
 
-static const struct {
-    const char *name;
-    int64_t capability, sms;
-} names[] = {
-    {"rtx4090", 89, 128},
-    {"4090", 89, 128},
-    {"NVIDIA GeForce RTX 4070 Ti", 89, 60},
-    {"RTX 4070 Ti SUPER", 89, UNKNOWN},
-    {"NVIDIA A100-SXM4-80GB", 80, 108},
-    {"A10", 86, 72},
-    {"A10G", 86, 80},
-    {"H100", 90, UNKNOWN},
-    {"NVIDIA H100 80GB HBM3", 90, 132},
-    {"H100 PCIe", 90, 114},
-    {"t4", 75, 40},
-    {"NVIDIA GH200 480GB", 90, UNKNOWN},
-};
-
-TEST_EACH(gpus_are_found_by_the_names_that_people_use, COUNT_OF(names))
+/* A capability of "-" stands for a name that must be refused. */
+TEST_ROWS(gpus_are_found_by_the_names_that_people_and_drivers_use, "gpu-names.tsv")
 {
     Gpu gpu;
     Error error = {0};
-    ck_assert_msg(gpus_find(names[_i].name, &gpu, &error), "%s", error.message);
-    ck_assert_int_eq(gpu.capability, names[_i].capability);
-    ck_assert_int_eq(gpu.sm_count, names[_i].sms);
+    bool found = gpus_find(row[0], &gpu, &error);
+    Phrase answer = found ? phrase("%s %s", value_text(gpu.capability, UNIT_VERSION).text,
+                                   value_text_or(gpu.sm_count, "?").text)
+                          : phrase("- ");
+    ck_assert_msg(text_equal(answer.text, phrase("%s %s", row[1], row[2]).text), "%s: %s %s",
+                  row[0], answer.text, error.message);
+}
+
+TEST(every_listed_gpu_is_found_by_its_own_name)
+{
+    size_t count;
+    const Gpu *all = gpus_all(&count);
+    FOR_EACH (listed, all, count) {
+        Gpu gpu;
+        Error error = {0};
+        ck_assert_msg(gpus_find(phrase("%s %s", listed->name, listed->variant).text, &gpu, &error),
+                      "%s", error.message);
+        ck_assert_msg(gpu.capability == listed->capability && gpu.sm_count == listed->sm_count &&
+                          documented_find(gpu.capability),
+                      "%s", listed->name);
+    }
 }
 
 TEST(every_documented_capability_predicts_a_whole_run)
 {
     size_t count;
     const Documented *rows = documented_all(&count);
-    ck_assert_uint_eq(count, 29);
+    ck_assert_uint_eq(count, 31);
     for (size_t i = 0; i < count; i++) {
         EXPECT_EXIT(0, "shmoo run --full --model sm_%ld --sms 16", rows[i].capability);
         EXPECT_OUTPUT(phrase("Block x %ld rejected", rows[i].limits.of[LIMIT_BLOCK_X]).text);

@@ -86,3 +86,13 @@ TEST(twenty_runs_of_one_gpu_raise_no_alarm)
                 "$run && shmoo diff --strict $run 01.json || exit; done | grep -c 'No difference'");
     ck_assert_str_eq(last_output, "80\n");
 }
+
+TEST(the_h100_keeps_to_what_kernels_declare)
+{
+    Results results = load_recording("h100-declarations");
+    ck_assert_uint_gt(expect_model_matches(&results), 150);
+    ck_assert_int_eq(edge_value(&results, "declarations", "barriers-3"), 2772);
+    ck_assert_int_eq(edge_value(&results, "declarations", "barriers-16"), 528);
+    ck_assert_int_eq(edge_value(&results, "declarations", "constant"), 65536);
+    results_release(&results);
+}

@@ -20,7 +20,7 @@ static const char *const damages[][2] = {
     {"sed 's/threads=1:1056/threads=1:40000000/'", "limit is 50000000"},
     {"sed 's/\"last\": 64,/\"last\": 63,/'", "does not follow from its trials"},
     {"sed 's/\"outcome\": \"pass\"/\"outcome\": \"fine\"/'", "unknown outcome 'fine'"},
-    {"sed 's/\"sm_count\": 132/\"sm_count\": 0/'", "sm_count is not a whole number"},
+    {"sed 's/\"sm_count\": 132/\"sm_count\": 1.5/'", "sm_count is not a whole number"},
     {"sed 's/\"name\": \"xz\"/\"name\": \"xy\"/'", "block/xy is there twice"},
     {"sed 's/\"source\": \"measured\"/\"source\": null/'", "unknown source"},
 };

@@ -72,5 +72,30 @@ TEST(the_datasheet_is_one_page_with_findings_first)
                    "'(src|href)=\"[^d]|<script|<link' page.html");
     ck_assert_str_eq(
         last_output,
-        "Measured o Findings Known devi Limits Notes Memory tha Errors Plots\n23\n23\n");
+        "Measured o Findings Known devi Limits Notes Memory tha Observatio Errors Plots\n26\n26\n");
+}
+
+static const char *const partitioned[] = {"p100", "p100 capability=990 optin=65536"};
+
+TEST_EACH(an_inferred_model_keeps_partitions_apart_from_granularity, COUNT_OF(partitioned))
+{
+    use_test_device(partitioned[_i]);
+    EXPECT_EXIT(0, "shmoo run registers cooperative -o run.json");
+    Results results = load_results("run.json");
+    results.setup.device.reported = infer_limits(&results);
+    Limits limits = model_for_setup(&results.setup).limits;
+    ck_assert_int_eq(limits.of[LIMIT_WARP_GRANULARITY], 4);
+    ck_assert_int_eq(limits.of[LIMIT_SM_PARTITIONS], 2);
+    results_release(&results);
+}
+
+TEST(what_needs_cuda_13_is_measured_there_and_left_out_before)
+{
+    use_test_device("rtx5090 driver=13000");
+    EXPECT_EXIT(0, "shmoo run declarations --api driver -o run.json && shmoo verify run.json");
+    EXPECT_OUTPUT("architecture-specific code 101376 ptxas 13.0 - 101376 matches");
+    EXPECT_OUTPUT("--blocks-are-clusters pass");
+    use_test_device("rtx5090");
+    EXPECT_EXIT(1, "shmoo explain --arch-specific --static-shared 200K");
+    EXPECT_OUTPUT("PREDICTED, not measured: the stand-in was skipped");
 }

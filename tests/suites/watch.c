@@ -44,6 +44,13 @@ TEST_EACH(failures_inside_frameworks_get_their_cause, COUNT_OF(framework_slips))
     expect_slip_reported(&framework_slips[_i]);
 }
 
+TEST_EACH(a_broken_declaration_gets_its_cause, COUNT_OF(broken_declarations))
+{
+    install();
+    EXPECT_EXIT(0, "shmoo watch -- " REPLAY "declared.jsonl %d", _i + 1);
+    expect_slip_reported(&broken_declarations[_i]);
+}
+
 TEST(the_free_memory_is_that_from_before_the_launch)
 {
     install();
@@ -76,7 +83,8 @@ static const char *const variations[][3] = {
      "Cause: unexplained"},
     {"13", "s/\\[2000,/[600,/; s/One or more of block[^\"]*/exceeds maximum set at compilation/",
      "Cause: launch-bounds"},
-    {"3", "s/\"cluster\":null,\"dynamic/\"cluster\":[5,1,1],\"dynamic/", "Cause: unexplained"},
+    {"3", "s/\"cluster\":null,\"dynamic/\"cluster\":[5,1,1],\"dynamic/",
+     "the kernel requires exactly 4"},
     {"11", "s/\"error\":1,/\"error\":700,/; s/blocking\":false/blocking\":true/", "EARLIER work"},
     {"4", "s/\"dynamic_shared_bytes\":0/\"dynamic_shared_bytes\":-16/", "-16 became 4294967280"},
 };

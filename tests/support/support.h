@@ -89,7 +89,7 @@ size_t expect_model_matches(const Results *results);
 void expect_prediction(const Setup *setup, Api api, Launch launch, Cell measured);
 
 /* Seeded, with every resource near its limit. `limit` is indexed by Limit. */
-KernelNeeds random_kernel(void);
+KernelNeeds random_kernel(const int64_t *limit);
 Launch random_launch(const KernelNeeds *needs, const int64_t *limit);
 
 /* A program's one failure, and what watch says of it. */
@@ -97,6 +97,6 @@ typedef struct {
     const char *name, *kernel, *cause, *words;
 } Slip;
 
-extern const Slip slips[5], calls[25], framework_slips[3];
+extern const Slip slips[5], calls[25], framework_slips[3], broken_declarations[4];
 
 void expect_slip_reported(const Slip *slip);

@@ -37,6 +37,13 @@ const Slip calls[] = {
     {"low-optin", "hog(", "shared-optin", "the kernel's attribute allows 60000"},
 };
 
+const Slip broken_declarations[] = {
+    {"required-block", "declared", "required-block", "--block 16x8 (predicted)"},
+    {"required-cluster", "declared", "cluster", "--cluster 2 (predicted)"},
+    {"explicit-cluster", "declared", "cluster", "must be launched in clusters"},
+    {"max-cluster", "declared", "cluster", "the kernel declares at most 2"},
+};
+
 const Slip framework_slips[] = {
     {"attention", "void pytorch_flash::flash_fwd", "grid-dim", "Grid y can be 65535, not 70000"},
     {"pdist", "void at::native::", "grid-dim", "Grid x can be 2147483647, not 2449965000"},

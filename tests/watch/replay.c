@@ -35,11 +35,16 @@ static void read_launch(json_t *asked, json_t *has, Event *event)
                            json_integer_value(json_object_get(asked, "dynamic_shared_bytes")),
                            number_at(asked, "param_buffer_bytes"),
                            json_is_true(json_object_get(asked, "cooperative"))};
-    event->resources = (Resources){
-        number_at(has, "regs"),        number_at(has, "static_shared_bytes"),
-        number_at(has, "local_bytes"), number_at(has, "param_bytes"),
-        number_at(has, "max_threads"), number_at(has, "max_dynamic_shared_bytes"),
-        shape_at(has, "cluster"),      json_is_true(json_object_get(has, "nonportable"))};
+    event->resources = (Resources){number_at(has, "regs"),
+                                   number_at(has, "static_shared_bytes"),
+                                   number_at(has, "local_bytes"),
+                                   number_at(has, "param_bytes"),
+                                   number_at(has, "max_threads"),
+                                   number_at(has, "max_dynamic_shared_bytes"),
+                                   shape_at(has, "cluster"),
+                                   UNKNOWN,
+                                   json_is_true(json_object_get(has, "nonportable")),
+                                   json_is_true(json_object_get(has, "explicit_cluster"))};
 }
 
 /* The binaries are not here, so each frame brings its name along. */

@@ -15,9 +15,9 @@ static bool exceeds_size(Case *at)
     }
     if (rule_exceeds(at, shape_volume(launch_effective_cluster(at->launch))))
         return true;
-    /* A MIG instance may have too few SMs in one group for the documented size. */
+
     size->certainty = CERTAINTY_POSSIBLE;
-    return at->model->mig && size->asked > 1;
+    return size->asked > at->model->sure_cluster;
 }
 
 static bool exceeds_portable(Case *at)
@@ -50,8 +50,7 @@ static void mend_size(const Case *at, FixSteps *steps)
                   "Allow it first: cudaFuncSetAttribute(kernel, "
                   "cudaFuncAttributeNonPortableClusterSizeAllowed, 1).")
             ->nonportable = true;
-    Shape smaller = shape_shrink(launch_effective_cluster(at->launch), at->violation.limit);
-    fix_offer(at, steps, "Use clusters of %s blocks.", shape_text(smaller).text)->cluster = smaller;
+    fix_offer_cluster(at, steps, at->violation.limit);
 }
 
 RULE(500, "cluster-size", CAUSE_CLUSTER, STAGE_LAUNCH, CODE_INVALID_CLUSTER_SIZE, LIMIT_CLUSTER,

@@ -1,0 +1,70 @@
+#include "diff/drivers.h"
+
+#include "base/json.h"
+#include "base/memory.h"
+#include "launch/value.h"
+
+enum {
+    MOST_NAMED_HOSTS = 4
+};
+
+void drivers_add(Drivers *drivers, const Setup *setup)
+{
+    if (setup->predicted)
+        return;
+    DriverUse *use = NULL;
+    FOR_EACH (known, drivers->list, drivers->count)
+        if (text_equal(known->kernel, setup->kernel_driver) &&
+            text_equal(known->user, setup->user_driver) && known->cuda == setup->driver_cuda)
+            use = known;
+    if (!use) {
+        use = ARRAY_PUSH(drivers->list, drivers->count);
+        SET_TEXT(use->kernel, setup->kernel_driver);
+        SET_TEXT(use->user, setup->user_driver);
+        use->cuda = setup->driver_cuda;
+    }
+    use->device_count++;
+    if (text_find((const char *const *)use->hosts.list, use->hosts.count, setup->host) < 0)
+        TEXT_LIST_ADD(&use->hosts, text_copy(setup->host));
+}
+
+static json_t *describe_use(const DriverUse *use, Table *table)
+{
+    Phrase cuda = use->cuda == UNKNOWN ? (Phrase){""} : value_text(use->cuda, UNIT_VERSION);
+    AUTO_FREE char *named = text_copy("");
+    json_t *hosts = json_array();
+    for (size_t i = 0; i < use->hosts.count; i++) {
+        json_array_append_new(hosts, json_text(use->hosts.list[i]));
+        if (i < MOST_NAMED_HOSTS)
+            text_append(&named, "%s%s", i ? ", " : "", use->hosts.list[i]);
+    }
+    if (use->hosts.count > MOST_NAMED_HOSTS)
+        text_append(&named, " and %zu more", use->hosts.count - MOST_NAMED_HOSTS);
+    TABLE_ROW(table, *use->kernel ? use->kernel : "-", *use->user ? use->user : "-", cuda.text,
+              phrase("%zu", use->device_count).text, named);
+    return json_pack("{so so so sI so}", "kernel_driver", json_text_or_null(use->kernel),
+                     "user_driver", json_text_or_null(use->user), "driver_cuda",
+                     json_text_or_null(cuda.text), "devices", (json_int_t)use->device_count,
+                     "hosts", hosts);
+}
+
+json_t *drivers_describe(const Drivers *drivers, Document *document)
+{
+    Table table = {.alignment = "lllrl"};
+    json_t *list = json_array();
+    TABLE_ROW(&table, "kernel driver", "user-mode driver", "CUDA", "GPUs", "hosts");
+    FOR_EACH (use, drivers->list, drivers->count)
+        json_array_append_new(list, describe_use(use, &table));
+    if (drivers->count > 1)
+        document_add_section(document, "Mixed drivers", SECTION_TABLE, table);
+    else
+        table_release(&table);
+    return list;
+}
+
+void drivers_release(Drivers *drivers)
+{
+    FOR_EACH (use, drivers->list, drivers->count)
+        text_list_release(&use->hosts);
+    free(drivers->list);
+}
