@@ -200,12 +200,19 @@ Bytes kernel_generate(const Recipe *recipe)
                         ? phrase("%lda", recipe->capability)
                         : value_text(kernel_target(recipe->capability, needs->ptx_isa), UNIT_COUNT);
     Phrase counted_blocks = value_text(COUNTED_BLOCKS, UNIT_COUNT);
+    Phrase largest_company = value_text(LARGEST_COMPANY, UNIT_COUNT);
+    Phrase last_sm = value_text(COUNTED_SMS - 1, UNIT_COUNT);
     AUTO_FREE char *last_thread = find_last_text("tid", true);
     AUTO_FREE char *last_block = find_last_text("ctaid", false);
     const Blank blanks[] = {
         {"isa", .text = isa.text},
         {"target", .text = target.text},
         {"counted_blocks", .text = counted_blocks.text},
+        {"largest_company", .text = largest_company.text},
+        {"last_sm", .text = last_sm.text},
+        {"cluster_rank", .text = kernel_target(recipe->capability, needs->ptx_isa) >= CLUSTER_TARGET
+                                     ? "%cluster_ctarank"
+                                     : "0"},
         {"variables", .write = write_variables},
         {"directives", .write = write_directives},
         {"parameters", .write = write_parameters},

@@ -12,6 +12,16 @@ static void put_shape(uint32_t *fields, Shape shape)
     fields[2] = (uint32_t)shape.z;
 }
 
+uint32_t report_token(uint32_t seed, const Launch *launch)
+{
+    return (seed & ~3U) | (launch->cooperative ? 3 : 1);
+}
+
+uint32_t counts_token(uint32_t wait_cycles, uint32_t company)
+{
+    return (uint32_t)number_round_up(wait_cycles, 2 * (LARGEST_COMPANY + 1)) | company << 1;
+}
+
 Report report_expected(const Launch *asked, uint32_t token, int64_t target)
 {
     Launch run = launch_as_run(asked);

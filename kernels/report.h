@@ -8,6 +8,8 @@
 #define KERNEL_NAME "shmoo_kernel"
 
 enum {
+    COUNTED_SMS = 511,
+    LARGEST_COMPANY = 2047,
     COUNTED_BLOCKS = 16384,       /* grids up to this size count their threads */
     LARGEST_PARAM_BYTES = 131072, /* four times what any GPU takes */
 };
@@ -24,7 +26,26 @@ typedef struct {
     uint32_t padding;
 } Report;
 
-/* The report of a correct run. `token` must have a low byte other than zero. */
+typedef struct {
+    uint32_t now, peak;
+} Presence;
+
+/* What the kernel writes in place of a report when it counts resident blocks. */
+typedef struct {
+    Presence whole_gpu; /* of clusters, or of blocks where there are none */
+    Presence sms[COUNTED_SMS];
+} SmCounts;
+
+/* Asks for a report. A cooperative launch is also made to show that its blocks are resident
+ * together. */
+uint32_t report_token(uint32_t seed, const Launch *launch);
+
+/* Asks for a count, in which each block stays for about `wait_cycles`. Unless `company` is 0, the
+ * whole GPU is counted too, and blocks leave early once so many have been there; with
+ * LARGEST_COMPANY they never do. */
+uint32_t counts_token(uint32_t wait_cycles, uint32_t company);
+
+/* The report of a correct run. */
 Report report_expected(const Launch *asked, uint32_t token, int64_t target);
 
 /* The size of the parameter block. */

@@ -3,6 +3,8 @@
 #include "base/memory.h"
 #include "plots/raster.h"
 #include "plots/row_edges.h"
+#include "plots/scale.h"
+#include "plots/value_steps.h"
 
 #include <string.h>
 
@@ -11,6 +13,7 @@ enum {
     MOST_LINES = 64,
     MOST_RASTER_ROWS = 16384,
     FEWEST_COLUMNS = 16,
+
     MOST_ROOMY_COLUMNS = 34, /* so few get a space between them */
 };
 
@@ -21,8 +24,9 @@ typedef struct {
     const Range *x, *y; /* y is NULL for a sweep of one axis */
     Raster raster;
     int margin;
-    size_t room;   /* characters for the columns */
-    size_t spread; /* characters for each */
+    size_t room;        /* characters for the columns */
+    size_t spread;      /* characters for each */
+    bool shows_numbers; /* whole, in place of their steps */
 } Sheet;
 
 /* The lowest row that is drawn on the same line as `row`. */
@@ -100,20 +104,33 @@ static void lay_out(Sheet *sheet)
     size_t columns = sheet->raster.columns;
     size_t roomy = columns <= MOST_ROOMY_COLUMNS && 2 * columns <= sheet->room ? 2 : 1;
     sheet->spread = labelled * columns <= sheet->room ? labelled : roomy;
+
+    const Raster *raster = &sheet->raster;
+    if (!sheet->picture->scale || raster->column_step * raster->row_step > 1 ||
+        raster->rows > UNMERGED_ROWS)
+        return;
+    size_t needed = picture_number_width(sheet->picture) + 1;
+    sheet->shows_numbers = needed * columns <= sheet->room;
+    if (sheet->shows_numbers && needed > sheet->spread)
+        sheet->spread = needed;
 }
 
 static char symbol_of(const Sheet *sheet, const Ink *ink)
 {
     const char *symbols = sheet->style->symbols;
-    if (!symbols || !sheet->picture->setup || ink->tone == TONE_NEUTRAL || ink->tone == TONE_ALARM)
+    if (!symbols || !sheet->picture->setup || ink->tone == TONE_VALUE ||
+        ink->tone == TONE_NEUTRAL || ink->tone == TONE_ALARM)
         return ink->symbol;
     return symbols[ink->tone == TONE_BAD];
 }
 
 static void put_symbol(const Sheet *sheet, const Ink *ink)
 {
-    static const char *const attributes[] = {
-        [TONE_GOOD] = "36", [TONE_NEUTRAL] = "2", [TONE_BAD] = "33", [TONE_ALARM] = "1;7;31"};
+    static const char *const attributes[] = {[TONE_VALUE] = "36",
+                                             [TONE_GOOD] = "36",
+                                             [TONE_NEUTRAL] = "2",
+                                             [TONE_BAD] = "33",
+                                             [TONE_ALARM] = "1;7;31"};
     if (sheet->style->colour)
         fprintf(sheet->out, "\033[%sm%c\033[0m", attributes[ink->tone], symbol_of(sheet, ink));
     else
@@ -129,8 +146,14 @@ static void print_lines(const Sheet *sheet)
         size_t start = line_start(raster, end - 1);
         fprintf(sheet->out, "%*s |", sheet->margin, line_label(sheet, start, end - 1).text);
         for (size_t column = 0; column < raster->columns; column++) {
+            const Ink *ink = &sheet->picture->inks[raster_row(raster, start)[column]];
+            if (sheet->shows_numbers && ink->tone == TONE_VALUE) {
+                fprintf(sheet->out, "%*s", (int)sheet->spread,
+                        picture_number_text(sheet->picture, column, start).text);
+                continue;
+            }
             fprintf(sheet->out, "%*s", (int)sheet->spread - 1, "");
-            put_symbol(sheet, &sheet->picture->inks[raster_row(raster, start)[column]]);
+            put_symbol(sheet, ink);
         }
         fputc('\n', sheet->out);
         end = start;
@@ -172,19 +195,26 @@ static void print_x_axis(const Sheet *sheet)
     }
     fprintf(out, "\n%*s%s\n", sheet->margin + 2, "", sheet->x->axis->label);
     if (sheet->raster.column_step * sheet->raster.row_step > 1)
-        fprintf(out, "%*s(bins of %zu x %zu cells, each showing its worst)\n", sheet->margin + 2,
-                "", sheet->raster.column_step, sheet->raster.row_step);
+        fprintf(out, "%*s(bins of %zu x %zu cells, each showing its %s)\n", sheet->margin + 2, "",
+                sheet->raster.column_step, sheet->raster.row_step,
+                sheet->picture->scale ? "most unusual" : "worst");
 }
 
 static void print_legend(const Sheet *sheet)
 {
     size_t used = 0;
+    if (sheet->picture->scale)
+        used = (size_t)fprintf(sheet->out, "  %s: %s", sheet->shows_numbers ? "Numbers" : "Scale",
+                               sheet->picture->value_label);
     for (size_t i = 0; i < sheet->picture->ink_count; i++) {
         const Ink *ink = &sheet->picture->inks[i];
         size_t count = sheet->raster.cell_counts[i];
-        if (!count && !sheet->raster.shown[i])
+        bool is_its_own = sheet->shows_numbers || (ink->label[0] == ink->symbol && !ink->label[1]);
+        if ((!count && !sheet->raster.shown[i]) || (ink->tone == TONE_VALUE && is_its_own))
             continue;
         Phrase entry = count ? phrase(" %s (%zu)", ink->label, count) : phrase(" %s", ink->label);
+        if (ink->tone == TONE_VALUE)
+            entry = phrase(" = %s", ink->label);
         size_t length = strlen(entry.text) + 3;
         if (used && used + length > sheet->style->width) {
             fputc('\n', sheet->out);
@@ -198,8 +228,11 @@ static void print_legend(const Sheet *sheet)
     fputc('\n', sheet->out);
 }
 
-void ascii_plot(FILE *out, const Picture *picture, const AsciiStyle *style)
+void ascii_plot(FILE *out, const Picture *plain, const AsciiStyle *style)
 {
+    Scale scale;
+    Picture scaled = picture_with_scale(plain, DIGIT_STEPS, &scale);
+    const Picture *picture = &scaled;
     const Sweep *sweep = picture->sweep;
     Sheet sheet = {.out = out,
                    .picture = picture,
@@ -214,8 +247,9 @@ void ascii_plot(FILE *out, const Picture *picture, const AsciiStyle *style)
     print_x_axis(&sheet);
     fputc('\n', out);
     print_legend(&sheet);
-    if (picture->setup) {
-        Table edges = row_edges_table(picture);
+    if (picture->setup && !sheet.shows_numbers) {
+        Table edges =
+            picture->scale ? value_steps_table(picture, style->width) : row_edges_table(picture);
         fputc('\n', out);
         table_print(&edges, out, "  ");
         table_release(&edges);

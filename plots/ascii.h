@@ -8,4 +8,4 @@ typedef struct {
     bool colour;
 } AsciiStyle;
 
-void ascii_plot(FILE *out, const Picture *picture, const AsciiStyle *style);
+void ascii_plot(FILE *out, const Picture *plain, const AsciiStyle *style);

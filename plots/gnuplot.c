@@ -7,6 +7,7 @@
 #include "base/process.h"
 #include "base/template.h"
 #include "plots/gnuplot_axis.h"
+#include "plots/gnuplot_scale.h"
 #include "plots/shapes.h"
 
 EMBED(plane_template, "plots/plane.gp.in");
@@ -22,13 +23,15 @@ static const struct {
     const char *terminal;
     size_t most_shapes;
     size_t most_ticks;
+    double columns, lines; /* of small numbers that fit the plane */
 } canvases[] = {
-    [CANVAS_SCRIPT] = {"pngcairo size 1350,840 font 'sans,15'", OTHER_SHAPES, 12},
-    [CANVAS_PNG] = {"pngcairo size 1350,840 font 'sans,15'", OTHER_SHAPES, 12},
-    [CANVAS_SVG] = {"svg size 900,560 font 'sans-serif,13' background '#ffffff'", SVG_SHAPES, 12},
-    [CANVAS_PDF] = {"pdfcairo size 7.2in,4.48in font 'sans,11'", OTHER_SHAPES, 12},
+    [CANVAS_SCRIPT] = {"pngcairo size 1350,840 font 'sans,15'", OTHER_SHAPES, 12, 84, 32},
+    [CANVAS_PNG] = {"pngcairo size 1350,840 font 'sans,15'", OTHER_SHAPES, 12, 84, 32},
+    [CANVAS_SVG] = {"svg size 900,560 font 'sans-serif,13' background '#ffffff'", SVG_SHAPES, 12,
+                    84, 32},
+    [CANVAS_PDF] = {"pdfcairo size 7.2in,4.48in font 'sans,11'", OTHER_SHAPES, 12, 84, 32},
     [CANVAS_INSET] = {"svg size 480,320 dynamic font 'sans-serif,13' background '#ffffff'",
-                      SVG_SHAPES, 8},
+                      SVG_SHAPES, 8, 50, 22},
 };
 
 typedef struct {
@@ -36,6 +39,7 @@ typedef struct {
     Canvas canvas;
     const Range *x, *y;
     Shapes shapes;
+    Bytes numbers;
 } Drawing;
 
 static bool is_binned(const Shapes *shapes)
@@ -64,21 +68,28 @@ static void write_captions(FILE *out, const void *context)
     const Picture *picture = drawing->picture;
     const Raster *raster = &drawing->shapes.raster;
     if (drawing->canvas == CANVAS_INSET) {
-        fputs("unset key\nset rmargin 3", out);
+        fputs(picture->scale ? "unset key\nset rmargin at screen 0.8\nset tmargin at screen 0.9\n"
+                             : "unset key\nset rmargin 3",
+              out);
+        if (picture->scale)
+            gnuplot_write_colour_bar(out, picture, NULL, 0.82, 0.18, 0.72);
         return;
     }
     AUTO_FREE char *command = sweep_command_line(picture->sweep);
     Phrase footer = phrase("%s", command);
     if (is_binned(&drawing->shapes))
-        footer = phrase("Bins of %zu x %zu cells show their worst. %s", raster->column_step,
-                        raster->row_step, command);
+        footer = phrase("Bins of %zu x %zu cells show their %s. %s", raster->column_step,
+                        raster->row_step, picture->scale ? "most unusual" : "worst", command);
     write_label(out, picture_title(picture).text, 0.965, "font 'sans:Bold'");
     write_label(out, picture->headline.text, 0.925, "");
     write_label(out, picture->toolchain.text, 0.888, "textcolor rgb '#555555'");
     write_label(out, footer.text, 0.025, "font ',9' textcolor rgb '#555555'");
-    fputs("set tmargin at screen 0.85\nset bmargin at screen 0.16\nset rmargin at screen 0.71\n"
-          "set key at screen 0.72, screen 0.85 left top reverse Left samplen 1.5 spacing 1.3",
+    fputs("set tmargin at screen 0.85\nset bmargin at screen 0.16\nset rmargin at screen 0.71\n",
           out);
+    if (picture->scale)
+        gnuplot_write_colour_bar(out, picture, picture->value_label, 0.735, 0.37, 0.44);
+    fprintf(out, "set key at screen 0.72, screen %g left top reverse Left samplen 1.5 spacing 1.3",
+            picture->scale ? 0.35 : 0.85);
 }
 
 static void write_axes(FILE *out, const void *context)
@@ -126,6 +137,8 @@ static void write_data(FILE *out, const void *context)
         write_box(out, drawing, &(Box){column, column, 0, rows, 0}, true);
     for (size_t row = 1; is_ruled(drawing) && row < rows; row++)
         write_box(out, drawing, &(Box){0, columns, row, row, 0}, true);
+    if (drawing->numbers.size)
+        fprintf(out, "END\n$numbers << END\n%s", drawing->numbers.data);
     fputs("END\n$documented << END\n", out);
     for (size_t i = 0; i < shapes->outline_count; i++)
         write_box(out, drawing, &shapes->outline[i], true);
@@ -142,11 +155,14 @@ static void write_layers(FILE *out, const void *context)
     for (size_t ink = 0; ink < drawing->picture->ink_count; ink++) {
         if (!shown[ink])
             continue;
+        /* Beside a scale, any plain colour could pass for a value. */
+        bool is_hatched =
+            drawing->picture->scale && inks[ink].tone >= TONE_GOOD && inks[ink].tone != TONE_ALARM;
         fprintf(
             out,
-            "%s$ink%zu using 1:3:1:2:3:4 with boxxyerror linewidth 0.8 linecolor rgb '%s' title ",
-            separator, ink, inks[ink].colour);
-        escape_gnuplot(out, inks[ink].label);
+            "%s$ink%zu using 1:3:1:2:3:4 with boxxyerror %slinewidth 0.8 linecolor rgb '%s' title ",
+            separator, ink, is_hatched ? "fillstyle pattern 1 noborder " : "", inks[ink].colour);
+        escape_gnuplot(out, inks[ink].tone == TONE_VALUE ? "" : inks[ink].label);
         separator = ", \\\n    ";
     }
     if (is_ruled(drawing))
@@ -155,6 +171,11 @@ static void write_layers(FILE *out, const void *context)
         fprintf(out,
                 "%s$documented %s linewidth 2 linecolor rgb '#000000' title 'documented limit'",
                 separator, lines);
+    if (drawing->numbers.size)
+        fprintf(out,
+                "%s$numbers using 1:2:(strcol(3)):4 with labels font ',%d' textcolor rgb variable "
+                "notitle",
+                separator, drawing->canvas == CANVAS_PDF ? 8 : 10);
     /* One cell may be smaller than a pixel, so alarms are ringed. */
     for (size_t ink = 0; !is_ruled(drawing) && ink < drawing->picture->ink_count; ink++)
         if (shown[ink] && inks[ink].tone == TONE_ALARM)
@@ -164,18 +185,27 @@ static void write_layers(FILE *out, const void *context)
                     separator, ink);
 }
 
-static Bytes script_for(const Picture *picture, Canvas canvas)
+static Bytes script_for(const Picture *plain, Canvas canvas)
 {
     static const Blank blanks[] = {
         {"terminal", .write = write_terminal}, {"captions", .write = write_captions},
         {"axes", .write = write_axes},         {"data", .write = write_data},
         {"layers", .write = write_layers},     {0},
     };
+    Scale scale;
+    Picture scaled = picture_with_scale(plain, STEP_LIMIT, &scale);
+    const Picture *picture = &scaled;
     const Sweep *sweep = picture->sweep;
     Drawing drawing = {picture, canvas, &sweep->ranges[0],
                        sweep->range_count > 1 ? &sweep->ranges[1] : NULL,
                        shapes_make(picture, canvases[canvas].most_shapes)};
+    FILE *numbers = text_stream(&drawing.numbers);
+    if (picture->scale)
+        gnuplot_write_numbers(numbers, picture, &drawing.shapes, canvases[canvas].columns,
+                              canvases[canvas].lines);
+    fclose(numbers);
     Bytes script = template_text(plane_template, blanks, &drawing);
+    free(drawing.numbers.data);
     shapes_release(&drawing.shapes);
     return script;
 }
@@ -217,10 +247,12 @@ bool gnuplot_render(const Pictures *pictures, Canvas canvas, Bytes *files, Error
 
 InsetKey gnuplot_inset_key(const Picture *picture)
 {
-    Shapes shapes = shapes_make(picture, canvases[CANVAS_INSET].most_shapes);
+    Scale scale = {.count = 0};
+    Picture scaled = picture_with_scale(picture, STEP_LIMIT, &scale);
+    Shapes shapes = shapes_make(&scaled, canvases[CANVAS_INSET].most_shapes);
     InsetKey key = {.outline = shapes.outline_count > 0, .binned = is_binned(&shapes)};
     for (size_t ink = 0; ink < picture->ink_count; ink++)
-        key.inks[ink] = shapes.raster.shown[ink];
+        key.inks[ink] = shapes.raster.shown[scale.count + ink];
     shapes_release(&shapes);
     return key;
 }

@@ -29,6 +29,11 @@ double gnuplot_border(const Range *range, size_t position)
     return coordinate(range, (double)position - 0.5);
 }
 
+double gnuplot_middle(const Range *range, size_t low, size_t high)
+{
+    return coordinate(range, (double)(low + high) / 2 - 0.5);
+}
+
 /* Ticks fall on round values where the range has them: fives on a short count, else powers of two.
  */
 static size_t first_tick(const Range *range, size_t most_ticks, size_t *period)

@@ -7,5 +7,8 @@
  */
 double gnuplot_border(const Range *range, size_t position);
 
+/* The coordinate halfway between two such borders. */
+double gnuplot_middle(const Range *range, size_t low, size_t high);
+
 /* Sets up the axis named `letter`, 'x' or 'y'. */
 void gnuplot_write_axis(FILE *out, char letter, const Range *range, size_t most_ticks);

@@ -1,6 +1,7 @@
 #include "plots/outcomes.h"
 
 #include "base/memory.h"
+#include "plots/scale.h"
 
 enum {
     INK_PASS,
@@ -8,6 +9,7 @@ enum {
     INK_SKIPPED,
     INK_FIRST_CAUSE,
     INK_HOLE = INK_FIRST_CAUSE + CAUSE_UNEXPLAINED - CAUSE_ZERO_DIM,
+    INK_SHORTFALL,
     INK_UNEXPLAINED,
     INK_WRONG,
     INK_TIMEOUT,
@@ -23,12 +25,13 @@ static const Ink inks[] = {
     {'-', "skipped", "#cccccc", TONE_NEUTRAL},
     CAUSES(CAUSE_INK) /* rejected */
     {'!', "bin with a hole", "#ee3377", TONE_ALARM},
+    {'<', "fewer than promised", "#ff0000", TONE_ALARM},
     {'?', "unexplained", "#f0e442", TONE_ALARM},
     {'W', "wrong", "#cc3311", TONE_ALARM},
     {'T', "timeout", "#0000cc", TONE_ALARM},
     {'X', "crashed", "#000000", TONE_ALARM},
 };
-_Static_assert(COUNT_OF(inks) <= INK_LIMIT, "a raster counts the cells of each ink");
+_Static_assert(COUNT_OF(inks) + STEP_LIMIT <= INK_LIMIT, "a raster counts the cells of each ink");
 
 static uint8_t ink_of(Cell cell)
 {
@@ -46,6 +49,14 @@ static uint8_t ink_of(Cell cell)
 static void paint(const Picture *picture, size_t first, size_t count, uint8_t *row)
 {
     picture_paint_cells(picture->sweep, first, count, row, ink_of);
+    for (size_t i = 0; picture->value && i < count; i++)
+        if (sample_falls_short(part_sample(picture->sweep, first + i)))
+            row[i] = INK_SHORTFALL;
+}
+
+static double value_of(const Picture *picture, size_t cell)
+{
+    return part_sample(picture->sweep, cell).value;
 }
 
 Pictures outcome_pictures(const Results *results)
@@ -56,14 +67,22 @@ Pictures outcome_pictures(const Results *results)
             : "Pale blue worked; another colour names what stopped it.";
     Pictures pictures = {0};
     FOR_EACH_PART (sweep, results, PART_SWEEP)
-        pictures_add_planes(&pictures, (Picture){.sweep = sweep,
-                                                 .headline = setup_headline(&results->setup),
-                                                 .toolchain = setup_toolchain_text(&results->setup),
-                                                 .reading = reading,
-                                                 .inks = inks,
-                                                 .ink_count = COUNT_OF(inks),
-                                                 .hole_ink = INK_HOLE,
-                                                 .paint = paint,
-                                                 .setup = &results->setup});
+        pictures_add_planes(
+            &pictures,
+            (Picture){
+                .sweep = sweep,
+                .headline = setup_headline(&results->setup),
+                .toolchain = setup_toolchain_text(&results->setup),
+                .reading =
+                    sweep->quantity
+                        ? "The colour bar gives its value, and hatching names what stopped it."
+                        : reading,
+                .inks = inks,
+                .ink_count = COUNT_OF(inks),
+                .hole_ink = INK_HOLE,
+                .paint = paint,
+                .value = sweep->quantity ? value_of : NULL,
+                .value_label = quantities[sweep->quantity].label,
+                .setup = &results->setup});
     return pictures;
 }

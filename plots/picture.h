@@ -8,6 +8,7 @@ enum {
 };
 
 typedef enum {
+    TONE_VALUE, /* a step of a scale */
     TONE_GOOD,
     TONE_NEUTRAL,
     TONE_BAD,
@@ -21,6 +22,7 @@ typedef struct {
     Tone tone;
 } Ink;
 
+typedef struct Scale Scale;
 typedef struct Picture Picture;
 struct Picture {
     const Sweep *sweep;
@@ -36,6 +38,12 @@ struct Picture {
     /* Gives the ink of each of `count` cells, from the sweep's cell `first` on. */
     void (*paint)(const Picture *picture, size_t first, size_t count, uint8_t *inks);
     const void *source;
+    /* Optional. Where it is not NAN and the ink's tone is good or neutral, a number is drawn
+     * instead. */
+    double (*value)(const Picture *picture, size_t cell);
+    const char *value_label;
+    bool is_ratio; /* the number is a percentage of change, so its scale is the same both ways */
+    const Scale *scale; /* set by picture_with_scale(); its steps are then the first inks */
 
     /* Set if the inks are this set-up's outcomes, which adds edges and the documented limit. */
     const Setup *setup;

@@ -13,13 +13,39 @@ static size_t step_to_fit(size_t extent, size_t most)
 static void mark_holes(const Picture *picture, uint8_t *row, size_t width)
 {
     size_t first = 0;
-    while (first < width && picture->inks[row[first]].tone != TONE_GOOD)
+    while (first < width && picture->inks[row[first]].tone > TONE_GOOD)
         first++;
-    while (width > first && picture->inks[row[width - 1]].tone != TONE_GOOD)
+    while (width > first && picture->inks[row[width - 1]].tone > TONE_GOOD)
         width--;
     for (size_t i = first; i < width; i++)
         if (picture->inks[row[i]].tone == TONE_BAD)
             row[i] = picture->hole_ink;
+}
+
+/* The steps of a scale that one bin holds. */
+typedef struct {
+    uint8_t lowest, highest;
+    size_t sum, count;
+} Mix;
+
+static void add_to_mix(Mix *mix, uint8_t step)
+{
+    mix->lowest = mix->count == 0 || step < mix->lowest ? step : mix->lowest;
+    mix->highest = step > mix->highest ? step : mix->highest;
+    mix->sum += step;
+    mix->count++;
+}
+
+/* Of its numbers, a bin shows the one farthest from their mean, so that an outlier is what shows.
+ * A cell without one comes first only if it failed. */
+static void show_outliers(const Picture *picture, const Mix *mixes, uint8_t *tiles, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        const Mix *mix = &mixes[i];
+        if (mix->count > 0 && picture->inks[tiles[i]].tone <= TONE_NEUTRAL)
+            tiles[i] = 2 * mix->sum >= (mix->lowest + mix->highest) * mix->count ? mix->lowest
+                                                                                 : mix->highest;
+    }
 }
 
 Raster raster_make(const Picture *picture, size_t most_columns, size_t most_rows)
@@ -33,6 +59,8 @@ Raster raster_make(const Picture *picture, size_t most_columns, size_t most_rows
     raster.tiles = memory_zeroed(raster.columns, raster.rows);
 
     AUTO_FREE uint8_t *cells = memory_zeroed(width, 1);
+    AUTO_FREE Mix *mixes =
+        memory_zeroed(picture->scale ? raster.columns * raster.rows : 0, sizeof *mixes);
     int shift = __builtin_ctzl(raster.column_step);
     for (size_t y = 0; y < height; y++) {
         picture->paint(picture, picture_first_cell(picture, y), width, cells);
@@ -44,7 +72,11 @@ Raster raster_make(const Picture *picture, size_t most_columns, size_t most_rows
         for (size_t x = 0; x < width; x++)
             if (cells[x] > tiles[x >> shift])
                 tiles[x >> shift] = cells[x];
+        for (size_t x = 0; picture->scale && x < width; x++)
+            if (picture->inks[cells[x]].tone == TONE_VALUE)
+                add_to_mix(&mixes[y / raster.row_step * raster.columns + (x >> shift)], cells[x]);
     }
+    show_outliers(picture, mixes, raster.tiles, picture->scale ? raster.columns * raster.rows : 0);
     for (size_t i = 0; i < raster.columns * raster.rows; i++)
         raster.shown[raster.tiles[i]] = true;
     return raster;

@@ -79,13 +79,25 @@ static int index_of(Plan *plan, const char *const *names, int count, const char 
     return index;
 }
 
+/* False if the part is to be left out. */
+static bool take_quantity(Plan *plan, const char *name, Part *part)
+{
+    if (!name || (quantity_parse(name, &part->quantity, plan->error) &&
+                  (!plan->setup->predicted || quantities[part->quantity].is_predictable)))
+        return true;
+    part_release(part);
+    return false;
+}
+
 void plan_sweep(Plan *plan, SweepPlan sweep)
 {
     if (plan->depth == DEPTH_QUICK || plan->depth < sweep.depth)
         return;
     Sweep part = start_part(plan, PART_SWEEP, sweep.name, sweep.title, sweep.launch);
     part.budget = (Budget){plan->depth == DEPTH_FULL ? FULL_PLANE_LAUNCH_MS : PLANE_LAUNCH_MS,
-                           sweep.depth == DEPTH_FULL};
+                           sweep.depth == DEPTH_FULL, .may_thin = sweep.measure != NULL};
+    if (!take_quantity(plan, sweep.measure, &part))
+        return;
     const char *ranges[] = {sweep.x, sweep.y, sweep.z};
     Error error = {0};
     for (size_t axis = 0; axis < SWEEP_AXES && ranges[axis] && error.kind == ERROR_NONE; axis++)
@@ -119,12 +131,14 @@ void plan_edge(Plan *plan, EdgePlan edge)
 
 void plan_observation(Plan *plan, ObservationPlan observation)
 {
-    if (plan->depth == DEPTH_QUICK)
+    if (plan->depth == DEPTH_QUICK && !observation.is_quick)
         return;
     Observation part =
         start_part(plan, PART_OBSERVATION, observation.name, observation.title, observation.launch);
     part.api = (Api)index_of(plan, api_names, API_COUNT, observation.api);
-    results_add(plan->results, part);
+
+    if (take_quantity(plan, observation.measure, &part))
+        results_add(plan->results, part);
 }
 
 void plan_omit(Plan *plan, const char *name, const char *reason)

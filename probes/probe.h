@@ -37,6 +37,7 @@ typedef struct {
     const char *name, *title, *launch;
     const char *x, *y, *z;
     Depth depth;
+    const char *measure; /* a quantity; a prediction leaves out those that only a GPU can tell */
 } SweepPlan;
 
 typedef struct {
@@ -52,6 +53,8 @@ typedef struct {
 typedef struct {
     const char *name, *title, *launch;
     const char *api;
+    const char *measure;
+    bool is_quick; /* so a quick run has it too */
 } ObservationPlan;
 
 void plan_sweep(Plan *plan, SweepPlan sweep);

@@ -22,6 +22,8 @@ static void plan_registers(Plan *plan)
                                    TEXT("Threads at %ld registers", counts[i]),
                                    TEXT("--regs %ld", counts[i]), "threads", 1, 2 * threads,
                                    .ask = "max_threads"});
+    plan_edge(plan, (EdgePlan){"per-thread", "Registers per thread", .axis = "regs", SMALLEST_REGS,
+                               most});
     plan_edge(plan, (EdgePlan){"regs", TEXT("Registers at %ld threads", threads),
                                TEXT("--block %ld", threads), "regs", SMALLEST_REGS, most});
 }

@@ -14,6 +14,7 @@ _shmoo_choices() {
     -[xyz]) _shmoo_names "$program" axes | sed 's/$/=/' ;;
     -o) return 1 ;;
     --format=) grep -e ' --format=' <<<"$help" | awk '{ print $2 }' | tr '|' '\n' ;;
+    --measure=) _shmoo_names "$program" quantities ;;
     --model=) _shmoo_names "$program" models ;;
     *=) tr '|' '\n' <<<"${argument#*=}" | grep -x '[a-z]*' ;;
     *)

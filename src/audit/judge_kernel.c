@@ -50,7 +50,7 @@ static void judge(const Model *model, const Question *question, AuditRow *row)
     } else if (model_first_violation(model, launch, &violation)) {
         AUTO_FREE char *lines = rules_arithmetic(model, launch, &violation);
         row->reason = text_replace(lines, "\n", " ");
-    } else if (!rules_can_judge(model, launch)) {
+    } else if (!rules_can_judge(model, launch) || question->awaits_link) {
         row->cell = cell_skipped(REMARK_NONE);
     }
 }
@@ -76,7 +76,7 @@ AuditRow audit_kernel(const Model *model, const FoundKernel *kernel, Question qu
     find_largest_block(model, &question.launch, &row);
     find_cliff(model, &row);
     judge(model, &question, &row);
-    if (row.cell.outcome == OUTCOME_SKIPPED)
+    if (row.cell.outcome == OUTCOME_SKIPPED && !rules_can_judge(model, &question.launch))
         add_caveat(
             &row,
             "the answer depends on the number of SMs; give --sms, or a GPU's name as --model");

@@ -13,6 +13,7 @@ typedef enum {
 typedef struct {
     ErrorKind kind;
     char message[1024];
+    bool names_unknown; /* the input has a name that a later release may know */
 } Error;
 
 __attribute__((format(printf, 3, 4))) void error_set(Error *error, ErrorKind kind,
@@ -24,4 +25,5 @@ __attribute__((format(printf, 2, 3))) void error_prefix(Error *error, const char
 /* These yield false, so that a function fails in one statement. */
 #define FAIL_INPUT(error, ...) (error_set(error, ERROR_INPUT, __VA_ARGS__), false)
 #define FAIL_UNAVAILABLE(error, ...) (error_set(error, ERROR_UNAVAILABLE, __VA_ARGS__), false)
+#define FAIL_UNKNOWN(error, ...) ((error)->names_unknown = true, FAIL_INPUT(error, __VA_ARGS__))
 #define FAIL_WITHIN(error, ...) (error_prefix(error, __VA_ARGS__), false)

@@ -5,6 +5,7 @@
 #include "base/number.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 json_t *json_number_or_null(int64_t value)
 {
@@ -16,6 +17,13 @@ json_t *json_text(const char *text)
     json_t *string = json_string(text);
     AUTO_FREE char *mended = string ? NULL : escape_copy_lines(text);
     return string ? string : json_string(mended);
+}
+
+json_t *json_real_or_null(double value)
+{
+    if (isnan(value))
+        return json_null();
+    return value == round(value) ? json_integer((json_int_t)value) : json_real(value);
 }
 
 json_t *json_text_or_null(const char *text)
@@ -39,7 +47,7 @@ json_t *json_of_fields(const JsonField *fields, size_t count)
 
 void json_print_new(json_t *document, FILE *out)
 {
-    json_dumpf(document, out, JSON_INDENT(1));
+    json_dumpf(document, out, JSON_INDENT(1) | JSON_REAL_PRECISION(12));
     fputc('\n', out);
     json_decref(document);
 }
@@ -73,5 +81,5 @@ bool json_read_name(json_t *object, const char *key, const char *const *names, s
     json_t *value = json_object_get(object, key);
     const char *name = !value || json_is_null(value) ? "" : json_string_value(value);
     *index = name ? text_find(names, count, name) : -1;
-    return *index >= 0 || FAIL_INPUT(error, "unknown %s '%s'", key, name ? name : "(not text)");
+    return *index >= 0 || FAIL_UNKNOWN(error, "unknown %s '%s'", key, name ? name : "(not text)");
 }

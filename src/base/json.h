@@ -10,6 +10,8 @@
 /* null for UNKNOWN. */
 json_t *json_number_or_null(int64_t value);
 
+/* null for NAN, and an integer where it is one. */
+json_t *json_real_or_null(double value);
 /* null for the empty string. */
 json_t *json_text_or_null(const char *text);
 

@@ -110,3 +110,8 @@ void flag_read_expectation(const GivenFlag *given)
 {
     expectations_add(&MEMBER(Expectations), given->argument, given->error);
 }
+
+void flag_read_quantity(const GivenFlag *given)
+{
+    quantity_parse(given->argument, &MEMBER(Quantity), given->error);
+}

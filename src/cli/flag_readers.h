@@ -8,7 +8,7 @@ FlagReader flag_read_count;    /* from `smallest` to `largest` */
 FlagReader flag_read_constant; /* sets an enum to `smallest` */
 FlagReader flag_read_choice;   /* one of two `choices`, as an enum */
 FlagReader flag_read_launch, flag_read_output, flag_read_format, flag_read_device,
-    flag_read_symbols, flag_read_model, flag_read_from, flag_read_expectation;
+    flag_read_symbols, flag_read_model, flag_read_from, flag_read_expectation, flag_read_quantity;
 
 /* "ascii|json". */
 Phrase flag_format_list(unsigned formats);

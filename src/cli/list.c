@@ -22,9 +22,18 @@ static bool list_axes(json_t *list, Error *error)
 {
     (void)error;
     FOR_EACH (field, launch_fields, launch_field_count)
-        if (field->label)
+        if (field->label && !field->is_internal)
             json_array_append_new(
                 list, json_pack("{ss ss}", "name", field->name, "summary", field->label));
+    return true;
+}
+
+static bool list_quantities(json_t *list, Error *error)
+{
+    (void)error;
+    FOR_EACH (type, quantities + 1, QUANTITY_COUNT - 1)
+        json_array_append_new(list,
+                              json_pack("{ss ss}", "name", type->name, "summary", type->label));
     return true;
 }
 
@@ -75,9 +84,8 @@ static const struct {
     const char *alignment;
     bool needs_gpu;
 } topics[] = {
-    {"probes", list_probes, "ll", false},
-    {"axes", list_axes, "ll", false},
-    {"models", list_models, "lll", false},
+    {"probes", list_probes, "ll", false},         {"axes", list_axes, "ll", false},
+    {"quantities", list_quantities, "ll", false}, {"models", list_models, "lll", false},
     {"devices", list_devices, "rllrrl", true},
 };
 
@@ -120,7 +128,8 @@ static Status run(const Options *options, Error *error)
             print_topic(topics[i].name, topics[i].alignment, list);
     }
     if (json_object_size(document) == 0)
-        error_set(error, ERROR_INPUT, "list takes one of: probes, axes, devices, models");
+        error_set(error, ERROR_INPUT,
+                  "list takes one of: probes, axes, quantities, devices, models");
     if (error->kind == ERROR_NONE && options->format == FORMAT_JSON)
         json_print_new(json_incref(document), stdout);
     json_decref(document);
@@ -129,8 +138,8 @@ static Status run(const Options *options, Error *error)
 
 const Subcommand list_command = {
     .name = "list",
-    .summary = "name the probes, axes, devices or models",
-    .arguments = "[probes|axes|devices|models]",
+    .summary = "name the probes, axes, quantities, devices or models",
+    .arguments = "[probes|axes|quantities|devices|models]",
     .help = "List one topic; without one, list all that need no GPU.",
     .formats = FORMAT_BIT(TEXT) | FORMAT_BIT(JSON),
     .run = run,

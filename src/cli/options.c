@@ -103,7 +103,7 @@ static void gather_flags(const Subcommand *command, const char *formats, Parse *
         if (command->groups & shared->group)
             *ARRAY_PUSH(parse->flags, parse->count) = *shared;
     FOR_EACH (field, launch_fields, launch_field_count)
-        if ((command->groups & GROUP_LAUNCH) && field->help)
+        if ((command->groups & GROUP_LAUNCH) && field->help && !field->is_internal)
             *ARRAY_PUSH(parse->flags, parse->count) =
                 (CommandFlag){field->name, field->argument, INTO(launch, launch),
                               HELP_LAUNCH, field->help,     .field = field};

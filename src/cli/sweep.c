@@ -8,9 +8,29 @@
 static Phrase title_of(const Sweep *sweep, const char *kernel)
 {
     const char *x = sweep->ranges[0].axis->name;
-    Phrase by =
-        sweep->range_count > 1 ? phrase(" by %s", sweep->ranges[1].axis->name) : (Phrase){""};
-    return phrase("Sweep of %s%s%s%s", x, by.text, *kernel ? ", with the needs of " : "", kernel);
+    Phrase by = sweep->range_count > 1
+                    ? phrase(" %s %s", sweep->quantity ? "and" : "by", sweep->ranges[1].axis->name)
+                    : (Phrase){""};
+    return phrase("Sweep of %s%s%s%s%s%s", sweep->quantity ? quantities[sweep->quantity].name : "",
+                  sweep->quantity ? " by " : "", x, by.text, *kernel ? ", with the needs of " : "",
+                  kernel);
+}
+
+static bool check_quantity(const Options *options, Error *error)
+{
+    const QuantityType *type = &quantities[options->quantity];
+    if (!options->quantity)
+        return true;
+    if (options->model)
+        return type->is_predictable ||
+               FAIL_INPUT(error,
+                          "only a GPU can tell %s; --model predicts blocks-per-sm and occupancy",
+                          type->name);
+    bool is_counted =
+        type->nature == NATURE_RESIDENCY || options->quantity == QUANTITY_FIRST_LAUNCH_WAITS;
+    return !is_counted || options->launch.kernel.kind == KERNEL_CHECKING ||
+           FAIL_INPUT(error, "the null and sample kernels cannot count blocks, which %s needs",
+                      type->name);
 }
 
 /* Release the sweep whether or not this succeeds. */
@@ -18,6 +38,9 @@ static bool define(const Options *options, const char *kernel, Sweep *sweep, Err
 {
     *sweep = part_make(PART_SWEEP, (Label){0}, options->launch);
     sweep->budget = (Budget){LONGEST_LAUNCH_MS, .takes_memory = true};
+    sweep->quantity = options->quantity;
+    if (!check_quantity(options, error))
+        return false;
     if (!options->ranges[0])
         return FAIL_INPUT(error, "sweep needs -x AXIS=RANGE, such as -x threads=32:1056:32");
     if (options->ranges[2] && !options->ranges[1])
@@ -114,6 +137,8 @@ const Subcommand sweep_command = {
             {NULL, "AXIS=RANGE", INTO(text, ranges[1]), HELP_GENERAL, "The axis up", 'y'},
             {NULL, "AXIS=RANGE", INTO(text, ranges[2]), HELP_GENERAL,
              "One plane for each of its values", 'z'},
+            {"measure", "QUANTITY", INTO(quantity, quantity), HELP_GENERAL,
+             "Give each cell that launches a value; 'shmoo list quantities' names them"},
             {"output", "FILE", INTO(output, output), HELP_OUTPUT,
              "Save the results here, with {host} and {device} filled in; or draw them, in a .png, "
              ".svg, .pdf, .html or .csv",

@@ -39,6 +39,8 @@ static bool describe_recording(const char *path, Setup *setup, Error *error)
     device->reported = infer_limits(&results);
     device->uuid[0] = '\0';
     device->index = UNKNOWN;
+    setup->details = recorded->details;
+    setup->details.busy = false;
     setup->api = recorded->api;
     setup->route = recorded->route;
     setup->ptx_isa = recorded->ptx_isa;

@@ -17,7 +17,12 @@ State state_of_cell(Cell cell)
 
 State state_of_number(const char *name, int64_t number, Unit unit)
 {
-    return (State){STATE_NUMBER, .number = number, unit, name};
+    return (State){STATE_NUMBER, .number = number, unit, .word = name};
+}
+
+State state_of_value(double value)
+{
+    return (State){STATE_VALUE, .value = value};
 }
 
 State state_of_word(const char *word)
@@ -28,7 +33,7 @@ State state_of_word(const char *word)
 bool state_equal(State a, State b)
 {
     return a.type == b.type && cell_equal(a.cell, b.cell) && a.number == b.number &&
-           text_equal(a.word ? a.word : "", b.word ? b.word : "");
+           a.value == b.value && text_equal(a.word ? a.word : "", b.word ? b.word : "");
 }
 
 static Phrase cell_word(Cell cell)
@@ -44,6 +49,8 @@ Phrase state_word(State state)
 {
     if (state.type == STATE_CELL)
         return cell_word(state.cell);
+    if (state.type == STATE_VALUE)
+        return number_text(state.value);
     if (state.type != STATE_NUMBER)
         return phrase("%s", state.word ? state.word : "");
     Phrase number = state.number == UNKNOWN ? phrase("none") : value_text(state.number, state.unit);

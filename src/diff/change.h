@@ -2,6 +2,7 @@
 #pragma once
 
 #include "launch/cell.h"
+#include "launch/quantity.h"
 #include "launch/setup.h"
 #include "launch/value.h"
 #include "report/conclusion.h"
@@ -14,6 +15,7 @@
     X(EDGE_DOWN, "edge", "Edges that moved down", REGRESSION) \
     X(HOLE, "hole", "New holes", REGRESSION) \
     X(LOST, "lost", "Launches that no longer work", REGRESSION) \
+    X(WORSE, "value", "Values that got worse", REGRESSION) \
     X(ERROR, "error", "Changed error codes or stages", REGRESSION) \
     X(MISSING, "missing", "No longer measured", MISSING) \
     X(INCOMPARABLE, "incomparable", "Not comparable, because they try different launches", \
@@ -21,6 +23,8 @@
     X(ENLARGED, "enlarged", "More SMs or memory", GAIN) \
     X(EDGE_UP, "edge", "Edges that moved up", GAIN) \
     X(GAINED, "gained", "Launches that now work", GAIN) \
+    X(BETTER, "value", "Values that got better", GAIN) \
+    X(DRIFT, "drift", "Values that changed, and fail nothing", NOTE) \
     X(FLAKE, "flake", "Flakes: changed once, but not in a fresh worker", NOTE) \
     X(READING, "reading", "Readings that changed", NOTE) \
     X(MEMORY, "memory", "Differences that the free memory explains", NOTE) \
@@ -54,6 +58,7 @@ typedef enum {
     STATE_NONE,
     STATE_CELL,
     STATE_NUMBER,
+    STATE_VALUE,
     STATE_WORD,
 } StateType;
 
@@ -63,6 +68,7 @@ typedef struct {
     Cell cell;
     int64_t number; /* UNKNOWN for an edge at which nothing works */
     Unit unit;
+    double value;
     const char *word; /* or what the number counts, if the part does not say */
 } State;
 
@@ -71,6 +77,7 @@ typedef struct {
 /* Keeps only what tells one behaviour from another. */
 State state_of_cell(Cell cell);
 State state_of_number(const char *name, int64_t number, Unit unit);
+State state_of_value(double value);
 State state_of_word(const char *word);
 bool state_equal(State a, State b);
 /* As waivers and JSON have it: "works", "launch:701", "compile", "1024" and so on. */
@@ -84,6 +91,8 @@ typedef struct {
     uint32_t causes; /* a bit for each Cause among them */
     Launch example;  /* the first of them */
     Api api;
+    Quantity
+        quantity; /* if the change is in values; the states are then those of the largest change */
     bool waived;
 } Change;
 

@@ -4,7 +4,8 @@
 
 ModelPair model_pair_of(const Results *older, const Results *newer)
 {
-    return (ModelPair){model_for_setup(&older->setup), model_for_setup(&newer->setup)};
+    return (ModelPair){model_for_setup(&older->setup), model_for_setup(&newer->setup),
+                       older->setup.predicted || newer->setup.predicted};
 }
 
 static bool may_be_memory(Cell older, Cell newer)

@@ -8,6 +8,7 @@
 /* The models of the two runs, which know how much memory each had. */
 typedef struct {
     Model older, newer;
+    bool are_predictions; /* one of them at least */
 } ModelPair;
 
 ModelPair model_pair_of(const Results *older, const Results *newer);

@@ -1,6 +1,7 @@
 #include "diff/compare_parts.h"
 
 #include "base/memory.h"
+#include "diff/compare_values.h"
 #include "model/predict.h"
 #include "results/hole_map.h"
 
@@ -172,6 +173,8 @@ void compare_parts(PartDiff *at, const Part *older, const Part *newer)
         compare_sweeps, compare_edges, compare_observations};
     if (older && can_compare(at, older, newer)) {
         comparers[newer->kind](at, older, newer);
+        if (newer->quantity)
+            compare_values(at, older, newer);
         return;
     }
     /* A fault counts even where there is nothing to compare it with. */

@@ -6,8 +6,9 @@ static void compare_text(SetupChanges *changes, const char *what, const char *ol
                          const char *newer)
 {
     if (!text_equal(older, newer))
-        *ARRAY_PUSH(changes->list, changes->count) = (SetupChange){
-            what, phrase("%s", *older ? older : "none"), phrase("%s", *newer ? newer : "none")};
+        *ARRAY_PUSH(changes->list, changes->count) =
+            (SetupChange){phrase("%s", what), phrase("%s", *older ? older : "none"),
+                          phrase("%s", *newer ? newer : "none")};
 }
 
 static void compare_number(SetupChanges *changes, const char *what, int64_t older, int64_t newer,
@@ -46,6 +47,29 @@ int setup_compare_memory(const Setup *older, const Setup *newer)
                            newer->device.total_memory_bytes, 1);
 }
 
+/* Where NVML is missing, a figure is unknown and not different. */
+static void compare_if_known(SetupChanges *changes, const char *what, const char *older,
+                             const char *newer)
+{
+    if (*older && *newer)
+        compare_text(changes, what, older, newer);
+}
+
+static void compare_details(SetupChanges *changes, const Details *older, const Details *newer)
+{
+    for (int i = 0; i < VARIABLE_COUNT; i++)
+        compare_text(changes, variable_names[i], older->variables[i], newer->variables[i]);
+    compare_if_known(changes, "module loading", older->module_loading, newer->module_loading);
+    compare_if_known(changes, "kernel module", older->kernel_module, newer->kernel_module);
+    compare_if_known(changes, "ECC", older->ecc, newer->ecc);
+    compare_if_known(changes, "VBIOS", older->vbios, newer->vbios);
+    for (int i = 0; i < ATTRIBUTE_LIMIT; i++)
+        if (older->has_attribute[i] && newer->has_attribute[i] &&
+            older->attributes[i] != newer->attributes[i] && attribute_is_compared(i))
+            compare_text(changes, attribute_name(i).text, phrase("%d", older->attributes[i]).text,
+                         phrase("%d", newer->attributes[i]).text);
+}
+
 SetupChanges setup_diff(const Setup *older, const Setup *newer)
 {
     SetupChanges changes = {0};
@@ -76,6 +100,8 @@ SetupChanges setup_diff(const Setup *older, const Setup *newer)
         if (device_attribute(before, limit) != UNKNOWN && device_attribute(after, limit) != UNKNOWN)
             compare_number(&changes, limit_names[limit], device_attribute(before, limit),
                            device_attribute(after, limit), UNIT_COUNT);
+    if (older->details.were_recorded && newer->details.were_recorded)
+        compare_details(&changes, &older->details, &newer->details);
     compare_text(&changes, "shmoo", older->shmoo, newer->shmoo);
     return changes;
 }
@@ -100,6 +126,6 @@ Phrase setup_diff_suspect(const Diff *diff)
             "Nothing recorded differs in the set-up, so suspect the device or its state.");
     if (all.count == 1)
         return phrase("This points at the %s (%s to %s), the only difference in the set-up.",
-                      changes->what, changes->older.text, changes->newer.text);
+                      changes->what.text, changes->older.text, changes->newer.text);
     return phrase("Several things differ in the set-up; change one at a time to find the cause.");
 }

@@ -4,7 +4,7 @@
 #include "diff/diff.h"
 
 typedef struct {
-    const char *what;
+    Phrase what;
     Phrase older, newer;
 } SetupChange;
 

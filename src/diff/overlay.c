@@ -1,6 +1,7 @@
 #include "diff/overlay.h"
 
 #include "base/memory.h"
+#include "diff/compare_values.h"
 
 #include <string.h>
 
@@ -49,6 +50,24 @@ static void paint(const Picture *picture, size_t first, size_t count, uint8_t *r
                 memset(row + stretch.first - first, INK_FIRST_CHANGE + i, stretch.count);
 }
 
+static double percent_at(const Picture *picture, size_t cell)
+{
+    const Overlay *overlay = picture->source;
+    const Sweep *older = results_find(&overlay->older, PART_SWEEP, &picture->sweep->label);
+    return change_percent(part_sample(older, cell).value, part_sample(picture->sweep, cell).value);
+}
+
+static bool plane_differs(const Overlay *overlay, const Sweep *older, const Picture *picture)
+{
+    const Sweep *newer = picture->sweep;
+    size_t size = sweep_extent(newer, 0) * sweep_extent(newer, 1);
+    Stretch stretch = {.first = picture->plane * size};
+    for (size_t i = 0; newer->quantity && i < size; i++)
+        if (compare_value(&overlay->models, older, newer, stretch.first + i) != CHANGE_NONE)
+            return true;
+    return compare_cells_next(&overlay->models, older, newer, stretch.first + size, &stretch);
+}
+
 void overlay_add_pictures(Pictures *pictures, const Overlay *overlay)
 {
     const Results *newer = &overlay->newer;
@@ -66,12 +85,14 @@ void overlay_add_pictures(Pictures *pictures, const Overlay *overlay)
             .paint = paint,
             .source = overlay,
         };
-        size_t plane_size = sweep_extent(sweep, 0) * sweep_extent(sweep, 1);
-        for (; picture.plane < sweep_extent(sweep, 2); picture.plane++) {
-            Stretch stretch = {.first = picture.plane * plane_size};
-            if (compare_cells_next(&overlay->models, older, sweep, stretch.first + plane_size,
-                                   &stretch))
-                *ARRAY_PUSH(pictures->list, pictures->count) = picture;
+        if (sweep->quantity) {
+            picture.value = percent_at;
+            picture.value_label = "change (%)";
+            picture.is_ratio = true;
+            picture.reading = "Its colour says by how much its value changed.";
         }
+        for (; picture.plane < sweep_extent(sweep, 2); picture.plane++)
+            if (plane_differs(overlay, older, &picture))
+                *ARRAY_PUSH(pictures->list, pictures->count) = picture;
     }
 }

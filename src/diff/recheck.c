@@ -1,7 +1,9 @@
 #include "diff/recheck.h"
 
 #include "base/memory.h"
+#include "diff/compare_values.h"
 #include "diff/diff.h"
+#include "sweep/engine.h"
 #include "sweep/search.h"
 
 typedef struct {
@@ -9,6 +11,7 @@ typedef struct {
     Backend *backend;
     bool renewed;
     Error *error;
+    TextList *notes;
 } Recheck;
 
 static Backend *fresh_backend(Recheck *recheck)
@@ -124,15 +127,52 @@ static bool recheck_observation(Recheck *recheck, const Observation *older, Obse
     return ran;
 }
 
+static bool has_changed_value(const Recheck *recheck, const Part *older, const Part *newer)
+{
+    for (size_t i = 0; i < sweep_size(newer); i++)
+        if (change_is_behaviour(compare_value(&recheck->models, older, newer, i)))
+            return true;
+    return false;
+}
+
+/* The whole part is measured again, and a changed value stands only if it is changed again. */
+static bool recheck_values(Recheck *recheck, const Part *older, Part *newer)
+{
+    if (!has_changed_value(recheck, older, newer))
+        return true;
+    Results again = {0};
+    const Part *second = results_add(&again, part_copy_plan(newer));
+    bool ran =
+        engine_run(&again, fresh_backend(recheck), &(EngineOptions){UNKNOWN}, recheck->error);
+    size_t flakes = 0;
+    for (size_t i = 0; ran && i < sweep_size(newer); i++) {
+        ChangeKind first = compare_value(&recheck->models, older, newer, i);
+        if (change_is_behaviour(first) && !isnan(second->samples[i].value) &&
+            compare_value(&recheck->models, older, second, i) != first) {
+            newer->samples[i] = second->samples[i];
+            flakes++;
+        }
+    }
+    if (flakes)
+        TEXT_LIST_ADD(recheck->notes,
+                      text_format("%s: %zu value%s changed once, but not when measured again.",
+                                  label_id(&newer->label).text, flakes, text_plural(flakes)));
+    results_release(&again);
+    return ran;
+}
+
 bool recheck_changes(const Results *baseline, Results *results, Backend *backend, Error *error)
 {
-    Recheck recheck = {model_pair_of(baseline, results), backend, false, error};
+    Recheck recheck = {model_pair_of(baseline, results), backend, false, error, &results->notes};
     static bool (*const methods[PART_OMISSION])(Recheck *, const Part *, Part *) = {
         recheck_sweep, recheck_edge, recheck_observation};
     bool running = true;
-    FOR_EACH (part, results->parts, results->part_count)
+    FOR_EACH (part, results->parts, results->part_count) {
+        const Part *older = &baseline->parts[part - results->parts];
         if (running && part->kind != PART_OMISSION)
-            running = methods[part->kind](&recheck, &baseline->parts[part - results->parts], part);
+            running = methods[part->kind](&recheck, older, part) &&
+                      (!part->quantity || recheck_values(&recheck, older, part));
+    }
     results->complete = results->complete && running;
     return running;
 }

@@ -45,7 +45,7 @@ static bool parse_line(char *line, size_t number, Waivers *waivers, Error *error
     if (!names_a_kind(waiver.words[0]))
         return FAIL_INPUT(error,
                           "'%s' is not a kind of change: edge, hole, lost, gained, error, fault, "
-                          "degraded, enlarged, missing or incomparable",
+                          "value, degraded, enlarged, missing or incomparable",
                           waiver.words[0]);
     *ARRAY_PUSH(waivers->list, waivers->count) = waiver;
     return true;

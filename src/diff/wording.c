@@ -3,6 +3,7 @@
 #include "base/json.h"
 #include "base/memory.h"
 #include "diff/compare_setups.h"
+#include "diff/compare_values.h"
 #include "diff/waivers.h"
 #include "explain/repro.h"
 #include "launch/codes.h"
@@ -37,7 +38,22 @@ static bool is_move(const Change *change)
 
 static bool has_repro(const Change *change)
 {
-    return change->count > 0 && change_is_behaviour(change->kind);
+    return change->count > 0 && change_is_behaviour(change->kind) && !change->quantity &&
+           !change->example.experiment;
+}
+
+static Phrase value_summary(const Change *change)
+{
+    AUTO_FREE char *flags = flags_text(&change->example);
+    double percent = change_percent(change->from.value, change->to.value);
+    Phrase text = phrase("%s from %s to %s", quantities[change->quantity].name,
+                         state_word(change->from).text, state_word(change->to).text);
+    if (isfinite(percent))
+        text = phrase("%s (%+.1f%%)", text.text, percent);
+    if (*flags)
+        text = phrase("%s at %s", text.text, flags);
+    return change->count > 1 ? phrase("%s, the largest of %zu changes", text.text, change->count)
+                             : text;
 }
 
 /* What several changes have in common. */
@@ -45,6 +61,8 @@ static Phrase summary_of(const Change *change)
 {
     if (change->kind == CHANGE_FLAKE || change->from.type == STATE_NONE)
         return (Phrase){""};
+    if (change->quantity)
+        return value_summary(change);
     if (state_equal(change->from, change->to) && change->kind == CHANGE_FAULT)
         return phrase("%s, as before", spell_out(change->to, change->api).text);
     return phrase("%s %s to %s", is_move(change) ? "moved from" : "from",
@@ -55,7 +73,8 @@ static Phrase summary_of(const Change *change)
 static bool belong_together(const Change *a, const Change *b)
 {
     return a->kind == b->kind && a->waived == b->waived && a->api == b->api &&
-           state_equal(a->from, b->from) && state_equal(a->to, b->to) && (a == b || !is_move(a));
+           state_equal(a->from, b->from) && state_equal(a->to, b->to) &&
+           (a == b || !(is_move(a) || a->quantity));
 }
 
 /* Describes `first` and every later change that is the same but for its part. */
@@ -76,8 +95,9 @@ static char *group_text(const Diff *diff, const Change *first)
     }
 
     Phrase summary = summary_of(first);
-    AUTO_FREE char *amount =
-        launches && !is_move(first) ? amount_text(launches, causes) : text_copy("");
+    AUTO_FREE char *amount = launches && !is_move(first) && !first->quantity
+                                 ? amount_text(launches, causes)
+                                 : text_copy("");
 
     AUTO_FREE char *repro =
         has_repro(first) ? repro_command(&first->example, &diff->newer, first->api) : NULL;
@@ -121,15 +141,18 @@ static void add_kind(Document *document, const Diff *diff, const Change *like, b
 static json_t *change_to_json(const Change *change, const Setup *setup)
 {
     const ChangeType *type = &change_types[change->kind];
+    double percent = change->quantity ? change_percent(change->from.value, change->to.value) : NAN;
     AUTO_FREE char *flags = change->count ? flags_text(&change->example) : NULL;
     AUTO_FREE char *repro =
         has_repro(change) ? repro_command(&change->example, setup, change->api) : NULL;
-    return json_pack("{ss ss so so so sI ss? ss? sb so}", "kind", type->name, "severity",
+    return json_pack("{ss ss so so so sI ss? ss? sb so so so}", "kind", type->name, "severity",
                      severity_names[type->severity], "id", json_text(change->id.text), "from",
                      json_text_or_null(state_word(change->from).text), "to",
                      json_text_or_null(state_word(change->to).text), "count",
                      (json_int_t)change->count, "launch", flags, "repro", repro, "waived",
-                     change->waived, "waiver", json_text(waiver_line(change).text));
+                     change->waived, "waiver", json_text(waiver_line(change).text), "quantity",
+                     json_text_or_null(quantities[change->quantity].name), "percent",
+                     json_real_or_null(isfinite(percent) ? round(10 * percent) / 10 : NAN));
 }
 
 static json_t *add_setup(Document *document, const Diff *diff)
@@ -143,8 +166,8 @@ static json_t *add_setup(Document *document, const Diff *diff)
     else
         TABLE_ROW(&table, "differs", "old", "new");
     for (size_t i = 0; i < all.count; i++) {
-        TABLE_ROW(&table, changes[i].what, changes[i].older.text, changes[i].newer.text);
-        json_array_append_new(list, json_pack("{ss so so}", "what", changes[i].what, "old",
+        TABLE_ROW(&table, changes[i].what.text, changes[i].older.text, changes[i].newer.text);
+        json_array_append_new(list, json_pack("{ss so so}", "what", changes[i].what.text, "old",
                                               json_text(changes[i].older.text), "new",
                                               json_text(changes[i].newer.text)));
     }

@@ -135,6 +135,7 @@ Explanation explain_question(const Setup *setup, const Question *question)
     add_caveats(&explanation, question);
     explanation.unchecked = unchecked_find(&explanation.model, launch, question->given);
     explanation.build_failure = question->failure;
+    explanation.awaits_link = question->awaits_link;
     Launch easiest = model_easiest_launch(&explanation.model, &explanation.launch.kernel);
     Cell at_best = model_predict(&explanation.model, &easiest);
     explanation.never_launches = !cell_works(at_best) && !cell_is_out_of_memory(at_best);
@@ -194,7 +195,7 @@ Conclusion explain_conclusion(const Explanation *explanation)
         return CONCLUSION_FAIL;
     bool is_judged = explain_is_measured(explanation) ||
                      rules_can_judge(&explanation->model, &explanation->launch);
-    return is_judged ? CONCLUSION_PASS : CONCLUSION_INCOMPLETE;
+    return is_judged && !explanation->awaits_link ? CONCLUSION_PASS : CONCLUSION_INCOMPLETE;
 }
 
 bool explain_launches(const Explanation *explanation)

@@ -24,7 +24,8 @@ typedef struct {
     TextList warnings;
     Unchecked unchecked;
     Phrase build_failure; /* if not empty, nothing launches */
-    bool never_launches;  /* as it was built, whatever the launch */
+    bool awaits_link;
+    bool never_launches; /* as it was built, whatever the launch */
     Fix *fixes;
     size_t fix_count;
     Headroom *headroom; /* only for a launch that is predicted to work */

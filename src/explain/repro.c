@@ -16,7 +16,7 @@
 EMBED(repro_template, "src/explain/repro.cu.in");
 
 enum {
-    TOKEN = 0x5ca1ab1f,
+    SEED = 0x5ca1ab1f,
     OLDEST_CAPABILITY = 50
 };
 
@@ -32,8 +32,8 @@ static const char *truth(bool value)
 
 static Phrase expected_text(const Launch *launch, int64_t capability)
 {
-    Report report =
-        report_expected(launch, TOKEN, kernel_target(capability, launch->kernel.ptx_isa));
+    Report report = report_expected(launch, report_token(SEED, launch),
+                                    kernel_target(capability, launch->kernel.ptx_isa));
     uint32_t words[sizeof report / sizeof(uint32_t)];
     memcpy(words, &report, sizeof report);
     Phrase text = {""};
@@ -84,13 +84,14 @@ bool repro_source(const Launch *asked, const Setup *setup, Bytes *source, Error 
             {"nonportable", truth(launch.nonportable)},
             {"cooperative", truth(launch.cooperative)},
             {"dynamic", value_text(launch.dynamic_shared_bytes, UNIT_BYTES).text},
+            {"carveout", value_text(launch.carveout_percent, UNIT_COUNT).text},
             {"optin", value_text(launch.optin_bytes, UNIT_BYTES).text},
             {"free", value_text(launch.free_memory_bytes, UNIT_BYTES).text},
             {"parameter_bytes", phrase("%zu", report_parameter_bytes(&launch.kernel)).text},
             {"runtime", truth(setup->api == API_RUNTIME)},
             {"nvcc", truth(setup->route == ROUTE_NVCC)},
             {"seconds", phrase("%g", (double)occupancy_duration_ns(&model, &launch) / 1e9).text},
-            {"token", phrase("%#x", TOKEN).text},
+            {"token", phrase("%#x", report_token(SEED, &launch)).text},
             {"expected", expected_text(&launch, model.capability).text},
             {"file", kernel_is_sample(&launch.kernel) ? "kernel.cu" : "kernel.ptx"},
             {"suffix", launch.kernel.arch_specific ? "a" : ""},

@@ -66,7 +66,10 @@ static void write_verdict(FILE *out, const Explanation *explanation)
     if (explain_launches(explanation))
         fputs("It launches.\n", out);
     else if (explain_conclusion(explanation) == CONCLUSION_INCOMPLETE)
-        fputs("INCOMPLETE: the answer depends on the number of SMs.\n", out);
+        fprintf(out, "INCOMPLETE: the answer depends on %s.\n",
+                explanation->awaits_link
+                    ? "the functions that it will be linked with; give the linked file"
+                    : "the number of SMs");
     else
         fprintf(out, "It FAILS, with %s.\n", error_text(explanation).text);
     if (*explanation->build_failure.text)
@@ -79,7 +82,7 @@ static void write_verdict(FILE *out, const Explanation *explanation)
         old_runtimes_differ(explanation))
         fprintf(out, "Runtimes before CUDA 13 say \"%s\" (%d).\n",
                 code_message(CODE_INVALID_CONFIGURATION), CODE_INVALID_CONFIGURATION);
-    if (explanation->tried)
+    if (explanation->tried && explain_conclusion(explanation) != CONCLUSION_INCOMPLETE)
         fprintf(out, "%s\n", confirmation_text(explanation).text);
     if (explanation->unchecked.count)
         fprintf(out, "Not checked, as not given: %s.\n",
@@ -127,7 +130,7 @@ static void write_headroom(FILE *out, const Explanation *explanation)
     fputs("\nPredicted headroom, each with the rest unchanged:\n", out);
     table_print(&table, out, "  ");
     table_release(&table);
-    Occupancy occupancy = occupancy_of(&explanation->model, &explanation->launch);
+    Occupancy occupancy = occupancy_expected(&explanation->model, &explanation->launch);
     fprintf(out, "\nPredicted occupancy: %ld%%, or %ld block%s an SM, limited by %s.\n",
             occupancy_percent(explanation, occupancy), occupancy.blocks,
             text_plural((size_t)occupancy.blocks), occupancy.limiter);
@@ -198,7 +201,7 @@ static void add_headroom(json_t *json, const Explanation *explanation)
                                               json_number_or_null(room->used), "most",
                                               json_number_or_null(room->most)));
     }
-    Occupancy occupancy = occupancy_of(&explanation->model, &explanation->launch);
+    Occupancy occupancy = occupancy_expected(&explanation->model, &explanation->launch);
     json_object_set_new(json, "headroom", list);
     json_object_set_new(json, "occupancy",
                         json_pack("{sI sI so}", "blocks_per_sm", (json_int_t)occupancy.blocks,

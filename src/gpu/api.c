@@ -27,7 +27,9 @@ int api_set_attribute(const Kernel *kernel, CUfunction_attribute attribute, int 
     _Static_assert((int)cudaFuncAttributeMaxDynamicSharedMemorySize ==
                            CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES &&
                        (int)cudaFuncAttributeNonPortableClusterSizeAllowed ==
-                           CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED,
+                           CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED &&
+                       (int)cudaFuncAttributePreferredSharedMemoryCarveout ==
+                           CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT,
                    "both APIs give the attributes the same numbers");
     if (kernel->api == API_RUNTIME)
         return cudaFuncSetAttribute(kernel->kernel, (enum cudaFuncAttribute)attribute, value);
@@ -47,6 +49,29 @@ static unsigned fill_attributes(const Launch *launch, CUlaunchAttribute attribut
         attributes[count++] =
             (CUlaunchAttribute){.id = CU_LAUNCH_ATTRIBUTE_COOPERATIVE, .value.cooperative = 1};
     return count;
+}
+
+int64_t api_blocks_per_sm(const Kernel *kernel, const Launch *launch)
+{
+    int blocks;
+    int threads = (int)shape_volume(launch_as_run(launch).block);
+    return driver.cuOccupancyMaxActiveBlocksPerMultiprocessor(
+               &blocks, kernel->function, threads, (unsigned)launch->dynamic_shared_bytes) ||
+                   blocks < 0
+               ? UNKNOWN
+               : blocks;
+}
+
+int64_t api_resident_clusters(const Kernel *kernel, const Launch *launch)
+{
+    Launch run = launch_as_run(launch);
+    run.cooperative = false;
+    CUlaunchAttribute attributes[2];
+    CUlaunchConfig config = {XYZ(run.grid), XYZ(run.block), (unsigned)run.dynamic_shared_bytes,
+                             NULL,          attributes,     fill_attributes(&run, attributes)};
+    int clusters;
+    return driver.cuOccupancyMaxActiveClusters(&clusters, kernel->function, &config) ? UNKNOWN
+                                                                                     : clusters;
 }
 
 int api_launch(const Kernel *kernel, const Launch *launch, void **arguments, CUstream stream)

@@ -23,12 +23,14 @@ typedef struct {
     bool expects_rejection; /* only picks the thread that submits it */
     bool done;
     Cell cell;
+    Sample sample;
 } Job;
 
 typedef struct {
     uint32_t slot;
     Api api;
     int64_t target;
+    size_t image_bytes;
 
     int64_t jit_max_regs; /* UNKNOWN for no cap */
 
@@ -53,6 +55,8 @@ typedef struct {
     size_t current_job;   /* the first of the jobs in flight */
     int sticky_error;     /* why the context is lost */
     bool spoiled;         /* no fault, but a setting could not be put back */
+    Quantity quantity;    /* if set, the jobs are known to work, and this is measured of them */
+    bool keeps_grid;
     size_t job_count;
     Job jobs[BATCH_LIMIT];
 

@@ -1,6 +1,9 @@
 #include "gpu/context.h"
 
+#include <string.h>
+
 #include "base/memory.h"
+#include "gpu/details.h"
 #include "gpu/query.h"
 #include "gpu/visible.h"
 
@@ -71,6 +74,13 @@ bool context_open(Context *context, Error *error)
     device->stack_bytes = query_stack_bytes();
     setup.device = *device;
     setup.device.index = number_or(position, device->index);
+    context->model = model_for_setup(&setup);
+    /* Only the first worker's set-up is kept, and NVML is slow to start. */
+    if (!channel->setup.details.were_recorded)
+        details_gather(context, &setup.details);
+    else
+        setup.details = channel->setup.details;
+    context->busy = setup.details.busy;
     channel->setup = setup;
     return true;
 }
@@ -106,7 +116,11 @@ bool context_load(Context *context, Error *error)
     if (kernel->library)
         driver.cuLibraryUnload(kernel->library);
 
-    *kernel = (Kernel){.api = load->api, .target = load->target};
+    free(kernel->image.data);
+    *kernel = (Kernel){.api = load->api,
+                       .target = load->target,
+                       .image = {memory_take(load->image_bytes + 1), load->image_bytes}};
+    memcpy(kernel->image.data, context->channel->image, load->image_bytes + 1);
     load->error = load_image(kernel, context->channel);
     if (!load->error)
         load->measures = kernel->measures = query_resources(kernel->function);
@@ -142,4 +156,24 @@ bool context_leave_free(Context *context, int64_t free_bytes)
             context->ballast_count++;
     }
     return leaves_about(free_bytes);
+}
+
+bool context_survives(Context *context, CUresult status)
+{
+    context->channel->sticky_error = status;
+    return status == CUDA_SUCCESS;
+}
+
+bool context_clear_reports(Context *context, size_t offset, size_t bytes)
+{
+    return context_survives(context,
+                            driver.cuMemsetD8(context->device_reports + offset, 0, bytes)) &&
+           context_survives(context, driver.cuCtxSynchronize());
+}
+
+bool context_fetch_reports(Context *context, size_t offset, size_t bytes)
+{
+    return context_survives(context, driver.cuCtxSynchronize()) &&
+           context_survives(context, driver.cuMemcpyDtoH((char *)context->reports + offset,
+                                                         context->device_reports + offset, bytes));
 }

@@ -3,10 +3,13 @@
 
 #include "gpu/api.h"
 #include "kernels/report.h"
+#include "model/model.h"
 
 enum {
     LANE_COUNT = 8, /* submitting threads, as many as the driver has hardware queues by default */
-    BALLAST_PIECES = 64
+    BALLAST_PIECES = 64,
+    /* Counts of resident blocks take the place of the reports. */
+    COUNTS_AT_ONCE = BATCH_LIMIT * sizeof(Report) / sizeof(SmCounts)
 };
 
 /* A stream, and room for the parameters of the launch that is being submitted to it. */
@@ -20,14 +23,21 @@ typedef struct {
 typedef struct {
     Channel *channel;
     Device device;
+    Model model;
+    bool busy; /* another job keeps the GPU so */
     CUcontext handle;
     bool runtime_started;
     Lane lanes[LANE_COUNT];
     CUdeviceptr device_reports; /* one for each job */
-    Report reports[BATCH_LIMIT];
+    union {
+        Report reports[BATCH_LIMIT];
+        SmCounts counts[COUNTS_AT_ONCE];
+    };
     uint32_t serial; /* counts attempts, so that an old report cannot pass for a new one */
     Kernel *kernels;
     size_t kernel_count;
+    CUstream *streams; /* for kernels that are to run at once */
+    size_t stream_count;
 
     CUdeviceptr ballast[BALLAST_PIECES];
     size_t ballast_count;
@@ -43,6 +53,12 @@ bool context_load(Context *context, Error *error);
 /* Holds plain allocations until about `free_bytes` are left, or none for UNKNOWN. False if less
  * than that is free to begin with. */
 bool context_leave_free(Context *context, int64_t free_bytes);
+
+/* Clears some bytes of the reports on the GPU; and, once all has run, fetches them. Each is
+ * false if the context is lost. */
+bool context_clear_reports(Context *context, size_t offset, size_t bytes);
+bool context_fetch_reports(Context *context, size_t offset, size_t bytes);
+bool context_survives(Context *context, CUresult status);
 
 static inline void context_beat(Context *context)
 {

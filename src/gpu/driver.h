@@ -25,7 +25,9 @@
     X(cuLaunchKernel) X(cuLaunchKernelEx) X(cuOccupancyMaxActiveBlocksPerMultiprocessor) \
     X(cuOccupancyMaxPotentialClusterSize) X(cuCtxGetDevice) X(cuThreadExchangeStreamCaptureMode) \
     X(cuGraphGetNodes) X(cuGraphNodeGetType) X(cuGraphChildGraphNodeGetGraph) \
-    X(cuGraphKernelNodeGetParams) X(cuGraphKernelNodeGetAttribute)
+    X(cuGraphKernelNodeGetParams) X(cuGraphKernelNodeGetAttribute) \
+    X(cuOccupancyMaxActiveClusters) X(cuModuleGetLoadingMode) X(cuArray3DCreate) X(cuArrayDestroy) \
+    X(cuTexObjectCreate) X(cuTexObjectDestroy) X(cuSurfObjectCreate) X(cuSurfObjectDestroy)
 /* clang-format on */
 
 typedef struct {

@@ -22,6 +22,7 @@ typedef struct {
     Model model;
     int64_t compiling_cuda;
     bool rounded[BATCH_LIMIT];
+    size_t places[BATCH_LIMIT]; /* in the batch, of the jobs that are measured */
 } GpuBackend;
 
 static Remark reason_to_skip(const GpuBackend *self, const Launch *launch, Api api)
@@ -45,7 +46,7 @@ static Remark reason_to_skip(const GpuBackend *self, const Launch *launch, Api a
 static bool make_job(GpuBackend *self, const Launch *asked, Api api, Budget budget, Job *job)
 {
     const Setup *setup = &self->backend.setup;
-    *job = (Job){.launch = *asked};
+    *job = (Job){.launch = *asked, .sample = NO_SAMPLE};
     Launch *launch = &job->launch;
     bool rounded = launch_round_up(launch);
     kernel_choose_isa(&launch->kernel, setup->ptx_isa);
@@ -63,7 +64,7 @@ static bool make_job(GpuBackend *self, const Launch *asked, Api api, Budget budg
     int64_t duration_ns = occupancy_duration_ns(&self->model, launch);
     job->slot = kernel_cache_slot(&self->supervisor.cache, &launch->kernel, api);
     job->too_long = duration_ns > longest_ms * 1000000;
-    job->alone = duration_ns > LONGEST_IN_COMPANY_NS || launch->cooperative ||
+    job->alone = duration_ns > LONGEST_IN_COMPANY_NS || launch->cooperative || launch->experiment ||
                  launch->free_memory_bytes != UNKNOWN;
     job->expects_rejection = !cell_works(model_predict(&self->model, launch));
     return rounded;
@@ -92,6 +93,37 @@ static void expect(Backend *backend, const Launch *launch)
     make_job((GpuBackend *)backend, launch, backend->setup.api, (Budget){0}, &unused);
 }
 
+/* Gives the launches that work to the worker again, side by side so that they can be queued
+ * together. */
+static bool measure(GpuBackend *self, const Batch *batch, Error *error)
+{
+    Channel *channel = self->supervisor.worker.channel;
+    size_t count = 0;
+    for (size_t i = 0; i<batch->count; i += batch->thinning> 1 ? batch->thinning : 1) {
+        if (!cell_works(batch->cells[i]))
+            continue;
+        self->places[count] = i;
+        Job *job = &channel->jobs[count++];
+        *job = channel->jobs[i];
+        job->done = false;
+        job->alone = quantities[batch->quantity].nature != NATURE_RESIDENCY ||
+                     job->launch.free_memory_bytes != UNKNOWN;
+    }
+    channel->job_count = count;
+    channel->quantity = batch->quantity;
+    channel->keeps_grid = batch->keeps_grid;
+    bool finished = supervisor_complete_jobs(&self->supervisor, REQUEST_RUN, error);
+    channel->quantity = QUANTITY_NONE;
+    for (size_t i = 0; i < count; i++) {
+        size_t place = self->places[i];
+        batch->cells[place] =
+            conclude(self, &channel->jobs[i], batch->budget, self->rounded[place]);
+        if (cell_works(batch->cells[place]))
+            batch->samples[place] = channel->jobs[i].sample;
+    }
+    return finished;
+}
+
 static bool run(Backend *backend, const Batch *batch, Error *error)
 {
     GpuBackend *self = (GpuBackend *)backend;
@@ -103,7 +135,7 @@ static bool run(Backend *backend, const Batch *batch, Error *error)
     bool finished = supervisor_complete_jobs(&self->supervisor, REQUEST_RUN, error);
     for (size_t i = 0; i < batch->count; i++)
         batch->cells[i] = conclude(self, &channel->jobs[i], batch->budget, self->rounded[i]);
-    return finished;
+    return finished && (!batch->quantity || measure(self, batch, error));
 }
 
 static bool inspect(Backend *backend, const Launch *launch, Api api, Detail *detail, Error *error)

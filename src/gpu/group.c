@@ -1,7 +1,9 @@
 #include "gpu/group.h"
 
 #include "base/memory.h"
+#include "gpu/experiments.h"
 #include "gpu/query.h"
+#include "gpu/residency.h"
 #include "gpu/submit.h"
 #include "launch/codes.h"
 
@@ -17,16 +19,24 @@ static bool settle_all(const Group *group, Cell cell)
     return false;
 }
 
-static int set_attributes(const Kernel *kernel, const Launch *launch, int dynamic_bytes,
-                          bool nonportable)
+/* The kernel's attributes that a launch may set. */
+typedef struct {
+    int64_t dynamic_bytes, carveout_percent, nonportable;
+} Attributes;
+
+/* Only those that the launch has. */
+static int set_attributes(const Kernel *kernel, const Launch *launch, Attributes values)
 {
     int status = 0;
     if (launch->optin_bytes != UNKNOWN)
         status = api_set_attribute(kernel, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
-                                   dynamic_bytes);
+                                   (int)values.dynamic_bytes);
+    if (launch->carveout_percent != UNKNOWN && !status)
+        status = api_set_attribute(kernel, CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT,
+                                   (int)values.carveout_percent);
     if (launch->nonportable && !status)
         status = api_set_attribute(kernel, CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED,
-                                   nonportable);
+                                   (int)values.nonportable);
     return status;
 }
 
@@ -46,29 +56,21 @@ bool group_configure(const Group *group)
         optin_bytes = number_or(reported[LIMIT_OPTIN_SHARED], reported[LIMIT_BLOCK_SHARED]) -
                       kernel->measures.static_shared_bytes;
     }
-    int status = set_attributes(kernel, launch, (int)optin_bytes, true);
+    int status =
+        set_attributes(kernel, launch, (Attributes){optin_bytes, launch->carveout_percent, true});
     return !status || settle_all(group, cell_failed(OUTCOME_REJECTED, STAGE_CONFIGURE, status));
-}
-
-static bool survives(const Group *group, CUresult status)
-{
-    group->context->channel->sticky_error = status;
-    return status == CUDA_SUCCESS;
 }
 
 static bool launch_and_check(const Group *group)
 {
     Context *context = group->context;
     size_t first = (size_t)(group->jobs - context->channel->jobs);
-    CUdeviceptr reports = context->device_reports + first * sizeof(Report);
     size_t bytes = group->count * sizeof(Report);
-    if (!survives(group, driver.cuMemsetD8(reports, 0, bytes)) ||
-        !survives(group, driver.cuCtxSynchronize()))
+    if (!context_clear_reports(context, first * sizeof(Report), bytes))
         return false;
     context->serial++;
     submit_jobs(context, group->jobs, group->count);
-    if (!survives(group, driver.cuCtxSynchronize()) ||
-        !survives(group, driver.cuMemcpyDtoH(&context->reports[first], reports, bytes)))
+    if (!context_fetch_reports(context, first * sizeof(Report), bytes))
         return false;
     FOR_EACH (job, group->jobs, group->count)
         if (job->cell.outcome == OUTCOME_PASS)
@@ -82,7 +84,7 @@ static bool check_without_running(const Group *group)
     Job *job = group->jobs;
     job->cell = submit_as_graph_node(group->context, job);
     if (job->cell.outcome != OUTCOME_ACCEPTED)
-        return survives(group, driver.cuCtxSynchronize());
+        return context_survives(group->context, driver.cuCtxSynchronize());
 
     Shape grid = job->launch.grid;
     job->launch.grid = launch_smallest_grid(&job->launch);
@@ -95,7 +97,17 @@ static bool check_without_running(const Group *group)
 
 bool group_attempt(const Group *group)
 {
-    return group->jobs->too_long ? check_without_running(group) : launch_and_check(group);
+#define EXPERIMENTER(id, name, title, method, ...) try_##method,
+    static Experimenter *const experimenters[EXPERIMENT_COUNT] = {NULL, EXPERIMENTS(EXPERIMENTER)};
+    Quantity quantity = group->context->channel->quantity;
+    Job *job = group->jobs;
+    if (quantity == QUANTITY_FIRST_LAUNCH_WAITS)
+        return measure_first_launch(group->context, job);
+    if (quantity)
+        return residency_measure(group);
+    if (job->launch.experiment)
+        return experimenters[job->launch.experiment](group->context, job);
+    return job->too_long ? check_without_running(group) : launch_and_check(group);
 }
 
 /* A launch that grows the stack leaves it grown. One that cannot has already freed the old stack,
@@ -119,7 +131,8 @@ bool group_finish(const Group *group)
         job->done = true;
 
     int status = set_attributes(kernel, &group->jobs->launch,
-                                (int)kernel->measures.max_dynamic_shared_bytes, false);
+                                (Attributes){kernel->measures.max_dynamic_shared_bytes,
+                                             CU_SHAREDMEM_CARVEOUT_DEFAULT, false});
     if (!status && kernel->measures.local_bytes > 0)
         status = restore_stack(context, group->jobs->cell);
     context->channel->spoiled = status != 0;
@@ -135,10 +148,12 @@ static bool runs_alone(const Context *context, const Job *job)
 static bool can_join(const Context *context, const Job *first, const Job *job)
 {
     const Launch *launch = &job->launch;
-    bool has_settings = launch->optin_bytes != UNKNOWN || launch->nonportable;
+    bool has_settings = launch->optin_bytes != UNKNOWN || launch->carveout_percent != UNKNOWN ||
+                        launch->nonportable;
     return !job->done && !runs_alone(context, job) &&
            launch->optin_bytes == first->launch.optin_bytes &&
            launch->nonportable == first->launch.nonportable &&
+           launch->carveout_percent == first->launch.carveout_percent &&
            (!has_settings || job->slot == first->slot);
 }
 

@@ -140,6 +140,7 @@ static void describe_load(const KernelCache *cache, const CachedKernel *entry, C
     channel->load = (Load){
         .slot = (uint32_t)(entry - cache->entries),
         .api = entry->api,
+        .image_bytes = entry->image.size,
         .target = kernel_target(entry->recipe.capability, needs->ptx_isa),
 
         .jit_max_regs = cache->nvcc ? UNKNOWN : needs->regs,

@@ -23,9 +23,9 @@ static void ask_occupancy(const Context *context, const Job *job, int64_t *facts
     unsigned threads = (unsigned)shape_volume(launch->block);
     unsigned dynamic_bytes = (unsigned)launch->dynamic_shared_bytes;
     int answer;
-    if (sms != UNKNOWN && !driver.cuOccupancyMaxActiveBlocksPerMultiprocessor(
-                              &answer, function, (int)threads, dynamic_bytes))
-        facts[FACT_RESIDENT_BLOCKS] = answer * sms;
+    int64_t per_sm = api_blocks_per_sm(&context->kernels[job->slot], launch);
+    if (sms != UNKNOWN && per_sm != UNKNOWN)
+        facts[FACT_RESIDENT_BLOCKS] = per_sm * sms;
     CUlaunchConfig config = {1, 1, 1, threads, 1, 1, dynamic_bytes, NULL, NULL, 0};
     if (launch_has_cluster(launch) &&
         !driver.cuOccupancyMaxPotentialClusterSize(&answer, function, &config))

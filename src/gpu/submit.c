@@ -31,17 +31,25 @@ static size_t index_of(const Context *context, const Job *job)
 
 static uint32_t token_of(const Context *context, const Job *job)
 {
-    return ((uint32_t)index_of(context, job) + context->serial * BATCH_LIMIT) * 2654435761U | 1;
+    return report_token(((uint32_t)index_of(context, job) + context->serial * BATCH_LIMIT) *
+                            2654435761U,
+                        &job->launch);
+}
+
+int submit_launch(const Kernel *kernel, const Launch *launch, Lane *lane, CUstream stream,
+                  CUdeviceptr address, uint32_t token)
+{
+    size_t size = report_parameter_bytes(&launch->kernel);
+    if (size > 0)
+        report_fill_parameters(lane->parameters, size, address, token);
+    return api_launch(kernel, launch, lane->arguments, stream);
 }
 
 static int launch(Context *context, Lane *lane, const Job *job)
 {
-    size_t size = report_parameter_bytes(&job->launch.kernel);
-    if (size > 0)
-        report_fill_parameters(lane->parameters, size,
-                               context->device_reports + index_of(context, job) * sizeof(Report),
-                               token_of(context, job));
-    return api_launch(&context->kernels[job->slot], &job->launch, lane->arguments, lane->stream);
+    return submit_launch(&context->kernels[job->slot], &job->launch, lane, lane->stream,
+                         context->device_reports + index_of(context, job) * sizeof(Report),
+                         token_of(context, job));
 }
 
 static void submit_one(Context *context, Lane *lane, Job *job)

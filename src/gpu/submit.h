@@ -3,6 +3,10 @@
 
 #include "gpu/context.h"
 
+/* One launch, with its parameters made in `lane`. Returns CUDA's error number. */
+int submit_launch(const Kernel *kernel, const Launch *launch, Lane *lane, CUstream stream,
+                  CUdeviceptr address, uint32_t token);
+
 /* Leaves each cell rejected, or a pass that has yet to be judged. Does not wait for the GPU. */
 void submit_jobs(Context *context, Job *jobs, size_t count);
 

@@ -145,8 +145,9 @@ static void read_value(Dump *dump, char *value)
 static void begin_attribute(Dump *dump, const char *name)
 {
     snprintf(dump->attribute, sizeof dump->attribute, "%s", name);
-    /* These have no value. */
+    /* These tell by being there. */
     if (dump->section) {
+        dump->section->calls_out |= text_equal(name, "EIATTR_EXTERNS");
         dump->section->needs.explicit_cluster |= text_equal(name, "EIATTR_EXPLICIT_CLUSTER");
         dump->section->needs.blocks_are_clusters |= text_equal(name, "EIATTR_BLOCKS_ARE_CLUSTERS");
     }

@@ -28,7 +28,7 @@ typedef struct {
     Stream *stream;
     FoundKernel target; /* of the cuobjdump section in hand */
     bool target_is_fresh;
-    bool in_usage, prints_times;
+    bool in_usage, prints_times, is_untrimmed;
     bool follows_used;
     bool may_lack_bank; /* the last function passed for a device function, but its line may go on */
     bool follows_number; /* a line of only digits, which may be the start of this one's */
@@ -112,12 +112,16 @@ static bool on_stack(Log *log, char *text, Error *error)
     return true;
 }
 
-/* An editor may drop the last line break, so that alone proves nothing. But before sm_90 the list
- * ends with constant memory, and a ptxas that counts barriers prints its time after it. */
+/* Before sm_90 the list ends with constant memory, unless someone has trimmed the report. An editor
+ * may drop the last line break, so that alone proves nothing; but a ptxas that counts barriers
+ * prints its time on a line after it. */
 static bool may_be_cut(const Log *log, const char *text, const FoundKernel *kernel)
 {
-    return log->is_unfinished && (log->prints_times || strstr(text, "barriers") ||
-                                  (kernel->capability >= 20 && kernel->capability < 90));
+    bool ends_with_constants =
+        kernel->origin == ORIGIN_PTXAS && kernel->capability >= 20 && kernel->capability < 90;
+    if (ends_with_constants)
+        return log->is_unfinished || log->is_untrimmed;
+    return log->is_unfinished && (log->prints_times || strstr(text, "barriers"));
 }
 
 static bool on_used(Log *log, char *text, Error *error)
@@ -321,6 +325,7 @@ static bool check_remnant(Log *log, const char *line, Error *error)
     bool is_whole = !is_remnant(log, line);
     size_t length = strlen(line);
     log->follows_number = length > 0 && strspn(line, "0123456789") == length;
+    log->is_untrimmed |= strstr(line, "bytes gmem") != NULL;
     log->prints_times |= log->follows_used && strstr(line, "Compile time");
     log->follows_used = false;
     return is_whole || fail_wrapped(error);

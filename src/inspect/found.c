@@ -195,7 +195,7 @@ const char *found_caveat(const FoundKernel *kernel, int64_t capability)
     if (kernel->recursive)
         return "it recurses, so its stack size is unknown";
     if (kernel->needs.regs != UNKNOWN && kernel->needs.static_shared_bytes == UNKNOWN)
-        return "its report ends without a line break, so its shared memory may have been cut off";
+        return "its report ends early, so its shared memory may have been cut off";
     if (kernel->origin == ORIGIN_USAGE && includes_reserved(kernel, capability))
         return "its SHARED figure is taken to include 1024 reserved bytes, as in a linked "
                "file; give the object itself if it is unlinked";

@@ -24,6 +24,7 @@ typedef struct {
     Origin origin;
     KernelNeeds needs;   /* the shared size is as printed, which may include reserved bytes */
     FieldSet known;      /* needs that were read, and are as small as they can be */
+    bool calls_out;      /* to functions in other files */
     bool refused;        /* the compiler complained of it */
     bool recursive;      /* its stack size cannot be known */
     const char *failure; /* the first error of its build, which the list owns; or NULL */

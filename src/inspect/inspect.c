@@ -33,7 +33,25 @@ static bool is_ptx(const char *head)
            strstr(head, ".target ");
 }
 
-static bool compile_in(const char *folder, const char *path, int64_t capability,
+/* PTX for sm_90a or sm_100f compiles only for a target with the same suffix. */
+static Phrase architecture_for(const char *head, int64_t capability)
+{
+    const char *own = strstr(head, ".target sm_");
+    const char *suffix =
+        own ? own + strlen(".target sm_") + strspn(own + strlen(".target sm_"), "0123456789") : "";
+    return phrase("-arch=sm_%ld%.*s", number_or(capability, log_line_number(head, ".target sm_")),
+                  *suffix == 'a' || *suffix == 'f', suffix);
+}
+
+static bool fail_to_compile(const Command *command, Error *error)
+{
+    Phrase complaint = command_complaint(command, "error ");
+    bool of_target = strstr(complaint.text, ".target") || strstr(complaint.text, "gpu-name");
+    return FAIL_INPUT(error, "%s%s", complaint.text,
+                      of_target ? "; name a GPU that suits it with --model" : "");
+}
+
+static bool compile_in(const char *folder, const char *path, Phrase architecture,
                        FoundKernels *kernels, Error *error)
 {
     AUTO_FREE char *program = toolkit_find("ptxas");
@@ -42,21 +60,20 @@ static bool compile_in(const char *folder, const char *path, int64_t capability,
         return FAIL_UNAVAILABLE(
             error, "reading PTX needs the toolkit's ptxas, in $CUDA_HOME/bin or on PATH");
     AUTO_FREE char *cubin = text_format("%s/kernels.cubin", folder);
-    Phrase architecture = phrase("-arch=sm_%ld", capability);
+
     Command command = {.words = {program, architecture.text, "-o", cubin, source}};
     bool compiled = process_run(&command, 1, COMPILE_TIMEOUT_MS, error) &&
-                    (command.status == 0 ||
-                     FAIL_INPUT(error, "%s", command_complaint(&command, "error ").text));
+                    (command.status == 0 || fail_to_compile(&command, error));
     command_release(&command);
     return compiled && binary_read(cubin, kernels, error);
 }
 
-static bool read_ptx(const char *path, int64_t capability, FoundKernels *kernels, Error *error)
+static bool read_ptx(const char *path, Phrase architecture, FoundKernels *kernels, Error *error)
 {
     char *folder = output_make_scratch_folder(error);
     if (!folder)
         return false;
-    bool read = compile_in(folder, path, capability, kernels, error);
+    bool read = compile_in(folder, path, architecture, kernels, error);
     output_drop_scratch_folder(folder);
     return read;
 }
@@ -75,8 +92,7 @@ static bool read_open_file(int descriptor, const char *path, int64_t capability,
     if (is_binary(head))
         return binary_read(path, kernels, error);
     kernels->from_ptx = true;
-    return read_ptx(path, number_or(capability, log_line_number(head, ".target sm_")), kernels,
-                    error);
+    return read_ptx(path, architecture_for(head, capability), kernels, error);
 }
 
 bool inspect_file(const char *path, int64_t capability, FoundKernels *kernels, Error *error)
@@ -202,6 +218,7 @@ void inspect_apply(const FoundKernel *kernel, int64_t capability, Question *ques
     needs_fill(&launch->kernel, &found);
     question->given |= kernel->known & ~(kernel->recursive ? FIELD_AT(kernel.local_bytes) : 0);
     question->caveat = found_caveat(kernel, capability);
+    question->awaits_link = kernel->origin == ORIGIN_UNLINKED && kernel->calls_out;
     if (kernel->failure && !mends_build(kernel, &found, &launch->kernel))
         question->failure = phrase("%s", kernel->failure);
 

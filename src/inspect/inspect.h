@@ -23,6 +23,7 @@ typedef struct {
     FieldSet given;
     Phrase kernel;      /* its name, if it came from a file */
     const char *caveat; /* on that file's figures; may be NULL or empty */
+    bool awaits_link;   /* it calls code that is not there yet, whose needs become its own */
     Phrase
         failure; /* the error that ended its build, unless the launch differs in what was refused */
 } Question;

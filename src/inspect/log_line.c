@@ -96,22 +96,41 @@ bool log_line_read_used(char *text, bool may_go_on, FoundKernel *kernel)
     return true;
 }
 
+/* A warning may echo a line of the source, and with it any string. */
+static bool is_quoted(const char *line, const char *place)
+{
+    bool quoted = false;
+    for (; line < place; line++)
+        quoted ^= *line == '"';
+    return quoted;
+}
+
 bool log_line_is_error(const char *line)
 {
-    static const char *const marks[] = {
-        ": error:",    ": error :",           "; error :",
-        ": Error:",    ": error #",           ": error C",
-        ": error MSB", ": error LNK",         ": fatal error",
-        ": fatal :",   "; fatal :",           "ptxas error",
-        "ptxas fatal", "nvlink error",        "nvlink fatal",
-        "nvcc error",  "nvcc fatal",          "detected in the compilation",
-        ": *** ",      "ninja: build stopped"};
+    static const char *const marks[] = {": error:",
+                                        " error :",
+                                        " fatal :",
+                                        ": Error:",
+                                        ": error #",
+                                        ": error C",
+                                        ": error MSB",
+                                        ": error LNK",
+                                        ": fatal error",
+                                        "Fatal error:",
+                                        "catastrophic error",
+                                        ": internal error",
+                                        "internal compiler error",
+                                        "detected in the compilation",
+                                        "ninja: build stopped"};
+    const char *stars = strstr(line, ": *** ");
+    if (text_starts_with(line, "FAILED: ") ||
+        (stars && memmem(line, (size_t)(stars - line), "make", 4)))
+        return true;
     /* Nearly every line of a large log ends here. */
-    if (!strstr(line, "rror") && !strstr(line, "fatal") && !strstr(line, "***") &&
-        !strstr(line, "ninja"))
+    if (!strstr(line, "rror") && !strstr(line, "fatal") && !strstr(line, "ninja"))
         return false;
     FOR_EACH (mark, marks, COUNT_OF(marks))
-        if (strstr(line, *mark))
+        if (strstr(line, *mark) && !is_quoted(line, strstr(line, *mark)))
             return true;
     return text_starts_with(line, "error :") || text_starts_with(line, "error:");
 }

@@ -1,6 +1,7 @@
 #include "launch/axis.h"
 
 #include "base/memory.h"
+#include "launch/experiment.h"
 
 /* A row starts with its name, its type, role and member, and its smallest value. */
 #define START(type, member) FIELD_##type, ROLE_START, offsetof(Launch, member)
@@ -36,6 +37,8 @@ const LaunchField launch_fields[] = {
     {"optin", START(NUMBER, optin_bytes), UNKNOWN, "B|max",
      "Set the kernel's dynamic shared memory attribute",
      "dynamic shared memory opted in to (bytes)", UNIT_BYTES, .takes_max = true},
+    {"carveout", START(NUMBER, carveout_percent), UNKNOWN, "PERCENT",
+     "Prefer this share of an SM's largest shared memory", "preferred carve-out (%)"},
     {"params", DEMAND(NUMBER, param_bytes), UNKNOWN, "B", "Parameters, as one struct",
      "parameters as one struct (bytes)", UNIT_BYTES, .replaces = "args", .has_headroom = true,
      .matters = MATTERS_ALWAYS},
@@ -72,6 +75,9 @@ const LaunchField launch_fields[] = {
     {"cooperative", START(SWITCH, cooperative), .help = "Launch cooperatively"},
     {"free-memory", START(NUMBER, free_memory_bytes), UNKNOWN, "B",
      "Leave only this much GPU memory free", "free GPU memory (bytes)", UNIT_BYTES},
+    {"experiment", START(CHOICE, experiment), 0, "NAME", "", .choices = experiment_names,
+     .is_internal = true},
+    {"amount", START(NUMBER, amount), 0, "N", "", "amount", .is_internal = true},
 };
 
 const size_t launch_field_count = COUNT_OF(launch_fields);
@@ -139,7 +145,7 @@ const Axis *axis_find(const char *name)
 bool axis_parse(const char *name, const Axis **axis, Error *error)
 {
     *axis = axis_find(name);
-    return *axis || FAIL_INPUT(error, "unknown axis '%s'; 'shmoo list axes' names them", name);
+    return *axis || FAIL_UNKNOWN(error, "unknown axis '%s'; 'shmoo list axes' names them", name);
 }
 
 int64_t axis_get(const Axis *axis, const Launch *launch)

@@ -9,6 +9,7 @@ typedef enum {
     FIELD_NUMBER,
     FIELD_SHAPE,
     FIELD_SWITCH,
+    FIELD_CHOICE, /* a number that is written as one of `choices` */
     FIELD_KERNEL, /* chooses a kind of kernel */
 } FieldType;
 
@@ -39,7 +40,9 @@ typedef struct {
     const char *label;    /* NULL if it is no axis */
     Unit unit;
     KernelKind kernel;
-    const char *replaces; /* a field that says the same in another way */
+    const char *replaces;       /* a field that says the same in another way */
+    const char *const *choices; /* ends with NULL */
+    bool is_internal;           /* only probes and results files use it */
     bool takes_max;
     bool has_headroom; /* an explanation shows how far it could grow */
     Matters matters;

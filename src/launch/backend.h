@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "launch/cell.h"
 #include "launch/launch.h"
+#include "launch/quantity.h"
 #include "launch/setup.h"
 
 enum {
@@ -15,6 +16,7 @@ enum {
 typedef struct {
     int64_t launch_ms; /* a launch expected to run longer is checked, not run */
     bool takes_memory; /* running out of memory is a result, rather than a reason to skip */
+    bool may_thin;     /* beside a busy job, only some of its values need be measured */
 } Budget;
 
 typedef struct {
@@ -22,6 +24,12 @@ typedef struct {
     Cell *cells;
     size_t count; /* at most BATCH_LIMIT */
     Budget budget;
+
+    /* Optional. The samples start as NO_SAMPLE, and those of launches that work are filled in. */
+    Quantity quantity;
+    Sample *samples;
+    bool keeps_grid; /* when SMs or clusters are counted */
+    size_t thinning; /* if over 1, only one in so many is measured */
 } Batch;
 
 /* clang-format off */

@@ -19,7 +19,9 @@
     X(BARRIERS, "barriers", 'y', "#332288") \
     X(LOCAL_MEMORY, "local-memory", 'l', "#8c5a2b") \
     X(CLUSTER, "cluster", 'c', "#117733") \
-    X(COOPERATIVE, "cooperative", 'k', "#009e73")
+    X(COOPERATIVE, "cooperative", 'k', "#009e73") \
+    X(CONCURRENCY, "concurrency", 'u', "#44609c") \
+    X(EXTENT, "extent", 'e', "#7a5c8c")
 
 #define CAUSE_CONSTANT(id, name, letter, colour) CAUSE_##id,
 typedef enum {

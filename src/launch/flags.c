@@ -14,6 +14,18 @@ static bool apply_number(const Axis *axis, const char *argument, Launch *launch,
     return true;
 }
 
+static bool apply_choice(const LaunchField *flag, const char *argument, Launch *launch,
+                         Error *error)
+{
+    for (int64_t i = 0; flag->choices[i]; i++) {
+        if (text_equal(flag->choices[i], argument)) {
+            axis_set(flag, launch, i);
+            return true;
+        }
+    }
+    return FAIL_UNKNOWN(error, "'%s' is not one of %s", argument, flag->argument);
+}
+
 static void choose_kernel(KernelKind kind, Launch *launch)
 {
     FOR_EACH (field, launch_fields, launch_field_count)
@@ -29,6 +41,8 @@ bool flags_apply(const LaunchField *flag, const char *argument, Launch *launch, 
         valid = shape_parse(argument, field_shape(flag, launch), error);
     else if (flag->type == FIELD_KERNEL)
         choose_kernel(flag->kernel, launch);
+    else if (flag->type == FIELD_CHOICE)
+        valid = apply_choice(flag, argument, launch, error);
     else if (flag->type == FIELD_SWITCH)
         axis_set(flag, launch, true);
     else
@@ -50,7 +64,7 @@ bool flags_parse(const char *text, Launch *launch, Error *error)
     for (char *word = strtok_r(copy, " ", &rest); word; word = strtok_r(NULL, " ", &rest)) {
         const LaunchField *flag = find_flag(word);
         if (!flag)
-            return FAIL_INPUT(error, "'%s' is not a launch flag", word);
+            return FAIL_UNKNOWN(error, "'%s' is not a launch flag", word);
         const char *argument = flag->argument ? strtok_r(NULL, " ", &rest) : "";
         if (!argument)
             return FAIL_INPUT(error, "%s needs a value", word);
@@ -68,6 +82,8 @@ static Phrase argument_of(const LaunchField *flag, Launch launch)
         Shape shape = *field_shape(flag, &launch);
         return shape_is_given(shape) ? shape_text(shape_or_ones(shape)) : (Phrase){""};
     }
+    if (flag->type == FIELD_CHOICE)
+        return phrase("%s", flag->choices[value]);
     if (flag->type != FIELD_NUMBER)
         return phrase("%s", value == (flag->type == FIELD_SWITCH ? true : flag->kernel) ? " " : "");
     if (value < 0)

@@ -57,9 +57,12 @@ typedef struct {
     Shape cluster; /* all UNKNOWN for a launch without clusters */
     int64_t dynamic_shared_bytes;
     int64_t optin_bytes;
+    int64_t carveout_percent;
     int64_t free_memory_bytes;
     int64_t nonportable;
     int64_t cooperative;
+    /* An ExperimentId, and the value that it tries. It then stands in place of the launch. */
+    int64_t experiment, amount;
 } Launch;
 
 #pragma GCC diagnostic pop

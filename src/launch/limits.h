@@ -38,6 +38,8 @@
     X(CLUSTER, "cluster_portable") \
     X(NONPORTABLE_CLUSTER, "cluster_nonportable") \
     X(COOPERATIVE, "cooperative_launch") /* 1 if it has cooperative launch */ \
+    X(RESIDENT_GRIDS, "resident_grids") \
+    X(WARP_SIZE, "warp_size") \
     X(SM_COUNT, "sm_count")
 
 #define LIMIT_CONSTANT(id, name) LIMIT_##id,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/text.h"
+#include "launch/details.h"
 #include "launch/limits.h"
 
 enum {
@@ -55,6 +56,7 @@ typedef struct {
     char user_driver[32];
     char compiler[32];
     char shmoo[32];
+    Details details;
 } Setup;
 
 /* Nothing known yet but the host, the date and shmoo's version. */
@@ -64,6 +66,12 @@ Setup setup_blank(void);
 void device_report(Device *device, Limit limit, int64_t value);
 /* The driver's figure, sensible or not. */
 int64_t device_attribute(const Device *device, Limit limit);
+
+/* Whether it may have only a share of a GPU, so that less of it is no fault. */
+static inline bool device_is_shared(const Device *device)
+{
+    return device->mig || device->mps;
+}
 
 /* "measured" or "predicted". */
 const char *setup_source(const Setup *setup);

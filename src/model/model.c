@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/memory.h"
 #include "launch/value.h"
 #include "model/documented.h"
 
@@ -31,6 +32,7 @@ Model model_for_setup(const Setup *setup)
         .capability = device->capability,
         .limits = documented_nearest(device->capability)->limits,
 
+        .is_shared = device_is_shared(device),
         .api = setup->api,
         .route = setup->route,
         .ptx_isa = number_or(setup->ptx_isa, USUAL_PTX_ISA),
@@ -39,6 +41,8 @@ Model model_for_setup(const Setup *setup)
         .free_memory_bytes = device->free_memory_bytes,
         .stack_bytes = number_or(device->stack_bytes, USUAL_STACK_BYTES),
     };
+    for (int i = 0; i < EXPERIMENT_COUNT; i++)
+        model.extents[i] = details_attribute(&setup->details, experiments[i].attribute);
     model.sure_cluster = promised_cluster(device, &model.limits);
     /* The H200 was measured to take the H100's clusters, and the H20 is known not to. */
     if (*device->name && model.sure_cluster <= model.limits.of[LIMIT_CLUSTER] &&
@@ -56,6 +60,8 @@ bool model_documented(const Setup *setup, Model *model)
     *model = model_for_setup(setup);
     model->by_the_book = true;
     model->limits = documented->limits;
+    FOR_EACH (extent, model->extents, EXPERIMENT_COUNT)
+        *extent = UNKNOWN;
     model->limits.of[LIMIT_SM_COUNT] = setup->device.reported.of[LIMIT_SM_COUNT];
     return true;
 }

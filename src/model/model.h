@@ -1,6 +1,7 @@
 /* The model: a table of limits, and the toolchain that some of them depend on. */
 #pragma once
 
+#include "launch/experiment.h"
 #include "launch/launch.h"
 #include "launch/setup.h"
 
@@ -12,7 +13,9 @@ enum {
 typedef struct {
     int64_t capability;
     Limits limits;
-    bool by_the_book;     /* ignores known deviations and the amount of memory */
+    int64_t extents[EXPERIMENT_COUNT]; /* of textures and surfaces, as reported; else UNKNOWN */
+    bool is_shared;                    /* under MIG or MPS */
+    bool by_the_book;                  /* ignores known deviations and the amount of memory */
     int64_t sure_cluster; /* a larger cluster may fail on a healthy GPU, whatever its limits say */
     Api api;
     Route route;

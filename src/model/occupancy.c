@@ -51,6 +51,17 @@ static int64_t blocks_by_regs(const Model *model, int64_t regs, int64_t warps)
     return limit[LIMIT_SM_REGS] / partitions / per_warp * partitions / warps;
 }
 
+/* The smallest size that an SM's shared memory can be set to, and that has room for `bytes`. */
+static int64_t carveout_for(const Model *model, int64_t bytes)
+{
+    static const int64_t sizes_kib[] = {0, 8, 16, 32, 64, 100, 132, 164, 196};
+    int64_t largest = model->limits.of[LIMIT_SM_SHARED];
+    FOR_EACH (size, sizes_kib, COUNT_OF(sizes_kib))
+        if (*size * KIB >= bytes && (*size >= 32 || model->capability != 75))
+            return number_min(*size * KIB, largest);
+    return largest;
+}
+
 static int64_t blocks_by_shared(const Model *model, const Launch *launch)
 {
     const int64_t *limit = model->limits.of;
@@ -59,7 +70,11 @@ static int64_t blocks_by_shared(const Model *model, const Launch *launch)
         bytes = number_add(bytes, limit[LIMIT_RESERVED_SHARED]);
     if (bytes == 0)
         return INT64_MAX;
-    return limit[LIMIT_SM_SHARED] / number_round_up(bytes, limit[LIMIT_SHARED_UNIT]);
+    bytes = number_round_up(bytes, limit[LIMIT_SHARED_UNIT]);
+    if (launch->carveout_percent == UNKNOWN || model->capability < 70)
+        return limit[LIMIT_SM_SHARED] / bytes;
+    int64_t preferred = limit[LIMIT_SM_SHARED] * number_min(launch->carveout_percent, 100) / 100;
+    return carveout_for(model, number_max(preferred, bytes)) / bytes;
 }
 
 static void limit_by(Occupancy *occupancy, const char *limiter, int64_t blocks)
@@ -86,6 +101,32 @@ Occupancy occupancy_of(const Model *model, const Launch *launch)
         limit_by(&occupancy, "barriers", limit[LIMIT_SM_BARRIERS] / launch->kernel.barriers);
     occupancy.warps = occupancy.blocks * warps;
     return occupancy;
+}
+
+Occupancy occupancy_expected(const Model *model, const Launch *launch)
+{
+    Launch run = launch_as_run(launch);
+    Occupancy occupancy = occupancy_of(model, launch);
+    if (!launch_sets_cluster(&run) || occupancy.blocks <= CLUSTERED_BLOCKS_PER_SM)
+        return occupancy;
+    return (Occupancy){CLUSTERED_BLOCKS_PER_SM,
+                       occupancy.warps / occupancy.blocks * CLUSTERED_BLOCKS_PER_SM, "clusters"};
+}
+
+double occupancy_as(Quantity quantity, const Model *model, const Launch *launch, int64_t blocks)
+{
+    if (quantity != QUANTITY_OCCUPANCY)
+        return (double)blocks;
+    int64_t threads = number_round_up(shape_volume(launch_as_run(launch).block), WARP_THREADS);
+    return quantity_round(quantity, 100.0 * (double)blocks * (double)threads /
+                                        (double)model->limits.of[LIMIT_SM_THREADS]);
+}
+
+double occupancy_predict(Quantity quantity, const Model *model, const Launch *launch)
+{
+    return quantities[quantity].is_predictable
+               ? occupancy_as(quantity, model, launch, occupancy_expected(model, launch).blocks)
+               : NAN;
 }
 
 int64_t occupancy_duration_ns(const Model *model, const Launch *asked)

@@ -1,7 +1,12 @@
 /* What a block costs an SM, and how many fit. */
 #pragma once
 
+#include "launch/quantity.h"
 #include "model/model.h"
+
+enum {
+    CLUSTERED_BLOCKS_PER_SM = 8 /* at most, as measured on capability 9.0 */
+};
 
 /* With the rounding. */
 int64_t occupancy_regs_per_warp(const Model *model, int64_t regs);
@@ -19,7 +24,16 @@ typedef struct {
     const char *limiter; /* the resource that runs out first */
 } Occupancy;
 
+/* As the occupancy API has it, which knows nothing of clusters. */
 Occupancy occupancy_of(const Model *model, const Launch *launch);
+/* The same, less what a launch in clusters loses. */
+Occupancy occupancy_expected(const Model *model, const Launch *launch);
+
+/* Resident blocks as a value of QUANTITY_BLOCKS_PER_SM or QUANTITY_OCCUPANCY. */
+double occupancy_as(Quantity quantity, const Model *model, const Launch *launch, int64_t blocks);
+
+/* NAN for a quantity that cannot be predicted. The launch must work. */
+double occupancy_predict(Quantity quantity, const Model *model, const Launch *launch);
 
 /* A cautious guess at how long a generated kernel would run if the launch were accepted. */
 int64_t occupancy_duration_ns(const Model *model, const Launch *asked);

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "launch/axis.h"
+#include "model/occupancy.h"
 
 typedef struct {
     Backend backend;
@@ -104,6 +105,9 @@ static bool run(Backend *backend, const Batch *batch, Error *error)
             return FAIL_INPUT(error, "cooperative launches and stack reservations depend on the "
                                      "number of SMs: give --sms, or name the GPU in --model");
         batch->cells[i] = predict_trial(model, &batch->launches[i]);
+        if (batch->quantity && cell_works(batch->cells[i]))
+            batch->samples[i].value =
+                occupancy_predict(batch->quantity, model, &batch->launches[i]);
     }
     return true;
 }

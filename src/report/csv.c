@@ -12,64 +12,84 @@ static const Range *range_on(const Sweep *sweep, const Axis *axis)
     return NULL;
 }
 
-/* Each axis once, in order of first use. */
-static size_t find_columns(const Results *results, const Axis **columns)
+/* The axes, each once and in order of first use. In a table of several sweeps only those of the
+ * first release's probes come before the outcome, so that no column of its tables moves. */
+typedef struct {
+    const Axis **axes;
+    size_t count, leading_count;
+    bool has_names, has_values;
+} Columns;
+
+static void add_axes(const Results *results, bool leading, Columns *columns)
 {
-    size_t count = 0;
+    static const char *const released[] = {
+        "threads",        "block.x",   "block.y",   "block.z",   "grid.x",        "grid.y",
+        "grid.z",         "cluster.x", "cluster.y", "cluster.z", "regs",          "static-shared",
+        "dynamic-shared", "params",    "args",      "local",     "launch-bounds", "free-memory"};
     FOR_EACH_PART (sweep, results, PART_SWEEP) {
-        for (size_t i = 0; i < sweep->range_count; i++) {
-            size_t at = 0;
-            while (at < count && columns[at] != sweep->ranges[i].axis)
-                at++;
-            if (at == count)
-                columns[count++] = sweep->ranges[i].axis;
+        columns->has_values |= sweep->quantity != QUANTITY_NONE;
+        FOR_EACH (range, sweep->ranges, sweep->range_count) {
+            bool is_new = leading == (!columns->has_names || text_find(released, COUNT_OF(released),
+                                                                       range->axis->name) >= 0);
+            FOR_EACH (known, columns->axes, columns->count)
+                is_new = is_new && *known != range->axis;
+            if (is_new)
+                columns->axes[columns->count++] = range->axis;
         }
     }
-    return count;
 }
 
-static void write_sweep(FILE *out, const Results *results, const Sweep *sweep,
-                        const Axis *const *columns, size_t column_count)
+static Phrase axis_entry(const Sweep *sweep, const Axis *axis, size_t index)
 {
+    const Range *range = range_on(sweep, axis);
+    return range ? range_value_text(range,
+                                    sweep_position(sweep, index, (size_t)(range - sweep->ranges)))
+                 : (Phrase){""};
+}
 
+static void write_sweep(FILE *out, const Setup *setup, const Sweep *sweep, const Columns *columns)
+{
     Phrase id = label_id(&sweep->label);
-    bool is_one_of_several = results_count(results, PART_SWEEP) > 1;
     for (Span span = {0}; part_next_span(sweep, &span);) {
         Cell cell = span.cell;
-        Phrase ending =
-            phrase("%s,%s,%s,%s,%s\n", outcome_names[cell.outcome], cause_names[cell.cause],
-                   stage_names[cell.stage], code_name(cell.error, results->setup.api).text,
-                   setup_source(&results->setup));
+        Phrase outcome = phrase("%s,%s,%s,%s,%s", outcome_names[cell.outcome],
+                                cause_names[cell.cause], stage_names[cell.stage],
+                                code_name(cell.error, setup->api).text, setup_source(setup));
         for (size_t index = span.first; index < span.first + span.count && !ferror(out); index++) {
-            if (is_one_of_several) {
+            if (columns->has_names) {
                 escape_csv(out, id.text);
                 fputc(',', out);
             }
-            for (size_t column = 0; column < column_count; column++) {
-                const Range *range = range_on(sweep, columns[column]);
-                if (range)
-                    fputs(range_value_text(
-                              range, sweep_position(sweep, index, (size_t)(range - sweep->ranges)))
-                              .text,
-                          out);
-                fputc(',', out);
-            }
-            fputs(ending.text, out);
+            for (size_t i = 0; i < columns->leading_count; i++)
+                fprintf(out, "%s,", axis_entry(sweep, columns->axes[i], index).text);
+            fputs(outcome.text, out);
+            for (size_t i = columns->leading_count; i < columns->count; i++)
+                fprintf(out, ",%s", axis_entry(sweep, columns->axes[i], index).text);
+            if (columns->has_values)
+                fprintf(out, ",%s,%s", number_text(part_sample(sweep, index).value).text,
+                        number_text(part_sample(sweep, index).spread).text);
+            fputc('\n', out);
         }
     }
 }
 
 void csv_write(FILE *out, const Results *results)
 {
-    AUTO_FREE const Axis **columns = memory_zeroed(launch_field_count, sizeof(const Axis *));
-    size_t column_count = find_columns(results, columns);
-    if (results_count(results, PART_SWEEP) > 1)
-        fputs("sweep,", out);
-    for (size_t column = 0; column < column_count; column++)
-        fprintf(out, "%s,", columns[column]->name);
-    fputs("outcome,cause,stage,error,source\n", out);
+    AUTO_FREE const Axis **axes = memory_zeroed(launch_field_count, sizeof(const Axis *));
+    Columns columns = {axes, .has_names = results_count(results, PART_SWEEP) > 1};
+    add_axes(results, true, &columns);
+    columns.leading_count = columns.count;
+    add_axes(results, false, &columns);
+
+    fputs(columns.has_names ? "sweep," : "", out);
+    for (size_t i = 0; i < columns.leading_count; i++)
+        fprintf(out, "%s,", axes[i]->name);
+    fputs("outcome,cause,stage,error,source", out);
+    for (size_t i = columns.leading_count; i < columns.count; i++)
+        fprintf(out, ",%s", axes[i]->name);
+    fputs(columns.has_values ? ",value,spread\n" : "\n", out);
     FOR_EACH_PART (sweep, results, PART_SWEEP)
-        write_sweep(out, results, sweep, columns, column_count);
+        write_sweep(out, &results->setup, sweep, &columns);
 }
 
 void csv_write_objects(FILE *out, json_t *rows)

@@ -82,16 +82,22 @@ static void write_key(FILE *out, const Picture *picture)
 {
     InsetKey key = gnuplot_inset_key(picture);
     fputs("<p class=\"key\">", out);
+    if (picture->value)
+        write_between(out, "<span>Colour bar: ", picture->value_label, "</span> ");
     for (size_t ink = 0; ink < picture->ink_count; ink++) {
         if (!key.inks[ink])
             continue;
-        fprintf(out, "<span><i style=\"background:%s\"></i>", picture->inks[ink].colour);
+        bool is_hatched = picture->value && picture->inks[ink].tone != TONE_ALARM;
+        fprintf(out, "<span><i%s style=\"background-color:%s\"></i>",
+                is_hatched ? " class=\"hatched\"" : "", picture->inks[ink].colour);
         write_between(out, "", picture->inks[ink].label, "</span> ");
     }
     if (key.outline)
         fputs("<span><i class=\"line\"></i>documented limit</span> ", out);
-    fputs(key.binned ? "Neighbouring cells are binned, and show their worst.</p>\n" : "</p>\n",
-          out);
+    if (key.binned)
+        fprintf(out, "Neighbouring cells are binned, and show their %s.",
+                picture->value ? "most unusual" : "worst");
+    fputs("</p>\n", out);
 }
 
 static void write_figures(FILE *out, const void *context)

@@ -69,8 +69,10 @@ static Table outcomes_table(const Observation *list, size_t count, const Setup *
     TABLE_ROW(&table, "", "launch", setup_source(setup));
     FOR_EACH (observation, list, count) {
         AUTO_FREE char *flags = flags_text(&observation->base);
-        TABLE_ROW(&table, observation->label.title, flags,
-                  cell_text(observation->detail.cell).text);
+        Sample sample = part_sample(observation, 0);
+        Phrase answer = isnan(sample.value) ? cell_text(observation->detail.cell)
+                                            : sample_text(observation->quantity, sample);
+        TABLE_ROW(&table, observation->label.title, flags, answer.text);
     }
     return table;
 }

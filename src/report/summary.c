@@ -1,5 +1,6 @@
 #include "report/summary.h"
 
+#include "launch/experiment.h"
 #include "launch/rounding.h"
 #include "report/observations.h"
 
@@ -15,13 +16,36 @@ static Phrase beyond_text(const Edge *edge)
     return text;
 }
 
+static bool is_extent(const Edge *edge)
+{
+    return edge->base.experiment >= EXPERIMENT_FIRST_EXTENT;
+}
+
 Table summary_limits(const Results *results)
 {
     Table table = {.alignment = "lrl"};
-    if (results_count(results, PART_EDGE))
-        TABLE_ROW(&table, "limit", setup_source(&results->setup), "one step more is");
-    FOR_EACH_PART (edge, results, PART_EDGE)
+    FOR_EACH_PART (edge, results, PART_EDGE) {
+        if (is_extent(edge))
+            continue;
+        if (table.count == 0)
+            TABLE_ROW(&table, "limit", setup_source(&results->setup), "one step more is");
         TABLE_ROW(&table, edge->label.title, edge_value_text(edge).text, beyond_text(edge).text);
+    }
+    return table;
+}
+
+static Table extents_table(const Results *results)
+{
+    Table table = {.alignment = "lrr"};
+    FOR_EACH_PART (edge, results, PART_EDGE) {
+        if (!is_extent(edge))
+            continue;
+        if (table.count == 0)
+            TABLE_ROW(&table, "extent", "reported",
+                      results->setup.predicted ? "predicted" : "created");
+        TABLE_ROW(&table, edge->label.title, value_text_or(edge->reported, "-").text,
+                  edge_value_text(edge).text);
+    }
     return table;
 }
 
@@ -53,6 +77,10 @@ void summary_add_notes(Table *table, const Results *results)
     if (tally.unexplained)
         table_add_format(table, "UNEXPLAINED: %s rejected although no rule is broken.",
                          text_launches(tally.unexplained).text);
+    if (tally.shortfalls)
+        table_add_format(
+            table, "FEWER than the driver promises were resident in %s; 'shmoo verify' names them.",
+            text_launches(tally.shortfalls).text);
     add_remarks(table, &tally);
     FOR_EACH_PART (omission, results, PART_OMISSION)
         table_add_format(table, "Skipped %s: %s.", label_id(&omission->label).text,
@@ -86,6 +114,7 @@ void summary_print(FILE *out, const Results *results)
     ObservationTable observed = {0};
     while (observations_next_table(results, &observed))
         print_section(out, observed.heading.text, observed.table, setup);
+    print_section(out, "Texture and surface extents", extents_table(results), setup);
     summary_print_notes(out, results);
     if (results_count(results, PART_EDGE))
         fputc('\n', out);

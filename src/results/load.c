@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "launch/flags.h"
 #include "results/rows.h"
+#include "results/series.h"
 #include "results/store.h"
 
 #include <string.h>
@@ -22,7 +23,7 @@ typedef struct {
     Results *results;
     Kinds kinds;
     PartKind kind; /* of the list in hand */
-    size_t cell_total, plane_total, listed_total, runs_left;
+    size_t cell_total, plane_total, listed_total, sample_total, runs_left;
     Error *error;
 } Reader;
 
@@ -48,7 +49,15 @@ static bool read_cell(json_t *object, Cell *cell, Error *error)
 
 static bool read_kind(Reader *reader, json_t *object)
 {
-    return read_cell(object, ARRAY_PUSH(reader->kinds.list, reader->kinds.count), reader->error);
+    Cell *cell = ARRAY_PUSH(reader->kinds.list, reader->kinds.count);
+    int outcome;
+    if (!json_read_name(object, "outcome", outcome_names, OUTCOME_COUNT, &outcome, reader->error))
+        return false;
+    if (read_cell(object, cell, reader->error) || !reader->error->names_unknown)
+        return reader->error->kind == ERROR_NONE;
+    *cell = (Cell){OUTCOME_COUNT};
+    *reader->error = (Error){0};
+    return true;
 }
 
 /* Always leaves a label that can be released. */
@@ -72,7 +81,9 @@ static bool read_budget(json_t *object, Budget *budget, Error *error)
     if (!json_read(object, error, "{s{sI sb}}", "budget", "launch_ms", &launch_ms, "takes_memory",
                    &takes_memory))
         return false;
-    *budget = (Budget){launch_ms, takes_memory};
+    *budget =
+        (Budget){launch_ms, takes_memory,
+                 json_is_true(json_object_get(json_object_get(object, "budget"), "may_thin"))};
     return launch_ms > 0 || FAIL_INPUT(error, "launch_ms is not positive");
 }
 
@@ -189,17 +200,44 @@ static bool read_observation(Reader *reader, json_t *object, Observation *observ
     return true;
 }
 
-static bool read_part(Reader *reader, json_t *object)
+static bool read_samples(Reader *reader, json_t *series, Part *part)
+{
+    reader->sample_total += series ? sweep_size(part) : 0;
+    if (reader->sample_total > SAMPLE_LIMIT)
+        return FAIL_INPUT(reader->error, "the file has over %d values, the limit", SAMPLE_LIMIT);
+    return !series || series_read_samples(series, part, reader->error);
+}
+
+static bool read_contents(Reader *reader, json_t *object, Part *part)
 {
     static bool (*const readers[PART_KIND_COUNT])(Reader *, json_t *, Part *) = {
         read_sweep, read_edge, read_observation};
-    Part *part =
-        results_add(reader->results, part_make(reader->kind, (Label){0}, launch_smallest()));
+    json_t *series = part->kind == PART_EDGE ? NULL : json_object_get(object, "series");
     const char *flags;
-    return read_label(object, &part->label, reader->error) &&
-           (!readers[part->kind] || (json_read(object, reader->error, "{ss}", "launch", &flags) &&
-                                     flags_parse(flags, &part->base, reader->error) &&
-                                     readers[part->kind](reader, object, part)));
+    return !readers[part->kind] ||
+           (json_read(object, reader->error, "{ss}", "launch", &flags) &&
+            flags_parse(flags, &part->base, reader->error) &&
+            series_read_quantity(series, part, reader->error) &&
+            readers[part->kind](reader, object, part) && read_samples(reader, series, part));
+}
+
+/* A later release may add parts with flags, axes or quantities that this one lacks. */
+static bool read_part(Reader *reader, json_t *object)
+{
+    Error *error = reader->error;
+    Part part = part_make(reader->kind, (Label){0}, launch_smallest());
+    if (read_label(object, &part.label, error) && read_contents(reader, object, &part)) {
+        results_add(reader->results, part);
+        return true;
+    }
+    if (error->names_unknown) {
+        AUTO_FREE char *note = text_format("Skipped %s, which this shmoo does not understand: %s.",
+                                           label_id(&part.label).text, error->message);
+        TEXT_LIST_ADD(&reader->results->notes, escape_copy(note));
+        *error = (Error){0};
+    }
+    part_release(&part);
+    return error->kind == ERROR_NONE;
 }
 
 static bool read_note(Reader *reader, json_t *string)

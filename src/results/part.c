@@ -32,6 +32,7 @@ Part part_make(PartKind kind, Label label, Launch base)
     return (Part){kind,
                   label,
                   base,
+                  .budget.launch_ms = LONGEST_LAUNCH_MS,
                   .ask = FACT_NONE,
                   .reported = UNKNOWN,
                   .api = API_DEFAULT,
@@ -45,6 +46,7 @@ Part part_copy_plan(const Part *part)
     copy.reported = UNKNOWN;
     copy.detail = detail_blank();
     copy.cells = (CellRuns){0};
+    copy.samples = NULL;
     copy.range_count = 0;
     Error impossible = {0};
     FOR_EACH (range, part->ranges, part->range_count)
@@ -59,6 +61,7 @@ void part_release(Part *part)
         range_release(range);
     cell_runs_release(&part->cells);
     free(part->trials);
+    free(part->samples);
 }
 
 Api part_api(const Part *part, const Setup *setup)
@@ -72,11 +75,26 @@ Launch part_launch(const Part *part, size_t index)
                                    : sweep_launch(part, index);
 }
 
+Sample part_sample(const Part *part, size_t index)
+{
+    return part->samples ? part->samples[index] : NO_SAMPLE;
+}
+
+void part_clear_samples(Part *part)
+{
+    free(part->samples);
+    size_t count = part->quantity ? sweep_size(part) : 0;
+    part->samples = count ? memory_zeroed(count, sizeof(Sample)) : NULL;
+    FOR_EACH (sample, part->samples, count)
+        *sample = NO_SAMPLE;
+}
+
 bool part_comparable(const Part *a, const Part *b)
 {
-    bool same = launch_equal(&a->base, &b->base) && a->api == b->api && a->axis == b->axis &&
-                a->follower == b->follower && a->step == b->step &&
-                a->ignores_memory == b->ignores_memory && a->range_count == b->range_count;
+    bool same = launch_equal(&a->base, &b->base) && a->api == b->api &&
+                a->quantity == b->quantity && a->axis == b->axis && a->follower == b->follower &&
+                a->step == b->step && a->ignores_memory == b->ignores_memory &&
+                a->range_count == b->range_count;
     for (size_t axis = 0; same && axis < a->range_count; axis++)
         same = range_equal(&a->ranges[axis], &b->ranges[axis]);
     return same;

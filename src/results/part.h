@@ -43,6 +43,10 @@ typedef struct {
     Launch base;
     Budget budget;
 
+    /* A sweep or an observation may have a value for each launch. Edges have none. */
+    Quantity quantity;
+    Sample *samples; /* NULL until it is run */
+
     /* A sweep's. Its cells run along x first, then y, then z. */
     Range ranges[SWEEP_AXES];
     size_t range_count;
@@ -76,6 +80,11 @@ void part_release(Part *part);
 
 Api part_api(const Part *part, const Setup *setup);
 Launch part_launch(const Part *part, size_t index);
+/* NO_SAMPLE if it has none. */
+Sample part_sample(const Part *part, size_t index);
+/* Makes room for its samples, and sets them all to NO_SAMPLE. */
+void part_clear_samples(Part *part);
+
 /* Whether two parts of one kind ask the same. */
 bool part_comparable(const Part *a, const Part *b);
 

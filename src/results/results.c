@@ -84,6 +84,8 @@ Tally results_tally(const Results *results)
             tally.missing += cell_is_missing(span.cell) ? span.count : 0;
             tally.unexplained += span.cell.cause == CAUSE_UNEXPLAINED ? span.count : 0;
             tally.remarks[span.cell.remark] += span.count;
+            for (size_t i = 0; part->samples && i < span.count; i++)
+                tally.shortfalls += sample_falls_short(part->samples[span.first + i]);
         }
     return tally;
 }

@@ -30,24 +30,30 @@ static char *row_text(const CellRuns *cells, size_t start, size_t width, Kinds *
     return text.data;
 }
 
+void row_list_add(RowList *rows, char *text)
+{
+    if (rows->pending && !(text && text_equal(text, rows->pending))) {
+        json_array_append_new(rows->list, json_sprintf("%zu:%s", rows->repeat, rows->pending));
+        rows->repeat = 0;
+    }
+    free(rows->pending);
+    rows->pending = text;
+    rows->repeat++;
+}
+
+json_t *row_list_finish(RowList *rows)
+{
+    row_list_add(rows, NULL);
+    return rows->list;
+}
+
 json_t *rows_to_json(const Sweep *sweep, Kinds *kinds)
 {
-    json_t *rows = json_array();
+    RowList rows = {json_array()};
     size_t width = sweep_extent(sweep, 0);
-    char *pending = row_text(&sweep->cells, 0, width, kinds);
-    size_t repeat = 1;
-    for (size_t start = width; pending; start += width) {
-        char *row = start < sweep_size(sweep) ? row_text(&sweep->cells, start, width, kinds) : NULL;
-        if (row && text_equal(row, pending)) {
-            repeat++;
-        } else {
-            json_array_append_new(rows, json_sprintf("%zu:%s", repeat, pending));
-            repeat = 1;
-        }
-        free(pending);
-        pending = row;
-    }
-    return rows;
+    for (size_t start = 0; start < sweep_size(sweep); start += width)
+        row_list_add(&rows, row_text(&sweep->cells, start, width, kinds));
+    return row_list_finish(&rows);
 }
 
 /* Reads a number and the one character after it; a space also stands for the end of the text. */
@@ -71,7 +77,8 @@ bool rows_read_pair(const Kinds *kinds, const char **text, char separator, Trial
         (size_t)kind >= kinds->count)
         return FAIL_INPUT(error, "a row or a list of trials is damaged");
     pair->cell = kinds->list[kind];
-    return true;
+    return pair->cell.outcome != OUTCOME_COUNT ||
+           FAIL_UNKNOWN(error, "a cell has an unknown cause or remark");
 }
 
 static bool read_runs(const Kinds *kinds, const char *text, size_t width, CellRuns *row,

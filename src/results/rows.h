@@ -11,7 +11,8 @@ enum {
     RUN_LIMIT = 16000000
 };
 
-/* The distinct cells of a file, which its text refers to by position. */
+/* The distinct cells of a file, which its text refers to by position. One that is not understood
+ * has the outcome OUTCOME_COUNT. */
 typedef struct {
     Cell *list;
     size_t count;
@@ -19,6 +20,17 @@ typedef struct {
 
 /* Adds the cell if it is new. */
 size_t kinds_place(Kinds *kinds, Cell cell);
+
+/* Rows as "REPEAT: ...", each once for all its equal neighbours. Starts zeroed but for the list. */
+typedef struct {
+    json_t *list;
+    char *pending;
+    size_t repeat;
+} RowList;
+
+/* Takes the text over. */
+void row_list_add(RowList *rows, char *text);
+json_t *row_list_finish(RowList *rows);
 
 json_t *rows_to_json(const Sweep *sweep, Kinds *kinds);
 

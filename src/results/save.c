@@ -3,6 +3,7 @@
 #include "base/output.h"
 #include "launch/flags.h"
 #include "results/rows.h"
+#include "results/series.h"
 #include "results/store.h"
 
 const char *const part_list_names[PART_KIND_COUNT] = {"sweeps", "edges", "observations",
@@ -27,8 +28,8 @@ json_t *cell_to_json(Cell cell)
 
 static json_t *budget_to_json(Budget budget)
 {
-    return json_pack("{sI sb}", "launch_ms", (json_int_t)budget.launch_ms, "takes_memory",
-                     budget.takes_memory);
+    return json_pack("{sI sb so*}", "launch_ms", (json_int_t)budget.launch_ms, "takes_memory",
+                     budget.takes_memory, "may_thin", budget.may_thin ? json_true() : NULL);
 }
 
 static json_t *sweep_to_json(const Sweep *sweep, Kinds *kinds)
@@ -88,6 +89,8 @@ static json_t *part_to_json(const Part *part, Kinds *kinds)
         json_object_set_new(object, "launch", json_string(flags));
         json_object_update_new(object, writers[part->kind](part, kinds));
     }
+    if (part->quantity)
+        json_object_set_new(object, "series", series_to_json(part));
     return object;
 }
 

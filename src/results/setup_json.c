@@ -46,6 +46,15 @@ static const Field fields[] = {
     {"versions", "shmoo", KEY_TEXT, AT(shmoo)},
 };
 
+/* Files of the first release have none of these. */
+static const Field detail_fields[] = {
+    {"device", "busy", KEY_SWITCH, AT(details.busy)},
+    {"device", "ecc", KEY_TEXT, AT(details.ecc)},
+    {"device", "module_loading", KEY_TEXT, AT(details.module_loading)},
+    {"versions", "vbios", KEY_TEXT, AT(details.vbios)},
+    {"versions", "kernel_module", KEY_TEXT, AT(details.kernel_module)},
+};
+
 static json_t *section_of(json_t *root, const Field *field)
 {
     return field->section ? json_object_get(root, field->section) : root;
@@ -63,27 +72,54 @@ static json_t *field_to_json(const Field *field, const void *place)
     return json_number_or_null(number);
 }
 
+static void add_fields(json_t *root, const Field *list, size_t count, const Setup *setup)
+{
+    FOR_EACH (field, list, count)
+        json_object_set_new(section_of(root, field), field->key,
+                            field_to_json(field, (const char *)setup + field->offset));
+}
+
+static void add_details(json_t *root, const Setup *setup)
+{
+    const Details *details = &setup->details;
+    add_fields(root, detail_fields, COUNT_OF(detail_fields), setup);
+    json_t *attributes = json_object();
+    for (int i = 0; i < ATTRIBUTE_LIMIT; i++)
+        if (details->has_attribute[i])
+            json_object_set_new(attributes, attribute_name(i).text,
+                                json_integer(details->attributes[i]));
+    json_object_set_new(json_object_get(root, "device"), "all_attributes", attributes);
+    json_t *variables = json_object();
+    for (int i = 0; i < VARIABLE_COUNT; i++)
+        if (*details->variables[i])
+            json_object_set_new(variables, variable_names[i], json_text(details->variables[i]));
+    json_object_set_new(root, "environment", variables);
+}
+
 json_t *setup_to_json(const Setup *setup)
 {
     json_t *root =
         json_pack("{ss ss ss s{} s{}}", "source", setup_source(setup), "api", api_names[setup->api],
                   "route", route_names[setup->route], "device", "versions");
-    FOR_EACH (field, fields, COUNT_OF(fields))
-        json_object_set_new(section_of(root, field), field->key,
-                            field_to_json(field, (const char *)setup + field->offset));
+    add_fields(root, fields, COUNT_OF(fields), setup);
     json_t *attributes = json_object();
     for (int limit = 0; limit < LIMIT_COUNT; limit++)
         if (device_attribute(&setup->device, limit) != UNKNOWN)
             json_object_set_new(attributes, limit_names[limit],
                                 json_integer(device_attribute(&setup->device, limit)));
     json_object_set_new(json_object_get(root, "device"), "attributes", attributes);
+    if (setup->details.were_recorded)
+        add_details(root, setup);
     return root;
 }
 
 static bool field_from_json(json_t *section, const Field *field, void *place, Error *error)
 {
     if (field->type == KEY_NUMBER)
-        return json_read_number(section, field->key, 0, INT64_MAX, place, error);
+        return json_read_number(
+            section, field->key,
+            field->offset == offsetof(Setup, device.total_memory_bytes) ? INT64_MIN / 4 : 0,
+            INT64_MAX, place, error);
     json_t *value = json_object_get(section, field->key);
     if (field->type == KEY_SWITCH) {
         *(bool *)place = json_is_true(value);
@@ -111,6 +147,36 @@ static bool attributes_from_json(json_t *attributes, Device *device, Error *erro
     return true;
 }
 
+static bool read_fields(json_t *root, const Field *list, size_t count, Setup *setup, Error *error)
+{
+    FOR_EACH (field, list, count)
+        if (!field_from_json(section_of(root, field), field, (char *)setup + field->offset, error))
+            return false;
+    return true;
+}
+
+static bool read_details(json_t *root, Setup *setup, Error *error)
+{
+    Details *details = &setup->details;
+    json_t *variables = json_object_get(root, "environment");
+    json_t *attributes = json_object_get(json_object_get(root, "device"), "all_attributes");
+    details->were_recorded = json_is_object(variables);
+    for (int i = 0; i < VARIABLE_COUNT; i++) {
+        const char *value = json_string_value(json_object_get(variables, variable_names[i]));
+        SET_TEXT(details->variables[i], value ? value : "");
+        escape_controls(details->variables[i]);
+    }
+    for (void *at = json_object_iter(attributes); at; at = json_object_iter_next(attributes, at)) {
+        int number = attribute_number(json_object_iter_key(at));
+        if (number >= 0) {
+            details->has_attribute[number] = json_is_integer(json_object_iter_value(at));
+            details->attributes[number] = (int32_t)json_integer_value(json_object_iter_value(at));
+        }
+    }
+    return !details->were_recorded ||
+           read_fields(root, detail_fields, COUNT_OF(detail_fields), setup, error);
+}
+
 bool setup_from_json(json_t *root, Setup *setup, Error *error)
 {
     static const char *const sources[] = {"measured", "predicted"};
@@ -127,9 +193,9 @@ bool setup_from_json(json_t *root, Setup *setup, Error *error)
     setup->predicted = source == 1;
     setup->api = (Api)api;
     setup->route = (Route)route;
-    FOR_EACH (field, fields, COUNT_OF(fields))
-        if (!field_from_json(section_of(root, field), field, (char *)setup + field->offset, error))
-            return false;
+    if (!read_fields(root, fields, COUNT_OF(fields), setup, error) ||
+        !read_details(root, setup, error))
+        return false;
     if (setup->device.capability < 10)
         return FAIL_INPUT(error, "the device has no compute capability");
     return attributes_from_json(attributes, &setup->device, error);

@@ -9,6 +9,8 @@ bool sweep_add_range(Sweep *sweep, const char *text, Error *error)
     if (!range_parse(text, range, error))
         return false;
     const char *name = range->axis->name;
+    if (range->axis->is_internal)
+        return FAIL_INPUT(error, "%s cannot be swept", name);
     for (const Range *earlier = sweep->ranges; earlier < range; earlier++)
         if (axis_conflict(earlier->axis, range->axis))
             return FAIL_INPUT(error, "the axes %s and %s set the same thing; sweep one of them",
@@ -24,6 +26,9 @@ bool sweep_add_range(Sweep *sweep, const char *text, Error *error)
     int64_t size = 1;
     for (size_t axis = 0; axis < sweep->range_count; axis++)
         size = number_multiply(size, (int64_t)sweep->ranges[axis].count);
+    if (sweep->quantity && size > SAMPLE_LIMIT)
+        return FAIL_INPUT(error, "the sweep has over %d cells, the limit with --measure; use steps",
+                          SAMPLE_LIMIT);
     return size <= CELL_LIMIT ||
            FAIL_INPUT(error, "the sweep has %s cells, and the limit is %d; use steps",
                       value_text(size, UNIT_COUNT).text, CELL_LIMIT);
@@ -46,6 +51,16 @@ size_t sweep_position(const Sweep *sweep, size_t index, size_t axis)
     return index % sweep_extent(sweep, axis);
 }
 
+bool sweep_has_grid(const Sweep *sweep)
+{
+    const LaunchField *grid = field_find("grid");
+    FOR_EACH (range, sweep->ranges, sweep->range_count)
+        if (field_set_of(range->axis) & field_set_of(grid))
+            return true;
+    return !shape_equal(sweep->base.grid, launch_smallest_grid(&sweep->base)) &&
+           shape_volume(sweep->base.grid) != 1;
+}
+
 Launch sweep_launch(const Sweep *sweep, size_t index)
 {
     Launch launch = sweep->base;
@@ -53,6 +68,8 @@ Launch sweep_launch(const Sweep *sweep, size_t index)
         axis_set(range->axis, &launch, range_value(range, index % range->count));
         index /= range->count;
     }
+    if (sweep->quantity && !sweep_has_grid(sweep))
+        launch.grid = launch_smallest_grid(&launch);
     return launch;
 }
 
@@ -63,5 +80,7 @@ char *sweep_command_line(const Sweep *sweep)
         text_append(&text, " -%c %s", (char)('x' + axis), sweep->ranges[axis].text);
     AUTO_FREE char *flags = flags_text(&sweep->base);
     text_append(&text, "%s%s", *flags ? " " : "", flags);
+    if (sweep->quantity)
+        text_append(&text, " --measure %s", quantities[sweep->quantity].name);
     return text;
 }

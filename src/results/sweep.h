@@ -4,7 +4,8 @@
 #include "results/part.h"
 
 enum {
-    PLANE_LIMIT = 1024 /* each is a plot */
+    PLANE_LIMIT = 1024,    /* each is a plot */
+    SAMPLE_LIMIT = 1000000 /* in a sweep, and in a file */
 };
 
 /* Adds the next axis from AXIS=RANGE, and checks it against the others and the cell limit. */
@@ -17,6 +18,9 @@ size_t sweep_size(const Sweep *sweep);
 /* Where the cell at `index` lies on one axis. */
 size_t sweep_position(const Sweep *sweep, size_t index, size_t axis);
 Launch sweep_launch(const Sweep *sweep, size_t index);
+
+/* Whether a grid was given or is swept. If not, a count of what is resident fills the GPU. */
+bool sweep_has_grid(const Sweep *sweep);
 
 /* The command that repeats it. The caller frees the text. */
 char *sweep_command_line(const Sweep *sweep);

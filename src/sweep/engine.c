@@ -7,7 +7,11 @@
 
 /* What the progress display counts an edge as. */
 enum {
-    EDGE_WEIGHT = 1000
+    EDGE_WEIGHT = 1000,
+    /* Beside a busy job, a large plane of values gets one in so many. Being prime, it favours no
+     * column. */
+    THINNING = 7,
+    LARGEST_UNTHINNED = 1000
 };
 
 typedef struct {
@@ -15,6 +19,7 @@ typedef struct {
     const EngineOptions *options;
     Model model;
     Launch *launches;
+    Sample *samples;
     size_t done, total;
     Error *error;
 } Engine;
@@ -62,17 +67,41 @@ static void announce_edge(const Engine *engine, const Edge *edge)
     }
 }
 
+static size_t thinning_of(const Engine *engine, const Sweep *sweep)
+{
+    if (!sweep->budget.may_thin || !engine->backend->setup.details.busy ||
+        sweep_size(sweep) <= LARGEST_UNTHINNED)
+        return 1;
+    backend_note(
+        engine->backend,
+        phrase("Another job keeps the GPU busy, so %s is thinned: one cell in %d has its value.",
+               label_id(&sweep->label).text, THINNING)
+            .text);
+    return THINNING;
+}
+
 /* Runs the cells from `first` on, taking their places from `order` if there is one. */
-static bool run_batch(Engine *engine, const Sweep *sweep, const uint32_t *order, size_t first,
+static bool run_batch(Engine *engine, Sweep *sweep, const uint32_t *order, size_t first,
                       Cell *cells, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         engine->launches[i] = sweep_launch(sweep, order ? order[first + i] : first + i);
         cells[i] = cell_skipped(REMARK_NOT_REACHED);
+        engine->samples[i] = NO_SAMPLE;
     }
-    Batch batch = {engine->launches, cells, count, sweep->budget};
-    return carry_on(engine, &sweep->label, count) &&
-           engine->backend->run(engine->backend, &batch, engine->error);
+    Batch batch = {engine->launches,
+                   cells,
+                   count,
+                   sweep->budget,
+                   sweep->quantity,
+                   engine->samples,
+                   sweep_has_grid(sweep),
+                   thinning_of(engine, sweep)};
+    bool ran = carry_on(engine, &sweep->label, count) &&
+               engine->backend->run(engine->backend, &batch, engine->error);
+    for (size_t i = 0; sweep->quantity && i < count; i++)
+        sweep->samples[order ? order[first + i] : first + i] = engine->samples[i];
+    return ran;
 }
 
 static uint32_t *random_order(size_t size, uint64_t seed)
@@ -119,6 +148,9 @@ static bool run_edge(Engine *engine, Edge *edge)
     if (!carry_on(engine, &edge->label, EDGE_WEIGHT) ||
         !search_edge(edge, &engine->model, backend, engine->error))
         return false;
+    if (edge->base.experiment)
+        edge->reported =
+            backend->setup.predicted ? UNKNOWN : engine->model.extents[edge->base.experiment];
     if (edge->ask == FACT_NONE)
         return true;
     Launch launch = edge_launch(edge, edge->low);
@@ -131,6 +163,8 @@ static bool run_edge(Engine *engine, Edge *edge)
 static bool run_observation(Engine *engine, Observation *observation)
 {
     Backend *backend = engine->backend;
+    if (observation->quantity)
+        return run_batch(engine, observation, NULL, 0, &observation->detail.cell, 1);
     Api api = part_api(observation, &backend->setup);
     return carry_on(engine, &observation->label, 1) &&
            backend->inspect(backend, &observation->base, api, &observation->detail, engine->error);
@@ -160,13 +194,16 @@ static void close_results(Results *results, const Backend *backend, bool finishe
 bool engine_run(Results *results, Backend *backend, const EngineOptions *options, Error *error)
 {
     AUTO_FREE Launch *launches = memory_zeroed(BATCH_LIMIT, sizeof *launches);
+    AUTO_FREE Sample *samples = memory_zeroed(BATCH_LIMIT, sizeof *samples);
     Engine engine = {.backend = backend,
                      .options = options,
                      .model = model_for_setup(&backend->setup),
                      .launches = launches,
+                     .samples = samples,
                      .error = error};
     size_t count = results->part_count - results_count(results, PART_OMISSION);
     FOR_EACH (part, results->parts, count) {
+        part_clear_samples(part);
         engine.total += part->kind == PART_EDGE ? EDGE_WEIGHT : sweep_size(part);
         if (backend->expect)
             methods[part->kind].announce(&engine, part);

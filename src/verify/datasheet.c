@@ -9,6 +9,7 @@
 #include "report/observations.h"
 #include "report/summary.h"
 #include "results/store.h"
+#include "verify/limit_tables.h"
 #include "verify/verify.h"
 
 static void add_fact(Table *table, const char *name, const char *value)
@@ -32,31 +33,18 @@ static Table setup_table(const Setup *setup)
                         value_text_or(number_to_mib(device->total_memory_bytes), "unknown").text,
                         value_text_or(number_to_mib(device->free_memory_bytes), "unknown").text)
                      .text);
+        add_fact(&table, "kernel module", setup->details.kernel_module);
+        add_fact(&table, "VBIOS", setup->details.vbios);
+        add_fact(&table, "ECC", setup->details.ecc);
+        add_fact(&table, "module loading", setup->details.module_loading);
+        for (int i = 0; i < VARIABLE_COUNT; i++)
+            add_fact(&table, variable_names[i], setup->details.variables[i]);
         add_fact(&table, "mode",
                  phrase("%s compute mode%s%s%s", device->compute_mode, device->mig ? ", MIG" : "",
                         device->mps ? ", MPS" : "", device->watchdog ? ", display watchdog" : "")
                      .text);
     }
     add_fact(&table, "written", phrase("%s by shmoo %s", setup->date, setup->shmoo).text);
-    return table;
-}
-
-static Phrase verdict_text(const LimitCheck *check)
-{
-    const char *verdict = verdict_names[check->verdict];
-    if (check->known_deviation)
-        return phrase("%s (known deviation)", verdict);
-    return *check->why.text ? phrase("%s (%s)", verdict, check->why.text) : phrase("%s", verdict);
-}
-
-static Table limits_table(const Verification *verification)
-{
-    Table table = {.alignment = "lrlrrl"};
-    TABLE_ROW(&table, "limit", "documented", "source", "reported", "measured", "verdict");
-    FOR_EACH (check, verification->limits, verification->limit_count)
-        TABLE_ROW(&table, check->title.text, value_text_or(check->documented, "unknown").text,
-                  check->source.text, value_text_or(check->reported, "-").text,
-                  value_text_or(check->measured, "-").text, verdict_text(check).text);
     return table;
 }
 
@@ -85,6 +73,31 @@ static size_t example_count(const Finding *finding)
     return finding->count < FINDING_EXAMPLES ? finding->count : FINDING_EXAMPLES;
 }
 
+static Phrase example_text(const Example *example, Quantity quantity)
+{
+    Sample sample = example->sample;
+    if (!quantity)
+        return cell_text(example->cell);
+    Phrase text = phrase("%s %s", number_text(sample.value).text, quantities[quantity].unit);
+    if (!isnan(sample.sm))
+        text = phrase("%s on SM %s, and up to %s on others", text.text, number_text(sample.sm).text,
+                      number_text(sample.value + sample.spread).text);
+    return phrase("%s; the driver says %s%s%s", text.text, number_text(sample.reported).text,
+                  isnan(example->predicted) ? "" : ", the model ",
+                  number_text(example->predicted).text);
+}
+
+/* The command that shows its first launch again. */
+static char *finding_repro(const Finding *finding, const Setup *setup)
+{
+    const Launch *launch = &finding->examples[0].launch;
+    if (!finding->quantity)
+        return repro_command(launch, setup, finding->api);
+    AUTO_FREE char *flags = flags_text(launch);
+    return text_format("shmoo sweep -x threads=%ld %s%s--measure %s", launch->block.x, flags,
+                       *flags ? " " : "", quantities[finding->quantity].name);
+}
+
 static char *finding_text(const Finding *finding, const Setup *setup)
 {
     static const char *const descriptions[ANOMALY_COUNT] = {
@@ -93,16 +106,20 @@ static char *finding_text(const Finding *finding, const Setup *setup)
         [ANOMALY_UNEXPLAINED] = "unexplained: rejected although no rule is broken",
         [ANOMALY_SURPLUS] = "that the rules forbid, yet the GPU allows",
         [ANOMALY_DEVIATION] = "with a known deviation",
+        [ANOMALY_SHORTFALL] = "with fewer resident than promised",
+        [ANOMALY_EXTRA] = "with more than promised resident",
+        [ANOMALY_CARVEOUT] = "with more than promised resident: a carve-out is only a preference",
     };
     char *text = NULL;
     text_append(&text, "%s: %s %s\n", finding->id.text, text_launches(finding->count).text,
                 descriptions[finding->anomaly]);
-    FOR_EACH (example, finding->examples, example_count(finding)) {
+    FOR_EACH (example, finding->examples,
+              finding->anomaly == ANOMALY_CARVEOUT ? 1 : example_count(finding)) {
         AUTO_FREE char *flags = flags_text(&example->launch);
         text_append(&text, "%s: %s\n", *flags ? flags : "the smallest launch",
-                    cell_text(example->cell).text);
+                    example_text(example, finding->quantity).text);
     }
-    AUTO_FREE char *repro = repro_command(&finding->examples[0].launch, setup, finding->api);
+    AUTO_FREE char *repro = finding_repro(finding, setup);
     text_append(&text, "%s", repro);
     return text;
 }
@@ -122,29 +139,29 @@ static json_t *list_limit(Listing *listing, const LimitCheck *check)
     bool fails = limit_check_fails(check);
     if (check->known_deviation)
         table_add(&listing->deviations, text);
-    else if (fails || check->verdict == VERDICT_ALLOWS_MORE)
+    else if (fails || check->is_excused || check->verdict == VERDICT_ALLOWS_MORE)
         table_add(fails ? &listing->failures : &listing->warnings, text);
     document_add_case(listing->document, listing->suite.text,
                       phrase("limit %s", check->id.text).text,
                       fails ? CONCLUSION_FAIL : CONCLUSION_PASS, text)
         ->skipped = check->verdict == VERDICT_NOT_TESTED;
     return json_pack(
-        "{so so so so so so so so sb so}", "id", json_text(check->id.text), "title",
-        json_text(check->title.text), "documented", json_number_or_null(check->documented),
-        "source", json_text_or_null(check->source.text), "reported",
-        json_number_or_null(check->reported), "measured", json_number_or_null(check->measured),
-        "verdict", json_keyword(verdict_names[check->verdict]), "why",
-        json_text_or_null(check->why.text), "known_deviation", check->known_deviation, "repro",
-        json_text_or_null(repro));
+        "{so ss? so so so so so so so sb so}", "id", json_text(check->id.text), "limit",
+        check->word, "title", json_text(check->title.text), "documented",
+        json_number_or_null(check->documented), "source", json_text_or_null(check->source.text),
+        "reported", json_number_or_null(check->reported), "measured",
+        json_number_or_null(check->measured), "verdict",
+        json_keyword(verdict_names[check->verdict]), "why", json_text_or_null(check->why.text),
+        "known_deviation", check->known_deviation, "repro", json_text_or_null(repro));
 }
 
 static json_t *list_finding(Listing *listing, const Finding *finding)
 {
     AUTO_FREE char *text = finding_text(finding, listing->setup);
-    AUTO_FREE char *repro =
-        repro_command(&finding->examples[0].launch, listing->setup, finding->api);
-    Table *harmless =
-        finding->anomaly == ANOMALY_DEVIATION ? &listing->deviations : &listing->warnings;
+    AUTO_FREE char *repro = finding_repro(finding, listing->setup);
+    Table *harmless = finding->anomaly == ANOMALY_DEVIATION || finding->anomaly == ANOMALY_CARVEOUT
+                          ? &listing->deviations
+                          : &listing->warnings;
     table_add(finding->fails ? &listing->failures : harmless, text);
     document_add_case(listing->document, listing->suite.text,
                       phrase("%s in %s", anomaly_names[finding->anomaly], finding->id.text).text,
@@ -152,8 +169,12 @@ static json_t *list_finding(Listing *listing, const Finding *finding)
     json_t *examples = json_array();
     FOR_EACH (example, finding->examples, example_count(finding)) {
         AUTO_FREE char *flags = flags_text(&example->launch);
-        json_array_append_new(
-            examples, json_pack("{ss so}", "launch", flags, "cell", cell_to_json(example->cell)));
+        json_array_append_new(examples,
+                              json_pack("{ss so so so so}", "launch", flags, "cell",
+                                        cell_to_json(example->cell), "value",
+                                        json_real_or_null(example->sample.value), "reported",
+                                        json_real_or_null(example->sample.reported), "sm",
+                                        json_real_or_null(example->sample.sm)));
     }
     return json_pack("{ss so sI sb so ss}", "kind", anomaly_names[finding->anomaly], "id",
                      json_text(finding->id.text), "count", (json_int_t)finding->count, "fails",
@@ -205,14 +226,18 @@ json_t *datasheet_add_verification(Document *document, const Results *results)
     document_add_section(document, "Warnings", SECTION_LINES, listing.warnings);
     document_add_section(document, "Known deviations", SECTION_LINES, listing.deviations);
     document_add_section(document, "Limits", SECTION_TABLE, limits_table(&verification));
+    document_add_section(document, "Texture and surface extents", SECTION_TABLE,
+                         extents_table(&verification));
     document_add_section(document, "Notes", SECTION_LINES,
                          conclusion_table(&verification, results));
+    json_t *not_covered = limits_add_not_covered(document, &verification);
     document->conclusion = conclusion_worse(document->conclusion, verification.conclusion);
 
-    json_t *json = json_pack(
-        "{ss so so sI so so}", "result", conclusion_name(verification.conclusion), "incomplete",
-        json_text_or_null(incompleteness), "setup", setup_to_json(setup), "launches",
-        (json_int_t)verification.launch_count, "limits", limits, "findings", findings);
+    json_t *json =
+        json_pack("{ss so so sI so so so}", "result", conclusion_name(verification.conclusion),
+                  "incomplete", json_text_or_null(incompleteness), "setup", setup_to_json(setup),
+                  "launches", (json_int_t)verification.launch_count, "limits", limits, "findings",
+                  findings, "not_covered", not_covered);
     verification_release(&verification);
     return json;
 }

@@ -6,6 +6,7 @@
 #include "model/documented.h"
 #include "model/occupancy.h"
 #include "model/predict.h"
+#include "verify/infer_sm.h"
 
 enum {
     LARGEST_UNIT = 4096,
@@ -109,6 +110,7 @@ static const struct {
     {{"params", "bytes"}, LIMIT_PARAMS},
     {{"params", "legacy"}, LIMIT_LEGACY_PARAMS},
     {{"local", "allowed"}, LIMIT_LOCAL},
+    {{"concurrency", "grids"}, LIMIT_RESIDENT_GRIDS},
     {{"declarations", "constant"}, LIMIT_CONSTANT},
     {{"declarations", "barriers"}, LIMIT_BLOCK_BARRIERS},
     {{"declarations", "large-static"}, LIMIT_SPECIFIC_STATIC_SHARED},
@@ -135,7 +137,10 @@ static bool predicts_every_launch(const Model *model, const Part *part)
         for (size_t i = span.first;
              span.cell.outcome != OUTCOME_SKIPPED && i < span.first + span.count; i++) {
             Launch launch = part_launch(part, i);
-            if (cell_works(model_predict(model, &launch)) != cell_works(span.cell))
+            Sample sample = part_sample(part, i);
+            if (cell_works(model_predict(model, &launch)) != cell_works(span.cell) ||
+                (!isnan(sample.value) && sample.value + fmax(sample.spread, 0) !=
+                                             occupancy_predict(part->quantity, model, &launch)))
                 return false;
         }
     }
@@ -160,33 +165,73 @@ static void fit_to_part(const Results *results, const Part *part, Limit limit, i
     }
 }
 
+Limits infer_measured(const Results *results)
+{
+    Limits limits = limits_unknown();
+    if (results->setup.predicted)
+        return limits;
+    FOR_EACH (row, direct, COUNT_OF(direct))
+        limits.of[row->limit] = measured_edge(results, &row->edge);
+    if (results->setup.route == ROUTE_JIT)
+        limits.of[LIMIT_JIT_STATIC_SHARED] = measured_edge(results, &(Label){"shared", "static"});
+    /* That edge is in rows of two threads. */
+    int64_t rows = measured_edge(results, &(Label){"block", "threads"});
+    if (rows != UNKNOWN)
+        limits.of[LIMIT_BLOCK_THREADS] = number_max(2 * rows, limits.of[LIMIT_BLOCK_X]);
+
+    Allocation allocation;
+    if (infer_allocation(results, &allocation) > 0) {
+        limits.of[LIMIT_REG_UNIT] = allocation.unit;
+        limits.of[LIMIT_WARP_GRANULARITY] = allocation.granularity;
+        limits.of[LIMIT_BLOCK_REGS] = allocation.per_block;
+    }
+    int64_t reg_unit =
+        number_or(limits.of[LIMIT_REG_UNIT],
+                  documented_nearest(results->setup.device.capability)->limits.of[LIMIT_REG_UNIT]);
+    infer_sm_limits(results, reg_unit, &limits);
+    FOR_EACH (value, limits.of, LIMIT_COUNT)
+        *value = *value > 0 && *value <= UINT32_MAX ? *value : UNKNOWN;
+    return limits;
+}
+
+/* What is inferred is the least that fits the launches. Where the driver's larger figure fits them
+ * too, no launch tells the two apart. */
+static void prefer_reported(const Results *results, Limits *limits)
+{
+    static const struct {
+        Label plane;
+        Limit limit;
+    } bounds[] = {
+        {{"registers", "threads"}, LIMIT_BLOCK_REGS},
+        {{"residency", "regs"}, LIMIT_SM_REGS},
+        {{"residency", "regs"}, LIMIT_SM_THREADS},
+        {{"residency", "bytes"}, LIMIT_SM_SHARED},
+    };
+    FOR_EACH (bound, bounds, COUNT_OF(bounds)) {
+        const Sweep *plane = results_find(results, PART_SWEEP, &bound->plane);
+        int64_t reported = results->setup.device.reported.of[bound->limit];
+        Setup setup = results->setup;
+        setup.device.reported = *limits;
+        setup.device.reported.of[bound->limit] = reported;
+        Model model = model_for_setup(&setup);
+        if (plane && reported > limits->of[bound->limit] && predicts_every_launch(&model, plane))
+            limits->of[bound->limit] = reported;
+    }
+}
+
 Limits infer_limits(const Results *results)
 {
     Limits limits = results->setup.device.reported;
     if (results->setup.predicted)
         return limits;
-    FOR_EACH (row, direct, COUNT_OF(direct))
-        limits.of[row->limit] =
-            number_or(measured_edge(results, &row->edge), limits.of[row->limit]);
-    if (results->setup.route == ROUTE_JIT)
-        limits.of[LIMIT_JIT_STATIC_SHARED] = measured_edge(results, &(Label){"shared", "static"});
-    /* That edge is in rows of two threads. */
-    int64_t rows = measured_edge(results, &(Label){"block", "threads"});
-    if (rows != UNKNOWN && rows < INT32_MAX)
-        limits.of[LIMIT_BLOCK_THREADS] = number_max(2 * rows, limits.of[LIMIT_BLOCK_X]);
-
-    Allocation allocation;
-    if (infer_allocation(results, &allocation) > 0 && allocation.per_block <= UINT32_MAX) {
-        limits.of[LIMIT_REG_UNIT] = allocation.unit;
-        limits.of[LIMIT_WARP_GRANULARITY] = allocation.granularity;
-
-        limits.of[LIMIT_BLOCK_REGS] = allocation.per_block;
-    }
+    Limits measured = infer_measured(results);
+    limits_overlay(&limits, &measured);
     /* Partitions decide how many blocks are resident, and not whether one launches. */
     fit_to_part(results, results_find(results, PART_SWEEP, &(Label){"cooperative", "regs"}),
                 LIMIT_SM_PARTITIONS, 1, &limits);
     fit_to_part(results, results_find(results, PART_EDGE, &(Label){"declarations", "barriers-3"}),
                 LIMIT_SM_BARRIERS, 8, &limits);
+    prefer_reported(results, &limits);
     return limits;
 }
 

@@ -15,6 +15,9 @@ typedef struct {
  * gives the first: where there are several, they predict the same launches. */
 size_t infer_allocation(const Results *results, Allocation *allocation);
 
+/* What launches showed, and UNKNOWN for the rest. */
+Limits infer_measured(const Results *results);
+
 /* The reported limits, corrected and completed by whatever was measured. */
 Limits infer_limits(const Results *results);
 

@@ -5,8 +5,9 @@
 #include "model/predict.h"
 #include "probes/probe.h"
 #include "sweep/search.h"
-#include "verify/attribute_checks.h"
+#include "verify/familiar.h"
 #include "verify/infer.h"
+#include "verify/sm_checks.h"
 
 const char *const verdict_names[VERDICT_COUNT] = {"matches", "allows more", "allows less",
                                                   "not tested"};
@@ -34,7 +35,7 @@ static Claim claim_of(const Edge *edge, const Model *model)
 
 static int64_t reported_value(const Edge *edge, const Setup *setup)
 {
-    if (edge->ask != FACT_NONE || setup->predicted)
+    if (edge->ask != FACT_NONE || edge->base.experiment || setup->predicted)
         return edge->reported;
     Model stated = model_for_setup(setup);
     stated.by_the_book = true;
@@ -47,7 +48,7 @@ static int64_t reported_value(const Edge *edge, const Setup *setup)
                                                                                 : UNKNOWN;
 }
 
-static Verdict compare(int64_t measured, int64_t documented, int64_t reported)
+Verdict verdict_of(int64_t measured, int64_t documented, int64_t reported)
 {
     if (measured < documented || measured < reported)
         return VERDICT_ALLOWS_LESS;
@@ -77,7 +78,7 @@ static void judge_figures(LimitCheck *check, const char *trusts_report)
         check->why = phrase("nothing documented or reported to compare with");
         return;
     }
-    check->verdict = compare(check->measured, documented, check->reported);
+    check->verdict = verdict_of(check->measured, documented, check->reported);
     if (trusts_report && check->reported != check->documented)
         check->why = phrase("%s", trusts_report);
 }
@@ -135,6 +136,19 @@ LimitCheck limit_check_blank(Phrase id, const char *title)
                         UNKNOWN, .verdict = VERDICT_NOT_TESTED};
 }
 
+static void comment_on_experiment(LimitCheck *check, const Edge *edge, const Setup *setup)
+{
+    const char *blocking = setup->details.variables[VARIABLE_CUDA_LAUNCH_BLOCKING];
+    check->has_example = false;
+    if (edge->base.experiment == EXPERIMENT_LINEAR && check->verdict == VERDICT_ALLOWS_MORE) {
+        check->known_deviation = true;
+        check->why = phrase("known deviation: the driver takes a longer linear texture than it "
+                            "reports; the search ends at twice that");
+    } else if (edge->base.experiment == EXPERIMENT_GRIDS && text_equal(blocking, "1")) {
+        check->why = phrase("CUDA_LAUNCH_BLOCKING=1 runs one kernel at a time");
+    }
+}
+
 static LimitCheck check_edge(const Edge *edge, const Setup *setup, const Model *judge)
 {
     LimitCheck check = limit_check_blank(label_id(&edge->label), edge->label.title);
@@ -161,6 +175,10 @@ static LimitCheck check_edge(const Edge *edge, const Setup *setup, const Model *
     }
     if (claim.value != UNKNOWN)
         excuse_deviation(&check, &documented, claim.beyond.deviant);
+    if (edge->base.experiment)
+        comment_on_experiment(&check, edge, setup);
+    if (edge->base.cooperative || edge->base.experiment == EXPERIMENT_GRIDS)
+        limit_check_allow_share(&check, &setup->device);
     return check;
 }
 
@@ -181,7 +199,7 @@ static LimitCheck check_allocation(const Results *results, Limit limit, const ch
     check.why = phrase("inferred from the register staircase");
     /* The coarser the rounding, the less fits. */
     if (documented)
-        check.verdict = compare(check.documented, inferred, UNKNOWN);
+        check.verdict = verdict_of(check.documented, inferred, UNKNOWN);
     return check;
 }
 
@@ -225,12 +243,20 @@ LimitCheck *verify_limits(const Results *results, const Model *judge, size_t *co
         check_allocation(results, LIMIT_REG_UNIT, "Register allocation unit", allocation.unit);
     *ARRAY_PUSH(checks, *count) = check_allocation(results, LIMIT_WARP_GRANULARITY,
                                                    "Warp granularity", allocation.granularity);
-    attribute_checks_add(&results->setup, &checks, count);
+    sm_checks_add(results, &checks, count);
     add_absent(results, judge, &checks, count);
+    familiar_limits_lead(&results->setup, &checks, count);
     return checks;
 }
 
 bool limit_check_fails(const LimitCheck *check)
 {
-    return check->verdict == VERDICT_ALLOWS_LESS && !check->known_deviation;
+    return check->verdict == VERDICT_ALLOWS_LESS && !check->known_deviation && !check->is_excused;
+}
+
+void limit_check_allow_share(LimitCheck *check, const Device *device)
+{
+    check->is_excused = check->verdict == VERDICT_ALLOWS_LESS && device_is_shared(device);
+    if (check->is_excused)
+        check->why = phrase("under MPS or MIG a process may get only a share");
 }

@@ -20,7 +20,9 @@ typedef struct {
     Phrase source;
     Verdict verdict;
     Phrase why;
+    const char *word; /* if it is one of the familiar limits, its name in JSON */
     bool known_deviation;
+    bool is_excused; /* it allows less, for a reason that is no fault */
     bool has_example;
     Launch example; /* the first launch that fails, or the last that works if it allows more */
 } LimitCheck;
@@ -29,6 +31,11 @@ typedef struct {
  * is the model that the cells are held against. The caller frees the list. */
 LimitCheck *verify_limits(const Results *results, const Model *judge, size_t *count);
 
+/* Either of the last two may be UNKNOWN. */
+Verdict verdict_of(int64_t measured, int64_t documented, int64_t reported);
+
 /* Not tested, and with no figure. */
 LimitCheck limit_check_blank(Phrase id, const char *title);
+/* Excuses a check that allows less, if the process may have only a part of the GPU. */
+void limit_check_allow_share(LimitCheck *check, const Device *device);
 bool limit_check_fails(const LimitCheck *check);

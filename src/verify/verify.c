@@ -3,12 +3,14 @@
 #include "base/memory.h"
 #include "launch/rounding.h"
 #include "model/documented.h"
+#include "model/occupancy.h"
 #include "model/predict.h"
 #include "results/hole_map.h"
 #include "verify/infer.h"
 
-const char *const anomaly_names[ANOMALY_COUNT] = {"fault", "hole", "unexplained", "allows-more",
-                                                  "known-deviation"};
+const char *const anomaly_names[ANOMALY_COUNT] = {
+    "fault",           "hole",           "unexplained",   "allows-more",
+    "known-deviation", "fewer-resident", "more-resident", "known-deviation"};
 
 /* One part being examined. */
 typedef struct {
@@ -27,22 +29,42 @@ static Anomaly anomaly_of(Examination *examination, Launch launch, Cell cell)
     if (cell_is_fault(cell))
         return ANOMALY_FAULT;
     launch_round_up(&launch);
-    if (model_allows(examination->judge, &launch, cell))
+    /* An experiment is judged by its edge alone, which may be excused. */
+    if (launch.experiment || model_allows(examination->judge, &launch, cell))
         return ANOMALY_NONE;
     return cell_works(cell) ? ANOMALY_SURPLUS : ANOMALY_UNEXPLAINED;
 }
 
-static void record(Examination *examination, Anomaly anomaly, const Launch *launch, Cell cell)
+static Anomaly anomaly_of_value(const Examination *examination, Quantity quantity, Example *example)
+{
+    Sample sample = example->sample;
+    if (isnan(sample.value) || quantities[quantity].nature != NATURE_RESIDENCY)
+        return ANOMALY_NONE;
+    /* Where the driver promises nothing, as of clusters on each SM, neither does the model. */
+    Launch built = example->launch;
+    launch_round_up(&built);
+    if (!isnan(sample.reported))
+        example->predicted = occupancy_predict(quantity, examination->judge, &built);
+    bool trusts_model = examination->verification->documented;
+    if (sample_falls_short(sample) || (trusts_model && sample.value < example->predicted))
+        return ANOMALY_SHORTFALL;
+    double most = sample.value + fmax(sample.spread, 0);
+    if (most > sample.reported || most > example->predicted)
+        return built.carveout_percent == UNKNOWN ? ANOMALY_EXTRA : ANOMALY_CARVEOUT;
+    return ANOMALY_NONE;
+}
+
+static void record(Examination *examination, Anomaly anomaly, const Example *example)
 {
     if (anomaly == ANOMALY_NONE)
         return;
     Finding *finding = &examination->findings[anomaly];
     if (finding->count < FINDING_EXAMPLES)
-        finding->examples[finding->count] = (Example){*launch, cell};
+        finding->examples[finding->count] = *example;
     finding->count++;
 }
 
-static void conclude(Examination *examination, const Label *label, Api api)
+static void conclude(Examination *examination, const Part *part, const Setup *setup)
 {
     Verification *verification = examination->verification;
     for (int anomaly = 0; anomaly < ANOMALY_COUNT; anomaly++) {
@@ -50,9 +72,11 @@ static void conclude(Examination *examination, const Label *label, Api api)
         if (finding->count == 0)
             continue;
         finding->anomaly = (Anomaly)anomaly;
-        finding->id = label_id(label);
-        finding->api = api;
+        finding->id = label_id(&part->label);
+        finding->api = part_api(part, setup);
+        finding->quantity = anomaly >= ANOMALY_SHORTFALL ? part->quantity : QUANTITY_NONE;
         finding->fails = anomaly == ANOMALY_FAULT || anomaly == ANOMALY_HOLE ||
+                         (anomaly == ANOMALY_SHORTFALL && !device_is_shared(&setup->device)) ||
                          (anomaly == ANOMALY_UNEXPLAINED && verification->documented);
         *ARRAY_PUSH(verification->findings, verification->finding_count) = *finding;
         finding->count = 0;
@@ -68,11 +92,13 @@ static void examine(const Part *part, const Setup *setup, Examination *examinati
             Anomaly anomaly = anomaly_of(examination, launch, span.cell);
             if (anomaly == ANOMALY_UNEXPLAINED && hole_map_has(&holes, index))
                 anomaly = ANOMALY_HOLE;
-            record(examination, anomaly, &launch, span.cell);
+            Example example = {launch, span.cell, part_sample(part, index), NAN};
+            record(examination, anomaly, &example);
+            record(examination, anomaly_of_value(examination, part->quantity, &example), &example);
         }
     }
     hole_map_release(&holes);
-    conclude(examination, &part->label, part_api(part, setup));
+    conclude(examination, part, setup);
 }
 
 static const char *incompleteness_of(const Results *results)

@@ -10,6 +10,9 @@ typedef enum {
     ANOMALY_UNEXPLAINED, /* rejected against the rules */
     ANOMALY_SURPLUS,     /* works against the rules */
     ANOMALY_DEVIATION,   /* a known one */
+    ANOMALY_SHORTFALL,   /* fewer are resident than promised */
+    ANOMALY_EXTRA,       /* more are */
+    ANOMALY_CARVEOUT,    /* more are, under a carve-out, which is only a preference */
     ANOMALY_COUNT,
     ANOMALY_NONE = ANOMALY_COUNT,
 } Anomaly;
@@ -23,6 +26,8 @@ enum {
 typedef struct {
     Launch launch;
     Cell cell;
+    Sample sample;
+    double predicted; /* NAN if the model has no value */
 } Example;
 
 /* The launches of one part that share an anomaly. */
@@ -31,6 +36,7 @@ typedef struct {
     bool fails;
     Phrase id;
     Api api;
+    Quantity quantity; /* if the anomaly is in its values */
     size_t count;
     Example examples[FINDING_EXAMPLES]; /* the first few */
 } Finding;

@@ -11,6 +11,10 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+enum {
+    EXTENT = 131072
+};
+
 typedef struct {
     char name[64];
     long devices, driver, capability, sms, mig, watchdog, free_mib, clusters, serial;
@@ -18,6 +22,10 @@ typedef struct {
     long total_mib, reported_sms, partitions, largest_cluster, oversized;
     long sm_threads, sm_blocks, sm_barriers, sm_shared, reserved_shared;
     long ignores_declarations;
+    long weak_sm;      /* holds one block fewer than the others */
+    long bonus_blocks; /* that every SM holds beyond the promise */
+    long resident_grids, texture_width, eager, mps, l2_mib;
+    long busy_us;      /* that each wait takes, as beside another job */
     long stack_factor; /* on what a frame reserves */
     long hog_overhead; /* registers that its compiler needs beside the hog's values */
 
@@ -36,6 +44,7 @@ typedef struct {
     unsigned required_block[3], required_cluster[3]; /* zero unless declared */
     bool explicit_cluster, counts_clusters;
     long dynamic_limit;
+    bool is_loaded; /* by a question about it, or by a launch */
     bool nonportable;
     bool sees_cluster;
     bool is_debug_sample; /* it has a frame, but does not report on it */
@@ -60,3 +69,9 @@ TestKernel *kernel_from_cubin(const char *image);
 long kernel_max_threads(const TestKernel *kernel);
 long kernel_blocks_per_sm(const TestKernel *kernel, long threads, long dynamic_bytes);
 long long device_free_bytes(size_t stack_bytes);
+
+/* What the checking kernel writes under an even token. */
+void residency_write(const TestKernel *kernel, const CUlaunchConfig *config, long cluster_size,
+                     uint32_t token, uint32_t *counts);
+/* Once the host has waited, no kernel runs. */
+void residency_end(void);

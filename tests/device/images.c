@@ -43,7 +43,8 @@ static void read_declarations(const char *text, TestKernel *kernel)
     kernel->max_cluster = number_after(text, ".maxclusterrank ");
     kernel->explicit_cluster = strstr(text, ".explicitcluster") != NULL;
     kernel->counts_clusters = strstr(text, ".blocksareclusters") != NULL;
-    kernel->barriers = number_after(text, "bar.sync ") + 1;
+    const char *hog = strstr(text, "\nhog:");
+    kernel->barriers = hog ? number_after(hog, "bar.sync ") + 1 : 0;
     kernel->constant_bytes = number_after(text, " constants[");
 }
 

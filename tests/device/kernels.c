@@ -36,6 +36,7 @@ CUresult cuLibraryGetKernel(CUkernel *kernel, CUlibrary library, const char *nam
 
 CUresult cuKernelGetFunction(CUfunction *function, CUkernel kernel)
 {
+    ((TestKernel *)kernel)->is_loaded = true;
     *function = (CUfunction)kernel;
     return CUDA_SUCCESS;
 }
@@ -95,6 +96,8 @@ CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute attribute,
     TestKernel *kernel = (TestKernel *)function;
     if (attribute == CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED)
         kernel->nonportable = value;
+    else if (attribute == CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT)
+        return value <= 100 ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
     else if (value >= 0 && value + kernel->static_bytes <= settings.optin)
         kernel->dynamic_limit = value;
     else

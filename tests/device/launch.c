@@ -110,6 +110,12 @@ static void write_report(const Request *request, void **arguments)
            kernel->args > 1 ? arguments[kernel->args - 1]
                             : (char *)arguments[0] + kernel->param_bytes - 4,
            sizeof token);
+    if (!(token & 1)) {
+        residency_write(kernel, config,
+                        (long)request->cluster[0] * request->cluster[1] * request->cluster[2],
+                        token, report);
+        return;
+    }
     const uint32_t words[] = {
         request->blocks <= 16384 ? (uint32_t)(request->blocks * request->threads) : 0,
         token,
@@ -128,6 +134,11 @@ static void write_report(const Request *request, void **arguments)
     if (kernel->sees_cluster)
         memcpy(report + sizeof words / sizeof *words, request->cluster, sizeof request->cluster);
     report[0] -= planted(request, settings.wrong);
+    /* With a block missing, the others wait for it in vain. */
+    long per_sm = kernel_blocks_per_sm(kernel, (long)request->threads, config->sharedMemBytes);
+    if (token & 2 && settings.weak_sm >= 0 && !settings.mps && per_sm > 1 &&
+        request->blocks >= (double)(settings.sms * per_sm))
+        report[0] += 0x40000000;
 }
 
 static CUresult run(const Request *request, void **arguments)
@@ -205,6 +216,9 @@ CUresult cuCtxSynchronize(void)
 {
     while (hanging)
         pause();
+    residency_end();
+    if (settings.busy_us)
+        usleep((unsigned)settings.busy_us);
     if (settings.slow >= 0 && access(BUSY_MARKER, F_OK) == 0) {
         sleep(1);
         unlink(BUSY_MARKER);

@@ -72,6 +72,10 @@ CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice
     };
     const long values[256] = {
         [OVERSIZED_SHARED_MEMORY] = settings.oversized,
+        [CU_DEVICE_ATTRIBUTE_WARP_SIZE] = 32,
+        [CU_DEVICE_ATTRIBUTE_MPS_ENABLED] = settings.mps,
+        [CU_DEVICE_ATTRIBUTE_PCI_BUS_ID] = device + settings.serial,
+        [CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE] = settings.l2_mib << 20,
         [CU_DEVICE_ATTRIBUTE_TOTAL_CONSTANT_MEMORY] = 65536,
         [CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK] = settings.reported_threads,
         [CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X] = settings.reported_threads,
@@ -97,8 +101,14 @@ CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice
         [CU_DEVICE_ATTRIBUTE_COMPUTE_MODE] =
             device == settings.busy ? CU_COMPUTEMODE_EXCLUSIVE_PROCESS : 0,
     };
-    *value = (int)values[attribute];
-    return CUDA_SUCCESS;
+    bool is_extent = (attribute >= CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE1D_WIDTH &&
+                      attribute <= CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LAYERED_LAYERS) ||
+                     (attribute >= CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE1D_LAYERED_WIDTH &&
+                      attribute <= CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_DEPTH_ALTERNATE) ||
+                     (attribute >= CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE1D_WIDTH &&
+                      attribute <= CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE1D_LINEAR_WIDTH);
+    *value = is_extent ? EXTENT : (int)values[attribute];
+    return attribute <= (int)OVERSIZED_SHARED_MEMORY ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
 }
 
 CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device)

@@ -32,7 +32,9 @@ static const struct {
     SETTING(shape_error, 1), SETTING(ignores_declarations, 0), SETTING(only_device, -1),
     SETTING(hole, -1), SETTING(wrong, -1), SETTING(crash, -1), SETTING(sticky, -1),
     SETTING(hang, -1), SETTING(flake, -1), SETTING(fluke, -1), SETTING(slow, -1),
-    SETTING(crash_loading, -1),
+    SETTING(crash_loading, -1), SETTING(weak_sm, -1), SETTING(bonus_blocks, 0), SETTING(mps, 0),
+    SETTING(resident_grids, 128), SETTING(texture_width, 131072), SETTING(eager, 0),
+    SETTING(busy_us, 0), SETTING(l2_mib, 50),
 };
 
 /* From NVIDIA's tables and public device listings. The H20's largest cluster is a guess below 16. */
@@ -99,5 +101,5 @@ void settings_read(void)
     apply_all(given);
     derive(&settings.reported_sms, settings.sms);
     derive(&settings.partitions, settings.granularity);
-    derive(&settings.sm_shared, settings.optin + settings.reserved_shared);
+    derive(&settings.sm_shared, (settings.optin + settings.reserved_shared + 127) / 128 * 128);
 }

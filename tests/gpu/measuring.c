@@ -13,6 +13,7 @@ TEST_EACH(each_route_and_api_verifies_and_matches_the_model, COUNT_OF(toolchains
     Results results = load_results("run.json");
     ck_assert(results.complete && !results.setup.predicted);
     ck_assert_uint_gt(expect_model_matches(&results), 250000);
+    ck_assert_uint_gt(expect_residency_matches(&results), 6000);
     results_release(&results);
 }
 
@@ -20,7 +21,8 @@ TEST(three_runs_and_a_shuffled_one_are_identical)
 {
     EXPECT_EXIT(
         0, "for run in 1 2 3; do shmoo run -o $run.json; done; shmoo run --shuffle 7 -o 4.json");
-    EXPECT_EXIT(0, "for run in 1 2 3 4; do shmoo plot $run.json --format csv > $run.csv; done");
+    EXPECT_EXIT(0, "for run in 1 2 3 4; do shmoo plot $run.json --format csv | grep -v "
+                   "^residency/carveout > $run.csv; done");
     EXPECT_EXIT(0, "for run in 2 3 4; do cmp 1.csv $run.csv && shmoo diff --strict 1.json "
                    "$run.json || exit; done");
 }

@@ -44,3 +44,13 @@ TEST(too_little_memory_is_a_reason_to_skip_and_not_a_limit)
     EXPECT_OUTPUT("Result = INCOMPLETE");
     EXPECT_NOT_IN(last_output, "Findings");
 }
+
+TEST(a_busy_job_causes_no_finding_and_no_difference)
+{
+    EXPECT_EXIT(0, "shmoo run -o alone.json");
+    EXPECT_EXIT(0, "coproc $SHMOO_BUILD/tests/programs/busy; trap 'kill $COPROC_PID' EXIT; read "
+                   "<&${COPROC[0]}; "
+                   "shmoo verify -o beside.json && shmoo diff --strict alone.json beside.json");
+    EXPECT_OUTPUT("residency/regs is thinned");
+    EXPECT_NOT_IN(last_output, "Warnings");
+}

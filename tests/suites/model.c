@@ -36,7 +36,7 @@ static int oracle_blocks(const Model *model, const Launch *launch)
                                     .numBlockBarriers = (int)number_or(launch->kernel.barriers, 0),
                                     .shmemLimitConfig = FUNC_SHMEM_LIMIT_OPTIN,
                                     .maxDynamicSharedSizeBytes = device.sharedMemPerBlockOptin};
-    cudaOccDeviceState state = {CACHE_PREFER_NONE, SHAREDMEM_CARVEOUT_DEFAULT};
+    cudaOccDeviceState state = {CACHE_PREFER_NONE, (int)launch->carveout_percent};
     cudaOccResult result;
     cudaOccError status = cudaOccMaxActiveBlocksPerMultiprocessor(
         &result, &device, &kernel, &state, (int)launch->block.x,
@@ -74,6 +74,11 @@ TEST(occupancy_and_launchability_agree_with_the_toolkits_calculator)
         for (; launch.dynamic_shared_bytes <= gpu->limits.of[LIMIT_OPTIN_SHARED];
              launch.dynamic_shared_bytes++)
             expect_oracle_agrees(&model, &launch);
+        launch.dynamic_shared_bytes = 0;
+        for (; launch.dynamic_shared_bytes <= 48 * KIB; launch.dynamic_shared_bytes += 500)
+            for (launch.carveout_percent = 0;
+                 gpu->capability >= 70 && launch.carveout_percent <= 100; launch.carveout_percent++)
+                expect_oracle_agrees(&model, &launch);
         launch = launch_from("--optin max --regs 24 --barriers 1");
         for (; launch.kernel.barriers <= 16; launch.kernel.barriers++)
             for (launch.block.x = 32; launch.block.x <= 1024; launch.block.x += 32)

@@ -1,6 +1,7 @@
 #include "launch/codes.h"
 #include "launch/flags.h"
 #include "launch/rounding.h"
+#include "model/occupancy.h"
 #include "model/predict.h"
 #include "results/store.h"
 #include "tests/support/support.h"
@@ -61,7 +62,8 @@ void expect_prediction(const Setup *setup, Api api, Launch launch, Cell measured
                           measured.error == predicted.error && measured.cause == predicted.cause;
     /* Where several rules are broken, a graph node may mind another one first than a launch. */
     same = same || (measured.remark == REMARK_GRAPH && measured.outcome == predicted.outcome);
-    if (same || measured.remark == REMARK_INEXPRESSIBLE ||
+    /* The driver holds a linear texture to no limit that it reports. */
+    if (same || launch.experiment == EXPERIMENT_LINEAR || measured.remark == REMARK_INEXPRESSIBLE ||
         at_the_end_of_memory(&model, &launch, measured, predicted))
         return;
     AUTO_FREE char *flags = flags_text(&launch);
@@ -77,4 +79,26 @@ size_t expect_model_matches(const Results *results)
             for (size_t i = span.first; i < span.first + span.count; i++)
                 expect_prediction(setup, part_api(part, setup), part_launch(part, i), span.cell);
     return results_tally(results).cells;
+}
+
+size_t expect_residency_matches(const Results *results)
+{
+    Model model = model_for_setup(&results->setup);
+    size_t count = 0;
+    FOR_EACH_PART (sweep, results, PART_SWEEP) {
+        for (size_t i = 0; sweep->quantity == QUANTITY_BLOCKS_PER_SM && i < sweep_size(sweep);
+             i++) {
+            Launch launch = sweep_launch(sweep, i);
+            Sample sample = part_sample(sweep, i);
+            if (!cell_works(cell_runs_at(&sweep->cells, i)) || launch.carveout_percent != UNKNOWN)
+                continue;
+            double predicted = occupancy_predict(sweep->quantity, &model, &launch);
+            if (sample.value != predicted || sample.reported != predicted || sample.spread != 0)
+                ck_abort_msg("%s: %g and up to %g more, reported %g, predicted %g",
+                             flags_text(&launch), sample.value, sample.spread, sample.reported,
+                             predicted);
+            count++;
+        }
+    }
+    return count;
 }

@@ -85,7 +85,10 @@ int64_t edge_value(const Results *results, const char *probe, const char *name);
  * how many it compared. */
 size_t expect_model_matches(const Results *results);
 
-/* The same for one launch. */
+/* Asserts that every count of resident blocks without a carve-out is the occupancy API's and the
+ * model's, on every SM. Returns how many it compared. */
+size_t expect_residency_matches(const Results *results);
+/* The same as expect_model_matches() for one launch. */
 void expect_prediction(const Setup *setup, Api api, Launch launch, Cell measured);
 
 /* Seeded, with every resource near its limit. `limit` is indexed by Limit. */

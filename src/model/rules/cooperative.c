@@ -2,10 +2,6 @@
 #include "model/fix_steps.h"
 #include "model/occupancy.h"
 
-enum {
-    CLUSTERED_BLOCKS_PER_SM = 8 /* as measured on capability 9.0 */
-};
-
 static bool exceeds_resident(Case *at)
 {
     const Launch *launch = at->launch;
@@ -21,8 +17,11 @@ static bool exceeds_resident(Case *at)
         return false;
     violation->source = LIMIT_SM_BLOCKS;
     violation->limit = number_multiply(per_sm, sms);
-    if (violation->asked > violation->limit || !launch_has_cluster(launch))
-        return violation->asked > violation->limit;
+    if (violation->asked > violation->limit)
+        return true;
+    violation->certainty = CERTAINTY_POSSIBLE;
+    if (!launch_has_cluster(launch))
+        return at->model->is_shared && violation->asked > per_sm;
     /* How clusters pack onto a particular chip is not documented, and loses a few more. */
     violation->limit = number_min(per_sm, CLUSTERED_BLOCKS_PER_SM) * sms;
     violation->certainty =

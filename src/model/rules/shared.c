@@ -174,3 +174,18 @@ RULE(800, "lowered-attribute", CAUSE_SHARED_OPTIN, STAGE_LAUNCH, CODE_INVALID_VA
      exceeds_lowered_attribute,
      "The launch asks for {{asked}} dynamic bytes, and the kernel's attribute allows {{limit}}.",
      mend_optin);
+
+static bool exceeds_whole(Case *at)
+{
+    at->violation.limit = 100;
+    return rule_exceeds(at, at->launch->carveout_percent);
+}
+
+static void mend_carveout(const Case *at, FixSteps *steps)
+{
+    fix_offer(at, steps, "Give the carve-out as a percentage.")->carveout_percent =
+        at->violation.limit;
+}
+
+RULE(210, "carveout", CAUSE_SHARED_MEMORY, STAGE_CONFIGURE, CODE_INVALID_VALUE, LIMIT_NONE,
+     exceeds_whole, "A carve-out is at most {{limit}} percent, not {{asked}}.", mend_carveout);

@@ -1,0 +1,91 @@
+/* Kernels that run at once. Each is one block, which waits a bounded time for the others. */
+#include "gpu/experiments.h"
+
+#include "base/clock.h"
+#include "base/memory.h"
+#include "gpu/driver.h"
+#include "gpu/submit.h"
+
+enum {
+    FIRST_WAIT_MS = 4,
+    LONGEST_WAIT_MS = 64,
+    CYCLES_PER_MS = 3000000 /* no fewer than the fastest GPU has */
+};
+
+typedef struct {
+    int64_t together;
+    bool in_time; /* all were submitted while the first still waited */
+} Gathering;
+
+static bool make_streams(Context *context, int64_t count)
+{
+    while ((int64_t)context->stream_count < count) {
+        context->streams = memory_grow(context->streams, context->stream_count, sizeof(CUstream));
+        if (driver.cuStreamCreate(&context->streams[context->stream_count], CU_STREAM_NON_BLOCKING))
+            return false;
+        context->stream_count++;
+    }
+    return true;
+}
+
+/* The first of the company is the job's kernel, and the rest are `other`. */
+static bool gather(Context *context, const Job *job, const Kernel *other, int64_t company,
+                   int64_t wait_ms, Gathering *gathering)
+{
+    if (!context_clear_reports(context, 0, sizeof(SmCounts)))
+        return false;
+    uint32_t token = counts_token((uint32_t)(wait_ms * CYCLES_PER_MS), (uint32_t)company);
+    int64_t deadline = clock_now_ns() + wait_ms * 1000000;
+    gathering->in_time = true;
+    for (int64_t i = 0; i < company && gathering->in_time; i++) {
+        submit_launch(i ? other : &context->kernels[job->slot], &job->launch, context->lanes,
+                      context->streams[i], context->device_reports, token);
+        gathering->in_time = clock_now_ns() < deadline;
+    }
+    context_beat(context);
+    bool alive = context_fetch_reports(context, 0, sizeof(SmCounts));
+    gathering->together = context->counts->whole_gpu.peak;
+    return alive;
+}
+
+bool try_grids(Context *context, Job *job)
+{
+    int64_t company = job->launch.amount;
+    if (company >= LARGEST_COMPANY || !make_streams(context, company)) {
+        job->cell =
+            cell_skipped(company >= LARGEST_COMPANY ? REMARK_INEXPRESSIBLE : REMARK_NO_MEMORY);
+        return true;
+    }
+    /* A slow host or another job's turn can only make them miss each other. */
+    Gathering gathering = {0};
+    for (int64_t wait_ms = FIRST_WAIT_MS; wait_ms <= LONGEST_WAIT_MS; wait_ms *= 4) {
+        if (!gather(context, job, &context->kernels[job->slot], company, wait_ms, &gathering))
+            return false;
+        bool is_full = gathering.together >= context->model.limits.of[LIMIT_RESIDENT_GRIDS];
+        if (gathering.together >= company || (is_full && gathering.in_time))
+            break;
+    }
+    job->cell = gathering.together >= company ? (Cell){OUTCOME_PASS}
+                                              : cell_failed(OUTCOME_REJECTED, STAGE_RUN, 0);
+    return true;
+}
+
+/* A second copy of the kernel is launched before anything has made the driver load it. */
+bool measure_first_launch(Context *context, Job *job)
+{
+    Gathering gathering = {0};
+    for (int64_t wait_ms = LONGEST_WAIT_MS / 4;
+         gathering.together < 2 && wait_ms <= LONGEST_WAIT_MS / 2; wait_ms *= 2) {
+        Kernel copy = context->kernels[job->slot];
+        if (!make_streams(context, 2) ||
+            driver.cuLibraryLoadData(&copy.library, copy.image.data, NULL, NULL, 0, NULL, NULL, 0))
+            return true;
+        driver.cuLibraryGetKernel(&copy.kernel, copy.library, KERNEL_NAME);
+        copy.function = (CUfunction)copy.kernel;
+        if (!gather(context, job, &copy, 2, wait_ms, &gathering))
+            return false;
+        driver.cuLibraryUnload(copy.library);
+    }
+    job->sample.value = gathering.together < 2;
+    return true;
+}

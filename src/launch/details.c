@@ -1,0 +1,56 @@
+#include "launch/details.h"
+
+#include "base/memory.h"
+#include "base/number.h"
+#include "base/template.h"
+
+#include <string.h>
+
+EMBED(attributes_table, "src/launch/attributes.tsv");
+
+#define VARIABLE_NAME(name) #name,
+const char *const variable_names[VARIABLE_COUNT] = {VARIABLES(VARIABLE_NAME)};
+
+static const char unnamed[] = "attribute_";
+static struct {
+    char name[80];
+    bool is_hidden;
+} rows[ATTRIBUTE_LIMIT];
+
+/* Before main(), so that threads only ever read the table. */
+__attribute__((constructor)) static void read_table(void)
+{
+    AUTO_FREE char *copy = text_copy(strchr(attributes_table, '\n') + 1);
+    for (char *rest = copy; rest && *rest;) {
+        long number = strtol(strsep(&rest, "\t"), NULL, 10);
+        snprintf(rows[number].name, sizeof rows[number].name, "%s", strsep(&rest, "\t"));
+        rows[number].is_hidden = !text_equal(strsep(&rest, "\n"), "shows");
+    }
+}
+
+Phrase attribute_name(int number)
+{
+    return *rows[number].name ? phrase("%s", rows[number].name) : phrase("%s%d", unnamed, number);
+}
+
+int attribute_number(const char *name)
+{
+    long number = text_starts_with(name, unnamed) ? strtol(name + strlen(unnamed), NULL, 10) : -1;
+    for (int i = 0; *name && number < 0 && i < ATTRIBUTE_LIMIT; i++)
+        if (*rows[i].name == *name && text_equal(rows[i].name, name))
+            number = i;
+    return number >= 0 && number < ATTRIBUTE_LIMIT ? (int)number : -1;
+}
+
+bool attribute_is_compared(int number)
+{
+    return !rows[number].is_hidden;
+}
+
+int64_t details_attribute(const Details *details, const char *name)
+{
+    int number = details->were_recorded ? attribute_number(name) : -1;
+    return number >= 0 && details->has_attribute[number] && details->attributes[number] >= 0
+               ? details->attributes[number]
+               : UNKNOWN;
+}
