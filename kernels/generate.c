@@ -14,7 +14,8 @@ EMBED(sample_template, "kernels/sample.cu.in");
 #define LARGEST_FRAME_BYTES (256 * MIB)
 
 enum {
-    LARGEST_REGS = 255
+    LARGEST_REGS = 255,
+    MOST_MODULE_KERNELS = 4096
 };
 
 static const KernelNeeds *needs_of(const void *recipe)
@@ -185,6 +186,12 @@ static void write_hog(FILE *out, const void *context)
         fprintf(out, "    st.volatile.global.u32 [%%report+%d], %%held%d;\n", 4 * i, i);
 }
 
+static void write_neighbours(FILE *out, const void *recipe)
+{
+    for (int64_t i = 1; i < needs_of(recipe)->module_kernels; i++)
+        fprintf(out, "\n.visible .entry neighbour%ld() { ret; }", i);
+}
+
 static const char *template_of(const KernelNeeds *needs)
 {
     if (kernel_is_sample(needs))
@@ -223,6 +230,7 @@ Bytes kernel_generate(const Recipe *recipe)
         {"report_registers", .write = write_report_registers},
         {"report_memory", .write = write_report_memory},
         {"hog", .write = write_hog},
+        {"neighbours", .write = write_neighbours},
         {0},
     };
     return template_text(template_of(needs), blanks, recipe);
@@ -267,5 +275,6 @@ bool kernel_can_generate(const KernelNeeds *needs)
            needs->local_bytes <= LARGEST_FRAME_BYTES &&
            needs->static_shared_bytes <= LARGEST_FRAME_BYTES &&
            needs->constant_bytes <= LARGEST_FRAME_BYTES && needs->barriers <= INT32_MAX &&
-           can_declare(needs) && needs->ptx_isa >= kernel_least_isa(needs);
+           needs->module_kernels <= MOST_MODULE_KERNELS && can_declare(needs) &&
+           needs->ptx_isa >= kernel_least_isa(needs);
 }

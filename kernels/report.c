@@ -32,8 +32,9 @@ Report report_expected(const Launch *asked, uint32_t token, int64_t target)
     put_shape(report.block, launch->block);
     put_shape(report.grid, launch->grid);
     if (shape_volume(launch->grid) <= COUNTED_BLOCKS)
-        report.threads =
-            (uint32_t)number_multiply(shape_volume(launch->grid), shape_volume(launch->block));
+        report.threads = (uint32_t)number_multiply(
+            number_multiply(shape_volume(launch->grid), shape_volume(launch->block)),
+            launch_node_count(launch));
     if (needs->kind != KERNEL_CHECKING)
         return report;
 

@@ -24,11 +24,6 @@ static void set_colour(ScaleStep *step, const uint8_t (*anchors)[3], double posi
                        (uint8_t)(anchors[below][i] * (1 - share) + anchors[below + 1][i] * share));
 }
 
-static int ascending(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 /* Of all planes, so that those of one sweep share a scale. */
 static size_t distinct_values(const Picture *picture, double *values)
 {
@@ -38,7 +33,7 @@ static size_t distinct_values(const Picture *picture, double *values)
         if (!isnan(value) && (count == 0 || value != values[count - 1]))
             values[count++] = value;
     }
-    qsort(values, count, sizeof *values, ascending);
+    values_sort(values, count);
     size_t kept = 0;
     for (size_t i = 0; i < count; i++)
         if (kept == 0 || values[i] != values[kept - 1])

@@ -59,6 +59,11 @@ bool probes_plan(Results *results, const Setup *setup, Depth depth, const char *
         if ((count == 0 || text_find(names, count, (*probe)->name) >= 0) &&
             !probe_plan(*probe, setup, depth, results, error))
             return false;
+    FOR_EACH (name, names, count)
+        if (!results_have_probe(results, *name))
+            TEXT_LIST_ADD(&results->notes,
+                          text_format("The %s probe has nothing to run %s.", *name,
+                                      setup->predicted ? "without a GPU" : "under --quick"));
     return true;
 }
 
@@ -94,10 +99,15 @@ void plan_sweep(Plan *plan, SweepPlan sweep)
     if (plan->depth == DEPTH_QUICK || plan->depth < sweep.depth)
         return;
     Sweep part = start_part(plan, PART_SWEEP, sweep.name, sweep.title, sweep.launch);
-    part.budget = (Budget){plan->depth == DEPTH_FULL ? FULL_PLANE_LAUNCH_MS : PLANE_LAUNCH_MS,
-                           sweep.depth == DEPTH_FULL, .may_thin = sweep.measure != NULL};
+    part.budget = (Budget){
+        plan->depth == DEPTH_FULL ? FULL_PLANE_LAUNCH_MS : PLANE_LAUNCH_MS,
+        sweep.depth == DEPTH_FULL,
+    };
     if (!take_quantity(plan, sweep.measure, &part))
         return;
+    if (part.quantity)
+        part.budget.launch_ms = FULL_PLANE_LAUNCH_MS; /* a launch must run to have a value */
+    part.budget.may_thin = part.quantity && quantities[part.quantity].nature == NATURE_RESIDENCY;
     const char *ranges[] = {sweep.x, sweep.y, sweep.z};
     Error error = {0};
     for (size_t axis = 0; axis < SWEEP_AXES && ranges[axis] && error.kind == ERROR_NONE; axis++)

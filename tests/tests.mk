@@ -21,6 +21,7 @@ $(BUILD)/tests/device/%.o: EXTRA_FLAGS := -fPIC
 $(TEST_DEVICE): $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/device/*.c))
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-Bsymbolic -o $@ $^
+	ln -sf $(@F) $(@D)/libnvidia-ml.so.1
 
 # Programs for watch to watch. Without CUPTI's headers, the tests of its library are left out.
 $(BUILD)/tests/replay: $(BUILD)/tests/watch/replay.o $(LIBRARY_OBJECTS)

@@ -31,6 +31,14 @@ json_t *json_text_or_null(const char *text)
     return *text ? json_text(text) : json_null();
 }
 
+json_t *json_of_texts(const TextList *texts)
+{
+    json_t *list = json_array();
+    FOR_EACH (text, texts->list, texts->count)
+        json_array_append_new(list, json_text(*text));
+    return list;
+}
+
 json_t *json_keyword(const char *words)
 {
     AUTO_FREE char *keyword = text_replace(words, " ", "-");

@@ -18,6 +18,7 @@ json_t *json_text_or_null(const char *text);
 /* Bytes that are no UTF-8 become '?'. */
 json_t *json_text(const char *text);
 
+json_t *json_of_texts(const TextList *texts);
 /* Words as one keyword: "not tested" is "not-tested". */
 json_t *json_keyword(const char *words);
 

@@ -61,6 +61,24 @@ void text_append(char **text, const char *format, ...)
     *text = text_format("%s%s", start ? start : "", added);
 }
 
+bool text_list_add_once(TextList *texts, const char *text)
+{
+    if (text_find((const char *const *)texts->list, texts->count, text) >= 0)
+        return false;
+    TEXT_LIST_ADD(texts, text_copy(text));
+    return true;
+}
+
+char *text_list_join(const TextList *texts, size_t most)
+{
+    char *joined = text_copy("");
+    for (size_t i = 0; i < texts->count && i < most; i++)
+        text_append(&joined, "%s%s", i ? ", " : "", texts->list[i]);
+    if (texts->count > most)
+        text_append(&joined, " and %zu more", texts->count - most);
+    return joined;
+}
+
 void text_list_release(TextList *texts)
 {
     FOR_EACH (text, texts->list, texts->count)

@@ -45,6 +45,10 @@ typedef struct {
 
 /* Takes the string over. */
 #define TEXT_LIST_ADD(texts, text) (*ARRAY_PUSH((texts)->list, (texts)->count) = (text))
+/* Adds a copy, unless it is there. False if it was. */
+bool text_list_add_once(TextList *texts, const char *text);
+/* "a, b and 3 more". The caller frees it. */
+char *text_list_join(const TextList *texts, size_t most);
 void text_list_release(TextList *texts);
 
 bool text_equal(const char *a, const char *b);

@@ -89,8 +89,9 @@ static bool repeat_baseline(const Options *options, Backend *backend, Results *r
         return false;
     FOR_EACH (part, baseline.parts, baseline.part_count)
         results_add(results, part_copy_plan(part));
-    bool repeated = engine_run(results, backend, &options->engine, error) &&
-                    recheck_changes(&baseline, results, backend, error);
+    bool repeated =
+        engine_run(results, backend, &options->engine, error) &&
+        recheck_changes(&baseline, results, backend, (double)options->tolerance_percent, error);
     results_release(&baseline);
     return repeated;
 }
@@ -156,9 +157,10 @@ Status baseline_run(const Options *given, const char *default_output)
         options.output = collides ? beside : default_output;
 
     Error error = {0};
-    Comparison comparison = {
-        .groups = {.strict = options.strict, .health = {&options.expectations}},
-        .document.title = phrase("shmoo run --baseline")};
+    Comparison comparison = {.groups = {.strict = options.strict,
+                                        .tolerance_percent = (double)options.tolerance_percent,
+                                        .health = {&options.expectations}},
+                             .document.title = phrase("shmoo run --baseline")};
     if (options.depth != DEPTH_NORMAL)
         error_set(&error, ERROR_INPUT,
                   "--baseline repeats the baseline's own sweeps, so it takes no --quick or --full");

@@ -15,9 +15,10 @@ static bool spares_inputs(const Comparison *comparison, const Options *options, 
 
 static Status run(const Options *options, Error *error)
 {
-    Comparison comparison = {
-        .groups = {.strict = options->strict, .health = {&options->expectations}},
-        .document.title = phrase("shmoo diff")};
+    Comparison comparison = {.groups = {.strict = options->strict,
+                                        .tolerance_percent = (double)options->tolerance_percent,
+                                        .health = {&options->expectations}},
+                             .document.title = phrase("shmoo diff")};
     bool compared = waivers_load(options->allow, &comparison.groups.waivers, error) &&
                     comparison_add_files(&comparison, options->words, options->word_count, error) &&
                     spares_inputs(&comparison, options, error);

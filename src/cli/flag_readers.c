@@ -1,5 +1,6 @@
 #include "cli/flag_readers.h"
 
+#include "base/memory.h"
 #include "launch/flags.h"
 
 #include <ctype.h>
@@ -39,6 +40,14 @@ void flag_read_count(const GivenFlag *given)
     if (value_parse(given->argument, UNIT_COUNT, value, given->error) &&
         (*value < flag->smallest || *value > flag->largest))
         REFUSE("%s is not from %ld to %ld", given->argument, flag->smallest, flag->largest);
+}
+
+void flag_read_percent(const GivenFlag *given)
+{
+    AUTO_FREE char *number = text_copy(given->argument);
+    if (*number && number[strlen(number) - 1] == '%')
+        number[strlen(number) - 1] = '\0';
+    flag_read_count(&(GivenFlag){given->flag, number, given->options, given->error});
 }
 
 void flag_read_choice(const GivenFlag *given)

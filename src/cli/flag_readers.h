@@ -5,6 +5,7 @@
 
 FlagReader flag_read_text, flag_read_switch;
 FlagReader flag_read_count;    /* from `smallest` to `largest` */
+FlagReader flag_read_percent;  /* the same, with or without its sign */
 FlagReader flag_read_constant; /* sets an enum to `smallest` */
 FlagReader flag_read_choice;   /* one of two `choices`, as an enum */
 FlagReader flag_read_launch, flag_read_output, flag_read_format, flag_read_device,

@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "cli/flag_readers.h"
+#include "diff/diff.h"
 
 #include <argp.h>
 #include <string.h>
@@ -28,6 +29,9 @@ static const CommandFlag shared_flags[] = {
     {"allow", "FILE", INTO(text, allow), HELP_GENERAL, "Waive the known changes listed in FILE",
      .group = GROUP_WAIVERS},
     {"strict", NULL, INTO(switch, strict), HELP_GENERAL, "Fail on gained ground too",
+     .group = GROUP_WAIVERS},
+    {"tolerance", "PERCENT", INTO(percent, tolerance_percent), HELP_GENERAL,
+     "How much slower a time may get and pass (default 25)", .largest = 100000,
      .group = GROUP_WAIVERS},
     {"expect", "KEY=VALUE", INTO(expectation, expectations), HELP_GENERAL,
      "Demand devices (on each host), name, sms, memory (at least) or driver; may repeat",
@@ -180,6 +184,7 @@ void options_parse(const Subcommand *command, int argc, char **argv, Options *op
         .engine.shuffle_seed = UNKNOWN,
         .gpu = {NULL, API_DEFAULT, ROUTE_DEFAULT, UNKNOWN, DEFAULT_TIMEOUT_S},
         .sms = UNKNOWN,
+        .tolerance_percent = DEFAULT_TOLERANCE_PERCENT,
         .depth = DEPTH_NORMAL,
         .ascii = style_for_stdout(),
     };

@@ -77,6 +77,7 @@ typedef struct {
     const char *baseline;
     const char *allow;
     bool strict;
+    int64_t tolerance_percent;
     Expectations expectations;
     const char *log;
     int64_t error_exit_code; /* 0 for none */

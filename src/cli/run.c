@@ -1,6 +1,7 @@
 #include "cli/commands.h"
 #include "cli/show.h"
 #include "cli/target.h"
+#include "diff/diff.h"
 
 static Status run(const Options *options, Error *error)
 {
@@ -9,9 +10,9 @@ static Status run(const Options *options, Error *error)
     if (options->baseline)
         return baseline_run(options, output);
     if (options->allow || options->strict || options->expectations.count ||
-        options->format == FORMAT_JUNIT)
+        options->tolerance_percent != DEFAULT_TOLERANCE_PERCENT || options->format == FORMAT_JUNIT)
         error_set(error, ERROR_INPUT,
-                  "--allow, --strict, --expect and --format junit go with --baseline");
+                  "--allow, --strict, --tolerance, --expect and --format junit go with --baseline");
     if (error->kind != ERROR_NONE ||
         !probes_check_names(options->words, options->word_count, error))
         return status_report(error);

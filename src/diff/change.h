@@ -24,6 +24,10 @@
     X(EDGE_UP, "edge", "Edges that moved up", GAIN) \
     X(GAINED, "gained", "Launches that now work", GAIN) \
     X(BETTER, "value", "Values that got better", GAIN) \
+    X(FASTER, "faster", "Times that got better, beyond the tolerance", NOTE) \
+    X(SHIFT, "shift", "Times that changed beyond their noise, within the tolerance", NOTE) \
+    X(NOISY, "noisy", "Times that moved beyond the tolerance, but within their noise", NOTE) \
+    X(UNTIMED, "untimed", "Values that were not compared", NOTE) \
     X(DRIFT, "drift", "Values that changed, and fail nothing", NOTE) \
     X(FLAKE, "flake", "Flakes: changed once, but not in a fresh worker", NOTE) \
     X(READING, "reading", "Readings that changed", NOTE) \

@@ -2,10 +2,16 @@
 
 #include "model/predict.h"
 
-ModelPair model_pair_of(const Results *older, const Results *newer)
+ModelPair model_pair_of(const Results *older, const Results *newer, double tolerance_percent)
 {
-    return (ModelPair){model_for_setup(&older->setup), model_for_setup(&newer->setup),
-                       older->setup.predicted || newer->setup.predicted};
+    const Setup *before = &older->setup;
+    const Setup *after = &newer->setup;
+    return (ModelPair){model_for_setup(before),
+                       model_for_setup(after),
+                       before->predicted || after->predicted,
+                       text_equal(before->device.name, after->device.name),
+                       *before->details.cpu && text_equal(before->details.cpu, after->details.cpu),
+                       tolerance_percent};
 }
 
 static bool may_be_memory(Cell older, Cell newer)

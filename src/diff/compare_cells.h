@@ -9,9 +9,11 @@
 typedef struct {
     Model older, newer;
     bool are_predictions; /* one of them at least */
+    bool same_gpu, same_cpu;
+    double tolerance_percent; /* how much slower may pass */
 } ModelPair;
 
-ModelPair model_pair_of(const Results *older, const Results *newer);
+ModelPair model_pair_of(const Results *older, const Results *newer, double tolerance_percent);
 
 /* A rejection's cause is the model's word, so it is not compared. */
 ChangeKind compare_cells(const ModelPair *models, const Launch *launch, Cell older, Cell newer);

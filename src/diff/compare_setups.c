@@ -59,6 +59,7 @@ static void compare_details(SetupChanges *changes, const Details *older, const D
 {
     for (int i = 0; i < VARIABLE_COUNT; i++)
         compare_text(changes, variable_names[i], older->variables[i], newer->variables[i]);
+    compare_text(changes, "host CPU", older->cpu, newer->cpu);
     compare_if_known(changes, "module loading", older->module_loading, newer->module_loading);
     compare_if_known(changes, "kernel module", older->kernel_module, newer->kernel_module);
     compare_if_known(changes, "ECC", older->ecc, newer->ecc);
@@ -125,7 +126,13 @@ Phrase setup_diff_suspect(const Diff *diff)
         return phrase(
             "Nothing recorded differs in the set-up, so suspect the device or its state.");
     if (all.count == 1)
-        return phrase("This points at the %s (%s to %s), the only difference in the set-up.",
+        return phrase("This points at %s%s (%s to %s), the only difference in the set-up.",
+                      text_starts_with(changes->what.text, "CUDA_") ? "" : "the ",
                       changes->what.text, changes->older.text, changes->newer.text);
+    /* A variable also changes what follows from it, such as the loading mode. */
+    FOR_EACH (change, changes, all.count)
+        if (text_starts_with(change->what.text, "CUDA_"))
+            return phrase("Several things differ in the set-up. Suspect %s (%s to %s) first.",
+                          change->what.text, change->older.text, change->newer.text);
     return phrase("Several things differ in the set-up; change one at a time to find the cause.");
 }

@@ -1,6 +1,12 @@
 #include "diff/compare_values.h"
 
+#include "base/memory.h"
 #include "results/sweep.h"
+
+enum {
+    ALLOWANCE_PERCENT = 3, /* for counts and bytes, beside their quantity's resolution */
+    MOST_LISTED_CELLS = 64 /* of a larger part only the largest change is named */
+};
 
 double change_percent(double older, double newer)
 {
@@ -23,6 +29,40 @@ static ChangeKind compare_residency(const ModelPair *models, const Launch *launc
     return after < before ? CHANGE_WORSE : CHANGE_BETTER;
 }
 
+/* A few workers may agree by chance, so it is never taken to be under 3%. */
+static double noise_of(Quantity quantity, Sample older, Sample newer)
+{
+    double least = fmax(quantities[quantity].resolution, older.value * ALLOWANCE_PERCENT / 100);
+    return fmax(least, fmax(older.spread, 0) + fmax(newer.spread, 0));
+}
+
+/* NULL if the two runs' values of this quantity can be compared. */
+static const char *obstacle(const ModelPair *models, Quantity quantity)
+{
+    if (quantity_needs_fresh_worker(quantity) && !models->same_gpu)
+        return "another-gpu";
+    return quantities[quantity].nature == NATURE_HOST_TIME && !models->same_cpu ? "another-cpu"
+                                                                                : NULL;
+}
+
+static ChangeKind compare_cost(const ModelPair *models, Quantity quantity, Sample older,
+                               Sample newer)
+{
+    double change = fabs(newer.value - older.value);
+    if (obstacle(models, quantity) || change <= quantities[quantity].resolution)
+        return CHANGE_NONE;
+    bool is_visible = change > noise_of(quantity, older, newer);
+    bool is_better = (newer.value < older.value) == quantities[quantity].less_is_better;
+    if (!quantity_is_time(quantity) && is_visible)
+        return is_better ? CHANGE_BETTER : CHANGE_WORSE;
+    if (!quantity_is_time(quantity) ||
+        100 * change <= models->tolerance_percent * fmin(older.value, newer.value))
+        return is_visible ? CHANGE_SHIFT : CHANGE_NONE;
+    if (!is_visible)
+        return CHANGE_NOISY;
+    return is_better ? CHANGE_FASTER : CHANGE_WORSE;
+}
+
 ChangeKind compare_value(const ModelPair *models, const Part *older, const Part *newer,
                          size_t index)
 {
@@ -36,35 +76,93 @@ ChangeKind compare_value(const ModelPair *models, const Part *older, const Part 
     /* That count is a lower bound, which depends on where the clusters happened to land. */
     if (newer->quantity == QUANTITY_SMS_USED && shape_volume(launch_effective_cluster(&launch)) > 1)
         return CHANGE_NONE;
-    if (type->nature == NATURE_RESIDENCY && !models->are_predictions)
-        return compare_residency(models, &launch, before, after);
-    return (after.value < before.value) == type->less_is_better ? CHANGE_BETTER : CHANGE_WORSE;
+    if (type->nature != NATURE_RESIDENCY)
+        return compare_cost(models, newer->quantity, before, after);
+    if (models->are_predictions)
+        return after.value < before.value ? CHANGE_WORSE : CHANGE_BETTER;
+    return compare_residency(models, &launch, before, after);
+}
+
+static void add_change(PartDiff *at, ChangeKind kind, const Part *older, const Part *newer,
+                       size_t index, size_t count)
+{
+    Change *change = ARRAY_PUSH(at->diff->changes, at->diff->change_count);
+    *change = (Change){kind,
+                       label_id(at->label),
+                       state_of_value(part_sample(older, index).value),
+                       state_of_value(part_sample(newer, index).value),
+                       count,
+                       .example = sweep_launch(newer, index),
+                       at->api,
+                       newer->quantity};
+}
+
+static double size_of_change(const Part *older, const Part *newer, size_t index)
+{
+    return fabs(change_percent(part_sample(older, index).value, part_sample(newer, index).value));
+}
+
+static void add_changes(PartDiff *at, const Part *older, const Part *newer)
+{
+    bool lists_each = quantity_is_cost(newer->quantity) && sweep_size(newer) <= MOST_LISTED_CELLS;
+    size_t counts[CHANGE_COUNT] = {0};
+    size_t largest[CHANGE_COUNT] = {0};
+    for (size_t i = 0; i < sweep_size(newer); i++) {
+        ChangeKind kind = compare_value(at->models, older, newer, i);
+        if (kind != CHANGE_NONE && lists_each)
+            add_change(at, kind, older, newer, i, 1);
+        else if (kind != CHANGE_NONE &&
+                 (counts[kind]++ == 0 ||
+                  size_of_change(older, newer, i) > size_of_change(older, newer, largest[kind])))
+            largest[kind] = i;
+    }
+    for (ChangeKind kind = 0; kind < CHANGE_COUNT; kind++)
+        if (counts[kind])
+            add_change(at, kind, older, newer, largest[kind], counts[kind]);
+}
+
+static State presence(Sample sample)
+{
+    return state_of_word(isnan(sample.value) ? "skipped" : "measured");
+}
+
+static void add_uncompared(PartDiff *at, const Part *older, const Part *newer)
+{
+    for (Span span = {0}; part_next_span(newer, &span);) {
+        for (size_t i = span.first; cell_works(span.cell) && i < span.first + span.count; i++) {
+            Sample before = part_sample(older, i);
+            Sample after = part_sample(newer, i);
+            if (!isnan(before.value + after.value))
+                continue;
+            Change *change = part_diff_entry(at, CHANGE_UNTIMED, presence(before), presence(after));
+            if (change->count++ == 0)
+                change->example = sweep_launch(newer, i);
+        }
+    }
+}
+
+static void add_timing(PartDiff *at, const Part *older, const Part *newer)
+{
+    for (size_t i = 0; i < sweep_size(newer); i++) {
+        Sample before = part_sample(older, i);
+        Sample after = part_sample(newer, i);
+        if (isnan(before.value + after.value))
+            continue;
+        *ARRAY_PUSH(at->diff->timings, at->diff->timing_count) =
+            (Timing){label_id(at->label), newer->quantity, before.value, after.value,
+                     100 * noise_of(newer->quantity, before, after) / before.value};
+        return;
+    }
 }
 
 void compare_values(PartDiff *at, const Part *older, const Part *newer)
 {
-    Change found[CHANGE_COUNT] = {0};
-    for (size_t i = 0; i < sweep_size(newer); i++) {
-        ChangeKind kind = compare_value(at->models, older, newer, i);
-        if (kind == CHANGE_NONE)
-            continue;
-        Change *change = &found[kind];
-        double before = part_sample(older, i).value;
-        double after = part_sample(newer, i).value;
-        if (change->count++ == 0 ||
-            fabs(change_percent(before, after)) >
-                fabs(change_percent(change->from.value, change->to.value))) {
-            change->from = state_of_value(before);
-            change->to = state_of_value(after);
-            change->example = sweep_launch(newer, i);
-        }
-    }
-    for (ChangeKind kind = 0; kind < CHANGE_COUNT; kind++) {
-        if (found[kind].count == 0)
-            continue;
-        Change *change = part_diff_entry(at, kind, found[kind].from, found[kind].to);
-        change->count = found[kind].count;
-        change->example = found[kind].example;
-        change->quantity = newer->quantity;
-    }
+    add_changes(at, older, newer);
+    const char *reason = obstacle(at->models, newer->quantity);
+    if (reason)
+        part_diff_entry(at, CHANGE_UNTIMED, state_of_word(reason), state_of_word(reason));
+    else if (quantity_is_cost(newer->quantity))
+        add_uncompared(at, older, newer);
+    if (!reason && quantity_is_time(newer->quantity))
+        add_timing(at, older, newer);
 }

@@ -7,7 +7,7 @@
 ChangeKind compare_value(const ModelPair *models, const Part *older, const Part *newer,
                          size_t index);
 
-/* Adds one change of each kind, for all the cells of that kind. */
+/* Adds each change, or for a large part the largest of each kind; and the part's timing. */
 void compare_values(PartDiff *at, const Part *older, const Part *newer);
 
 /* NAN where either run has no value. */

@@ -4,17 +4,27 @@
 #include "diff/composite.h"
 #include "results/store.h"
 
+/* Takes the runs over if it draws them, and leaves those that it drew before. */
+static void draw_overlay(Comparison *comparison, Results *older, Results *newer)
+{
+    Overlay undrawn = comparison->overlay;
+    comparison->overlay = (Overlay){
+        *older, *newer, model_pair_of(older, newer, comparison->groups.tolerance_percent)};
+    comparison->document.pictures.count = 0;
+    overlay_add_pictures(&comparison->document.pictures, &comparison->overlay);
+    *older = undrawn.older;
+    *newer = undrawn.newer;
+}
+
 void comparison_add_runs(Comparison *comparison, Results *older, Results *newer, const Pair *files)
 {
-    Diff diff = diff_results(older, newer);
+    Diff diff = diff_within(older, newer, comparison->groups.tolerance_percent);
     diff_note_gpu_count(&diff, files->older_gpus, files->newer_gpus);
+    bool fails = diff_conclusion(&diff, comparison->groups.strict) == CONCLUSION_FAIL;
     device_groups_add(&comparison->groups, diff, files->older, files->newer, "");
-    if (comparison->document.pictures.count == 0) {
-        Overlay undrawn = comparison->overlay;
-        comparison->overlay = (Overlay){*older, *newer, model_pair_of(older, newer)};
-        overlay_add_pictures(&comparison->document.pictures, &comparison->overlay);
-        *older = undrawn.older;
-        *newer = undrawn.newer;
+    if (comparison->document.pictures.count == 0 || (fails && !comparison->draws_failure)) {
+        draw_overlay(comparison, older, newer);
+        comparison->draws_failure = fails;
     }
     results_release(older);
     results_release(newer);
@@ -52,15 +62,54 @@ static bool compare_folders(Comparison *comparison, const char *const *folders, 
 
 static void add_fleet_member(void *groups, const GpuKind *kind, const char *path, Diff diff)
 {
+    diff_drop_harmless_times(&diff);
     /* Compared with itself, it can still show a fault or be incomplete. */
     if (kind->device_count == 1 && diff_conclusion(&diff, true) == CONCLUSION_PASS) {
         device_groups_add_lone(groups, &diff.newer, path);
         diff_release(&diff);
         return;
     }
-    AUTO_FREE char *against = text_format("%zu x %s, against %s", kind->device_count,
-                                          kind->name.text, kind->reference_path);
+    AUTO_FREE char *against =
+        text_format("%zu x %s, against %s%s", kind->device_count, kind->name.text,
+                    kind->reference_path, kind->costs.count ? " and the median costs" : "");
     device_groups_add(groups, diff, kind->reference_path, path, against);
+}
+
+static bool has_odd_values(const Diff *diff)
+{
+    FOR_EACH (change, diff->changes, diff->change_count)
+        if (change->quantity && change_conclusion(change, true) == CONCLUSION_FAIL)
+            return true;
+    return false;
+}
+
+/* A composite shows only what works, so the first device whose values are odd is drawn over its
+ * like. */
+static bool draw_odd_values(Comparison *comparison, Error *error)
+{
+    FOR_EACH (group, comparison->groups.list, comparison->groups.count) {
+        if (!has_odd_values(&group->diff))
+            continue;
+        Results older = {0};
+        Results newer = {0};
+        bool loaded = results_load(group->files.older, &older, error) &&
+                      results_load(group->files.newer, &newer, error);
+        const GpuKind *kind = loaded ? fleet_kind(&comparison->fleet, &newer.setup) : NULL;
+        if (kind) {
+            typical_apply(&kind->costs, &older, &newer.setup);
+            draw_overlay(comparison, &older, &newer);
+            FOR_EACH (picture, comparison->document.pictures.list,
+                      comparison->document.pictures.count) {
+                picture->headline = phrase("Old: what is usual among %zu x %s", kind->device_count,
+                                           kind->name.text);
+                picture->toolchain = phrase("New: %s", group->devices->name.text);
+            }
+        }
+        results_release(&older);
+        results_release(&newer);
+        return loaded;
+    }
+    return true;
 }
 
 static bool compare_fleet(Comparison *comparison, const char *const *paths, size_t count,
@@ -71,10 +120,12 @@ static bool compare_fleet(Comparison *comparison, const char *const *paths, size
             return false;
     /* Among equals, one that allows more is as odd as one that allows less. */
     comparison->groups.strict = true;
-    if (!fleet_compare(comparison->paths, &comparison->fleet, add_fleet_member, &comparison->groups,
-                       error))
+    if (!fleet_compare(comparison->paths, comparison->groups.tolerance_percent, &comparison->fleet,
+                       add_fleet_member, &comparison->groups, error))
         return false;
 
+    if (!draw_odd_values(comparison, error))
+        return false;
     composite_add_pictures(&comparison->document.pictures, &comparison->fleet);
     return true;
 }

@@ -13,10 +13,12 @@ typedef struct {
     TextList paths[2]; /* the files that were found in folders */
     /* What the document's pictures are painted from. */
     Overlay overlay;
+    bool draws_failure;
     Fleet fleet;
 } Comparison;
 
-/* Takes both runs over, and leaves them empty. The first pair that differs is drawn. */
+/* Takes both runs over, and leaves them empty. The first pair that fails is drawn, or else the
+ * first that differs. */
 void comparison_add_runs(Comparison *comparison, Results *older, Results *newer, const Pair *files);
 
 /* Two files, two folders, or else a fleet. */

@@ -65,6 +65,7 @@ static void add_sweep(Pictures *pictures, const Fleet *fleet, const GpuKind *kin
 
 void composite_add_pictures(Pictures *pictures, const Fleet *fleet)
 {
+    bool has_others = pictures->count > 0;
     FOR_EACH (kind, fleet->kinds, fleet->kind_count) {
         const Sweep *sweeps = kind->sweeps;
         size_t before = pictures->count;
@@ -74,7 +75,7 @@ void composite_add_pictures(Pictures *pictures, const Fleet *fleet)
                 add_sweep(pictures, fleet, kind, i);
             largest = sweep_size(&sweeps[i]) > sweep_size(&sweeps[largest]) ? i : largest;
         }
-        if (pictures->count == before && kind->sweep_count > 0)
+        if (pictures->count == before && !has_others && kind->sweep_count > 0)
             add_sweep(pictures, fleet, kind, largest);
     }
 }

@@ -52,14 +52,19 @@ void device_groups_add(DeviceGroups *groups, Diff diff, const char *older_path,
 {
     waivers_apply(&groups->waivers, &diff);
     note_setup(groups, &diff.newer);
+    hosts_add(&groups->hosts, &diff.newer, &diff, diff_conclusion(&diff, groups->strict));
     size_t at = 0;
     while (at < groups->count && !(text_equal(groups->list[at].against, against) &&
                                    same_diff(&groups->list[at].diff, &diff)))
         at++;
-    if (at == groups->count)
-        *ARRAY_PUSH(groups->list, groups->count) = (DeviceGroup){diff, text_copy(against)};
-    else
+    if (at == groups->count) {
+        *ARRAY_PUSH(groups->list, groups->count) =
+            (DeviceGroup){diff, text_copy(against), {older_path, newer_path}};
+    } else {
+        /* The times are the first device's alone. */
+        groups->list[at].diff.timing_count = 0;
         diff_release(&diff);
+    }
     add_device(&groups->list[at], setup_device_name(&diff.newer).text, older_path, newer_path);
 }
 
@@ -68,12 +73,14 @@ void device_groups_add_unpaired(DeviceGroups *groups, const Setup *setup, const 
 {
     if (newer_path)
         note_setup(groups, setup);
+    hosts_add(&groups->hosts, setup, NULL, newer_path ? CONCLUSION_PASS : CONCLUSION_INCOMPLETE);
     add_device(&groups->unpaired, setup_device_name(setup).text, older_path, newer_path);
 }
 
 void device_groups_add_lone(DeviceGroups *groups, const Setup *setup, const char *path)
 {
     note_setup(groups, setup);
+    hosts_add(&groups->hosts, setup, NULL, CONCLUSION_PASS);
     add_device(&groups->lone, setup->device.name, NULL, path);
 }
 
@@ -193,6 +200,7 @@ static json_t *add_unused_waivers(const Waivers *waivers, Document *document)
 void device_groups_describe(DeviceGroups *groups, Document *document)
 {
     json_t *drivers = drivers_describe(&groups->drivers, document);
+    json_t *hosts = groups->of_one_pair ? json_array() : hosts_describe(&groups->hosts, document);
     json_t *expectations = health_check_conclude(&groups->health, document);
     json_t *list = json_array();
     for (int conclusion = CONCLUSION_FAIL; conclusion >= CONCLUSION_PASS; conclusion--)
@@ -204,9 +212,9 @@ void device_groups_describe(DeviceGroups *groups, Document *document)
     json_t *unused = add_unused_waivers(&groups->waivers, document);
     document->all_pictures_command = "shmoo diff --format html";
     document->json =
-        json_pack("{ss so so so so so so}", "result", conclusion_name(document->conclusion),
-                  "drivers", drivers, "expectations", expectations, "comparisons", list, "unpaired",
-                  unpaired, "not_compared", lone, "unused_waiver_lines", unused);
+        json_pack("{ss so so so so so so so}", "result", conclusion_name(document->conclusion),
+                  "drivers", drivers, "hosts", hosts, "expectations", expectations, "comparisons",
+                  list, "unpaired", unpaired, "not_compared", lone, "unused_waiver_lines", unused);
 }
 
 static void release_group(DeviceGroup *group)
@@ -228,6 +236,7 @@ void device_groups_release(DeviceGroups *groups)
     release_group(&groups->lone);
     health_check_release(&groups->health);
     drivers_release(&groups->drivers);
+    hosts_release(&groups->hosts);
     free(groups->list);
     waivers_release(&groups->waivers);
 }

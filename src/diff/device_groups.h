@@ -2,6 +2,8 @@
 #pragma once
 
 #include "diff/drivers.h"
+#include "diff/hosts.h"
+#include "diff/pairing.h"
 #include "diff/waivers.h"
 #include "report/document.h"
 #include "verify/expect.h"
@@ -15,17 +17,20 @@ typedef struct {
 typedef struct {
     Diff diff;
     char *against; /* what the devices were compared with; empty if each has its own old run */
+    Pair files;    /* of its first device, if the caller keeps their names */
     ComparedDevice *devices;
     size_t device_count;
 } DeviceGroup;
 
-/* Starts zeroed but for the first four. */
+/* Starts zeroed but for the first five. */
 typedef struct {
     Waivers waivers;
     bool strict;
+    double tolerance_percent;
     bool of_one_pair;
     HealthCheck health; /* of the newer runs */
     Drivers drivers;
+    Hosts hosts;
     DeviceGroup *list;
     size_t count;
     DeviceGroup unpaired, lone;

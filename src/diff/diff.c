@@ -1,5 +1,6 @@
 #include "diff/diff.h"
 
+#include "base/memory.h"
 #include "diff/compare_parts.h"
 #include "diff/compare_setups.h"
 
@@ -24,11 +25,12 @@ static void add_all_unpaired(Diff *diff, ChangeKind kind, const Results *results
             add_unpaired(diff, kind, &part->label, other);
 }
 
-static void compare_pairs(Diff *diff, const Results *older, const Results *newer)
+static void compare_pairs(Diff *diff, const Results *older, const Results *newer,
+                          double tolerance_percent)
 {
     /* An edge says in one line what a plane says in many, so edges come first. */
     static const PartKind kinds[] = {PART_EDGE, PART_SWEEP, PART_OBSERVATION};
-    ModelPair models = model_pair_of(older, newer);
+    ModelPair models = model_pair_of(older, newer, tolerance_percent);
     FOR_EACH (kind, kinds, COUNT_OF(kinds)) {
         FOR_EACH_PART (part, newer, *kind) {
             PartDiff at = {diff, &models, &part->label, part_api(part, &newer->setup),
@@ -107,23 +109,67 @@ static bool only_runtime_errors(const Diff *diff, const Results *older, const Re
            by_api[API_DRIVER] == 0;
 }
 
-Diff diff_results(const Results *older, const Results *newer)
+static bool has_times(const Results *results)
+{
+    FOR_EACH (part, results->parts, results->part_count)
+        if (quantity_is_time(part->quantity))
+            return true;
+    return false;
+}
+
+bool diff_has(const Diff *diff, ChangeKind kind)
+{
+    FOR_EACH (change, diff->changes, diff->change_count)
+        if (change->kind == kind)
+            return true;
+    return false;
+}
+
+static void add_notes(Diff *diff, const char *side, const Results *results)
+{
+    FOR_EACH (note, results->notes.list, results->notes.count)
+        TEXT_LIST_ADD(&diff->notes, text_format("%s: %s", side, *note));
+}
+
+Diff diff_within(const Results *older, const Results *newer, double tolerance_percent)
 {
     Diff diff = {.older = older->setup,
                  .newer = newer->setup,
                  .compared_nothing = !share_a_launch(older, newer)};
     check_whole_runs(&diff, older, newer);
     compare_hardware(&diff);
-    compare_pairs(&diff, older, newer);
+    compare_pairs(&diff, older, newer, tolerance_percent);
+    diff.lacks_costs = !older->setup.predicted && has_times(newer) && !has_times(older);
+    if (diff_has(&diff, CHANGE_UNTIMED)) {
+        add_notes(&diff, "old", older);
+        add_notes(&diff, "new", newer);
+    }
     add_all_unpaired(&diff, CHANGE_MISSING, older, newer);
     add_all_unpaired(&diff, CHANGE_ADDED, newer, older);
     diff.only_runtime_errors = only_runtime_errors(&diff, older, newer);
     return diff;
 }
 
+Diff diff_results(const Results *older, const Results *newer)
+{
+    return diff_within(older, newer, DEFAULT_TOLERANCE_PERCENT);
+}
+
+void diff_drop_harmless_times(Diff *diff)
+{
+    size_t kept = 0;
+    FOR_EACH (change, diff->changes, diff->change_count)
+        if (change->kind != CHANGE_SHIFT && change->kind != CHANGE_NOISY)
+            diff->changes[kept++] = *change;
+    diff->change_count = kept;
+    diff->timing_count = 0;
+}
+
 void diff_release(Diff *diff)
 {
     free(diff->changes);
+    free(diff->timings);
+    text_list_release(&diff->notes);
 }
 
 Conclusion diff_conclusion(const Diff *diff, bool strict)

@@ -24,28 +24,19 @@ void drivers_add(Drivers *drivers, const Setup *setup)
         use->cuda = setup->driver_cuda;
     }
     use->device_count++;
-    if (text_find((const char *const *)use->hosts.list, use->hosts.count, setup->host) < 0)
-        TEXT_LIST_ADD(&use->hosts, text_copy(setup->host));
+    text_list_add_once(&use->hosts, setup->host);
 }
 
 static json_t *describe_use(const DriverUse *use, Table *table)
 {
     Phrase cuda = use->cuda == UNKNOWN ? (Phrase){""} : value_text(use->cuda, UNIT_VERSION);
-    AUTO_FREE char *named = text_copy("");
-    json_t *hosts = json_array();
-    for (size_t i = 0; i < use->hosts.count; i++) {
-        json_array_append_new(hosts, json_text(use->hosts.list[i]));
-        if (i < MOST_NAMED_HOSTS)
-            text_append(&named, "%s%s", i ? ", " : "", use->hosts.list[i]);
-    }
-    if (use->hosts.count > MOST_NAMED_HOSTS)
-        text_append(&named, " and %zu more", use->hosts.count - MOST_NAMED_HOSTS);
+    AUTO_FREE char *named = text_list_join(&use->hosts, MOST_NAMED_HOSTS);
     TABLE_ROW(table, *use->kernel ? use->kernel : "-", *use->user ? use->user : "-", cuda.text,
               phrase("%zu", use->device_count).text, named);
     return json_pack("{so so so sI so}", "kernel_driver", json_text_or_null(use->kernel),
                      "user_driver", json_text_or_null(use->user), "driver_cuda",
                      json_text_or_null(cuda.text), "devices", (json_int_t)use->device_count,
-                     "hosts", hosts);
+                     "hosts", json_of_texts(&use->hosts));
 }
 
 json_t *drivers_describe(const Drivers *drivers, Document *document)

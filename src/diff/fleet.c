@@ -39,12 +39,15 @@ static size_t kind_of(const Fleet *fleet, const Setup *setup)
     return kind;
 }
 
+/* Costs have no part in it: they are compared with their median. */
 static bool behave_alike(const Results *a, const Results *b)
 {
     Diff diff = diff_results(a, b);
-    bool alike = diff_conclusion(&diff, true) == CONCLUSION_PASS;
+    bool alike = !diff.compared_nothing;
     FOR_EACH (change, diff.changes, diff.change_count)
-        alike = alike && change->kind != CHANGE_ADDED;
+        alike = alike && change->kind != CHANGE_ADDED &&
+                (quantity_is_cost(change->quantity) ||
+                 change_conclusion(change, true) == CONCLUSION_PASS);
     diff_release(&diff);
     return alike;
 }
@@ -57,8 +60,12 @@ static void vote(Ballot *ballot, Results *results, const char *path)
     for (Candidate *candidate = weakest; candidate < ballot->candidates + ballot->count;
          candidate++) {
         if (behave_alike(&candidate->results, results)) {
+            /* A thinned plane would leave the others' cells nothing to be compared with. */
+            bool is_fuller =
+                results_tally(results).values > results_tally(&candidate->results).values;
+            results_release(is_fuller ? &candidate->results : results);
+            *candidate = is_fuller ? (Candidate){*results, path, candidate->votes} : *candidate;
             candidate->votes++;
-            results_release(results);
             return;
         }
         weakest = candidate->votes < weakest->votes ? candidate : weakest;
@@ -114,15 +121,17 @@ static bool choose_references(const TextList *paths, Fleet *fleet, Error *error)
         size_t kind = kind_of(fleet, &results.setup);
         if (kind >= ballot_count) {
             ARRAY_PUSH(fleet->kinds, fleet->kind_count)->name = kind_name(&results.setup);
-            (void)ARRAY_PUSH(ballots, ballot_count);
+            ARRAY_PUSH(ballots, ballot_count)->count = 0;
         }
         fleet->kinds[kind].device_count++;
         census_add(&fleet->census, &results.setup);
+        typical_add(&fleet->kinds[kind].costs, &results);
         vote(&ballots[kind], &results, paths->list[i]);
     }
     for (size_t i = 0; i < ballot_count; i++) {
         GpuKind *kind = &fleet->kinds[i];
         elect(&ballots[i], kind);
+        typical_conclude(&kind->costs);
         kind->most_on_a_host = census_most(&fleet->census, kind->reference.setup.device.name);
     }
     return error->kind == ERROR_NONE;
@@ -158,8 +167,8 @@ static void finish_composites(GpuKind *kind)
     }
 }
 
-bool fleet_compare(const TextList *paths, Fleet *fleet, FleetVisitor *visit, void *context,
-                   Error *error)
+bool fleet_compare(const TextList *paths, double tolerance_percent, Fleet *fleet,
+                   FleetVisitor *visit, void *context, Error *error)
 {
     *fleet = (Fleet){0};
     if (!choose_references(paths, fleet, error))
@@ -172,7 +181,8 @@ bool fleet_compare(const TextList *paths, Fleet *fleet, FleetVisitor *visit, voi
         if (index < fleet->kind_count) {
             GpuKind *kind = &fleet->kinds[index];
             add_to_composites(kind, &results);
-            Diff diff = diff_results(&kind->reference, &results);
+            typical_apply(&kind->costs, &kind->reference, &results.setup);
+            Diff diff = diff_within(&kind->reference, &results, tolerance_percent);
             diff_note_gpu_count(
                 &diff, kind->most_on_a_host,
                 census_count(&fleet->census, results.setup.host, results.setup.device.name));
@@ -196,7 +206,14 @@ void fleet_release(Fleet *fleet)
         }
         free(kind->composites);
         results_release(&kind->reference);
+        typical_release(&kind->costs);
     }
     free(fleet->kinds);
     census_release(&fleet->census);
+}
+
+const GpuKind *fleet_kind(const Fleet *fleet, const Setup *setup)
+{
+    size_t kind = kind_of(fleet, setup);
+    return kind < fleet->kind_count ? &fleet->kinds[kind] : NULL;
 }

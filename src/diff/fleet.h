@@ -1,9 +1,10 @@
 /* Many devices at once: each is held against the commonest behaviour among GPUs of its kind. Files
- * are read one at a time, so memory does not grow with the fleet. */
+ * are read one at a time, and only their costs are kept. */
 #pragma once
 
 #include "diff/diff.h"
 #include "diff/pairing.h"
+#include "diff/typical.h"
 #include "verify/census.h"
 
 /* For each cell of one sweep: how many devices tried it, and on how many it works. */
@@ -17,6 +18,7 @@ typedef struct {
     int64_t most_on_a_host;
     const char *reference_path;
     Results reference;
+    Typical costs;
     const Sweep *sweeps;   /* the reference's */
     Composite *composites; /* one for each */
     size_t sweep_count;
@@ -32,6 +34,9 @@ typedef struct {
 typedef void FleetVisitor(void *context, const GpuKind *kind, const char *path, Diff diff);
 
 /* Release the fleet either way. */
-bool fleet_compare(const TextList *paths, Fleet *fleet, FleetVisitor *visit, void *context,
-                   Error *error);
+bool fleet_compare(const TextList *paths, double tolerance_percent, Fleet *fleet,
+                   FleetVisitor *visit, void *context, Error *error);
 void fleet_release(Fleet *fleet);
+
+/* NULL if it has none of that kind. */
+const GpuKind *fleet_kind(const Fleet *fleet, const Setup *setup);

@@ -57,18 +57,22 @@ static double percent_at(const Picture *picture, size_t cell)
     return change_percent(part_sample(older, cell).value, part_sample(picture->sweep, cell).value);
 }
 
-static bool plane_differs(const Overlay *overlay, const Sweep *older, const Picture *picture)
+/* With `gravely`, a change in values counts only if it could fail a comparison. */
+static bool plane_differs(const Overlay *overlay, const Sweep *older, const Picture *picture,
+                          bool gravely)
 {
     const Sweep *newer = picture->sweep;
     size_t size = sweep_extent(newer, 0) * sweep_extent(newer, 1);
     Stretch stretch = {.first = picture->plane * size};
-    for (size_t i = 0; newer->quantity && i < size; i++)
-        if (compare_value(&overlay->models, older, newer, stretch.first + i) != CHANGE_NONE)
+    for (size_t i = 0; newer->quantity && i < size; i++) {
+        ChangeKind kind = compare_value(&overlay->models, older, newer, stretch.first + i);
+        if (gravely ? change_is_behaviour(kind) : kind != CHANGE_NONE)
             return true;
+    }
     return compare_cells_next(&overlay->models, older, newer, stretch.first + size, &stretch);
 }
 
-void overlay_add_pictures(Pictures *pictures, const Overlay *overlay)
+static void add_planes(Pictures *pictures, const Overlay *overlay, bool grave_ones)
 {
     const Results *newer = &overlay->newer;
     FOR_EACH_PART (sweep, newer, PART_SWEEP) {
@@ -92,7 +96,14 @@ void overlay_add_pictures(Pictures *pictures, const Overlay *overlay)
             picture.reading = "Its colour says by how much its value changed.";
         }
         for (; picture.plane < sweep_extent(sweep, 2); picture.plane++)
-            if (plane_differs(overlay, older, &picture))
+            if (plane_differs(overlay, older, &picture, false) &&
+                plane_differs(overlay, older, &picture, true) == grave_ones)
                 *ARRAY_PUSH(pictures->list, pictures->count) = picture;
     }
+}
+
+void overlay_add_pictures(Pictures *pictures, const Overlay *overlay)
+{
+    add_planes(pictures, overlay, true);
+    add_planes(pictures, overlay, false);
 }

@@ -10,5 +10,5 @@ typedef struct {
     ModelPair models;
 } Overlay;
 
-/* Adds each comparable plane in which something differs. */
+/* Adds each comparable plane in which something differs, the harmless ones last. */
 void overlay_add_pictures(Pictures *pictures, const Overlay *overlay);

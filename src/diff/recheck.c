@@ -135,17 +135,12 @@ static bool has_changed_value(const Recheck *recheck, const Part *older, const P
     return false;
 }
 
-/* The whole part is measured again, and a changed value stands only if it is changed again. */
-static bool recheck_values(Recheck *recheck, const Part *older, Part *newer)
+/* A changed value stands, unless a second one was had and is not changed. */
+static void settle_values(const Recheck *recheck, const Part *older, Part *newer,
+                          const Part *second)
 {
-    if (!has_changed_value(recheck, older, newer))
-        return true;
-    Results again = {0};
-    const Part *second = results_add(&again, part_copy_plan(newer));
-    bool ran =
-        engine_run(&again, fresh_backend(recheck), &(EngineOptions){UNKNOWN}, recheck->error);
     size_t flakes = 0;
-    for (size_t i = 0; ran && i < sweep_size(newer); i++) {
+    for (size_t i = 0; i < sweep_size(newer); i++) {
         ChangeKind first = compare_value(&recheck->models, older, newer, i);
         if (change_is_behaviour(first) && !isnan(second->samples[i].value) &&
             compare_value(&recheck->models, older, second, i) != first) {
@@ -157,22 +152,41 @@ static bool recheck_values(Recheck *recheck, const Part *older, Part *newer)
         TEXT_LIST_ADD(recheck->notes,
                       text_format("%s: %zu value%s changed once, but not when measured again.",
                                   label_id(&newer->label).text, flakes, text_plural(flakes)));
+}
+
+/* All the parts at once, so that they share their fresh workers. */
+static bool recheck_values(Recheck *recheck, const Results *baseline, Results *results)
+{
+    Results again = {0};
+    FOR_EACH (part, results->parts, results->part_count)
+        if (part->quantity &&
+            has_changed_value(recheck, &baseline->parts[part - results->parts], part))
+            results_add(&again, part_copy_plan(part));
+    bool ran = again.part_count == 0 || engine_run(&again, fresh_backend(recheck),
+                                                   &(EngineOptions){UNKNOWN}, recheck->error);
+    FOR_EACH (part, results->parts, ran ? results->part_count : 0) {
+        const Part *second = results_find(&again, part->kind, &part->label);
+        if (second)
+            settle_values(recheck, &baseline->parts[part - results->parts], part, second);
+    }
+    FOR_EACH (note, again.notes.list, again.notes.count)
+        text_list_add_once(&results->notes, *note);
     results_release(&again);
     return ran;
 }
 
-bool recheck_changes(const Results *baseline, Results *results, Backend *backend, Error *error)
+bool recheck_changes(const Results *baseline, Results *results, Backend *backend,
+                     double tolerance_percent, Error *error)
 {
-    Recheck recheck = {model_pair_of(baseline, results), backend, false, error, &results->notes};
+    Recheck recheck = {model_pair_of(baseline, results, tolerance_percent), backend, false, error,
+                       &results->notes};
     static bool (*const methods[PART_OMISSION])(Recheck *, const Part *, Part *) = {
         recheck_sweep, recheck_edge, recheck_observation};
     bool running = true;
-    FOR_EACH (part, results->parts, results->part_count) {
-        const Part *older = &baseline->parts[part - results->parts];
+    FOR_EACH (part, results->parts, results->part_count)
         if (running && part->kind != PART_OMISSION)
-            running = methods[part->kind](&recheck, older, part) &&
-                      (!part->quantity || recheck_values(&recheck, older, part));
-    }
+            running = methods[part->kind](&recheck, &baseline->parts[part - results->parts], part);
+    running = running && recheck_values(&recheck, baseline, results);
     results->complete = results->complete && running;
     return running;
 }

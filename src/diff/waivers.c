@@ -16,6 +16,17 @@ static bool matches(const char *pattern, const char *word)
     return !pattern || fnmatch(pattern, word, 0) == 0;
 }
 
+/* A time never comes out the same twice, so a value can also be given a bound. */
+static bool matches_state(const char *pattern, State state)
+{
+    if (!pattern || state.type != STATE_VALUE || !strchr("<>", *pattern) || pattern[1] != '=')
+        return matches(pattern, state_word(state).text);
+    char *end;
+    double bound = strtod(pattern + 2, &end);
+    return end > pattern + 2 && !*end &&
+           (*pattern == '<' ? state.value <= bound : state.value >= bound);
+}
+
 static bool names_a_kind(const char *pattern)
 {
     for (int kind = 0; kind < CHANGE_COUNT; kind++)
@@ -77,8 +88,8 @@ void waivers_apply(Waivers *waivers, Diff *diff)
         FOR_EACH (waiver, waivers->list, waivers->count)
             if (matches(waiver->words[0], change_types[change->kind].name) &&
                 matches(waiver->words[1], change->id.text) &&
-                matches(waiver->words[2], state_word(change->from).text) &&
-                matches(waiver->words[3], state_word(change->to).text))
+                matches_state(waiver->words[2], change->from) &&
+                matches_state(waiver->words[3], change->to))
                 change->waived = waiver->used = true;
     }
 }
@@ -94,6 +105,12 @@ Phrase waiver_line(const Change *change)
     const char *kind = change_types[change->kind].name;
     if (change->from.type == STATE_NONE)
         return phrase("%s %s", kind, change->id.text);
+    if (change->kind == CHANGE_WORSE && quantity_is_time(change->quantity))
+        return phrase(
+            "%s %s * <=%s", kind, change->id.text,
+            number_text(quantity_round(change->quantity,
+                                       change->to.value * (100 + DEFAULT_TOLERANCE_PERCENT) / 100))
+                .text);
     return phrase("%s %s %s %s", kind, change->id.text, state_word(change->from).text,
                   state_word(change->to).text);
 }

@@ -56,11 +56,25 @@ static Phrase value_summary(const Change *change)
                              : text;
 }
 
+static const char *why_not_compared(const Change *change)
+{
+    if (text_equal(change->to.word, "another-gpu"))
+        return "the runs are of different GPUs";
+    if (text_equal(change->to.word, "another-cpu"))
+        return "the hosts' CPUs differ, or are not known";
+    if (state_equal(change->from, change->to))
+        return "no value in either run";
+    return text_equal(change->to.word, "skipped") ? "no value in the new run"
+                                                  : "no old value to compare with";
+}
+
 /* What several changes have in common. */
 static Phrase summary_of(const Change *change)
 {
     if (change->kind == CHANGE_FLAKE || change->from.type == STATE_NONE)
         return (Phrase){""};
+    if (change->kind == CHANGE_UNTIMED)
+        return phrase("%s", why_not_compared(change));
     if (change->quantity)
         return value_summary(change);
     if (state_equal(change->from, change->to) && change->kind == CHANGE_FAULT)
@@ -129,7 +143,7 @@ static void add_kind(Document *document, const Diff *diff, const Change *like, b
         AUTO_FREE char *text = group_text(diff, change);
         table_add(&table, text);
         document_add_case(document, suite, waiver_line(change).text, conclusion, text)->skipped =
-            like->waived;
+            like->waived || like->kind == CHANGE_UNTIMED;
     }
     const ChangeType *type = &change_types[like->kind];
     Phrase heading =
@@ -175,6 +189,43 @@ static json_t *add_setup(Document *document, const Diff *diff)
     return list;
 }
 
+static void add_run_notes(Document *document, const Diff *diff)
+{
+    Table table = {.alignment = "l"};
+    FOR_EACH (note, diff->notes.list, diff->notes.count)
+        table_add(&table, *note);
+    document_add_section(document, "What the runs noted", SECTION_LINES, table);
+}
+
+static json_t *add_timings(Document *document, const Diff *diff)
+{
+    Table table = {.alignment = "lrrlrr"};
+    json_t *list = json_array();
+    if (diff->timing_count)
+        TABLE_ROW(&table, "smallest launch of", "old", "new", "", "change",
+                  "smallest visible change");
+    FOR_EACH (timing, diff->timings, diff->timing_count) {
+        double percent = change_percent(timing->older, timing->newer);
+        bool has_percent = timing->older > 0;
+        TABLE_ROW(&table, timing->id.text, number_text(timing->older).text,
+                  number_text(timing->newer).text, quantities[timing->quantity].unit,
+                  has_percent ? phrase("%+.1f%%", percent).text : "-",
+                  has_percent ? phrase("%.0f%%", timing->noise_percent).text : "-");
+        json_array_append_new(
+            list,
+            json_pack("{so ss so so so}", "id", json_text(timing->id.text), "quantity",
+                      quantities[timing->quantity].name, "old", json_real_or_null(timing->older),
+                      "new", json_real_or_null(timing->newer), "smallest_visible_percent",
+                      json_real_or_null(has_percent ? round(timing->noise_percent) : NAN)));
+    }
+    document_add_section(document, "Times", SECTION_TABLE, table);
+    if (diff->lacks_costs)
+        document_add_line(document, "Costs", SECTION_LINES,
+                          "The older run holds no costs, so times, memory and graphs were not "
+                          "compared. Record a new baseline for them.");
+    return list;
+}
+
 json_t *diff_add_to_document(Document *document, const Diff *diff, bool strict, const char *suite)
 {
     json_t *setup = add_setup(document, diff);
@@ -191,6 +242,8 @@ json_t *diff_add_to_document(Document *document, const Diff *diff, bool strict, 
         for (int kind = 0; kind < CHANGE_COUNT; kind++)
             add_kind(document, diff, &(Change){.kind = (ChangeKind)kind, .waived = waived}, strict,
                      suite);
+    add_run_notes(document, diff);
+    json_t *timings = add_timings(document, diff);
     Phrase suspect = setup_diff_suspect(diff);
     if (*suspect.text)
         document_add_line(document, "Likely cause", SECTION_LINES, suspect.text);
@@ -198,9 +251,10 @@ json_t *diff_add_to_document(Document *document, const Diff *diff, bool strict, 
     json_t *changes = json_array();
     FOR_EACH (change, diff->changes, diff->change_count)
         json_array_append_new(changes, change_to_json(change, &diff->newer));
-    return json_pack("{ss sb ss ss so so so}", "result",
+    return json_pack("{ss sb ss ss so so so so sb so}", "result",
                      conclusion_name(diff_conclusion(diff, strict)), "compared_nothing",
                      diff->compared_nothing, "old_source", setup_source(&diff->older), "new_source",
-                     setup_source(&diff->newer), "setup", setup, "changes", changes, "suspect",
-                     json_text_or_null(suspect.text));
+                     setup_source(&diff->newer), "setup", setup, "changes", changes, "notes",
+                     json_of_texts(&diff->notes), "times", timings, "old_lacks_costs",
+                     diff->lacks_costs, "suspect", json_text_or_null(suspect.text));
 }

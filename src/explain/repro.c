@@ -81,6 +81,9 @@ bool repro_source(const Launch *asked, const Setup *setup, Bytes *source, Error 
             {"block", dimensions_text(launch.block).text},
             {"cluster", dimensions_text(launch_cluster(&launch)).text},
             {"clustered", truth(launch_has_cluster(&launch))},
+            {"nodes",
+             value_text(launch_is_graph(&launch) ? launch_node_count(&launch) : 0, UNIT_COUNT)
+                 .text},
             {"nonportable", truth(launch.nonportable)},
             {"cooperative", truth(launch.cooperative)},
             {"dynamic", value_text(launch.dynamic_shared_bytes, UNIT_BYTES).text},

@@ -211,11 +211,9 @@ static void add_headroom(json_t *json, const Explanation *explanation)
 
 json_t *explanation_reasons_to_json(const Explanation *explanation)
 {
-    json_t *warnings = json_array();
-    for (size_t i = 0; i < explanation->warnings.count; i++)
-        json_array_append_new(warnings, json_string(explanation->warnings.list[i]));
+
     return json_pack("{so so so}", "violations", violations_to_json(explanation), "warnings",
-                     warnings, "fixes", fixes_to_json(explanation));
+                     json_of_texts(&explanation->warnings), "fixes", fixes_to_json(explanation));
 }
 
 json_t *explanation_to_json(const Explanation *explanation)

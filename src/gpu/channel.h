@@ -44,6 +44,7 @@ typedef struct {
     char selector[64];
     Api api;
     Setup setup;
+
     size_t device_count;
     Device devices[DEVICE_LIMIT];
     Load load;
@@ -54,9 +55,11 @@ typedef struct {
     bool careful;         /* run every job alone, so that a fault has one suspect */
     size_t current_job;   /* the first of the jobs in flight */
     int sticky_error;     /* why the context is lost */
-    bool spoiled;         /* no fault, but a setting could not be put back */
+    bool spoiled;         /* no fault, but the context could not be left as it was */
     Quantity quantity;    /* if set, the jobs are known to work, and this is measured of them */
     bool keeps_grid;
+    uint32_t
+        gate_slot; /* the kernel that holds a stream back while launches are queued behind it */
     size_t job_count;
     Job jobs[BATCH_LIMIT];
 

@@ -2,8 +2,10 @@
 
 #include <string.h>
 
+#include "base/clock.h"
 #include "base/memory.h"
 #include "gpu/details.h"
+#include "gpu/nvml.h"
 #include "gpu/query.h"
 #include "gpu/visible.h"
 
@@ -14,8 +16,10 @@ static CUresult create(Context *context)
 {
     CUdevice device;
     CUresult status = driver.cuDeviceGet(&device, (int)context->device.index);
+    int64_t start = clock_now_ns();
     if (!status)
         status = driver.cuDevicePrimaryCtxRetain(&context->handle, device);
+    context->context_start_ns = clock_now_ns() - start;
     if (!status)
         status = driver.cuCtxSetCurrent(context->handle);
     if (!status)
@@ -54,8 +58,11 @@ bool context_open(Context *context, Error *error)
     Channel *channel = context->channel;
     Device *device = &context->device;
     int64_t position = visible_narrow(channel->selector);
-    if (!driver_open(error) ||
-        !query_device(position == UNKNOWN ? channel->selector : "0", device, error))
+    int64_t start = clock_now_ns();
+    if (!driver_open(error))
+        return false;
+    context->driver_start_ns = clock_now_ns() - start;
+    if (!query_device(position == UNKNOWN ? channel->selector : "0", device, error))
         return false;
     CUresult status = create(context);
     if (status)
@@ -75,19 +82,15 @@ bool context_open(Context *context, Error *error)
     setup.device = *device;
     setup.device.index = number_or(position, device->index);
     context->model = model_for_setup(&setup);
-    /* Only the first worker's set-up is kept, and NVML is slow to start. */
-    if (!channel->setup.details.were_recorded)
-        details_gather(context, &setup.details);
-    else
-        setup.details = channel->setup.details;
-    context->busy = setup.details.busy;
+    details_gather(context, &setup.details);
+
+    context->first_own_bytes = nvml_own_bytes();
     channel->setup = setup;
     return true;
 }
 
-static CUresult load_image(Kernel *kernel, Channel *channel)
+CUresult context_load_library(const char *image, Load *load, Kernel *kernel)
 {
-    Load *load = &channel->load;
     /* NOLINTBEGIN(performance-no-int-to-ptr): CUDA takes numbers in place of pointers here. */
     CUjit_option options[] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES,
                               CU_JIT_MAX_REGISTERS};
@@ -95,14 +98,13 @@ static CUresult load_image(Kernel *kernel, Channel *channel)
                       (void *)(uintptr_t)load->jit_max_regs};
     /* NOLINTEND(performance-no-int-to-ptr) */
     unsigned count = load->jit_max_regs == UNKNOWN ? 2 : 3;
-    CUresult status = driver.cuLibraryLoadData(&kernel->library, channel->image, options, values,
-                                               count, NULL, NULL, 0);
+    CUresult status =
+        driver.cuLibraryLoadData(&kernel->library, image, options, values, count, NULL, NULL, 0);
     if (status)
         kernel->library = NULL;
     else
         status = driver.cuLibraryGetKernel(&kernel->kernel, kernel->library, KERNEL_NAME);
-    /* Loading is lazy: this is the call that puts the code on the device. */
-    return status ? status : driver.cuKernelGetFunction(&kernel->function, kernel->kernel);
+    return status;
 }
 
 bool context_load(Context *context, Error *error)
@@ -121,7 +123,10 @@ bool context_load(Context *context, Error *error)
                        .target = load->target,
                        .image = {memory_take(load->image_bytes + 1), load->image_bytes}};
     memcpy(kernel->image.data, context->channel->image, load->image_bytes + 1);
-    load->error = load_image(kernel, context->channel);
+    load->error = context_load_library(context->channel->image, load, kernel);
+    /* Loading is lazy: this is the call that puts the code on the device. */
+    if (!load->error)
+        load->error = driver.cuKernelGetFunction(&kernel->function, kernel->kernel);
     if (!load->error)
         load->measures = kernel->measures = query_resources(kernel->function);
     return true;

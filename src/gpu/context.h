@@ -24,7 +24,10 @@ typedef struct {
     Channel *channel;
     Device device;
     Model model;
-    bool busy; /* another job keeps the GPU so */
+    int64_t driver_start_ns, context_start_ns;
+    int64_t first_own_bytes; /* of GPU memory, before anything was loaded; may be UNKNOWN */
+    double kept_graph_mib;
+    CUevent events[2];
     CUcontext handle;
     bool runtime_started;
     Lane lanes[LANE_COUNT];
@@ -45,6 +48,9 @@ typedef struct {
 
 /* Opens the channel's device, and describes it in the channel's set-up. */
 bool context_open(Context *context, Error *error);
+
+/* Needs no context. The load gives the options, and gets the log. */
+CUresult context_load_library(const char *image, Load *load, Kernel *kernel);
 
 /* Loads the channel's image and reads back what it measures as. A CUDA error is an answer, in the
  * channel; the call fails only if the API cannot be used. */

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/escape.h"
 #include "base/file.h"
+#include "base/host.h"
 #include "gpu/driver.h"
 #include "gpu/nvml.h"
 
@@ -60,5 +61,7 @@ void details_gather(Context *context, Details *details)
     if (!driver.cuModuleGetLoadingMode(&mode))
         SET_TEXT(details->module_loading, mode == CU_MODULE_LAZY_LOADING ? "lazy" : "eager");
     SET_TEXT(details->kernel_module, kernel_module_flavour());
-    nvml_describe(context->device.uuid, details);
+    SET_TEXT(details->cpu, host_cpu_name().text);
+    nvml_open(context->device.uuid);
+    nvml_describe(details);
 }

@@ -20,7 +20,8 @@ static const struct {
 #define ROW(name) {QUOTE(name), offsetof(Driver, name), true},
     DRIVER_FUNCTIONS(ROW)
 #undef ROW
-        {"cuFuncGetParamInfo", offsetof(Driver, get_param_info), false},
+        {"cuEventElapsedTime", offsetof(Driver, elapsed_ms), true},
+    {"cuFuncGetParamInfo", offsetof(Driver, get_param_info), false},
     {"cuLogsCurrent", offsetof(Driver, logs_current), false},
     {"cuLogsDumpToMemory", offsetof(Driver, logs_dump), false},
     {"cuLogsRegisterCallback", offsetof(Driver, logs_register), false},

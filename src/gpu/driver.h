@@ -27,7 +27,9 @@
     X(cuGraphGetNodes) X(cuGraphNodeGetType) X(cuGraphChildGraphNodeGetGraph) \
     X(cuGraphKernelNodeGetParams) X(cuGraphKernelNodeGetAttribute) \
     X(cuOccupancyMaxActiveClusters) X(cuModuleGetLoadingMode) X(cuArray3DCreate) X(cuArrayDestroy) \
-    X(cuTexObjectCreate) X(cuTexObjectDestroy) X(cuSurfObjectCreate) X(cuSurfObjectDestroy)
+    X(cuTexObjectCreate) X(cuTexObjectDestroy) X(cuSurfObjectCreate) X(cuSurfObjectDestroy) \
+    X(cuGraphLaunch) X(cuStreamSynchronize) X(cuEventCreate) X(cuEventRecord) X(cuEventQuery) \
+    X(cuKernelGetAttribute)
 /* clang-format on */
 
 typedef struct {
@@ -35,6 +37,8 @@ typedef struct {
     DRIVER_FUNCTIONS(DECLARE)
 #undef DECLARE
 
+    /* Under its first name, as newer headers rename it to one that older drivers lack. */
+    CUresult (*elapsed_ms)(float *milliseconds, CUevent start, CUevent end);
     /* NULL in older drivers, and missing from older headers. */
     CUresult (*get_param_info)(CUfunction function, size_t index, size_t *offset, size_t *size);
     CUresult (*logs_current)(unsigned *position, unsigned flags);

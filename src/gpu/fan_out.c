@@ -2,6 +2,7 @@
 
 #include "base/interrupt.h"
 #include "base/process.h"
+#include "base/turns.h"
 #include "gpu/gpu.h"
 #include "results/store.h"
 
@@ -17,18 +18,26 @@ enum {
 typedef struct {
     pid_t pid;
     int results_file; /* in memory */
+    int seat;
 } Runner;
 
-static Runner start_runner(DeviceTask *task, const void *context, const Device *device)
+/* A seat's lock lasts while any process has it open, so a runner closes those of the later ones. */
+static void start_runner(DeviceTask *task, const void *context, const Device *device,
+                         Runner *runner, const Runner *end)
 {
-    Runner runner = {.results_file = memfd_create("results", MFD_CLOEXEC)};
-    runner.pid = runner.results_file < 0 ? -1 : process_fork();
-    if (runner.pid != 0)
-        return runner;
+    runner->results_file = memfd_create("results", MFD_CLOEXEC);
+    runner->pid = runner->results_file < 0 ? -1 : process_fork();
+    if (runner->pid != 0) {
+        close(runner->seat);
+        return;
+    }
+    for (const Runner *later = runner + 1; later < end; later++)
+        close(later->seat);
+    turns_sit(runner->seat);
     Results results = {0};
     int code = task(context, value_text(device->index, UNIT_COUNT).text, &results);
     if (results_were_run(&results))
-        json_dumpfd(results_to_json(&results), runner.results_file, JSON_COMPACT);
+        json_dumpfd(results_to_json(&results), runner->results_file, JSON_COMPACT);
     _exit(code);
 }
 
@@ -60,8 +69,12 @@ bool fan_out(DeviceTask *task, const void *context, DeviceRun **runs, size_t *co
         return false;
     AUTO_FREE Runner *runners = memory_zeroed(*count, sizeof *runners);
     *runs = memory_zeroed(*count, sizeof **runs);
+    int table = memfd_create("turns", MFD_CLOEXEC);
+    FOR_EACH (runner, runners, *count)
+        runner->seat = turns_take_seat(table);
+    close(table);
     for (size_t i = 0; i < *count; i++)
-        runners[i] = start_runner(task, context, &devices[i]);
+        start_runner(task, context, &devices[i], &runners[i], runners + *count);
     for (size_t i = 0; i < *count; i++) {
         DeviceRun *run = &(*runs)[i];
         int file = runners[i].results_file;

@@ -5,6 +5,7 @@
 #include "gpu/supervisor.h"
 #include "gpu/visible.h"
 #include "kernels/target.h"
+#include "launch/axis.h"
 #include "launch/rounding.h"
 #include "launch/value.h"
 #include "model/occupancy.h"
@@ -65,7 +66,7 @@ static bool make_job(GpuBackend *self, const Launch *asked, Api api, Budget budg
     job->slot = kernel_cache_slot(&self->supervisor.cache, &launch->kernel, api);
     job->too_long = duration_ns > longest_ms * 1000000;
     job->alone = duration_ns > LONGEST_IN_COMPANY_NS || launch->cooperative || launch->experiment ||
-                 launch->free_memory_bytes != UNKNOWN;
+                 launch_is_graph(launch) || launch->free_memory_bytes != UNKNOWN;
     job->expects_rejection = !cell_works(model_predict(&self->model, launch));
     return rounded;
 }
@@ -93,33 +94,66 @@ static void expect(Backend *backend, const Launch *launch)
     make_job((GpuBackend *)backend, launch, backend->setup.api, (Budget){0}, &unused);
 }
 
+static void note_missing_value(GpuBackend *self, Quantity quantity)
+{
+    const QuantityType *type = &quantities[quantity];
+    if (type->nature == NATURE_MEMORY)
+        backend_note(
+            &self->backend,
+            "NVML is missing, or does not tell this process's own memory, so that is skipped.");
+    else
+        backend_note(&self->backend,
+                     phrase("%s is skipped where launches are too long to repeat, or do not queue.",
+                            type->name)
+                         .text);
+}
+
+static bool can_measure(const Batch *batch, const Job *job, size_t index)
+{
+    return cell_works(batch->cells[index]) &&
+           (!job->too_long || quantities[batch->quantity].nature == NATURE_RESIDENCY);
+}
+
 /* Gives the launches that work to the worker again, side by side so that they can be queued
  * together. */
 static bool measure(GpuBackend *self, const Batch *batch, Error *error)
 {
     Channel *channel = self->supervisor.worker.channel;
+    if (channel->setup.details.busy && quantities[batch->quantity].nature == NATURE_HOST_TIME) {
+        backend_note(&self->backend, "Another job keeps the GPU busy, so host times are skipped.");
+        return true;
+    }
+    Job gate;
+    Launch smallest = launch_smallest();
+    make_job(self, &smallest, self->backend.setup.api, batch->budget, &gate);
     size_t count = 0;
-    for (size_t i = 0; i<batch->count; i += batch->thinning> 1 ? batch->thinning : 1) {
-        if (!cell_works(batch->cells[i]))
+    size_t step = batch->thinning ? batch->thinning : 1;
+    for (size_t i = 0; i < batch->count; i += step) {
+        if (!can_measure(batch, &channel->jobs[i], i))
             continue;
         self->places[count] = i;
         Job *job = &channel->jobs[count++];
         *job = channel->jobs[i];
         job->done = false;
+        job->launch.nodes = batch->launches[i].nodes;
         job->alone = quantities[batch->quantity].nature != NATURE_RESIDENCY ||
                      job->launch.free_memory_bytes != UNKNOWN;
     }
     channel->job_count = count;
     channel->quantity = batch->quantity;
     channel->keeps_grid = batch->keeps_grid;
+    channel->gate_slot = gate.slot;
     bool finished = supervisor_complete_jobs(&self->supervisor, REQUEST_RUN, error);
     channel->quantity = QUANTITY_NONE;
     for (size_t i = 0; i < count; i++) {
         size_t place = self->places[i];
         batch->cells[place] =
             conclude(self, &channel->jobs[i], batch->budget, self->rounded[place]);
-        if (cell_works(batch->cells[place]))
-            batch->samples[place] = channel->jobs[i].sample;
+        if (!cell_works(batch->cells[place]))
+            continue;
+        batch->samples[place] = channel->jobs[i].sample;
+        if (isnan(batch->samples[place].value))
+            note_missing_value(self, batch->quantity);
     }
     return finished;
 }
@@ -129,9 +163,14 @@ static bool run(Backend *backend, const Batch *batch, Error *error)
     GpuBackend *self = (GpuBackend *)backend;
     Channel *channel = self->supervisor.worker.channel;
     channel->job_count = batch->count;
-    for (size_t i = 0; i < batch->count; i++)
-        self->rounded[i] = make_job(self, &batch->launches[i], backend->setup.api, batch->budget,
-                                    &channel->jobs[i]);
+    for (size_t i = 0; i < batch->count; i++) {
+        Job *job = &channel->jobs[i];
+        self->rounded[i] =
+            make_job(self, &batch->launches[i], backend->setup.api, batch->budget, job);
+        /* The whole graph is built and checked only once, as its memory is measured. */
+        if (batch->quantity == QUANTITY_LAUNCH_MEMORY && !job->too_long)
+            job->launch.nodes = number_min(job->launch.nodes, 1);
+    }
     bool finished = supervisor_complete_jobs(&self->supervisor, REQUEST_RUN, error);
     for (size_t i = 0; i < batch->count; i++)
         batch->cells[i] = conclude(self, &channel->jobs[i], batch->budget, self->rounded[i]);

@@ -7,6 +7,10 @@
 #include "gpu/submit.h"
 #include "launch/codes.h"
 
+enum {
+    MOST_KEPT_GRAPH_MIB = 256
+};
+
 static const Kernel *kernel_of(const Group *group, const Job *job)
 {
     return &group->context->kernels[job->slot];
@@ -61,7 +65,7 @@ bool group_configure(const Group *group)
     return !status || settle_all(group, cell_failed(OUTCOME_REJECTED, STAGE_CONFIGURE, status));
 }
 
-static bool launch_and_check(const Group *group)
+bool group_launch_and_check(const Group *group)
 {
     Context *context = group->context;
     size_t first = (size_t)(group->jobs - context->channel->jobs);
@@ -86,10 +90,11 @@ static bool check_without_running(const Group *group)
     if (job->cell.outcome != OUTCOME_ACCEPTED)
         return context_survives(group->context, driver.cuCtxSynchronize());
 
-    Shape grid = job->launch.grid;
-    job->launch.grid = launch_smallest_grid(&job->launch);
-    bool alive = launch_and_check(group);
-    job->launch.grid = grid;
+    Launch asked = job->launch;
+    job->launch.grid = launch_smallest_grid(&asked);
+    job->launch.nodes = number_min(asked.nodes, 1);
+    bool alive = group_launch_and_check(group);
+    job->launch = asked;
     if (job->cell.outcome == OUTCOME_PASS)
         job->cell = (Cell){.outcome = OUTCOME_ACCEPTED, .remark = REMARK_GRAPH};
     return alive;
@@ -99,15 +104,27 @@ bool group_attempt(const Group *group)
 {
 #define EXPERIMENTER(id, name, title, method, ...) try_##method,
     static Experimenter *const experimenters[EXPERIMENT_COUNT] = {NULL, EXPERIMENTS(EXPERIMENTER)};
+    static Experimenter *const measurers[QUANTITY_COUNT] = {
+        [QUANTITY_FIRST_LAUNCH_WAITS] = measure_first_launch,
+        [QUANTITY_SUBMIT] = measure_submit,
+        [QUANTITY_ROUND_TRIP] = measure_round_trip,
+        [QUANTITY_QUEUED] = measure_queued,
+        [QUANTITY_QUEUE_DEPTH] = measure_queue_depth,
+        [QUANTITY_INSTANTIATE] = measure_instantiate,
+        [QUANTITY_DRIVER_START] = measure_start,
+        [QUANTITY_CONTEXT_START] = measure_start,
+        [QUANTITY_CONTEXT_MEMORY] = measure_context_memory,
+        [QUANTITY_MODULE_MEMORY] = measure_module_memory,
+        [QUANTITY_LAUNCH_MEMORY] = measure_launch_memory,
+    };
     Quantity quantity = group->context->channel->quantity;
     Job *job = group->jobs;
-    if (quantity == QUANTITY_FIRST_LAUNCH_WAITS)
-        return measure_first_launch(group->context, job);
     if (quantity)
-        return residency_measure(group);
+        return measurers[quantity] ? measurers[quantity](group->context, job)
+                                   : residency_measure(group);
     if (job->launch.experiment)
         return experimenters[job->launch.experiment](group->context, job);
-    return job->too_long ? check_without_running(group) : launch_and_check(group);
+    return job->too_long ? check_without_running(group) : group_launch_and_check(group);
 }
 
 /* A launch that grows the stack leaves it grown. One that cannot has already freed the old stack,
@@ -135,8 +152,8 @@ bool group_finish(const Group *group)
                                              CU_SHAREDMEM_CARVEOUT_DEFAULT, false});
     if (!status && kernel->measures.local_bytes > 0)
         status = restore_stack(context, group->jobs->cell);
-    context->channel->spoiled = status != 0;
-    return !status;
+    context->channel->spoiled = status != 0 || context->kept_graph_mib > MOST_KEPT_GRAPH_MIB;
+    return !context->channel->spoiled;
 }
 
 static bool runs_alone(const Context *context, const Job *job)

@@ -20,3 +20,6 @@ bool group_finish(const Group *group);
 
 /* Runs the channel's remaining jobs. False if this worker must be replaced. */
 bool groups_run(Context *context);
+
+/* Launches the jobs as they are, and judges what they wrote. */
+bool group_launch_and_check(const Group *group);

@@ -1,13 +1,20 @@
 #include "gpu/kernel_cache.h"
 
+#include "base/clock.h"
 #include "base/memory.h"
 #include "base/process.h"
+#include "gpu/jit_helpers.h"
 #include "kernels/report.h"
 #include "kernels/target.h"
 #include "launch/codes.h"
 #include "launch/flags.h"
 
 #include <string.h>
+
+enum {
+    SLOW_LOAD_MS = 5,
+    FEWEST_FOR_HELPERS = 64 /* fewer are compiled before helpers could start their drivers */
+};
 
 uint32_t kernel_cache_slot(KernelCache *cache, const KernelNeeds *needs, Api api)
 {
@@ -179,6 +186,32 @@ static bool needs_load(const KernelCache *cache, const CachedKernel *entry)
     return entry->wanted && !entry->failed && entry->loaded_in != cache->worker->generation;
 }
 
+/* Once a hog has come out exact, and took long enough to show that the driver had not cached it. */
+static bool call_helpers(KernelCache *cache, Error *error)
+{
+    AUTO_FREE JitSource *sources = NULL;
+    size_t count = 0;
+    FOR_EACH (entry, cache->entries + cache->helped_count, cache->count - cache->helped_count) {
+        if (needs_image(entry) && choose_spare_regs(cache, entry)) {
+            entry->image = kernel_generate(&entry->recipe);
+            *ARRAY_PUSH(sources, count) = (JitSource){entry->image, entry->recipe.needs.regs};
+        }
+    }
+    cache->helped_count = cache->count;
+    return count < FEWEST_FOR_HELPERS ||
+           jit_helpers_compile(cache->worker->channel->selector, sources, count, error);
+}
+
+static bool load_and_look_ahead(KernelCache *cache, CachedKernel *entry, Error *error)
+{
+    int64_t start = clock_now_ms();
+    if (!load(cache, entry, error))
+        return false;
+    bool was_compiled = !cache->nvcc && clock_now_ms() - start >= SLOW_LOAD_MS;
+    return !was_compiled || entry->recipe.needs.regs == UNKNOWN || !entry->loaded_in ||
+           call_helpers(cache, error);
+}
+
 bool kernel_cache_prepare(KernelCache *cache, Error *error)
 {
     Worker *worker = cache->worker;
@@ -190,7 +223,7 @@ bool kernel_cache_prepare(KernelCache *cache, Error *error)
         ready = true;
         for (size_t i = 0; worker->pid && i < cache->count; i++) {
             CachedKernel *entry = &cache->entries[i];
-            if (needs_load(cache, entry) && !load(cache, entry, error))
+            if (needs_load(cache, entry) && !load_and_look_ahead(cache, entry, error))
                 return false;
             ready = ready && worker->pid && !needs_load(cache, entry);
         }

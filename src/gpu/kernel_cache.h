@@ -25,6 +25,7 @@ typedef struct {
     const Nvcc *nvcc;
     CachedKernel *entries;
     size_t count;
+    size_t helped_count; /* the entries that there were when helpers last compiled them */
     size_t last_found;
     size_t good_attempt; /* the last one that gave an exact register count */
 } KernelCache;

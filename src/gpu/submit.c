@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/process.h"
+#include "gpu/graph.h"
 
 #include <pthread.h>
 #include <string.h>
@@ -45,16 +46,31 @@ int submit_launch(const Kernel *kernel, const Launch *launch, Lane *lane, CUstre
     return api_launch(kernel, launch, lane->arguments, stream);
 }
 
-static int launch(Context *context, Lane *lane, const Job *job)
+int submit_job(Context *context, Lane *lane, const Job *job)
 {
     return submit_launch(&context->kernels[job->slot], &job->launch, lane, lane->stream,
                          context->device_reports + index_of(context, job) * sizeof(Report),
                          token_of(context, job));
 }
 
+/* The driver keeps a graph that is destroyed in flight until it has run. */
+static int submit_graph(Context *context, const Job *job)
+{
+    CUgraphExec executable;
+    int status = graph_build(context, job, &executable);
+    if (status)
+        return status;
+    status = driver.cuGraphLaunch(executable, context->lanes->stream);
+    /* Its memory would go to a pool, and the next graph would seem to take none. */
+    if (context->channel->quantity != QUANTITY_LAUNCH_MEMORY)
+        driver.cuGraphExecDestroy(executable);
+    return status;
+}
+
 static void submit_one(Context *context, Lane *lane, Job *job)
 {
-    int status = launch(context, lane, job);
+    int status =
+        launch_is_graph(&job->launch) ? submit_graph(context, job) : submit_job(context, lane, job);
     job->cell = status ? cell_failed(OUTCOME_REJECTED, STAGE_LAUNCH, status)
                        : (Cell){.outcome = OUTCOME_PASS};
 }
@@ -116,28 +132,12 @@ Cell submit_judge(const Context *context, const Job *job)
     return wrong;
 }
 
-static int instantiate(CUgraph graph)
-{
-    CUgraphExec executable;
-    CUresult status = driver.cuGraphInstantiateWithFlags(&executable, graph, 0);
-    if (!status)
-        driver.cuGraphExecDestroy(executable);
-    return status;
-}
-
-/* Capture makes the node from the very call that would have launched it, attributes and all. */
 Cell submit_as_graph_node(Context *context, const Job *job)
 {
-    Lane *lane = context->lanes;
-    if (driver.cuStreamBeginCapture(lane->stream, CU_STREAM_CAPTURE_MODE_RELAXED))
-        return cell_skipped(REMARK_NOT_REACHED);
-    int status = launch(context, lane, job);
-    CUgraph graph = NULL;
-    CUresult ended = driver.cuStreamEndCapture(lane->stream, &graph);
+    CUgraphExec executable;
+    int status = graph_build(context, job, &executable);
     if (!status)
-        status = ended ? (int)ended : instantiate(graph);
-    if (graph)
-        driver.cuGraphDestroy(graph);
+        driver.cuGraphExecDestroy(executable);
     Cell cell = status ? cell_failed(OUTCOME_REJECTED, STAGE_LAUNCH, status)
                        : (Cell){.outcome = OUTCOME_ACCEPTED};
     cell.remark = REMARK_GRAPH;

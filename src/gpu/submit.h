@@ -7,6 +7,9 @@
 int submit_launch(const Kernel *kernel, const Launch *launch, Lane *lane, CUstream stream,
                   CUdeviceptr address, uint32_t token);
 
+/* The job's launch, to write its report, into the lane's stream. */
+int submit_job(Context *context, Lane *lane, const Job *job);
+
 /* Leaves each cell rejected, or a pass that has yet to be judged. Does not wait for the GPU. */
 void submit_jobs(Context *context, Job *jobs, size_t count);
 

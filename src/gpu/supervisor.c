@@ -22,11 +22,19 @@ static bool prepare(Supervisor *supervisor, size_t *open_jobs, Error *error)
             ++*open_jobs;
         }
     }
+    bool needs_gate =
+        channel->quantity == QUANTITY_QUEUED || channel->quantity == QUANTITY_QUEUE_DEPTH;
+    if (needs_gate)
+        cache->entries[channel->gate_slot].wanted = true;
     if (*open_jobs > 0 && !kernel_cache_prepare(cache, error))
         return false;
     for (Job *job = channel->jobs; job < end; job++) {
-        if (!job->done && cache->entries[job->slot].failed) {
-            job->cell = cache->entries[job->slot].failure;
+        const CachedKernel *lost =
+            &cache->entries[needs_gate && cache->entries[channel->gate_slot].failed
+                                ? channel->gate_slot
+                                : job->slot];
+        if (!job->done && lost->failed) {
+            job->cell = lost->failure;
             job->done = true;
             --*open_jobs;
         }

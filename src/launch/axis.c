@@ -8,6 +8,8 @@
 #define BUILD(type, member) FIELD_##type, ROLE_BUILD, offsetof(Launch, kernel.member)
 #define DEMAND(type, member) FIELD_##type, ROLE_DEMAND, offsetof(Launch, kernel.member)
 
+static const char *const via_names[] = {"stream", "graph", NULL};
+
 const LaunchField launch_fields[] = {
     {"block", START(SHAPE, block), 1, "XxYxZ", "Threads in a block",
      .matters = MATTERS_FOR_FREE_BLOCKS},
@@ -51,6 +53,8 @@ const LaunchField launch_fields[] = {
      .matters = MATTERS_WHEN_COOPERATIVE},
     {"constant", DEMAND(NUMBER, constant_bytes), UNKNOWN, "B", "Constant data",
      "constant data (bytes)", UNIT_BYTES},
+    {"kernels", DEMAND(NUMBER, module_kernels), UNKNOWN, "N",
+     "Kernels in its module; the others are empty", "kernels in the module"},
     {"launch-bounds", BUILD(NUMBER, launch_bounds), UNKNOWN, "N",
      "Largest block that the kernel declares", "launch bounds (threads)",
      .matters = MATTERS_FOR_FREE_BLOCKS},
@@ -73,6 +77,10 @@ const LaunchField launch_fields[] = {
      "PTX ISA version", UNIT_VERSION},
     {"nonportable", START(SWITCH, nonportable), .help = "Allow non-portable cluster sizes"},
     {"cooperative", START(SWITCH, cooperative), .help = "Launch cooperatively"},
+    {"via", START(CHOICE, via), VIA_STREAM, "stream|graph", "How it is submitted",
+     .choices = via_names},
+    {"nodes", START(NUMBER, nodes), UNKNOWN, "N",
+     "Submit it so many times, as a chain in one graph", "graph nodes"},
     {"free-memory", START(NUMBER, free_memory_bytes), UNKNOWN, "B",
      "Leave only this much GPU memory free", "free GPU memory (bytes)", UNIT_BYTES},
     {"experiment", START(CHOICE, experiment), 0, "NAME", "", .choices = experiment_names,

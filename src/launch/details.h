@@ -37,6 +37,7 @@ typedef struct {
     int32_t attributes[ATTRIBUTE_LIMIT]; /* by CUDA's number */
     char variables[VARIABLE_COUNT][64];
     char module_loading[16], kernel_module[16], ecc[8], vbios[40];
+    char cpu[96];
     bool busy; /* another job kept the GPU busy when measuring began */
 } Details;
 

@@ -66,7 +66,7 @@ bool launch_is_expressible(const Launch *launch, bool by_runtime)
 {
     return fits_32_bits(launch->block) && fits_32_bits(launch->grid) &&
            fits_32_bits(launch->cluster) && launch->optin_bytes <= INT32_MAX &&
-           launch->carveout_percent <= INT32_MAX &&
+           launch->carveout_percent <= INT32_MAX && launch->nodes <= NODE_LIMIT &&
            (by_runtime || launch->dynamic_shared_bytes <= UINT32_MAX);
 }
 

@@ -10,7 +10,8 @@
 
 enum {
     WARP_THREADS = 32,
-    ARGUMENT_BYTES = 4
+    ARGUMENT_BYTES = 4,
+    NODE_LIMIT = 100000 /* keeps a graph from taking minutes, or all memory */
 };
 
 typedef struct {
@@ -23,6 +24,11 @@ typedef enum {
     KERNEL_SAMPLE,       /* ordinary CUDA C, optimised */
     KERNEL_SAMPLE_DEBUG, /* the same with -G */
 } KernelKind;
+
+typedef enum {
+    VIA_STREAM,
+    VIA_GRAPH,
+} Via;
 
 /* Launches and needs are compared byte by byte, so that no member can be left out. */
 #pragma GCC diagnostic push
@@ -38,8 +44,9 @@ typedef struct {
     int64_t local_bytes;
     int64_t barriers; /* named ones; __syncthreads() is one */
     int64_t constant_bytes;
-    int64_t ptx_isa;       /* 81 for 8.1 */
-    int64_t arch_specific; /* built for a target such as sm_90a; a switch is 0 or 1 */
+    int64_t module_kernels; /* itself, and null kernels beside it */
+    int64_t ptx_isa;        /* 81 for 8.1 */
+    int64_t arch_specific;  /* built for a target such as sm_90a; a switch is 0 or 1 */
 
     /* What it declares. A shape that it does not is all UNKNOWN. */
     int64_t launch_bounds;
@@ -61,6 +68,8 @@ typedef struct {
     int64_t free_memory_bytes;
     int64_t nonportable;
     int64_t cooperative;
+    int64_t via;   /* a Via */
+    int64_t nodes; /* of a graph: so many copies of the launch, in a chain */
     /* An ExperimentId, and the value that it tries. It then stands in place of the launch. */
     int64_t experiment, amount;
 } Launch;
@@ -112,6 +121,18 @@ static inline bool shape_is_given(Shape shape)
 static inline Shape shape_or_ones(Shape shape)
 {
     return (Shape){number_or(shape.x, 1), number_or(shape.y, 1), number_or(shape.z, 1)};
+}
+
+/* How often the kernel runs. */
+static inline int64_t launch_node_count(const Launch *launch)
+{
+    return number_max(launch->nodes, 1);
+}
+
+/* A count of nodes implies a graph. */
+static inline bool launch_is_graph(const Launch *launch)
+{
+    return launch->via == VIA_GRAPH || launch->nodes != UNKNOWN;
 }
 
 static inline bool launch_has_cluster(const Launch *launch)

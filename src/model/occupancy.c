@@ -136,10 +136,11 @@ int64_t occupancy_duration_ns(const Model *model, const Launch *asked)
     const int64_t *limit = model->limits.of;
     int64_t oversize = number_divide_up(shape_volume(launch->block), limit[LIMIT_BLOCK_THREADS]);
     int64_t blocks = number_multiply(shape_volume(launch->grid), oversize);
+    int64_t wave_ns = number_multiply(BLOCK_LIFETIME_NS, launch_node_count(launch));
     if (blocks <= 1)
-        return BLOCK_LIFETIME_NS;
+        return wave_ns;
     /* Clusters are placed as groups, more slowly than their blocks would be alone. */
     int64_t per_sm = launch_has_cluster(launch) ? 1 : occupancy_of(model, launch).blocks;
     int64_t resident = number_max(per_sm, 1) * number_max(limit[LIMIT_SM_COUNT], 1);
-    return number_multiply(number_divide_up(blocks, resident), BLOCK_LIFETIME_NS);
+    return number_multiply(number_divide_up(blocks, resident), wave_ns);
 }

@@ -112,6 +112,8 @@ static void write_figures(FILE *out, const void *context)
         AUTO_FREE char *command = sweep_command_line(picture->sweep);
         write_between(out, "<figure>\n<h3>", picture_title(picture).text, "</h3>\n");
         write_between(out, "<p class=\"source\">", picture->headline.text, "</p>\n");
+        if (!picture->setup)
+            write_between(out, "<p class=\"source\">", picture->toolchain.text, "</p>\n");
         write_image(out, picture, page->images[i]);
         write_key(out, picture);
         write_between(out, "<p>", picture_reading(picture).text, "</p>\n");

@@ -72,6 +72,8 @@ static Table outcomes_table(const Observation *list, size_t count, const Setup *
         Sample sample = part_sample(observation, 0);
         Phrase answer = isnan(sample.value) ? cell_text(observation->detail.cell)
                                             : sample_text(observation->quantity, sample);
+        if (observation->quantity && isnan(sample.value) && cell_works(observation->detail.cell))
+            answer = phrase("skipped");
         TABLE_ROW(&table, observation->label.title, flags, answer.text);
     }
     return table;

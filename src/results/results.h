@@ -45,6 +45,7 @@ void results_keep(Results *results, const char *const *names, size_t count);
 
 typedef struct {
     size_t cells, working, faults, missing, unexplained;
+    size_t values;
     size_t shortfalls; /* values below what the driver promises */
     size_t remarks[REMARK_COUNT];
 } Tally;

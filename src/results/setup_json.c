@@ -48,6 +48,7 @@ static const Field fields[] = {
 
 /* Files of the first release have none of these. */
 static const Field detail_fields[] = {
+    {NULL, "cpu", KEY_TEXT, AT(details.cpu)},
     {"device", "busy", KEY_SWITCH, AT(details.busy)},
     {"device", "ecc", KEY_TEXT, AT(details.ecc)},
     {"device", "module_loading", KEY_TEXT, AT(details.module_loading)},

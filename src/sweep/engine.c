@@ -1,8 +1,11 @@
 #include "sweep/engine.h"
 
+#include "base/host.h"
 #include "base/interrupt.h"
 #include "base/memory.h"
 #include "base/random.h"
+#include "base/turns.h"
+#include "sweep/rounds.h"
 #include "sweep/search.h"
 
 /* What the progress display counts an edge as. */
@@ -180,6 +183,60 @@ static const struct {
     [PART_OBSERVATION] = {announce_sweep, run_observation},
 };
 
+static bool is_in_rounds(const Engine *engine, const Part *part)
+{
+    return quantity_needs_fresh_worker(part->quantity) && engine->backend->renew;
+}
+
+/* Memory does not vary, so it is taken in the first round only. */
+static bool run_round(Engine *engine, Results *results, Rounds *rounds, size_t round)
+{
+    engine->backend->renew(engine->backend);
+    bool running = true;
+    for (size_t i = 0; running && i < results->part_count; i++) {
+        Part *part = &results->parts[i];
+        if (!is_in_rounds(engine, part) || (round > 0 && !quantity_is_time(part->quantity)))
+            continue;
+        Part trial = part_copy_plan(part);
+        part_clear_samples(&trial);
+        running = methods[part->kind].run(engine, &trial);
+        rounds_take(&rounds[i], part, &trial);
+    }
+    return running;
+}
+
+/* These come last, when every compiler has ended, and wait until no other device is being measured.
+ */
+static bool run_rounds(Engine *engine, Results *results)
+{
+    size_t round_count = 0;
+    FOR_EACH (part, results->parts, results->part_count)
+        if (is_in_rounds(engine, part))
+            round_count = quantity_is_time(part->quantity) || round_count > 1 ? ROUND_COUNT : 1;
+    if (round_count == 0)
+        return true;
+    engine->backend->renew(engine->backend);
+    AUTO_FREE Rounds *rounds = memory_zeroed(results->part_count, sizeof *rounds);
+    bool running = turns_begin_alone(engine->error);
+    HostTicks before = host_ticks();
+    for (size_t round = 0; running && round < round_count; round++) {
+        running = run_round(engine, results, rounds, round);
+        /* A compiler may have run in the first. */
+        before = round == 0 ? host_ticks() : before;
+    }
+    bool loaded = round_count > 1 && host_was_loaded(before, host_ticks());
+    engine->backend->renew(engine->backend);
+    for (size_t i = 0; i < results->part_count; i++) {
+        Part *part = &results->parts[i];
+        bool is_spoiled = loaded && quantities[part->quantity].nature == NATURE_HOST_TIME;
+        if (is_spoiled)
+            backend_note(engine->backend,
+                         "Other work loaded the host's processors, so host times are skipped.");
+        rounds_conclude(&rounds[i], part, is_spoiled);
+    }
+    return turns_end_alone(engine->error) && running;
+}
+
 static void close_results(Results *results, const Backend *backend, bool finished)
 {
     FOR_EACH_PART (sweep, results, PART_SWEEP)
@@ -204,13 +261,18 @@ bool engine_run(Results *results, Backend *backend, const EngineOptions *options
     size_t count = results->part_count - results_count(results, PART_OMISSION);
     FOR_EACH (part, results->parts, count) {
         part_clear_samples(part);
-        engine.total += part->kind == PART_EDGE ? EDGE_WEIGHT : sweep_size(part);
+        engine.total +=
+            part->kind == PART_EDGE
+                ? EDGE_WEIGHT
+                : sweep_size(part) * (quantity_is_time(part->quantity) ? ROUND_COUNT : 1);
         if (backend->expect)
             methods[part->kind].announce(&engine, part);
     }
     bool running = true;
     FOR_EACH (part, results->parts, count)
-        running = running && methods[part->kind].run(&engine, part);
+        running =
+            running && (is_in_rounds(&engine, part) || methods[part->kind].run(&engine, part));
+    running = running && run_rounds(&engine, results);
     close_results(results, backend, running);
     return running;
 }

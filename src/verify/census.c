@@ -19,10 +19,8 @@ void census_add(Census *census, const Setup *setup)
         host->host = text_copy(setup->host);
     }
     Phrase device = phrase("%ld %s", setup->device.index, setup->device.uuid);
-    if (text_find((const char *const *)host->devices.list, host->devices.count, device.text) >= 0)
-        return;
-    TEXT_LIST_ADD(&host->devices, text_copy(device.text));
-    TEXT_LIST_ADD(&host->names, text_copy(setup->device.name));
+    if (text_list_add_once(&host->devices, device.text))
+        TEXT_LIST_ADD(&host->names, text_copy(setup->device.name));
 }
 
 static int64_t count_on(const CensusHost *host, const char *name)

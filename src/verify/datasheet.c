@@ -33,6 +33,7 @@ static Table setup_table(const Setup *setup)
                         value_text_or(number_to_mib(device->total_memory_bytes), "unknown").text,
                         value_text_or(number_to_mib(device->free_memory_bytes), "unknown").text)
                      .text);
+        add_fact(&table, "host CPU", setup->details.cpu);
         add_fact(&table, "kernel module", setup->details.kernel_module);
         add_fact(&table, "VBIOS", setup->details.vbios);
         add_fact(&table, "ECC", setup->details.ecc);

@@ -72,6 +72,10 @@ static LimitCheck check_row(const Row *row, const Setup *setup, int64_t measured
         check.why = phrase("%s%s", fitting > measured ? "at least; " : "", row->method);
         if (row->can_be_shared)
             limit_check_allow_share(&check, device);
+        /* These rest on a guess at its rounding. A real lack also shows in the edges and the
+         * counts. */
+        check.is_excused |= check.verdict == VERDICT_ALLOWS_LESS && check.documented == UNKNOWN &&
+                            (row->limit == LIMIT_BLOCK_REGS || row->limit == LIMIT_SM_REGS);
     }
     if (row->limit == LIMIT_SM_COUNT)
         hint_at_lost_sms(&check, device);

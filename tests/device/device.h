@@ -12,7 +12,8 @@
 #include <stdint.h>
 
 enum {
-    EXTENT = 131072
+    EXTENT = 131072,
+    MODULE_BYTES = 1 << 19
 };
 
 typedef struct {
@@ -25,6 +26,10 @@ typedef struct {
     long weak_sm;      /* holds one block fewer than the others */
     long bonus_blocks; /* that every SM holds beyond the promise */
     long resident_grids, texture_width, eager, mps, l2_mib;
+    long submit_ns, queued_ns, queue_depth, context_mib, node_bytes, has_nvml, blocks;
+    long jit_ms;       /* that compiling takes; each kernel is then kept as a file in the folder
+                          "jit-cache" */
+    long graph_params; /* a graph node with more bytes crashes */
     long busy_us;      /* that each wait takes, as beside another job */
     long stack_factor; /* on what a frame reserves */
     long hog_overhead; /* registers that its compiler needs beside the hog's values */
@@ -54,6 +59,7 @@ typedef struct {
     int device;
     size_t stack_limit, stack_bytes, allocated_bytes; /* the stack can fall short of its limit */
     CUresult sticky_error;
+    size_t graph_bytes, module_bytes;
     bool capturing;
 } State;
 
@@ -75,3 +81,14 @@ void residency_write(const TestKernel *kernel, const CUlaunchConfig *config, lon
                      uint32_t token, uint32_t *counts);
 /* Once the host has waited, no kernel runs. */
 void residency_end(void);
+
+/* Launches as in a graph: the checks of a node were made when it was captured. */
+CUresult launch_captured(const CUlaunchConfig *config, CUfunction function, void **arguments,
+                         long nodes);
+void graph_add_node(const CUlaunchConfig *config, CUfunction function, void **arguments);
+
+/* Takes the time of one launch call, once anything is being timed. `token` is 1 for a null kernel.
+ */
+void timing_launch(uint32_t token);
+void timing_drain(void);
+void timing_spend(long nanoseconds);

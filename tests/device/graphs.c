@@ -1,17 +1,55 @@
-/* Stream capture. Its graphs are empty. */
+/* Stream capture. A graph is one launch, repeated; to the calls that list nodes it is empty. */
 #include "tests/device/device.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static struct {
+    CUlaunchConfig config;
+    CUlaunchAttribute attributes[2];
+    CUfunction function;
+    char parameters[32768];
+    long nodes;
+} captured;
 
 CUresult cuStreamBeginCapture(CUstream stream, CUstreamCaptureMode mode)
 {
     state.capturing = true;
+    captured.nodes = 0;
     return CUDA_SUCCESS;
+}
+
+void graph_add_node(const CUlaunchConfig *config, CUfunction function, void **arguments)
+{
+    const TestKernel *kernel = (const TestKernel *)function;
+    if (captured.nodes++ > 0)
+        return;
+    captured.config = *config;
+    captured.config.attrs = captured.attributes;
+    captured.function = function;
+    for (unsigned i = 0; i < config->numAttrs; i++)
+        captured.attributes[i] = config->attrs[i];
+    /* Separate arguments lie one after another too. */
+    if (kernel->param_bytes)
+        memcpy(captured.parameters, arguments[0], (size_t)kernel->param_bytes);
 }
 
 CUresult cuStreamEndCapture(CUstream stream, CUgraph *graph)
 {
     state.capturing = false;
-    *graph = (CUgraph)&state;
+    *graph = (CUgraph)&captured;
     return CUDA_SUCCESS;
+}
+
+CUresult cuGraphLaunch(CUgraphExec executable, CUstream stream)
+{
+    static void *arguments[sizeof captured.parameters / 4];
+    const TestKernel *kernel = (const TestKernel *)captured.function;
+    for (long i = 0; i < kernel->args; i++)
+        arguments[i] = captured.parameters + 4 * i;
+    if (kernel->param_bytes > settings.graph_params)
+        abort();
+    return launch_captured(&captured.config, captured.function, arguments, captured.nodes);
 }
 
 CUresult cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode *mode)
@@ -19,15 +57,28 @@ CUresult cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode *mode)
     return CUDA_SUCCESS;
 }
 
+/* As with a real driver, what a graph frees stays in a pool. */
+static size_t live_bytes;
+
+static size_t captured_bytes(void)
+{
+    const TestKernel *kernel = (const TestKernel *)captured.function;
+    return (size_t)(captured.nodes * (settings.node_bytes + kernel->param_bytes));
+}
+
 CUresult cuGraphInstantiateWithFlags(CUgraphExec *executable, CUgraph graph,
                                      unsigned long long flags)
 {
+    timing_spend(20 * settings.submit_ns);
+    live_bytes += captured_bytes();
+    state.graph_bytes = live_bytes > state.graph_bytes ? live_bytes : state.graph_bytes;
     *executable = (CUgraphExec)graph;
     return CUDA_SUCCESS;
 }
 
 CUresult cuGraphExecDestroy(CUgraphExec executable)
 {
+    live_bytes -= captured_bytes();
     return CUDA_SUCCESS;
 }
 

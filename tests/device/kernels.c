@@ -5,6 +5,23 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
+
+/* The file holds the number of the process that compiled it. */
+static void compile_unless_cached(const char *text)
+{
+    unsigned long hash = 0;
+    for (; *text; text++)
+        hash = hash * 31 + (unsigned char)*text;
+    char path[64];
+    snprintf(path, sizeof path, "jit-cache/%lx", hash);
+    FILE *entry = fopen(path, "wx");
+    if (!entry)
+        return;
+    fprintf(entry, "%d\n", getpid());
+    fclose(entry);
+    usleep((unsigned)settings.jit_ms * 1000);
+}
 
 CUresult cuLibraryLoadData(CUlibrary *library, const void *code, CUjit_option *options,
                            void **values, unsigned count, CUlibraryOption *more, void **more_values,
@@ -16,6 +33,9 @@ CUresult cuLibraryLoadData(CUlibrary *library, const void *code, CUjit_option *o
     for (unsigned i = 0; i < count; i++)
         if (options[i] == CU_JIT_ERROR_LOG_BUFFER)
             snprintf(values[i], 128, "%s", log);
+    if (settings.jit_ms)
+        compile_unless_cached(code);
+    state.module_bytes += kernel ? MODULE_BYTES : 0;
     if (kernel && kernel->regs == settings.crash_loading)
         abort();
     *library = (CUlibrary)kernel;
@@ -24,6 +44,7 @@ CUresult cuLibraryLoadData(CUlibrary *library, const void *code, CUjit_option *o
 
 CUresult cuLibraryUnload(CUlibrary library)
 {
+    state.module_bytes -= MODULE_BYTES;
     free(library);
     return CUDA_SUCCESS;
 }
@@ -89,6 +110,12 @@ CUresult cuFuncGetAttribute(int *value, CUfunction_attribute attribute, CUfuncti
     };
     *value = (int)values[attribute];
     return CUDA_SUCCESS;
+}
+
+CUresult cuKernelGetAttribute(int *value, CUfunction_attribute attribute, CUkernel kernel,
+                              CUdevice device)
+{
+    return cuFuncGetAttribute(value, attribute, (CUfunction)kernel);
 }
 
 CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute attribute, int value)

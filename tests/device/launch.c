@@ -12,6 +12,7 @@ typedef struct {
     unsigned cluster[3];
     bool has_cluster, cooperative;
     double threads, blocks;
+    long nodes;
 } Request;
 
 #define BUSY_MARKER "test-device-is-busy"
@@ -110,6 +111,7 @@ static void write_report(const Request *request, void **arguments)
            kernel->args > 1 ? arguments[kernel->args - 1]
                             : (char *)arguments[0] + kernel->param_bytes - 4,
            sizeof token);
+    timing_launch(token);
     if (!(token & 1)) {
         residency_write(kernel, config,
                         (long)request->cluster[0] * request->cluster[1] * request->cluster[2],
@@ -117,7 +119,9 @@ static void write_report(const Request *request, void **arguments)
         return;
     }
     const uint32_t words[] = {
-        request->blocks <= 16384 ? (uint32_t)(request->blocks * request->threads) : 0,
+        request->blocks <= 16384
+            ? (uint32_t)(int64_t)(request->blocks * request->threads * (double)request->nodes)
+            : 0,
         token,
         config->blockDimX,
         config->blockDimY,
@@ -160,6 +164,8 @@ static CUresult run(const Request *request, void **arguments)
 
     if (request->kernel->param_bytes)
         write_report(request, arguments);
+    else
+        timing_launch(1);
     return CUDA_SUCCESS;
 }
 
@@ -192,16 +198,25 @@ static Request read_request(const TestKernel *kernel, CUlaunchConfig *config)
     return request;
 }
 
+CUresult launch_captured(const CUlaunchConfig *config, CUfunction function, void **arguments,
+                         long nodes)
+{
+    CUlaunchConfig copy = *config;
+    Request request = read_request((const TestKernel *)function, &copy);
+    request.nodes = nodes;
+    CUresult status = claim_resources(&request);
+    return status ? status : run(&request, arguments);
+}
+
 CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction function, void **arguments,
                           void **extra)
 {
     CUlaunchConfig copy = *config;
     Request request = read_request((const TestKernel *)function, &copy);
     CUresult status = state.sticky_error ? state.sticky_error : check_shape(&request);
-    if (status || state.capturing)
-        return status;
-    status = claim_resources(&request);
-    return status ? status : run(&request, arguments);
+    if (!status && state.capturing)
+        graph_add_node(config, function, arguments);
+    return status || state.capturing ? status : launch_captured(config, function, arguments, 1);
 }
 
 CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
@@ -217,6 +232,7 @@ CUresult cuCtxSynchronize(void)
     while (hanging)
         pause();
     residency_end();
+    timing_drain();
     if (settings.busy_us)
         usleep((unsigned)settings.busy_us);
     if (settings.slow >= 0 && access(BUSY_MARKER, F_OK) == 0) {

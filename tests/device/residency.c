@@ -38,7 +38,7 @@ void residency_write(const TestKernel *kernel, const CUlaunchConfig *config, lon
         resident += counts[3 + 2 * sm];
     }
     /* Loading a kernel waits for those that run. */
-    if (!kernel->is_loaded && !settings.eager)
+    if ((!kernel->is_loaded && !settings.eager) || settings.blocks)
         residency_end();
     if (token & 0xffe && grids_running < settings.resident_grids)
         grids_running++;

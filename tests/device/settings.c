@@ -34,7 +34,9 @@ static const struct {
     SETTING(hang, -1), SETTING(flake, -1), SETTING(fluke, -1), SETTING(slow, -1),
     SETTING(crash_loading, -1), SETTING(weak_sm, -1), SETTING(bonus_blocks, 0), SETTING(mps, 0),
     SETTING(resident_grids, 128), SETTING(texture_width, 131072), SETTING(eager, 0),
-    SETTING(busy_us, 0), SETTING(l2_mib, 50),
+    SETTING(busy_us, 0), SETTING(l2_mib, 50), SETTING(submit_ns, 8000), SETTING(queued_ns, 1500),
+    SETTING(queue_depth, 64), SETTING(context_mib, 518), SETTING(node_bytes, 2400),
+    SETTING(has_nvml, 1), SETTING(blocks, 0), SETTING(jit_ms, 0), SETTING(graph_params, 32764),
 };
 
 /* From NVIDIA's tables and public device listings. The H20's largest cluster is a guess below 16. */

@@ -21,8 +21,8 @@ TEST(three_runs_and_a_shuffled_one_are_identical)
 {
     EXPECT_EXIT(
         0, "for run in 1 2 3; do shmoo run -o $run.json; done; shmoo run --shuffle 7 -o 4.json");
-    EXPECT_EXIT(0, "for run in 1 2 3 4; do shmoo plot $run.json --format csv | grep -v "
-                   "^residency/carveout > $run.csv; done");
+    EXPECT_EXIT(0, "for run in 1 2 3 4; do shmoo plot $run.json --format csv | grep -vE "
+                   "'^(residency/(carveout|cluster-sms)|cost|memory|graphs)' > $run.csv; done");
     EXPECT_EXIT(0, "for run in 2 3 4; do cmp 1.csv $run.csv && shmoo diff --strict 1.json "
                    "$run.json || exit; done");
 }
@@ -68,6 +68,8 @@ static const struct {
     {"--local 64K --free-memory 256M", 1, "cudaErrorMemoryAllocation (2)"},
     {"--null --grid 2147483647x65535", 0, "accepted as a graph node"},
     {"--sample-debug --block 32", 0, "Result: pass"},
+    {"--nodes 3 --block 64 --grid 2 --carveout 50", 0, "Result: pass"},
+    {"--via graph --block 1024 --regs 128", 1, "(701)"},
     {"--required-block 128 --block 64", 1, "cudaErrorInvalidValue (1)"},
     {"--required-block 128 --required-cluster 2 --blocks-are-clusters --grid 3", 0, "Result: pass"},
     {"--static-shared 60000 --arch-specific --dynamic-shared 172448", 0, "Result: pass"},

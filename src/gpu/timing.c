@@ -1,0 +1,211 @@
+/* What launches cost in time, within one worker. */
+#include "gpu/experiments.h"
+
+#include "base/clock.h"
+#include "base/memory.h"
+#include "gpu/driver.h"
+#include "gpu/graph.h"
+#include "gpu/submit.h"
+#include "launch/axis.h"
+#include "model/occupancy.h"
+
+enum {
+    BURST = 24, /* launches between two waits, far fewer than the queue holds */
+    BURSTS = 3,
+    BURST_NS = 400000,    /* a burst of long launches is cut to about this */
+    CYCLES_PER_US = 3000, /* no fewer than the fastest GPU has */
+    LONGEST_GATE_US = 130000,
+    STALL_NS = 1000000 /* a launch call that takes this long has found the queue full */
+};
+
+/* A job that can be launched again and again. */
+typedef struct {
+    Context *context;
+    Job *job;
+    CUgraphExec graph; /* NULL for a launch straight into the stream */
+    size_t burst;
+    int status; /* the first error */
+} Repeater;
+
+static void fire(Repeater *repeater)
+{
+    Lane *lane = repeater->context->lanes;
+    if (!repeater->status)
+        repeater->status = repeater->graph
+                               ? (int)driver.cuGraphLaunch(repeater->graph, lane->stream)
+                               : submit_job(repeater->context, lane, repeater->job);
+}
+
+static void drain(Repeater *repeater)
+{
+    int status = driver.cuStreamSynchronize(repeater->context->lanes->stream);
+    repeater->status = repeater->status ? repeater->status : status;
+    context_beat(repeater->context);
+}
+
+/* Its first launch, which may load or upload, is not timed. */
+static Repeater begin(Context *context, Job *job)
+{
+    int64_t burst = BURST_NS / occupancy_duration_ns(&context->model, &job->launch);
+    Repeater repeater = {context, job, .burst = (size_t)number_max(number_min(burst, BURST), 1)};
+    FOR_EACH (event, context->events, COUNT_OF(context->events))
+        if (!*event && !repeater.status)
+            repeater.status = driver.cuEventCreate(event, CU_EVENT_DEFAULT);
+    if (launch_is_graph(&job->launch) && !repeater.status)
+        repeater.status = graph_build(context, job, &repeater.graph);
+    fire(&repeater);
+    drain(&repeater);
+    return repeater;
+}
+
+static bool finish(Repeater *repeater, double *values, size_t count)
+{
+    Job *job = repeater->job;
+    if (repeater->graph)
+        driver.cuGraphExecDestroy(repeater->graph);
+    if (repeater->status)
+        job->cell = cell_failed(OUTCOME_REJECTED, STAGE_LAUNCH, repeater->status);
+    else if (count > 0)
+        job->sample.value = values_median(values, count);
+    return context_survives(repeater->context, driver.cuCtxSynchronize());
+}
+
+/* Each call is timed by itself, so that the median is not moved by the few that are interrupted. */
+static bool time_calls(Context *context, Job *job, bool waits)
+{
+    Repeater repeater = begin(context, job);
+    double times[BURSTS * BURST];
+    size_t count = 0;
+    for (int burst = 0; burst < BURSTS; burst++) {
+        for (size_t i = 0; i < repeater.burst; i++) {
+            int64_t start = clock_now_ns();
+            fire(&repeater);
+            if (waits)
+                drain(&repeater);
+            times[count++] = (double)(clock_now_ns() - start) / 1000;
+        }
+        drain(&repeater);
+    }
+    return finish(&repeater, times, count);
+}
+
+bool measure_submit(Context *context, Job *job)
+{
+    return time_calls(context, job, false);
+}
+
+bool measure_round_trip(Context *context, Job *job)
+{
+    return time_calls(context, job, true);
+}
+
+/* Holds the stream back with a kernel that waits a bounded time. The first event marks its end. */
+static void close_gate(Repeater *repeater, int64_t wait_us)
+{
+    Context *context = repeater->context;
+    Launch gate = launch_smallest();
+    CUstream stream = context->lanes->stream;
+    int status = submit_launch(&context->kernels[context->channel->gate_slot], &gate,
+                               context->lanes, stream, context->device_reports + sizeof(SmCounts),
+                               counts_token((uint32_t)(wait_us * CYCLES_PER_US), 0));
+    status = status ? status : (int)driver.cuEventRecord(context->events[0], stream);
+    repeater->status = repeater->status ? repeater->status : status;
+}
+
+static bool gate_is_open(const Repeater *repeater)
+{
+    return repeater->status ||
+           driver.cuEventQuery(repeater->context->events[0]) != CUDA_ERROR_NOT_READY;
+}
+
+/* A burst counts only if all of it was queued before the gate opened. */
+bool measure_queued(Context *context, Job *job)
+{
+    Repeater repeater = begin(context, job);
+    double times[BURSTS];
+    size_t count = 0;
+    for (int64_t wait_us = 200; count < BURSTS && wait_us <= LONGEST_GATE_US / 16;) {
+        close_gate(&repeater, wait_us);
+        for (size_t i = 0; i < repeater.burst; i++)
+            fire(&repeater);
+        driver.cuEventRecord(context->events[1], context->lanes->stream);
+        bool was_held = !gate_is_open(&repeater);
+        drain(&repeater);
+        float milliseconds;
+        if (was_held && !driver.elapsed_ms(&milliseconds, context->events[0], context->events[1]))
+            times[count++] = 1000.0 * milliseconds / (double)repeater.burst;
+        else
+            wait_us *= 2;
+    }
+    return finish(&repeater, times, count == BURSTS ? count : 0);
+}
+
+/* The launches before the one that had to wait for the gate, or UNKNOWN if it opened first. */
+static int64_t fill_queue(Repeater *repeater, int64_t wait_us)
+{
+    int64_t start = clock_now_ns();
+    close_gate(repeater, wait_us);
+    /* Where every launch blocks, the gate's own did. */
+    int64_t depth = clock_now_ns() - start >= wait_us * 1000 ? 0 : UNKNOWN;
+    for (int64_t queued = 0; !gate_is_open(repeater); queued++) {
+        start = clock_now_ns();
+        fire(repeater);
+        if (clock_now_ns() - start > STALL_NS)
+            depth = queued;
+        else if (queued > depth + BURST)
+            depth = UNKNOWN;
+    }
+    drain(repeater);
+    return depth;
+}
+
+/* A host that stalls by itself can only make the queue look short, and hardly twice alike. */
+bool measure_queue_depth(Context *context, Job *job)
+{
+    enum {
+        TRIES = 10
+    };
+    Repeater repeater = begin(context, job);
+    int64_t wait_us = 5000;
+    int64_t deepest = UNKNOWN;
+    /* A queue of long launches would take too long to run. */
+    for (int i = 0; i < TRIES && repeater.burst == BURST && wait_us <= LONGEST_GATE_US; i++) {
+        int64_t depth = fill_queue(&repeater, wait_us);
+        if (depth != UNKNOWN && deepest != UNKNOWN && llabs(depth - deepest) <= 2)
+            return finish(&repeater, &(double){(double)number_max(depth, deepest)}, 1);
+        wait_us *= depth == UNKNOWN ? 2 : 1;
+        deepest = number_max(deepest, depth);
+    }
+    return finish(&repeater, NULL, 0);
+}
+
+bool measure_instantiate(Context *context, Job *job)
+{
+    enum {
+        TIMES = 11
+    }; /* the median of a few wavers by a quarter */
+    Repeater repeater = {context, job};
+    double times[TIMES];
+    CUgraph graph;
+    repeater.status = graph_capture(context, job, &graph);
+    if (repeater.status)
+        return finish(&repeater, times, 0);
+    for (size_t i = 0; i < TIMES && !repeater.status; i++) {
+        CUgraphExec executable;
+        int64_t start = clock_now_ns();
+        repeater.status = driver.cuGraphInstantiateWithFlags(&executable, graph, 0);
+        times[i] = (double)(clock_now_ns() - start) / 1000;
+        if (!repeater.status)
+            driver.cuGraphExecDestroy(executable);
+    }
+    driver.cuGraphDestroy(graph);
+    return finish(&repeater, times, TIMES);
+}
+
+bool measure_start(Context *context, Job *job)
+{
+    bool of_driver = context->channel->quantity == QUANTITY_DRIVER_START;
+    job->sample.value =
+        (double)(of_driver ? context->driver_start_ns : context->context_start_ns) / 1e6;
+    return true;
+}

@@ -1,0 +1,52 @@
+#include "sweep/rounds.h"
+
+#include "base/memory.h"
+#include "results/sweep.h"
+
+static bool has_fault(const Part *part)
+{
+    for (Span span = {0}; part_next_span(part, &span);)
+        if (cell_is_fault(span.cell))
+            return true;
+    return false;
+}
+
+void rounds_take(Rounds *rounds, Part *part, Part *trial)
+{
+    if (rounds->count == 0 || has_fault(trial)) {
+        CellRuns earlier = part->cells;
+        part->cells = trial->cells;
+        part->detail = trial->detail;
+        trial->cells = earlier;
+    }
+    rounds->samples[rounds->count++] = trial->samples;
+    trial->samples = NULL;
+    part_release(trial);
+}
+
+static Sample summarise(const Rounds *rounds, Quantity quantity, size_t index)
+{
+    double values[ROUND_COUNT];
+    size_t count = 0;
+    FOR_EACH (round, rounds->samples, rounds->count)
+        if (!isnan((*round)[index].value))
+            values[count++] = (*round)[index].value;
+    Sample sample = NO_SAMPLE;
+    if (count <= (quantity_is_time(quantity) ? ROUND_COUNT / 2 : 0))
+        return sample;
+    /* Disturbances only add time, and one disturbed worker must not hide what the others saw. */
+    values_sort(values, count);
+    count -= count == ROUND_COUNT;
+    sample.value = quantity_round(quantity, values_median(values, count));
+    if (count > 1)
+        sample.spread = quantity_round(quantity, values[count - 1] - values[0]);
+    return sample;
+}
+
+void rounds_conclude(Rounds *rounds, Part *part, bool is_spoiled)
+{
+    for (size_t i = 0; rounds->count > 0 && !is_spoiled && i < sweep_size(part); i++)
+        part->samples[i] = summarise(rounds, part->quantity, i);
+    FOR_EACH (round, rounds->samples, rounds->count)
+        free(*round);
+}
