@@ -107,7 +107,7 @@ $(BUILD)/%-loop: scripts/%-loop.cu
 	@mkdir -p $(@D)
 	$(CUDA_HOME)/bin/nvcc -O2 -L$(dir $(CUDART)) -o $@ $<
 
-bench: all $(BUILD)/usual-loop $(BUILD)/launch-loop
+bench: all $(BUILD)/usual-loop $(BUILD)/launch-loop $(BUILD)/tests/programs/busy
 	CUDA_HOME='$(CUDA_HOME)' scripts/bench $(BUILD)
 
 bench-fleet: $(BUILD)/shmoo

@@ -38,7 +38,7 @@ static void plan_graphs(Plan *plan)
         phrase("params=16,%ld,%ld", number_min(4 * KIB, limit[LIMIT_PARAMS]), limit[LIMIT_PARAMS]);
     plan_sweep(plan,
                (SweepPlan){"memory", "Memory of a graph by nodes and parameter bytes",
-                           "--via graph", "nodes=500,2000", params.text, .measure = "launch-mib"});
+                           "--via graph", "nodes=250,1000", params.text, .measure = "launch-mib"});
     plan_sweep(plan, (SweepPlan){"instantiate", "Time to instantiate by nodes and parameter bytes",
                                  "--via graph", "nodes=16,128",
                                  TEXT("params=16,%ld", number_min(KIB, limit[LIMIT_PARAMS])),

@@ -26,7 +26,7 @@
     X(BETTER, "value", "Values that got better", GAIN) \
     X(FASTER, "faster", "Times that got better, beyond the tolerance", NOTE) \
     X(SHIFT, "shift", "Times that changed beyond their noise, within the tolerance", NOTE) \
-    X(NOISY, "noisy", "Times that moved beyond the tolerance, but within their noise", NOTE) \
+    X(NOISY, "noisy", "Times that moved beyond the tolerance, but within the noise", NOTE) \
     X(UNTIMED, "untimed", "Values that were not compared", NOTE) \
     X(DRIFT, "drift", "Values that changed, and fail nothing", NOTE) \
     X(FLAKE, "flake", "Flakes: changed once, but not in a fresh worker", NOTE) \

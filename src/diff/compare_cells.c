@@ -1,6 +1,28 @@
 #include "diff/compare_cells.h"
 
+#include "base/memory.h"
 #include "model/predict.h"
+#include "results/sweep.h"
+
+/* The ninth decile of the spreads. On an unsteady host some cells' workers agree by chance. */
+static double host_noise_percent(const Results *results)
+{
+    AUTO_FREE double *spreads = NULL;
+    size_t count = 0;
+    FOR_EACH (part, results->parts, results->part_count) {
+        const QuantityType *type = &quantities[part->quantity];
+        bool counts = type->nature == NATURE_HOST_TIME && type->wavers_percent == 0;
+        for (size_t i = 0; counts && i < sweep_size(part); i++) {
+            Sample sample = part_sample(part, i);
+            if (sample.value > 0 && sample.spread >= 0)
+                *ARRAY_PUSH(spreads, count) = 100 * sample.spread / sample.value;
+        }
+    }
+    if (count == 0)
+        return 0;
+    values_sort(spreads, count);
+    return spreads[count * 9 / 10];
+}
 
 ModelPair model_pair_of(const Results *older, const Results *newer, double tolerance_percent)
 {
@@ -11,7 +33,9 @@ ModelPair model_pair_of(const Results *older, const Results *newer, double toler
                        before->predicted || after->predicted,
                        text_equal(before->device.name, after->device.name),
                        *before->details.cpu && text_equal(before->details.cpu, after->details.cpu),
-                       tolerance_percent};
+                       tolerance_percent,
+                       host_noise_percent(older) + host_noise_percent(newer),
+                       before->details.busy || after->details.busy};
 }
 
 static bool may_be_memory(Cell older, Cell newer)

@@ -10,7 +10,9 @@ typedef struct {
     Model older, newer;
     bool are_predictions; /* one of them at least */
     bool same_gpu, same_cpu;
-    double tolerance_percent; /* how much slower may pass */
+    double tolerance_percent;  /* how much slower may pass */
+    double host_noise_percent; /* how unsteady both runs' host times are as a whole */
+    bool was_busy;
 } ModelPair;
 
 ModelPair model_pair_of(const Results *older, const Results *newer, double tolerance_percent);

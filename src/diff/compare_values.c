@@ -32,7 +32,9 @@ static ChangeKind compare_residency(const ModelPair *models, const Launch *launc
 /* A few workers may agree by chance, so it is never taken to be under 3%. */
 static double noise_of(Quantity quantity, Sample older, Sample newer)
 {
-    double least = fmax(quantities[quantity].resolution, older.value * ALLOWANCE_PERCENT / 100);
+    const QuantityType *type = &quantities[quantity];
+    double percent = fmax(ALLOWANCE_PERCENT, type->wavers_percent);
+    double least = fmax(type->resolution, fmin(older.value, newer.value) * percent / 100);
     return fmax(least, fmax(older.spread, 0) + fmax(newer.spread, 0));
 }
 
@@ -55,10 +57,12 @@ static ChangeKind compare_cost(const ModelPair *models, Quantity quantity, Sampl
     bool is_better = (newer.value < older.value) == quantities[quantity].less_is_better;
     if (!quantity_is_time(quantity) && is_visible)
         return is_better ? CHANGE_BETTER : CHANGE_WORSE;
-    if (!quantity_is_time(quantity) ||
-        100 * change <= models->tolerance_percent * fmin(older.value, newer.value))
+    double percent = 100 * change / fmin(older.value, newer.value);
+    if (!quantity_is_time(quantity) || percent <= models->tolerance_percent)
         return is_visible ? CHANGE_SHIFT : CHANGE_NONE;
-    if (!is_visible)
+    /* A busy job slows queued launches with many parameter bytes by a third. */
+    bool is_host_time = quantities[quantity].nature == NATURE_HOST_TIME;
+    if (!is_visible || (is_host_time ? percent <= models->host_noise_percent : models->was_busy))
         return CHANGE_NOISY;
     return is_better ? CHANGE_FASTER : CHANGE_WORSE;
 }

@@ -7,7 +7,7 @@
 #include "gpu/nvml.h"
 
 enum {
-    MODULE_COPIES = 16 /* memory is handed out in pages of 2 MiB, and one module may take less */
+    MODULE_COPIES = 4 /* memory is handed out in pages of 2 MiB, and one module may take less */
 };
 
 static double mib_since(int64_t before)

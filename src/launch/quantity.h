@@ -39,7 +39,8 @@ typedef struct {
     Nature nature;
     int decimals;
     bool less_is_better;
-    double resolution; /* a change of no more than this means nothing */
+    double resolution;     /* a change of no more than this means nothing */
+    double wavers_percent; /* how far whole runs on one host differ, though their workers agree */
     bool is_predictable;
 } QuantityType;
 

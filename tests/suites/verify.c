@@ -70,9 +70,10 @@ TEST(the_datasheet_is_one_page_with_findings_first)
                    "'<img.*src=\"data:image/svg' page.html; "
                    "grep -c '<p>Each cell is one launch' page.html; ! grep -E "
                    "'(src|href)=\"[^d]|<script|<link' page.html");
-    ck_assert_str_eq(last_output,
-                     "Measured o Findings Known devi Limits Texture an Notes Not covere Memory tha "
-                     "Observatio Errors Observatio Observatio Plots\n34\n34\n");
+    ck_assert_str_eq(
+        last_output,
+        "Measured o Findings Known devi Limits Texture an Notes Not covere Memory tha "
+        "Observatio Errors Observatio Observatio Observatio Observatio Plots\n45\n45\n");
 }
 
 static const char *const partitioned[] = {"p100", "p100 capability=990 optin=65536"};
