@@ -19,7 +19,8 @@ uint32_t report_token(uint32_t seed, const Launch *launch)
 
 uint32_t counts_token(uint32_t wait_cycles, uint32_t company)
 {
-    return (uint32_t)number_round_up(wait_cycles, 2 * (LARGEST_COMPANY + 1)) | company << 1;
+    return (uint32_t)number_round_up(wait_cycles, 2 * (int64_t)(LARGEST_COMPANY + 1)) | company
+                                                                                            << 1;
 }
 
 Report report_expected(const Launch *asked, uint32_t token, int64_t target)

@@ -1,5 +1,7 @@
 #include "diff/compare_setups.h"
 
+#include <string.h>
+
 #include "base/memory.h"
 
 static void compare_text(SetupChanges *changes, const char *what, const char *older,
@@ -107,6 +109,15 @@ SetupChanges setup_diff(const Setup *older, const Setup *newer)
     return changes;
 }
 
+/* One update changes several of its version numbers. */
+static bool is_only_the_driver(SetupChanges changes)
+{
+    FOR_EACH (change, changes.list, changes.count)
+        if (!strstr(change->what.text, "driver"))
+            return false;
+    return true;
+}
+
 Phrase setup_diff_suspect(const Diff *diff)
 {
     if (diff_conclusion(diff, true) != CONCLUSION_FAIL)
@@ -129,6 +140,8 @@ Phrase setup_diff_suspect(const Diff *diff)
         return phrase("This points at %s%s (%s to %s), the only difference in the set-up.",
                       text_starts_with(changes->what.text, "CUDA_") ? "" : "the ",
                       changes->what.text, changes->older.text, changes->newer.text);
+    if (is_only_the_driver(all))
+        return phrase("This points at the driver, the only difference in the set-up.");
     /* A variable also changes what follows from it, such as the loading mode. */
     FOR_EACH (change, changes, all.count)
         if (text_starts_with(change->what.text, "CUDA_"))

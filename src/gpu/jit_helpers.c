@@ -30,7 +30,8 @@ static bool driver_keeps_a_cache(void)
         return false;
     if (folder && *folder)
         return file_make_folders(folder, &ignored) && access(folder, W_OK) == 0;
-    return getenv("HOME") && access(getenv("HOME"), W_OK) == 0;
+    const char *home = getenv("HOME");
+    return home && access(home, W_OK) == 0;
 }
 
 /* A helper makes no context, so it takes no GPU memory. */

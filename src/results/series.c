@@ -77,7 +77,7 @@ bool series_read_quantity(json_t *series, Part *part, Error *error)
 /* Moves past one item of a row. */
 static bool read_item(const char **text, size_t *count, double *figure)
 {
-    char *end;
+    char *end = NULL;
     const char *at = *text + strspn(*text, " ");
     *count = 1;
     if (at[strspn(at, "0123456789")] == '*') {

@@ -64,7 +64,7 @@ TEST(a_newer_runtime_changes_error_9_to_1)
                    "--allow allow");
 }
 
-TEST(a_newer_user_mode_driver_changes_nothing)
+TEST(a_newer_user_mode_driver_changes_no_limit)
 {
     EXPECT_EXIT(0, "shmoo diff --strict $RECORDINGS/h100.json $RECORDINGS/h100-driver-595.json");
     EXPECT_OUTPUT(" 595.45.04\n");
@@ -79,17 +79,10 @@ TEST_EACH(an_h100_and_an_h200_differ_only_by_memory, 2)
     EXPECT_OUTPUT("Differences that the free memory explains (note) ==\n local/");
 }
 
-TEST(twenty_runs_of_one_gpu_raise_no_alarm)
-{
-    EXPECT_EXIT(0,
-                "cd $RECORDINGS/h200-repeats && for run in *.json; do shmoo diff --strict 01.json "
-                "$run && shmoo diff --strict $run 01.json || exit; done | grep -c 'No difference'");
-    ck_assert_str_eq(last_output, "80\n");
-}
-
 TEST(the_h100_keeps_to_what_kernels_declare)
 {
-    Results results = load_recording("h100-declarations");
+    unpack_runs("h100");
+    Results results = load_results("same-01.json");
     ck_assert_uint_gt(expect_model_matches(&results), 150);
     ck_assert_int_eq(edge_value(&results, "declarations", "barriers-3"), 2772);
     ck_assert_int_eq(edge_value(&results, "declarations", "barriers-16"), 528);

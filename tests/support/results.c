@@ -20,6 +20,11 @@ Results load_recording(const char *name)
     return load_results(path);
 }
 
+void unpack_runs(const char *gpu)
+{
+    EXPECT_EXIT(0, "tar -xf $RECORDINGS/%s-runs.tar.xz", gpu);
+}
+
 void save_results(const Results *results, const char *path)
 {
     Error error = {0};

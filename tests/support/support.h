@@ -75,6 +75,8 @@ void use_nvcc_route(void);
 
 Results load_results(const char *path);
 Results load_recording(const char *name);
+/* Puts what scripts/record-runs recorded on that GPU into the test's folder. */
+void unpack_runs(const char *gpu);
 void save_results(const Results *results, const char *path);
 Launch launch_from(const char *flags);
 
