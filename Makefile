@@ -27,7 +27,8 @@ WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wfo
 COMPILE_FLAGS := -std=c11 -D_GNU_SOURCE -I. -Isrc $(addprefix -isystem ,$(CUDA_INCLUDE) $(CUPTI_INCLUDE)) \
     $(WARNINGS) $(CPPFLAGS) $(CFLAGS)
 # Static, so that one copied binary runs on a node that has only the driver.
-LIBRARIES := $(CUDART) -l:libjansson.a -l:libxxhash.a -l:libsupc++.a -lpthread -ldl -lrt -lm
+LIBRARIES := $(CUDART) -l:libjansson.a -l:libxxhash.a -l:libsupc++.a -l:libminizip.a \
+    -l:libz.a -l:libzstd.a -l:liblz4.a -lpthread -ldl -lrt -lm
 
 LIBRARY_SOURCES := $(filter-out src/cli/%,$(wildcard src/*/*.c src/model/rules/*.c \
     kernels/*.c probes/*.c plots/*.c))
@@ -114,7 +115,7 @@ bench-fleet: $(BUILD)/shmoo
 	scripts/bench-fleet $(BUILD)
 
 bench-inspect: $(BUILD)/shmoo
-	CUDA_HOME='$(CUDA_HOME)' scripts/bench-inspect $(BUILD)
+	CUDA_HOME='$(CUDA_HOME)' scripts/bench-inspect $(BUILD) $(BENCH_LIBRARIES)
 
 clean:
 	rm -rf $(filter-out $(BUILD)/toolkit,$(wildcard $(BUILD)/*))

@@ -13,6 +13,7 @@ enum {
     MOST_LINES = 64,
     MOST_RASTER_ROWS = 16384,
     FEWEST_COLUMNS = 16,
+    BUILD_WIDTH = 26,
 
     MOST_ROOMY_COLUMNS = 34, /* so few get a space between them */
 };
@@ -26,6 +27,7 @@ typedef struct {
     int margin;
     size_t room;        /* characters for the columns */
     size_t spread;      /* characters for each */
+    bool has_builds;    /* beside its rows */
     bool shows_numbers; /* whole, in place of their steps */
 } Sheet;
 
@@ -93,8 +95,11 @@ static int margin_for(const Range *y)
 static void lay_out(Sheet *sheet)
 {
     sheet->margin = sheet->y ? margin_for(sheet->y) : 0;
-    sheet->room =
-        (size_t)number_max((int64_t)sheet->style->width - sheet->margin - 2, FEWEST_COLUMNS);
+    const Sweep *sweep = sheet->picture->sweep;
+    sheet->has_builds =
+        sweep->builds && sheet->y == sweep_caps(sweep) && sheet->y->count <= UNMERGED_ROWS;
+    int64_t beside = sheet->margin + 2 + (sheet->has_builds ? BUILD_WIDTH : 0);
+    sheet->room = (size_t)number_max((int64_t)sheet->style->width - beside, FEWEST_COLUMNS);
     sheet->raster = raster_make(sheet->picture, sheet->room, MOST_RASTER_ROWS);
     if (count_lines(&sheet->raster) > MOST_LINES) {
         free(sheet->raster.tiles);
@@ -155,9 +160,24 @@ static void print_lines(const Sheet *sheet)
             fprintf(sheet->out, "%*s", (int)sheet->spread - 1, "");
             put_symbol(sheet, ink);
         }
+        if (sheet->has_builds)
+            fprintf(sheet->out, "  %s",
+                    sweep_build_text(&sheet->picture->sweep->builds[start]).text);
         fputc('\n', sheet->out);
         end = start;
     }
+}
+
+/* Where they cannot stand beside the rows, they follow the last plane. */
+static void print_builds(const Sheet *sheet)
+{
+    const Sweep *sweep = sheet->picture->sweep;
+    if (!sweep->builds || sheet->has_builds || sheet->picture->plane + 1 < sweep_extent(sweep, 2))
+        return;
+    const Range *caps = sweep_caps(sweep);
+    for (size_t i = 0; i < caps->count; i++)
+        fprintf(sheet->out, "  maxrregcount %s: %s\n", axis_label(caps, i).text,
+                sweep_build_text(&sweep->builds[i]).text);
 }
 
 /* Ticks fall on round values: multiples of five where a column is 1, else of a power of two. */
@@ -245,6 +265,7 @@ void ascii_plot(FILE *out, const Picture *plain, const AsciiStyle *style)
             picture->toolchain.text, command);
     print_lines(&sheet);
     print_x_axis(&sheet);
+    print_builds(&sheet);
     fputc('\n', out);
     print_legend(&sheet);
     if (picture->setup && !sheet.shows_numbers) {

@@ -97,6 +97,9 @@ static void write_axes(FILE *out, const void *context)
     const Drawing *drawing = context;
     gnuplot_write_axis(out, 'x', drawing->x, canvases[drawing->canvas].most_ticks);
     gnuplot_write_axis(out, 'y', drawing->y, canvases[drawing->canvas].most_ticks);
+    const Sweep *sweep = drawing->picture->sweep;
+    if (sweep->builds && drawing->y == sweep_caps(sweep))
+        gnuplot_write_builds(out, sweep);
 }
 
 static void write_box(FILE *out, const Drawing *drawing, const Box *box, bool as_line)

@@ -71,3 +71,18 @@ void gnuplot_write_axis(FILE *out, char letter, const Range *range, size_t most_
                 coordinate(range, (double)position));
     fputs(")\n", out);
 }
+
+void gnuplot_write_builds(FILE *out, const Sweep *sweep)
+{
+    enum {
+        MOST_ROWS = 30
+    };
+    const Range *caps = sweep_caps(sweep);
+    size_t period = (caps->count + MOST_ROWS - 1) / MOST_ROWS;
+    fputs("set ytics font ',8' (", out);
+    for (size_t position = 0; position < caps->count; position += period)
+        fprintf(out, "%s'(%s)  %ld' %.15g", position ? ", " : "",
+                sweep_build_text(&sweep->builds[position]).text, range_value(caps, position),
+                coordinate(caps, (double)position));
+    fputs(")\n", out);
+}

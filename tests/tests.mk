@@ -81,9 +81,10 @@ test-install: dist $(TEST_DEVICE)
 
 FUZZ_SECONDS ?= 600
 FUZZ_FLAGS ?= -max_total_time=$(FUZZ_SECONDS)
-FUZZ_TARGETS := values results waivers logs
+FUZZ_TARGETS := values results waivers logs binaries
 
-$(BUILD)/fuzz-%: $(BUILD)/tests/fuzz/%.o $(BUILD)/tests/fuzz/fuzz.o $(LIBRARY_OBJECTS)
+$(BUILD)/fuzz-%: $(BUILD)/tests/fuzz/%.o $(BUILD)/tests/fuzz/fuzz.o $(BUILD)/tests/fuzz/audit.o \
+    $(LIBRARY_OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) -fsanitize=fuzzer -o $@ $^ $(LIBRARIES)
 
 # Clang's pointer check objects to NULL + 0, which is the end of every empty list here.
@@ -93,7 +94,7 @@ fuzz-programs:
 
 fuzz: $(FUZZ_TARGETS:%=fuzz-%)
 $(FUZZ_TARGETS:%=fuzz-%): fuzz-%: $(BUILD)/shmoo fuzz-programs
-	tests/fuzz/run $(BUILD) $* $(FUZZ_FLAGS)
+	CUDA_HOME='$(CUDA_HOME)' tests/fuzz/run $(BUILD) $* $(FUZZ_FLAGS)
 
 C_SOURCES = $(wildcard src/*/*.c src/*/*/*.c kernels/*.c probes/*.c plots/*.c tests/*/*.c)
 SHELL_SCRIPTS = $(filter-out %.cu,$(wildcard scripts/*)) tests/slurm tests/install tests/layers \

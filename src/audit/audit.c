@@ -1,85 +1,71 @@
 #include "audit/audit.h"
 
-#include "base/escape.h"
+#include "audit/saved.h"
 #include "base/memory.h"
 #include "inspect/inspect.h"
 #include "inspect/symbols.h"
 
-void audit_add_kernel(Audit *audit, const char *path, const FoundKernel *kernel, const Setup *setup,
-                      bool runs)
+#include <string.h>
+
+enum {
+    ROWS_PER_PROGRESS = 1024
+};
+
+static int by_file_and_gpu(const void *a, const void *b)
 {
-    Model model = model_for_setup(setup);
-    AuditRow row = {.capability = model.capability,
-                    launch_smallest().kernel,
-                    UNKNOWN,
-                    CAUSE_NONE,
-                    UNKNOWN,
-                    UNKNOWN};
-    if (runs)
-        row = audit_kernel(&model, kernel, audit->question);
-    else
-        row.caveat = text_copy("no compiled code of it for this GPU; PTX is not audited");
-    row.file = escape_copy(path);
-    row.name = symbols_demangle(kernel->name);
-    row.symbol = text_copy(kernel->name);
-    *ARRAY_PUSH(audit->rows, audit->row_count) = row;
+    const FoundKernel *first = ((const AuditRow *)a)->kernel;
+    const FoundKernel *second = ((const AuditRow *)b)->kernel;
+    if (first->file != second->file)
+        return strcmp(first->file, second->file);
+    if (first->gpu != second->gpu)
+        return (uintptr_t)first->gpu < (uintptr_t)second->gpu ? -1 : 1;
+    return (first > second) - (first < second);
 }
 
-static bool audit_own_targets(Audit *audit, const char *path, Error *error)
+static bool add_rows(Audit *audit, const FoundKernels *kernels, Error *error)
 {
-    FoundKernels kernels;
-    bool audited = inspect_file(path, UNKNOWN, &kernels, error);
-    Setup setup = setup_blank();
-    setup.device.reported.of[LIMIT_SM_COUNT] = audit->sms;
-    for (size_t i = 0; audited && i < kernels.count; i++) {
-        setup.device.capability = kernels.list[i].capability;
-        audited = setup.device.capability != UNKNOWN ||
-                  FAIL_INPUT(error, "%s names no target; give --model", path);
-        if (audited && inspect_has_part(&kernels.list[i], audit->name_part))
-            audit_add_kernel(audit, path, &kernels.list[i], &setup, true);
-    }
-    found_release(&kernels);
-    return audited;
-}
-
-static void add_for_model(Audit *audit, const char *path, const FoundKernels *kernels,
-                          const Setup *setup)
-{
-    bool has_code = false;
+    const InspectRequest *request = &audit->request;
+    Setup own = setup_blank();
+    own.device.reported.of[LIMIT_SM_COUNT] = audit->sms;
+    size_t first = audit->row_count;
+    bool is_wanted = false;
     for (size_t i = 0; i < kernels->count; i++) {
         const FoundKernel *kernel = &kernels->list[i];
-        if (!inspect_has_part(kernel, audit->name_part))
-            continue;
-        bool runs = inspect_runs_on(kernels, kernel, setup->device.capability);
-        bool last_of_name = i + 1 == kernels->count || !text_equal(kernel[1].name, kernel->name);
-        if (runs || (last_of_name && !has_code))
-            audit_add_kernel(audit, path, kernel, setup, runs);
-        has_code = !last_of_name && (has_code || runs);
+        own.device.capability = kernel->target.capability;
+        if (!kernel->gpu && own.device.capability == UNKNOWN && !kernel->trouble)
+            return FAIL_INPUT(error, "%s names no target; give --model", kernel->file);
+        /* What could not be read may hold the wanted kernel. */
+        if (i == 0 || kernel->name != kernel[-1].name)
+            is_wanted = symbols_likeness(kernel->name, request->name_part) ||
+                        (kernel->trouble && text_equal(kernel->name, UNNAMED));
+        if (is_wanted)
+            *ARRAY_PUSH(audit->rows, audit->row_count) =
+                audit_kernel(kernel->gpu ? kernel->gpu : &own, kernel, audit->question);
+        if (request->progress && i % ROWS_PER_PROGRESS == 0)
+            request->progress("judging", i, kernels->count);
     }
+    if (audit->row_count > first)
+        qsort(audit->rows + first, audit->row_count - first, sizeof *audit->rows, by_file_and_gpu);
+    return true;
 }
 
 bool audit_add_file(Audit *audit, const char *path, Error *error)
 {
-    if (audit->model_count == 0)
-        return audit_own_targets(audit, path, error);
-    FoundKernels kernels = {0};
-    bool audited = true;
-    FOR_EACH (setup, audit->models, audit->model_count) {
-        /* PTX is compiled anew for each model; anything else is read once, as it may be a pipe. */
-        if (audited && (setup == audit->models || kernels.from_ptx)) {
-            found_release(&kernels);
-            audited = inspect_file(path, setup->device.capability, &kernels, error);
-        }
-        if (audited)
-            add_for_model(audit, path, &kernels, setup);
-    }
-    found_release(&kernels);
-    return audited;
+    size_t count = audit->paths.count;
+    FoundKernels *kernels = ARRAY_PUSH(audit->found, count);
+    TEXT_LIST_ADD(&audit->paths, text_copy(path));
+    return (saved_is_audit(path) ? saved_read : inspect_file)(path, &audit->request, kernels,
+                                                              error) &&
+           add_rows(audit, kernels, error);
 }
 
 void audit_release(Audit *audit)
 {
     FOR_EACH (row, audit->rows, audit->row_count)
         audit_row_release(row);
+    FOR_EACH (kernels, audit->found, audit->paths.count)
+        found_release(kernels);
+    text_list_release(&audit->paths);
+    free(audit->found);
     free(audit->rows);
 }

@@ -2,20 +2,20 @@
 #pragma once
 
 #include "audit/judge_kernel.h"
+#include "inspect/request.h"
 
-/* Starts zeroed but for the first five. */
+/* Starts zeroed but for the first three. */
 typedef struct {
     Question question;
-    const char *name_part; /* NULL for every kernel */
-    const Setup *models;
-    size_t model_count;
+    InspectRequest request;
     int64_t sms; /* for a kernel's own target; may be UNKNOWN */
+
+    TextList paths;
+    FoundKernels *found; /* one for each path */
     AuditRow *rows;
     size_t row_count;
 } Audit;
 
+/* Whatever inspect_file() reads, or the JSON of an earlier audit. */
 bool audit_add_file(Audit *audit, const char *path, Error *error);
-/* `runs` is false if the file has no code of the kernel for that GPU. */
-void audit_add_kernel(Audit *audit, const char *path, const FoundKernel *kernel, const Setup *setup,
-                      bool runs);
 void audit_release(Audit *audit);

@@ -1,7 +1,6 @@
 #include "audit/judge_kernel.h"
 
 #include "base/memory.h"
-#include "inspect/inspect.h"
 #include "model/occupancy.h"
 #include "model/predict.h"
 #include "sweep/search.h"
@@ -39,6 +38,23 @@ static void find_cliff(const Model *model, AuditRow *row)
     }
 }
 
+static int64_t find_occupancy(const Model *model, const Question *question, int64_t largest_block)
+{
+    Launch launch = question->launch;
+    bool is_free =
+        !(question->given & FIELD_AT(block)) && !shape_is_given(launch.kernel.required_block);
+    int64_t most_warps = 0;
+    for (int64_t threads = largest_block; threads > 0; threads -= WARP_THREADS) {
+        if (is_free)
+            launch.block = (Shape){threads, 1, 1};
+        most_warps = number_max(most_warps, occupancy_expected(model, &launch).warps);
+        if (!is_free || launch.kernel.launch_bounds > 0 ||
+            most_warps * WARP_THREADS >= model->limits.of[LIMIT_SM_THREADS])
+            break;
+    }
+    return 100 * most_warps * WARP_THREADS / model->limits.of[LIMIT_SM_THREADS];
+}
+
 static void judge(const Model *model, const Question *question, AuditRow *row)
 {
     const Launch *launch = &question->launch;
@@ -61,35 +77,57 @@ static void add_caveat(AuditRow *row, const char *caveat)
         text_append(&row->caveat, "%s%s", row->caveat ? "; " : "", caveat);
 }
 
-AuditRow audit_kernel(const Model *model, const FoundKernel *kernel, Question question)
+static void judge_figures(const Setup *gpu, Question question, AuditRow *row)
 {
-    bool has_flags = question.given != 0;
-    inspect_apply(kernel, model->capability, &question);
-    if (!has_flags)
-        question.launch = model_easiest_launch(model, &question.launch.kernel);
-    AuditRow row = {.capability = model->capability,
-                    question.launch.kernel,
-                    .regs_to_cliff = UNKNOWN,
-                    UNKNOWN,
-                    .unchecked = unchecked_find(model, &question.launch, question.given)};
-    SET_TEXT(row.target, found_target(kernel).text);
-    find_largest_block(model, &question.launch, &row);
-    find_cliff(model, &row);
-    judge(model, &question, &row);
-    if (row.cell.outcome == OUTCOME_SKIPPED && !rules_can_judge(model, &question.launch))
+    const Model model = model_for_setup(gpu);
+    Launch *launch = &question.launch;
+    bool has_flags = (question.given & ~FIELD_AT(reg_cap)) != 0;
+    question_apply(row->kernel, model.capability, &question);
+    if (!has_flags) {
+        Launch easiest = model_easiest_launch(&model, &launch->kernel);
+        easiest.dynamic_shared_bytes = launch->dynamic_shared_bytes;
+        easiest.optin_bytes = launch->optin_bytes;
+        *launch = easiest;
+    }
+    row->needs = launch->kernel;
+    row->unchecked = unchecked_find(&model, launch, question.given);
+    find_largest_block(&model, launch, row);
+    find_cliff(&model, row);
+    row->occupancy_percent = find_occupancy(&model, &question, row->largest_block);
+    judge(&model, &question, row);
+    if (row->cell.outcome == OUTCOME_SKIPPED && !rules_can_judge(&model, launch))
         add_caveat(
-            &row,
-            "the answer depends on the number of SMs; give --sms, or a GPU's name as --model");
-    add_caveat(&row, question.caveat);
-    add_caveat(&row, model_caveat(model).text);
+            row, "the answer depends on the number of SMs; give --sms, or a GPU's name as --model");
+    add_caveat(row, question.caveat);
+    add_caveat(row, model_caveat(&model).text);
+}
+
+AuditRow audit_kernel(const Setup *gpu, const FoundKernel *kernel, Question question)
+{
+    const Obstacle *obstacle = &kernel->obstacle;
+    AuditRow row = {kernel,
+                    gpu->device.capability,
+                    launch_smallest().kernel,
+                    UNKNOWN,
+                    CAUSE_NONE,
+                    UNKNOWN,
+                    UNKNOWN,
+                    UNKNOWN};
+    if (found_has_figures(kernel))
+        judge_figures(gpu, question, &row);
+    else if (kernel->trouble)
+        add_caveat(&row, kernel->trouble);
+    if (obstacle->cause) {
+        free(row.reason);
+        row.reason = text_format("%s %s", obstacle->reason, obstacle->fix);
+        row.cell = cell_failed(OUTCOME_REJECTED, STAGE_LOAD, obstacle->error);
+        row.cell.cause = (uint8_t)obstacle->cause;
+    }
     return row;
 }
 
 void audit_row_release(AuditRow *row)
 {
-    free(row->file);
-    free(row->name);
-    free(row->symbol);
     free(row->reason);
     free(row->caveat);
 }

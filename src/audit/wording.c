@@ -1,50 +1,103 @@
 #include "audit/wording.h"
 
+#include "audit/groups.h"
+#include "audit/saved.h"
 #include "base/json.h"
+#include "inspect/symbols.h"
 #include "launch/flags.h"
 
-/* As flags, less those that have a column of their own. */
-static char *declarations_of(const AuditRow *row)
+enum {
+    NEAR_CLIFF_REGS = 4,
+    MOST_NEAR_CLIFF = 10,
+    MOST_PATHS = 3
+};
+
+typedef struct {
+    int64_t capability;
+    size_t kernels, by_image[IMAGE_COUNT], failing, near_cliff;
+    const AuditRow *tightest;
+} GpuTally;
+
+Phrase audit_gpu_text(const AuditRow *row)
 {
-    Launch declared = launch_smallest();
-    Launch base = declared;
-    declared.kernel = row->needs;
-    base.kernel.regs = row->needs.regs;
-    base.kernel.static_shared_bytes = row->needs.static_shared_bytes;
-    base.kernel.param_bytes = row->needs.param_bytes;
-    base.kernel.local_bytes = row->needs.local_bytes;
-    base.kernel.launch_bounds = row->needs.launch_bounds;
-    return flags_difference(&base, &declared);
+    return row->capability == UNKNOWN ? phrase("-") : value_text(row->capability, UNIT_VERSION);
 }
 
-/* These are the columns of CSV too, so a new one goes last. */
-static json_t *row_to_json(const AuditRow *row)
+/* The compiler then keeps its registers within that block. */
+static bool declares_block(const AuditRow *row)
 {
-    AUTO_FREE char *declarations = declarations_of(row);
-    const JsonField fields[] = {
-        {"file", json_text(row->file)},
-        {"kernel", json_text(row->name)},
-        {"symbol", json_text(row->symbol)},
-        {"target", json_text_or_null(row->target)},
-        {"model", json_text(value_text(row->capability, UNIT_VERSION).text)},
-        {"regs", json_number_or_null(row->needs.regs)},
-        {"static_shared_bytes", json_number_or_null(row->needs.static_shared_bytes)},
-        {"param_bytes", json_number_or_null(row->needs.param_bytes)},
-        {"local_bytes", json_number_or_null(row->needs.local_bytes)},
-        {"launch_bounds", json_number_or_null(row->needs.launch_bounds)},
-        {"largest_block", json_number_or_null(row->largest_block)},
-        {"limited_by", json_text_or_null(cause_names[row->limiter])},
-        {"regs_to_cliff", json_number_or_null(row->regs_to_cliff)},
-        {"block_after_cliff", json_number_or_null(row->after_cliff)},
-        {"outcome", json_text(outcome_names[row->cell.outcome])},
-        {"cause", json_text_or_null(cause_names[row->cell.cause])},
-        {"source", json_text("predicted")},
-        {"caveat", json_text_or_null(row->caveat ? row->caveat : "")},
-        {"declarations", json_text_or_null(declarations)},
-        {"reason", json_text_or_null(row->reason ? row->reason : "")},
-        {"not_checked", unchecked_to_json(&row->unchecked)},
-    };
-    return json_of_fields(fields, COUNT_OF(fields));
+    return row->needs.launch_bounds > 0 || shape_is_given(row->needs.required_block);
+}
+
+/* A block that a kernel's author chose is less news than one that its registers force. */
+static int64_t tightness(const AuditRow *row)
+{
+    return row->largest_block + (row->largest_block > 0 && declares_block(row) ? UINT16_MAX : 0);
+}
+
+static bool is_near_cliff(const Audit *audit, const AuditRow *row)
+{
+    const Question *question = &audit->question;
+    bool is_safe = (question->given & FIELD_AT(block)) &&
+                   shape_volume(question->launch.block) <= row->after_cliff;
+    return !row->reason && row->regs_to_cliff != UNKNOWN && row->regs_to_cliff <= NEAR_CLIFF_REGS &&
+           !is_safe && !declares_block(row);
+}
+
+static void count_row(const Audit *audit, const AuditRow *row, GpuTally *tally)
+{
+    tally->kernels++;
+    tally->by_image[row->kernel->image]++;
+    tally->failing += row->reason != NULL;
+    tally->near_cliff += is_near_cliff(audit, row);
+    if (row->largest_block != UNKNOWN &&
+        (!tally->tightest || tightness(row) < tightness(tally->tightest)))
+        tally->tightest = row;
+}
+
+static int by_capability(const void *a, const void *b)
+{
+    return (int)(((const GpuTally *)a)->capability - ((const GpuTally *)b)->capability);
+}
+
+static void add_gpu_line(Table *table, const GpuTally *tally)
+{
+    const size_t counts[] = {tally->kernels,
+                             tally->by_image[IMAGE_NATIVE],
+                             tally->by_image[IMAGE_JIT],
+                             tally->by_image[IMAGE_NONE],
+                             tally->failing,
+                             tally->near_cliff};
+    table_add(table, value_text(tally->capability, UNIT_VERSION).text);
+    FOR_EACH (count, counts, COUNT_OF(counts))
+        table_add_format(table, "%zu", *count);
+    AUTO_FREE char *name = symbols_brief(tally->tightest ? tally->tightest->kernel->name : "");
+    table_add(table, *name ? phrase("%ld: %s", tally->tightest->largest_block, name).text : "-");
+}
+
+static void add_gpu_lines(const Audit *audit, Document *document)
+{
+    AUTO_FREE GpuTally *tallies = NULL;
+    size_t count = 0;
+    FOR_EACH (row, audit->rows, audit->row_count) {
+        size_t at = 0;
+        while (at < count && tallies[at].capability != row->capability)
+            at++;
+        if (at == count)
+            ARRAY_PUSH(tallies, count)->capability = row->capability;
+        count_row(audit, row, &tallies[at]);
+    }
+    if (count > 1)
+        qsort(tallies, count, sizeof *tallies, by_capability);
+    Table table = {.alignment = "lrrrrrrl"};
+    TABLE_ROW(&table, "GPU", "kernels", "native", "JIT", "no code", "fail", "near a cliff",
+              "lowest block limit");
+    FOR_EACH (tally, tallies, count)
+        if (tally->capability != UNKNOWN)
+            add_gpu_line(&table, tally);
+    AUTO_FREE char *paths = text_list_join(&audit->paths, MOST_PATHS);
+    AUTO_FREE char *heading = text_format("%s: PREDICTED, not measured", paths);
+    document_add_section(document, heading, SECTION_TABLE, table);
 }
 
 static Phrase cliff_text(const AuditRow *row)
@@ -58,66 +111,158 @@ static Phrase cliff_text(const AuditRow *row)
                   row->largest_block, row->after_cliff);
 }
 
-static void add_row(Document *document, const AuditRow *row, Table *table, Table *failures,
-                    Table *caveats)
+static Table kernel_table(void)
 {
-    Conclusion conclusion = audit_row_conclusion(row);
-    Phrase model = value_text(row->capability, UNIT_VERSION);
-    Phrase largest = value_text_or(row->largest_block, "-");
-    AUTO_FREE char *name = text_format("%s on %s", row->name, model.text);
-    AUTO_FREE char *verdict = text_format(
-        "%s: %spredicted largest block %s", name,
-        row->reason ? phrase("cannot launch (%s); ", cause_names[row->cell.cause]).text : "",
-        largest.text);
-    AUTO_FREE char *caveat = row->caveat ? text_format("%s: %s", name, row->caveat) : NULL;
-    if (row->reason) {
-        text_append(&verdict, "\n%s", row->reason);
-        table_add(failures, verdict);
-    }
-    if (row->unchecked.count)
-        text_append(&verdict, "\nNot checked: %s", unchecked_text(&row->unchecked).text);
-    document_add_case(document, row->file, name, conclusion,
-                      conclusion == CONCLUSION_INCOMPLETE ? caveat : verdict);
-    document->conclusion = conclusion_worse(document->conclusion, conclusion);
-    if (caveat)
-        table_add(caveats, caveat);
-    if (row->largest_block != UNKNOWN)
-        TABLE_ROW(table, row->target, model.text, value_text_or(row->needs.regs, "-").text,
-                  largest.text, cause_names[row->limiter], cliff_text(row).text, row->name);
-    json_array_append_new(document->rows, row_to_json(row));
+    Table table = {.alignment = "llrrlll"};
+    TABLE_ROW(&table, "code", "GPU", "regs", "largest block", "limited by", "next cliff", "kernel");
+    return table;
 }
 
-Document audit_document(const Audit *audit)
+static void add_kernel_line(Table *table, const AuditRow *row, bool whole)
 {
-    Document document = {.title = phrase("shmoo audit (predicted)"), .rows = json_array()};
-    Table failures = {.alignment = "l"};
-    Table caveats = {.alignment = "l"};
-    bool lacks_bounds = false;
-    Unchecked unchecked = {.count = 0};
+    const FoundKernel *kernel = row->kernel;
+    AUTO_FREE char *name = whole ? symbols_demangle(kernel->name) : symbols_brief(kernel->name);
+    TABLE_ROW(table,
+              kernel->image == IMAGE_NATIVE ? target_text(kernel->target).text
+                                            : image_names[kernel->image],
+              audit_gpu_text(row).text, value_text_or(row->needs.regs, "-").text,
+              value_text_or(row->largest_block, "-").text, cause_names[row->limiter],
+              cliff_text(row).text, name);
+}
+
+static void add_every_kernel(const Audit *audit, Document *document)
+{
     for (const AuditRow *row = audit->rows, *end = row + audit->row_count; row < end;) {
-        AUTO_FREE char *heading = text_format("%s: PREDICTED, not measured", row->file);
-        Table table = {.alignment = "llrrlll"};
-        TABLE_ROW(&table, "code", "GPU", "regs", "largest block", "limited by", "next cliff",
-                  "kernel");
-        for (const char *file = row->file; row < end && text_equal(row->file, file); row++) {
-            add_row(&document, row, &table, &failures, &caveats);
-            unchecked_merge(&unchecked, &row->unchecked);
-            lacks_bounds |= row->needs.regs != UNKNOWN && row->needs.launch_bounds == UNKNOWN;
-        }
-        document_add_section(&document, heading, SECTION_TABLE, table);
+        Table table = kernel_table();
+        const char *file = row->kernel->file;
+        for (; row < end && row->kernel->file == file; row++)
+            add_kernel_line(&table, row, true);
+        document_add_section(document, file, SECTION_TABLE, table);
     }
+}
+
+/* Instances of one template would fill the list with lines that look the same. */
+static bool looks_new(const AuditRow *row, TextList *shown)
+{
+    AUTO_FREE char *name = symbols_brief(row->kernel->name);
+    return shown->count < MOST_NEAR_CLIFF &&
+           text_list_add_once(shown,
+                              phrase("%ld %ld %s", row->capability, row->needs.regs, name).text);
+}
+
+static void add_near_cliff(const Audit *audit, Document *document)
+{
+    Table table = kernel_table();
+    TextList shown = {0};
+    size_t count = 0;
+    for (int64_t regs = 1; regs <= NEAR_CLIFF_REGS; regs++) {
+        FOR_EACH (row, audit->rows, audit->row_count) {
+            bool is_near = row->regs_to_cliff == regs && is_near_cliff(audit, row);
+            count += is_near;
+            if (is_near && looks_new(row, &shown))
+                add_kernel_line(&table, row, false);
+        }
+    }
+    groups_add_rest(&table, count - shown.count);
+    text_list_release(&shown);
+    if (count)
+        document_add_section(document, "Near a cliff", SECTION_TABLE, table);
+    else
+        table_release(&table);
+}
+
+static Unchecked all_unchecked(const Audit *audit)
+{
+    Unchecked unchecked = {.count = 0};
+    FOR_EACH (row, audit->rows, audit->row_count)
+        unchecked_merge(&unchecked, &row->unchecked);
+    return unchecked;
+}
+
+void audit_add_caveats(const Audit *audit, bool all, Document *document)
+{
+    Groups unjudged = {0};
+    Groups doubts = {0};
+    bool lacks_bounds = false;
+    FOR_EACH (row, audit->rows, audit->row_count) {
+        if (audit_row_conclusion(row) == CONCLUSION_INCOMPLETE)
+            groups_add(&unjudged, row->kernel->name, "%s%s%s.",
+                       row->kernel->gpu ? phrase("On %s", audit_gpu_text(row).text).text : "",
+                       row->kernel->gpu ? ": " : "", row->caveat);
+        else if (row->caveat)
+            groups_add(&doubts, row->kernel->name, "Note that %s:", row->caveat);
+        lacks_bounds |= row->needs.regs != UNKNOWN && row->needs.launch_bounds == UNKNOWN;
+    }
+    Table caveats = groups_finish(&doubts, all);
+    Unchecked unchecked = all_unchecked(audit);
     if (lacks_bounds)
         table_add(&caveats, "Not checked: launch bounds, required blocks and clusters, which no "
                             "log shows. The binary does.");
     if (unchecked.count)
         table_add_format(&caveats, "Not checked, as not given: %s.",
                          unchecked_text(&unchecked).text);
-    AUTO_FREE char *flags = flags_text(&audit->question.launch);
+    document_add_section(document, "Caveats", SECTION_LINES, caveats);
+    document_add_section(document, "Could not be judged", SECTION_LINES,
+                         groups_finish(&unjudged, all));
+}
+
+static void add_failures(const Audit *audit, const char *flags, bool all, Document *document)
+{
+    Groups failures = {0};
+    FOR_EACH (row, audit->rows, audit->row_count) {
+        const char *file = row->kernel->file;
+        bool is_only_file = audit->paths.count == 1 && text_equal(file, audit->paths.list[0]);
+        if (row->reason)
+            groups_add(&failures, row->kernel->name, "On %s%s%s: cannot launch (%s)\n%s",
+                       audit_gpu_text(row).text, is_only_file ? "" : ", in ",
+                       is_only_file ? "" : file, cause_names[row->cell.cause], row->reason);
+    }
     AUTO_FREE char *heading = text_format("Cannot launch %s%s", *flags ? "with " : "at all", flags);
-    document_add_section(&document, "Caveats", SECTION_LINES, caveats);
-    document_add_section(&document, heading, SECTION_ALARM, failures);
-    document.json =
-        json_pack("{ss ss so so}", "result", conclusion_name(document.conclusion), "launch", flags,
-                  "not_checked", unchecked_to_json(&unchecked), "kernels", document.rows);
+    document_add_section(document, heading, SECTION_ALARM, groups_finish(&failures, all));
+}
+
+static void add_case(Document *document, const AuditRow *row)
+{
+    Conclusion conclusion = audit_row_conclusion(row);
+    AUTO_FREE char *name = symbols_demangle(row->kernel->name);
+    text_append(&name, " on %s", audit_gpu_text(row).text);
+    AUTO_FREE char *message =
+        row->reason ? text_format("cannot launch (%s); ", cause_names[row->cell.cause]) : NULL;
+    if (conclusion == CONCLUSION_INCOMPLETE)
+        text_append(&message, "%s", row->caveat);
+    else
+        text_append(&message, "predicted largest block %s",
+                    value_text_or(row->largest_block, "-").text);
+    if (row->reason)
+        text_append(&message, "\n%s", row->reason);
+    if (row->unchecked.count)
+        text_append(&message, "\nNot checked: %s", unchecked_text(&row->unchecked).text);
+    document_add_case(document, row->kernel->file, name, conclusion, message);
+}
+
+static json_t *make_row(const void *rows, size_t index)
+{
+    return saved_row((const AuditRow *)rows + index);
+}
+
+Document audit_document(const Audit *audit, AuditDetail detail)
+{
+    Document document = {.title = phrase("shmoo audit (predicted)"),
+                         .rows = {"kernels", audit->row_count, make_row, audit->rows}};
+    AUTO_FREE char *flags = flags_text(&audit->question.launch);
+    FOR_EACH (row, audit->rows, audit->row_count) {
+        document.conclusion = conclusion_worse(document.conclusion, audit_row_conclusion(row));
+        if (detail == DETAIL_CASES)
+            add_case(&document, row);
+    }
+    if (detail == DETAIL_BRIEF || detail == DETAIL_ALL) {
+        add_gpu_lines(audit, &document);
+        (detail == DETAIL_ALL ? add_every_kernel : add_near_cliff)(audit, &document);
+        audit_add_caveats(audit, detail == DETAIL_ALL, &document);
+        add_failures(audit, flags, detail == DETAIL_ALL, &document);
+    }
+    Unchecked unchecked = all_unchecked(audit);
+    document.json = json_pack("{ss ss so}", "result", conclusion_name(document.conclusion),
+                              "launch", flags, "not_checked", unchecked_to_json(&unchecked));
     return document;
 }

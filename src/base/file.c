@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <ftw.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -67,6 +68,32 @@ bool file_write_descriptor(int descriptor, Bytes bytes)
         done += (size_t)written;
     }
     return true;
+}
+
+bool file_map(int descriptor, View *view)
+{
+    struct stat status;
+    *view = (View){""};
+    if (fstat(descriptor, &status) != 0)
+        return false;
+    if (status.st_size == 0)
+        return true;
+    void *data = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+    if (data != MAP_FAILED)
+        *view = (View){data, (size_t)status.st_size};
+    return data != MAP_FAILED;
+}
+
+void file_forget_pages(View view)
+{
+    if (view.size)
+        madvise((void *)view.data, view.size, MADV_DONTNEED);
+}
+
+void file_unmap(View view)
+{
+    if (view.size)
+        munmap((void *)view.data, view.size);
 }
 
 bool file_is_special(const char *path)

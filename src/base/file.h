@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "base/view.h"
 
 /* Reads a file or a pipe to its end, and refuses one of over `limit_bytes`. */
 bool file_read(const char *path, size_t limit_bytes, Bytes *bytes, Error *error);
@@ -12,6 +13,12 @@ bool file_read_text(const char *path, size_t limit_bytes, Bytes *text, Error *er
 /* Reads from an open descriptor. On failure errno says why, and `bytes` is empty. */
 bool file_read_descriptor(int descriptor, size_t limit_bytes, Bytes *bytes);
 bool file_write_descriptor(int descriptor, Bytes bytes);
+
+/* A regular file of any size, in memory only where it is looked at. On failure errno says why. */
+bool file_map(int descriptor, View *view);
+/* Gives back the memory of what has been looked at. The view stays valid. */
+void file_forget_pages(View view);
+void file_unmap(View view);
 
 bool file_is_folder(const char *path);
 bool file_is_special(const char *path); /* it exists, and is neither a file nor a folder */

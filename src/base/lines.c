@@ -42,18 +42,14 @@ static bool visit_whole_lines(Reader *reader, LineVisitor *visit, void *context,
            FAIL_INPUT(error, "line %zu is longer than the limit of 1 MiB", reader->number + 1);
 }
 
-bool lines_read(int descriptor, Bytes start, int timeout_ms, LineVisitor *visit, void *context,
-                Error *error)
+bool lines_read(int descriptor, Bytes start, LineVisitor *visit, void *context, Error *error)
 {
     AUTO_FREE char *buffer = memory_zeroed(LINE_LIMIT_BYTES + 2, 1);
     Reader reader = {buffer, start.size};
     if (start.size)
         memcpy(buffer, start.data, start.size);
     while (interrupt_check(error) && visit_whole_lines(&reader, visit, context, error)) {
-        int ready = poll(&(struct pollfd){.fd = descriptor, .events = POLLIN}, 1, timeout_ms);
-        if (ready == 0)
-            return FAIL_UNAVAILABLE(error, "no output came in time");
-        if (ready < 0)
+        if (poll(&(struct pollfd){.fd = descriptor, .events = POLLIN}, 1, -1) < 0)
             continue;
         ssize_t got = read(descriptor, buffer + reader.held, LINE_LIMIT_BYTES - reader.held);
         if (got < 0)

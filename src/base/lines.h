@@ -12,7 +12,6 @@ enum {
  */
 typedef bool LineVisitor(void *context, char *line, bool is_unfinished, Error *error);
 
-/* `start` is what was read from the descriptor already. `timeout_ms` bounds each wait; -1 does not.
- * An error is prefixed with its line's number. */
-bool lines_read(int descriptor, Bytes start, int timeout_ms, LineVisitor *visit, void *context,
-                Error *error);
+/* `start` is what was read from the descriptor already. An error is prefixed with its line's
+ * number. */
+bool lines_read(int descriptor, Bytes start, LineVisitor *visit, void *context, Error *error);

@@ -77,19 +77,19 @@ static void become_tool(const void *context)
     signal(SIGPIPE, SIG_DFL);
     for (int i = 0; i < 3; i++)
         dup2(child->streams[i], i);
-    if (child->command->folder &&
-        (chdir(child->command->folder) != 0 || setenv("TMPDIR", ".", 1) != 0))
+    const Command *command = child->command;
+    if (command->folder && ((!command->stays_here && chdir(command->folder) != 0) ||
+                            setenv("TMPDIR", command->stays_here ? command->folder : ".", 1) != 0))
         _exit(1);
 }
 
-/* Takes over `output`, a descriptor for its standard output, unless that is -1. */
-static bool start(Child *child, Command *command, int output, int64_t timeout_ms, Error *error)
+static bool start(Child *child, Command *command, int64_t timeout_ms, Error *error)
 {
     *child = (Child){
         .command = command, .timeout_ms = timeout_ms, .deadline_ms = clock_now_ms() + timeout_ms};
     bool ready = true;
     for (int i = 0; i < 3; i++) {
-        child->streams[i] = i == 1 && output >= 0 ? output : memfd_create("shmoo", MFD_CLOEXEC);
+        child->streams[i] = memfd_create("shmoo", MFD_CLOEXEC);
         ready = ready && child->streams[i] >= 0;
     }
     ready = ready && file_write_descriptor(child->streams[0], command->input) &&
@@ -150,48 +150,13 @@ bool process_run(Command *commands, size_t count, int64_t timeout_ms, Error *err
             if (child->command)
                 fine = collect_if_ended(child, error);
             if (fine && !child->command && started < count)
-                fine = start(child, &commands[started++], -1, timeout_ms, error);
+                fine = start(child, &commands[started++], timeout_ms, error);
             busy = busy || child->command;
         }
     }
     FOR_EACH (child, children, width)
         if (child->command)
             abandon(child);
-    janitor_end();
-    return fine;
-}
-
-static bool stream(Command *command, int silence_ms, LineVisitor *visit, void *context,
-                   Error *error)
-{
-    int ends[2];
-    if (pipe2(ends, O_CLOEXEC) != 0)
-        return FAIL_UNAVAILABLE(error, "cannot run %s: %s", command->words[0], strerror(errno));
-    /* A roomy pipe lets the command run on while a line is being handled. */
-    fcntl(ends[0], F_SETPIPE_SZ, LINE_LIMIT_BYTES);
-    Child child;
-    bool fine = start(&child, command, ends[1], silence_ms, error);
-    if (fine) {
-        /* Only the child may hold the pipe open, and an empty file stands for its output. */
-        close(ends[1]);
-        child.streams[1] = memfd_create("shmoo", MFD_CLOEXEC);
-        fine = lines_read(ends[0], (Bytes){0}, silence_ms, visit, context, error);
-    }
-    close(ends[0]);
-    child.deadline_ms = clock_now_ms() + silence_ms;
-    for (; fine && child.command; usleep(POLL_US))
-        fine = collect_if_ended(&child, error);
-    if (child.command)
-        abandon(&child);
-    return fine;
-}
-
-bool process_stream(Command *command, int silence_ms, LineVisitor *visit, void *context,
-                    Error *error)
-{
-    /* Started later, the janitor would inherit the pipe and hold it open. */
-    janitor_begin();
-    bool fine = stream(command, silence_ms, visit, context, error);
     janitor_end();
     return fine;
 }

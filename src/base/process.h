@@ -2,18 +2,19 @@
 #pragma once
 
 #include "base/error.h"
-#include "base/lines.h"
+#include "base/text.h"
 
 #include <stdint.h>
 #include <sys/types.h>
 
 enum {
-    COMMAND_MAX_WORDS = 16
+    COMMAND_MAX_WORDS = 128
 };
 
 typedef struct {
     const char *words[COMMAND_MAX_WORDS]; /* the program, found on PATH, and its arguments */
     const char *folder;                   /* if set, its working and temporary folder */
+    bool stays_here;                      /* the folder is only the temporary one */
     Bytes input;
 
     int status; /* its exit status, or 128 and the signal that killed it */
@@ -25,10 +26,6 @@ typedef struct {
 /* Runs the commands, one per processor at a time. A command that exits with an error is only
  * marked; one that cannot start or outlasts `timeout_ms` fails the call and stops the others. */
 bool process_run(Command *commands, size_t count, int64_t timeout_ms, Error *error);
-
-/* Runs one command, and hands its output over line by line instead of keeping it. */
-bool process_stream(Command *command, int silence_ms, LineVisitor *visit, void *context,
-                    Error *error);
 
 void command_release(Command *command);
 

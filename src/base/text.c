@@ -117,6 +117,12 @@ bool text_starts_with(const char *text, const char *prefix)
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
+bool text_ends_with(const char *text, const char *suffix)
+{
+    size_t length = strlen(text);
+    return length >= strlen(suffix) && text_equal(text + length - strlen(suffix), suffix);
+}
+
 int text_find(const char *const *names, size_t count, const char *name)
 {
     for (size_t i = 0; i < count; i++)
@@ -133,4 +139,22 @@ const char *text_plural(size_t count)
 Phrase text_launches(size_t count)
 {
     return phrase("%zu launch%s", count, count == 1 ? "" : "es");
+}
+
+void text_write_wrapped(FILE *out, const char *lead, const char *text)
+{
+    enum {
+        WIDTH = 100
+    };
+    int column = fprintf(out, "%s", lead);
+    for (const char *word = text; *word; word += strspn(word, " ")) {
+        int length = (int)strcspn(word, " ");
+        if (word > text && column + 1 + length > WIDTH)
+            column = fprintf(out, "\n%*s", (int)strlen(lead), "") - 1;
+        else if (word > text)
+            column += fprintf(out, " ");
+        column += fprintf(out, "%.*s", length, word);
+        word += length;
+    }
+    fputc('\n', out);
 }

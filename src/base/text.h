@@ -37,6 +37,9 @@ __attribute__((returns_nonnull)) FILE *text_stream(Bytes *bytes);
 /* Adds to a heap string, which may start as NULL. */
 __attribute__((format(printf, 2, 3))) void text_append(char **text, const char *format, ...);
 
+/* Breaks it between words to fit a terminal. Later lines are indented as far as `lead`. */
+void text_write_wrapped(FILE *out, const char *lead, const char *text);
+
 /* Heap strings. It starts zeroed. */
 typedef struct {
     char **list;
@@ -53,6 +56,7 @@ void text_list_release(TextList *texts);
 
 bool text_equal(const char *a, const char *b);
 bool text_starts_with(const char *text, const char *prefix);
+bool text_ends_with(const char *text, const char *suffix);
 
 /* The index of `name` among `names`, or -1. */
 int text_find(const char *const *names, size_t count, const char *name);

@@ -1,42 +1,96 @@
-#include "audit/wording.h"
+#include "audit/compare_wording.h"
 #include "cli/commands.h"
+#include "cli/from.h"
 #include "cli/show.h"
 #include "cli/target.h"
 
+static AuditDetail detail_of(const Options *options)
+{
+    if (options->format == FORMAT_TEXT)
+        return options->lists_all ? DETAIL_ALL : DETAIL_BRIEF;
+    return options->format == FORMAT_JUNIT ? DETAIL_CASES : DETAIL_ROWS;
+}
+
+static bool read_files(Audit *audit, const char *const *paths, size_t count, Error *error)
+{
+    bool read = true;
+    FOR_EACH (path, paths, count)
+        read = read && audit_add_file(audit, *path, error);
+    status_clear_progress();
+    return read;
+}
+
+static Status compare(const Audit *after, const Options *options, Error *error)
+{
+    Audit before = {after->question, after->request, after->sms};
+    BuildComparison comparison = {options->strict};
+    bool read = compare_load_waivers(&comparison, options->allow, error) &&
+                read_files(&before, &options->baseline, 1, error);
+    if (read)
+        compare_builds(&comparison, &before, after);
+    Document document =
+        read ? compare_document(&comparison, &before, after, detail_of(options)) : (Document){0};
+    Status status = read ? show_conclusion(&document, options, NULL) : status_report(error);
+    compare_release(&comparison);
+    audit_release(&before);
+    return status;
+}
+
+static bool check_flags(const Options *options, Error *error)
+{
+    if (!options->baseline && (options->allow || options->strict))
+        return FAIL_INPUT(error, "--allow and --strict go with --baseline");
+    return options->word_count > 0 || FAIL_INPUT(error, "audit needs a binary or a build log");
+}
+
 static Status run(const Options *options, Error *error)
 {
-    Setup models[MODEL_LIMIT];
+    Setup models[MODEL_LIMIT] = {0};
     Audit audit = {{options->launch, options->given},
-                   options->kernel,
-                   models,
-                   options->model_count,
+                   from_request(options, models, options->model_count),
                    options->sms};
-    bool audited =
-        options->word_count > 0 || FAIL_INPUT(error, "audit needs a binary or a build log");
+    bool audited = check_flags(options, error);
     for (size_t i = 0; audited && i < options->model_count; i++)
         audited = target_describe_model(options, options->models[i], &models[i], error);
-    FOR_EACH (path, options->words, options->word_count)
-        audited = audited && audit_add_file(&audit, *path, error);
-    audited = audited &&
-              (audit.rows || FAIL_INPUT(error, "no kernel has '%s' in its name", options->kernel));
-    Document document = audited ? audit_document(&audit) : (Document){0};
+    audited = audited && read_files(&audit, options->words, options->word_count, error) &&
+              (audit.rows || FAIL_INPUT(error, "no kernel has '%s' in its name",
+                                        options->kernel ? options->kernel : ""));
+    Status status;
+    if (!audited) {
+        status = status_report(error);
+    } else if (options->baseline) {
+        status = compare(&audit, options, error);
+    } else {
+        Document document = audit_document(&audit, detail_of(options));
+        status = show_conclusion(&document, options, NULL);
+    }
     audit_release(&audit);
-    return audited ? show_conclusion(&document, options, NULL) : status_report(error);
+    return status;
 }
 
 const Subcommand audit_command = {
     .name = "audit",
-    .summary = "predict the largest block of every kernel in a binary or build log",
+    .summary = "predict whether each kernel of a build runs on a GPU, and how large",
     .arguments = "FILE...",
     .help =
-        "For each kernel and target: the largest block that launches, what limits it, and how near "
+        "Read binaries, wheels, folders, Triton caches, PTX or build logs. For each kernel: "
+        "whether a GPU has code for it, the largest block that launches, and how near "
         "the next cliff is. Exits with 1 if a kernel cannot launch as the flags say. It needs no "
         "GPU. Each kernel is judged for its own target, or for each --model, which may repeat."
-        "\vExample: shmoo audit libmine.so --block 256 --model 8.6 --model 9.0",
-    .own_flags = (const CommandFlag[]){{"kernel", "NAME", INTO(text, kernel), HELP_GENERAL,
-                                        "Only kernels with this in their name"},
-                                       {0}},
-    .groups = GROUP_LAUNCH | GROUP_MODEL,
+        "\vExample: shmoo audit libmine.so --block 256 --model 8.6 --model 9.0\n"
+        "Example: shmoo audit new/libmine.so --baseline old/libmine.so",
+    .own_flags =
+        (const CommandFlag[]){
+            {"kernel", "NAME", INTO(text, kernel), HELP_GENERAL,
+             "Only kernels with this in their name"},
+            {"all", NULL, INTO(switch, lists_all), HELP_GENERAL,
+             "List every kernel, not only what fails or is near a cliff"},
+            {"baseline", "OLD", INTO(text, baseline), HELP_GENERAL,
+             "Show only what changed since this build, or since its audit's JSON"},
+            {"strict", NULL, INTO(switch, strict), HELP_GENERAL,
+             "With it, fail on less occupancy and more stack too"},
+            {0}},
+    .groups = GROUP_LAUNCH | GROUP_MODEL | GROUP_WAIVERS,
     .formats = FORMAT_BIT(TEXT) | FORMAT_BIT(CSV) | FORMAT_BIT(JSON) | FORMAT_BIT(JUNIT),
     .run = run,
 };

@@ -38,7 +38,7 @@ const Subcommand diff_command = {
             "named. The text ends with Result = PASS, FAIL or INCOMPLETE."
             "\vExample: shmoo diff before.json after.json --allow known-changes.txt",
 
-    .groups = GROUP_WAIVERS | GROUP_EXPECT | GROUP_ASCII | GROUP_PICTURES,
+    .groups = GROUP_WAIVERS | GROUP_STRICTNESS | GROUP_EXPECT | GROUP_ASCII | GROUP_PICTURES,
     .formats = FORMAT_BIT(TEXT) | FORMAT_BIT(JSON) | FORMAT_BIT(JUNIT) | FORMAT_BIT(HTML) |
                PICTURE_FORMATS,
     .run = run,

@@ -1,8 +1,10 @@
 #include "base/interrupt.h"
 #include "base/json.h"
 #include "cli/commands.h"
+#include "cli/from.h"
 #include "cli/measure.h"
 #include "cli/target.h"
+#include "explain/diagnosis_wording.h"
 #include "explain/wording.h"
 
 static Status status_of(const Explanation *explanation)
@@ -13,32 +15,78 @@ static Status status_of(const Explanation *explanation)
                                                                       : STATUS_FINE;
 }
 
+/* The answer is in the file: no launch is judged. */
+static Status show_diagnoses(Diagnoses diagnoses, const Options *options, const Setup *gpu)
+{
+    if (options->format == FORMAT_JSON)
+        json_print_new(diagnoses_answer_to_json(&diagnoses), stdout);
+    else
+        diagnoses_write_answer(stdout, &diagnoses, gpu);
+    Status status = diagnoses_have_failure(&diagnoses) ? STATUS_FINDING : STATUS_USAGE;
+    diagnoses_release(&diagnoses);
+    return status;
+}
+
+static void show_explanation(const Explanation *explanation, const FromFile *from,
+                             const Options *options)
+{
+    /* Flags may have mended what the log complains of. */
+    bool is_mended = from->kernels.failure && !*explanation->build_failure.text;
+    Diagnoses diagnoses = diagnoses_of_messages(
+        is_mended ? &(Messages){0} : &from->kernels.messages, from->kernel, &explanation->setup);
+    if (options->format == FORMAT_JSON) {
+        json_t *json = explanation_to_json(explanation);
+        json_object_set_new(json, "messages", diagnoses_to_json(&diagnoses));
+        json_print_new(json, stdout);
+    } else {
+        explanation_write_text(stdout, explanation);
+        diagnoses_write(stdout, &diagnoses);
+    }
+    diagnoses_release(&diagnoses);
+}
+
+static Status explain(const FromFile *from, const Options *options, Backend *backend, Error *error)
+{
+    Explanation explanation = explain_question(&backend->setup, &from->question);
+    if (from->kernels.can_recompile)
+        explain_spills(&explanation, from->kernel, from->request);
+    interrupt_catch();
+    bool explained = backend->setup.predicted || explain_try(&explanation, backend, error);
+    FOR_EACH (note, backend->notes.list, backend->notes.count)
+        status_say("%s", *note);
+    if (explained)
+        show_explanation(&explanation, from, options);
+    Status status = explained ? status_of(&explanation) : status_report(error);
+    explanation_release(&explanation);
+    return status;
+}
+
 static Status run(const Options *options, Error *error)
 {
     bool one_device =
         !measure_wants_all(options) || FAIL_INPUT(error, "explain takes one device, not all");
     Backend *backend = one_device ? target_open(options, error) : NULL;
-    if (!backend)
+    /* A pasted error can be explained without a GPU. */
+    if (!backend && (error->kind == ERROR_INPUT || !options->from || options->gpu.device))
         return status_report(error);
-    Question question;
-    if (!from_resolve(options, backend->setup.device.capability, &question, error)) {
+    const Setup *gpu = backend ? &backend->setup : NULL;
+    FromFile from;
+    Error unread = {0};
+    bool resolved = from_resolve(options, gpu, &from, &unread);
+    Status status;
+    if (diagnoses_decide(&from.kernels, from.kernel))
+        status =
+            show_diagnoses(diagnoses_of_messages(&from.kernels.messages, NULL, gpu), options, gpu);
+    else if (!resolved || !backend)
+        status = status_report(backend ? &unread : error);
+    else if (from.kernel && from.kernel->obstacle.cause)
+        status = show_diagnoses(diagnoses_of_obstacle(from.kernel), options, gpu);
+    else
+        status = explain(&from, options, backend, error);
+    from_release(&from);
+    if (backend)
         backend_close(backend);
-        return status_report(error);
-    }
-    interrupt_catch();
-    Explanation explanation = explain_question(&backend->setup, &question);
-    bool explained = backend->setup.predicted || explain_try(&explanation, backend, error);
-    FOR_EACH (note, backend->notes.list, backend->notes.count)
-        status_say("%s", *note);
-    backend_close(backend);
     interrupt_release();
-
-    if (explained && options->format == FORMAT_JSON)
-        json_print_new(explanation_to_json(&explanation), stdout);
-    else if (explained)
-        explanation_write_text(stdout, &explanation);
-    Status status = explained ? status_of(&explanation) : status_report(error);
-    explanation_release(&explanation);
     return status;
 }
 
@@ -48,7 +96,8 @@ const Subcommand explain_command = {
     .help =
         "Name each limit that the launch breaks, with the arithmetic and with fixes; or show "
         "the headroom of one that works. On a GPU, the launch and each fix are also tried on a "
-        "generated stand-in. Exits with 1 if the launch fails, and with 3 if that cannot be judged."
+        "generated stand-in. --from also takes the error message of a compiler, Triton, TVM, "
+        "CUDA.jl or PyTorch. Exits with 1 if the launch fails, and with 3 if that cannot be judged."
         "\vExample: shmoo explain --block 23x23 --regs 103 --model 'RTX 4090'",
     .groups = GROUP_LAUNCH | GROUP_FROM | GROUP_TOOLCHAIN | GROUP_DEVICE | GROUP_MODEL,
     .formats = FORMAT_BIT(TEXT) | FORMAT_BIT(JSON),

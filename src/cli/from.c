@@ -1,4 +1,4 @@
-#include "cli/target.h"
+#include "cli/from.h"
 
 #include "base/memory.h"
 #include "inspect/inspect.h"
@@ -6,27 +6,56 @@
 
 static void announce(const FoundKernel *kernel, Question *question)
 {
-    AUTO_FREE char *whole = symbols_demangle(kernel->name);
-    question->kernel = phrase("%.120s", whole);
-    Phrase target = found_target(kernel);
-    status_say("using %s%s%s%s%s", whole, *target.text ? ", built for " : "", target.text,
+    AUTO_FREE char *name = symbols_brief(kernel->name);
+    question->kernel = phrase("%s", name);
+    Phrase target = target_text(kernel->target);
+    status_say("using %s%s%s%s%s", name, *target.text ? ", built for " : "", target.text,
                *question->caveat ? "; " : "", question->caveat);
 }
 
-bool from_resolve(const Options *options, int64_t capability, Question *question, Error *error)
+InspectRequest from_request(const Options *options, const Setup *gpus, size_t count)
 {
-    *question = (Question){options->launch, options->given};
+    const int64_t *cap = &options->launch.reg_cap;
+    return (InspectRequest){gpus,
+                            count,
+                            options->kernel,
+                            cap,
+                            *cap != UNKNOWN,
+                            options->words,
+                            options->from ? options->word_count : 0,
+                            status_show_progress};
+}
+
+bool from_resolve(const Options *options, const Setup *gpu, FromFile *from, Error *error)
+{
+    *from = (FromFile){from_request(options, gpu, gpu != NULL),
+                       .question = {options->launch, options->given}};
     if (!options->from)
         return true;
-    FoundKernels kernels;
-    const FoundKernel *kernel = inspect_file(options->from, capability, &kernels, error)
-                                    ? inspect_choose(&kernels, options->kernel, capability, error)
-                                    : NULL;
-    if (kernel) {
-        inspect_apply(kernel, capability, question);
-        needs_fill(&question->launch.kernel, &options->needs_before_from);
-        announce(kernel, question);
+    bool read = inspect_file(options->from, &from->request, &from->kernels, error);
+    status_clear_progress();
+    from->kernel = read && gpu ? inspect_choose(&from->kernels, options->kernel, error) : NULL;
+    if (from->kernel && !from->kernel->obstacle.cause) {
+        question_apply(from->kernel, gpu->device.capability, &from->question);
+        needs_fill(&from->question.launch.kernel, &options->needs_before_from);
+        announce(from->kernel, &from->question);
     }
-    found_release(&kernels);
-    return kernel != NULL;
+    return from->kernel != NULL;
+}
+
+bool from_resolve_loadable(const Options *options, const Setup *gpu, FromFile *from, Error *error)
+{
+    if (!from_resolve(options, gpu, from, error))
+        return false;
+    const Obstacle *obstacle = from->kernel ? &from->kernel->obstacle : NULL;
+    return !obstacle || !obstacle->cause ||
+           FAIL_INPUT(
+               error,
+               "%s: the kernel cannot be loaded. %s %s Or name a GPU that suits it with --model.",
+               options->from, obstacle->reason, obstacle->fix);
+}
+
+void from_release(FromFile *from)
+{
+    found_release(&from->kernels);
 }

@@ -29,10 +29,10 @@ static const CommandFlag shared_flags[] = {
     {"allow", "FILE", INTO(text, allow), HELP_GENERAL, "Waive the known changes listed in FILE",
      .group = GROUP_WAIVERS},
     {"strict", NULL, INTO(switch, strict), HELP_GENERAL, "Fail on gained ground too",
-     .group = GROUP_WAIVERS},
+     .group = GROUP_STRICTNESS},
     {"tolerance", "PERCENT", INTO(percent, tolerance_percent), HELP_GENERAL,
      "How much slower a time may get and pass (default 25)", .largest = 100000,
-     .group = GROUP_WAIVERS},
+     .group = GROUP_STRICTNESS},
     {"expect", "KEY=VALUE", INTO(expectation, expectations), HELP_GENERAL,
      "Demand devices (on each host), name, sms, memory (at least) or driver; may repeat",
      .group = GROUP_EXPECT},
@@ -41,7 +41,8 @@ static const CommandFlag shared_flags[] = {
      "The launch (what is not given is as small as it can be):",
      .group = GROUP_LAUNCH},
     {"from", "FILE", INTO(from, from), HELP_LAUNCH,
-     "Take the kernel's needs from a build log (- for a pipe), a binary or PTX",
+     "Take the kernel's needs from a binary, PTX, a .cu file, or a log or error (- for a pipe); "
+     "compiler flags follow --",
      .group = GROUP_FROM},
     {"kernel", "NAME", INTO(text, kernel), HELP_LAUNCH,
      "Which of its kernels; a part of the name will do", .group = GROUP_FROM},
@@ -139,7 +140,11 @@ static AsciiStyle style_for_stdout(void)
 
 static bool check_together(const Subcommand *command, const Options *options, Error *error)
 {
-    if (!command->arguments && options->word_count)
+    bool names_files = command->arguments || options->from;
+    if (options->launch.reg_cap != UNKNOWN && !names_files)
+        return FAIL_INPUT(error,
+                          "--maxrregcount goes with --from; --regs gives a count of registers");
+    if (!command->arguments && options->word_count && !(options->from && *options->words[0] == '-'))
         return FAIL_INPUT(error, "%s takes only flags, not '%s'", command->name, options->words[0]);
     if ((command->groups & GROUP_FROM) && options->kernel && !options->from)
         return FAIL_INPUT(error, "--kernel goes with --from");

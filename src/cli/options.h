@@ -45,6 +45,7 @@ typedef enum {
     GROUP_FROM = 128,
     GROUP_PICTURES = 256,
     GROUP_EXPECT = 512,
+    GROUP_STRICTNESS = 1024,
 } FlagGroup;
 
 enum {
@@ -77,6 +78,7 @@ typedef struct {
     const char *baseline;
     const char *allow;
     bool strict;
+    bool lists_all;
     int64_t tolerance_percent;
     Expectations expectations;
     const char *log;

@@ -2,6 +2,7 @@
 #include "base/json.h"
 #include "base/output.h"
 #include "cli/commands.h"
+#include "cli/from.h"
 #include "cli/show.h"
 #include "cli/target.h"
 
@@ -9,14 +10,15 @@ static Status run(const Options *options, Error *error)
 {
 
     Setup setup;
-    Question question;
+    FromFile from = {0};
     Bytes document = {0};
     bool written =
         output_check_spares(options->output, (const char *[]){options->model, options->from}, 2,
                             error) &&
         target_describe_model(options, options->model ? options->model : "8.0", &setup, error) &&
-        from_resolve(options, setup.device.capability, &question, error) &&
-        repro_source(&question.launch, &setup, &document, error);
+        from_resolve_loadable(options, &setup, &from, error) &&
+        repro_source(&from.question.launch, &setup, &document, error);
+    from_release(&from);
     if (written && options->format == FORMAT_JSON) {
         AUTO_FREE char *source = document.data;
         FILE *out = text_stream(&document);

@@ -38,8 +38,8 @@ const Subcommand run_command = {
              "in",
              'o'},
             {0}},
-    .groups = GROUP_DEPTH | GROUP_WAIVERS | GROUP_EXPECT | GROUP_TOOLCHAIN | GROUP_DEVICE |
-              GROUP_MODEL | GROUP_ASCII,
+    .groups = GROUP_DEPTH | GROUP_WAIVERS | GROUP_STRICTNESS | GROUP_EXPECT | GROUP_TOOLCHAIN |
+              GROUP_DEVICE | GROUP_MODEL | GROUP_ASCII,
     .formats = FORMAT_BIT(TEXT) | FORMAT_BIT(JSON) | FORMAT_BIT(JUNIT),
     .run = run,
 };

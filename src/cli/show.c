@@ -84,22 +84,31 @@ void show_unmeasured(const Measurements *measurements, Document *document)
                       message);
 }
 
-bool show_document(const Document *document, const Options *options, const char *path, Error *error)
+static void write_document(FILE *out, const Document *document, const Options *options)
 {
-    Bytes contents;
-    FILE *out = text_stream(&contents);
-    AsciiStyle style = show_style(options, path ? out : stdout);
-    bool written = true;
+    AsciiStyle style = show_style(options, out);
     if (options->format == FORMAT_JSON)
-        json_print_new(json_incref(document->json), out);
+        document_write_json(out, document);
     else if (options->format == FORMAT_CSV)
-        csv_write_objects(out, document->rows);
+        csv_write_rows(out, &document->rows);
     else if (options->format == FORMAT_JUNIT)
         document_write_junit(out, document);
-    else if (options->format == FORMAT_HTML)
-        written = document_write_html(out, document, error);
     else
         document_write_text(out, document, &style);
+}
+
+bool show_document(const Document *document, const Options *options, const char *path, Error *error)
+{
+    bool is_page = options->format == FORMAT_HTML;
+    if (!path && !is_page) {
+        write_document(stdout, document, options);
+        return true;
+    }
+    Bytes contents;
+    FILE *out = text_stream(&contents);
+    bool written = !is_page || document_write_html(out, document, error);
+    if (!is_page)
+        write_document(out, document, options);
     fclose(out);
     written = written && show_bytes(contents, path, error);
     free(contents.data);

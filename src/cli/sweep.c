@@ -1,4 +1,6 @@
+#include "base/memory.h"
 #include "base/output.h"
+#include "cli/caps.h"
 #include "cli/commands.h"
 #include "cli/show.h"
 #include "cli/target.h"
@@ -82,21 +84,27 @@ static bool note_doubts(Question *question, const Sweep *sweep, Backend *backend
 
 static bool measure(const Options *options, Backend *backend, Results *results, Error *error)
 {
-    Question question;
-    if (!from_resolve(options, backend->setup.device.capability, &question, error))
-        return false;
+    FromFile from;
+    bool fine = from_resolve_loadable(options, &backend->setup, &from, error);
     Options resolved = *options;
-    resolved.launch = question.launch;
-    Sweep *sweep = results_add(results, (Part){PART_SWEEP});
-    return define(&resolved, question.kernel.text, sweep, error) &&
-           (!options->from || note_doubts(&question, sweep, backend, error)) &&
-           engine_run(results, backend, &options->engine, error);
+    resolved.launch = from.question.launch;
+    Sweep *sweep = fine ? results_add(results, (Part){PART_SWEEP}) : NULL;
+    fine = fine && define(&resolved, from.question.kernel.text, sweep, error) &&
+           (!options->from || note_doubts(&from.question, sweep, backend, error)) &&
+           (!sweep_caps(sweep) || caps_build(&from, sweep, backend, error));
+    from_release(&from);
+    if (!fine)
+        return false;
+    fine = engine_run(results, backend, &options->engine, error);
+    if (sweep->builds)
+        caps_mark_unbuilt(sweep);
+    return fine;
 }
 
 static Status run(const Options *options, Error *error)
 {
     Sweep sweep;
-    bool valid = define(options, "", &sweep, error);
+    bool valid = define(options, "", &sweep, error) && caps_check(options, &sweep, error);
     part_release(&sweep);
     if (!valid)
         return status_report(error);
@@ -130,7 +138,8 @@ const Subcommand sweep_command = {
         "\v'shmoo list axes' names the axes. A RANGE is 1:39, 32:1024:32, 1:65536:x2 (doubling) or "
         "a list such as 1,2,64:66; ends are included, and K, M and G are powers of 1024. A sweep "
         "may have 50 million cells, 1024 planes and 4096 different kernels.\n\n"
-        "Example: shmoo sweep -x block.x=1:39 -y block.y=1:39 --regs 103",
+        "Example: shmoo sweep -x block.x=1:39 -y block.y=1:39 --regs 103\n"
+        "Example: shmoo sweep --from k.cu -x threads=32:1024:32 -y maxrregcount=32:255:8 -- -O3",
     .own_flags =
         (const CommandFlag[]){
             {NULL, "AXIS=RANGE", INTO(text, ranges[0]), HELP_GENERAL, "The axis across", 'x'},

@@ -1,8 +1,7 @@
-/* The back end and the launch that the flags ask for. */
+/* The back end that the flags ask for. */
 #pragma once
 
 #include "cli/options.h"
-#include "inspect/inspect.h"
 
 /* The model if --model was given, else the GPU; never the one in place of the other. NULL on
  * failure. */
@@ -10,7 +9,3 @@ Backend *target_open(const Options *options, Error *error);
 
 /* The set-up that a --model and the flags beside it stand for. */
 bool target_describe_model(const Options *options, const char *model, Setup *setup, Error *error);
-
-/* The launch that the flags give, with the kernel of --from, if any, as built for `capability`. It
- * says on stderr which kernel it took. */
-bool from_resolve(const Options *options, int64_t capability, Question *question, Error *error);

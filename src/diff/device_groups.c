@@ -183,20 +183,6 @@ static json_t *add_lone(const DeviceGroups *groups, Document *document)
     return list;
 }
 
-static json_t *add_unused_waivers(const Waivers *waivers, Document *document)
-{
-    Table table = {.alignment = "l"};
-    json_t *lines = json_array();
-    for (size_t i = 0; i < waivers->count; i++) {
-        if (waivers->list[i].used)
-            continue;
-        table_add_format(&table, "line %zu matches no change", waivers->list[i].line);
-        json_array_append_new(lines, json_integer((json_int_t)waivers->list[i].line));
-    }
-    document_add_section(document, "Unused waivers", SECTION_LINES, table);
-    return lines;
-}
-
 void device_groups_describe(DeviceGroups *groups, Document *document)
 {
     json_t *drivers = drivers_describe(&groups->drivers, document);
@@ -209,7 +195,7 @@ void device_groups_describe(DeviceGroups *groups, Document *document)
                 json_array_append_new(list, add_group(groups, group, document));
     json_t *unpaired = add_unpaired(&groups->unpaired, document);
     json_t *lone = add_lone(groups, document);
-    json_t *unused = add_unused_waivers(&groups->waivers, document);
+    json_t *unused = waivers_report_unused(&groups->waivers, document);
     document->all_pictures_command = "shmoo diff --format html";
     document->json =
         json_pack("{ss so so so so so so so}", "result", conclusion_name(document->conclusion),

@@ -27,15 +27,17 @@ static bool matches_state(const char *pattern, State state)
            (*pattern == '<' ? state.value <= bound : state.value >= bound);
 }
 
-static bool names_a_kind(const char *pattern)
+static bool check_kind(const char *pattern, const TextList *kinds, Error *error)
 {
-    for (int kind = 0; kind < CHANGE_COUNT; kind++)
-        if (matches(pattern, change_types[kind].name))
+    FOR_EACH (kind, kinds->list, kinds->count)
+        if (matches(pattern, *kind))
             return true;
-    return false;
+    AUTO_FREE char *list = text_list_join(kinds, kinds->count);
+    return FAIL_INPUT(error, "'%s' is not a kind of change; there are %s", pattern, list);
 }
 
-static bool parse_line(char *line, size_t number, Waivers *waivers, Error *error)
+static bool parse_line(char *line, size_t number, const TextList *kinds, Waivers *waivers,
+                       Error *error)
 {
     Waiver waiver = {.line = number};
     size_t count = 0;
@@ -53,16 +55,13 @@ static bool parse_line(char *line, size_t number, Waivers *waivers, Error *error
     if (count != 2 && count != 4)
         return FAIL_INPUT(error,
                           "a waiver is KIND PART, or KIND PART FROM TO, with spaces between");
-    if (!names_a_kind(waiver.words[0]))
-        return FAIL_INPUT(error,
-                          "'%s' is not a kind of change: edge, hole, lost, gained, error, fault, "
-                          "value, degraded, enlarged, missing or incomparable",
-                          waiver.words[0]);
+    if (!check_kind(waiver.words[0], kinds, error))
+        return false;
     *ARRAY_PUSH(waivers->list, waivers->count) = waiver;
     return true;
 }
 
-bool waivers_load(const char *path, Waivers *waivers, Error *error)
+bool waivers_load_kinds(const char *path, const TextList *kinds, Waivers *waivers, Error *error)
 {
     *waivers = (Waivers){0};
     Bytes text = {0};
@@ -76,22 +75,51 @@ bool waivers_load(const char *path, Waivers *waivers, Error *error)
         char *end = line + strcspn(line, "\r\n");
         rest = *end ? end + 1 + (end[0] == '\r' && end[1] == '\n') : NULL;
         *end = '\0';
-        if (!parse_line(line, number, waivers, error))
+        if (!parse_line(line, number, kinds, waivers, error))
             return FAIL_WITHIN(error, "%s, line %zu", path, number);
     }
     return true;
 }
 
+bool waivers_load(const char *path, Waivers *waivers, Error *error)
+{
+    TextList kinds = {0};
+    FOR_EACH (type, change_types, CHANGE_COUNT)
+        text_list_add_once(&kinds, type->name);
+    bool loaded = waivers_load_kinds(path, &kinds, waivers, error);
+    text_list_release(&kinds);
+    return loaded;
+}
+
+bool waivers_cover(Waivers *waivers, const char *kind, const char *part, State from, State to)
+{
+    bool covered = false;
+    FOR_EACH (waiver, waivers->list, waivers->count)
+        if (matches(waiver->words[0], kind) && matches(waiver->words[1], part) &&
+            matches_state(waiver->words[2], from) && matches_state(waiver->words[3], to))
+            covered = waiver->used = true;
+    return covered;
+}
+
 void waivers_apply(Waivers *waivers, Diff *diff)
 {
-    FOR_EACH (change, diff->changes, diff->change_count) {
-        FOR_EACH (waiver, waivers->list, waivers->count)
-            if (matches(waiver->words[0], change_types[change->kind].name) &&
-                matches(waiver->words[1], change->id.text) &&
-                matches_state(waiver->words[2], change->from) &&
-                matches_state(waiver->words[3], change->to))
-                change->waived = waiver->used = true;
+    FOR_EACH (change, diff->changes, diff->change_count)
+        change->waived |= waivers_cover(waivers, change_types[change->kind].name, change->id.text,
+                                        change->from, change->to);
+}
+
+json_t *waivers_report_unused(const Waivers *waivers, Document *document)
+{
+    Table table = {.alignment = "l"};
+    json_t *lines = json_array();
+    for (size_t i = 0; i < waivers->count; i++) {
+        if (waivers->list[i].used)
+            continue;
+        table_add_format(&table, "line %zu matches no change", waivers->list[i].line);
+        json_array_append_new(lines, json_integer((json_int_t)waivers->list[i].line));
     }
+    document_add_section(document, "Unused waivers", SECTION_LINES, table);
+    return lines;
 }
 
 void waivers_release(Waivers *waivers)

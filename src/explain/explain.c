@@ -1,6 +1,7 @@
 #include "explain/explain.h"
 
 #include "base/memory.h"
+#include "inspect/builds.h"
 #include "launch/rounding.h"
 #include "model/predict.h"
 #include "sweep/search.h"
@@ -147,6 +148,32 @@ Explanation explain_question(const Setup *setup, const Question *question)
 Explanation explain_launch(const Setup *setup, const Launch *launch)
 {
     return explain_question(setup, &(Question){*launch, ~(FieldSet)0});
+}
+
+void explain_spills(Explanation *explanation, const FoundKernel *kernel, InspectRequest request)
+{
+    FOR_EACH (fix, explanation->fixes, explanation->fix_count) {
+        if (fix->launch.kernel.regs >=
+            number_min(kernel->needs.regs, explanation->launch.kernel.regs))
+            continue;
+        CappedBuild build;
+        TextList notes = {0};
+        request.reg_caps = &fix->launch.kernel.regs;
+        request.cap_count = 1;
+        Error error = {0};
+        if (!builds_make(kernel, request, &build, &notes, &error) || build.regs == UNKNOWN)
+            text_append(&fix->advice, " With that cap it does not compile as it is. %s",
+                        error.message);
+        else if (notes.count)
+            text_append(&fix->advice, " %s", notes.list[0]);
+        else
+            text_append(&fix->advice, " Compiled so, it spills %ld bytes a thread (now %ld)%s.",
+                        build.spill_bytes, kernel->spill_bytes,
+                        build.spill_bytes > kernel->spill_bytes
+                            ? ", which can make it several times slower"
+                            : "");
+        text_list_release(&notes);
+    }
 }
 
 bool explain_try(Explanation *explanation, Backend *backend, Error *error)

@@ -1,7 +1,8 @@
 /* All that can be said about one launch. */
 #pragma once
 
-#include "inspect/inspect.h"
+#include "inspect/question.h"
+#include "inspect/request.h"
 #include "launch/axis.h"
 #include "launch/backend.h"
 #include "model/fixes.h"
@@ -38,6 +39,9 @@ typedef struct {
 Explanation explain_question(const Setup *setup, const Question *question);
 /* For a launch of which everything is known. */
 Explanation explain_launch(const Setup *setup, const Launch *launch);
+
+/* Compiles the kernel with each cap that a fix proposes, and adds to the fix what that costs. */
+void explain_spills(Explanation *explanation, const FoundKernel *kernel, InspectRequest request);
 
 /* Tries the launch and each fix on generated kernels. Fixes that fail there are withdrawn. */
 bool explain_try(Explanation *explanation, Backend *backend, Error *error);

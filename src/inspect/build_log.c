@@ -24,9 +24,12 @@ typedef struct {
 
 typedef struct {
     FoundKernels *kernels;
+    const char *file;
+    Error refusal; /* of the reports */
+    size_t line_number;
     Stream streams[STREAM_COUNT];
     Stream *stream;
-    FoundKernel target; /* of the cuobjdump section in hand */
+    Target target; /* of the cuobjdump section in hand */
     bool target_is_fresh;
     bool in_usage, prints_times, is_untrimmed;
     bool follows_used;
@@ -58,6 +61,12 @@ static void forget(Stream *stream)
     *stream = (Stream){0};
 }
 
+static bool add_kernel(const Log *log, FoundKernel kernel, Error *error)
+{
+    kernel.file = log->file;
+    return found_add(log->kernels, &kernel, error);
+}
+
 static char *copy_up_to(const char *text, const char *ends)
 {
     return memory_require(strndup(text, strcspn(text, ends)));
@@ -73,7 +82,7 @@ static bool open_report(Log *log, char *text, Origin origin, Error *error)
     const char *rest = text + strlen(stream->open.name);
     const char *target = strstr(rest, "sm_");
     if (target)
-        found_set_target(&stream->open, target + strlen("sm_"));
+        stream->open.target = target_of_digits(target + strlen("sm_"));
     bool names_target = text_starts_with(rest, "' f") || text_starts_with(rest, "': (");
     return (*rest && (!names_target || (target && strpbrk(target, "')")))) || fail_wrapped(error);
 }
@@ -117,8 +126,8 @@ static bool on_stack(Log *log, char *text, Error *error)
  * prints its time on a line after it. */
 static bool may_be_cut(const Log *log, const char *text, const FoundKernel *kernel)
 {
-    bool ends_with_constants =
-        kernel->origin == ORIGIN_PTXAS && kernel->capability >= 20 && kernel->capability < 90;
+    bool ends_with_constants = kernel->origin == ORIGIN_PTXAS && kernel->target.capability >= 20 &&
+                               kernel->target.capability < 90;
     if (ends_with_constants)
         return log->is_unfinished || log->is_untrimmed;
     return log->is_unfinished && (log->prints_times || strstr(text, "barriers"));
@@ -130,14 +139,14 @@ static bool on_used(Log *log, char *text, Error *error)
     if (stream->saw_other_properties && !stream->saw_own_properties)
         return fail_interleaved(error);
     bool named = stream->open.name != NULL;
-    FoundKernel kernel = named ? stream->open : found_blank("(unnamed)", ORIGIN_PTXAS);
+    FoundKernel kernel = named ? stream->open : found_blank(UNNAMED, ORIGIN_PTXAS);
     bool knows_stack = named || strstr(text, "lmem") || strstr(text, "stack");
     if ((named && stream->subject) ||
         !log_line_read_used(text, may_be_cut(log, text, &kernel), &kernel))
         return fail_wrapped(error);
     if (!knows_stack)
         kernel.needs.local_bytes = UNKNOWN;
-    bool added = found_add(log->kernels, &kernel, error);
+    bool added = add_kernel(log, kernel, error);
     forget(stream);
     return added;
 }
@@ -176,7 +185,7 @@ static bool on_complaint(Log *log, char *text, Error *error)
     kernel.recursive = strstr(text, "cannot be statically determined") != NULL;
     bool tells = kernel.recursive || kernel.needs.static_shared_bytes != UNKNOWN ||
                  kernel.needs.param_bytes != UNKNOWN;
-    return !tells || found_add(log->kernels, &kernel, error);
+    return !tells || add_kernel(log, kernel, error);
 }
 
 static bool on_overflow(Log *log, char *text, Error *error)
@@ -187,7 +196,7 @@ static bool on_overflow(Log *log, char *text, Error *error)
     FoundKernel kernel = found_blank(name + strlen(" in function "), ORIGIN_ERROR);
     kernel.needs.param_bytes = log_line_number(text, "");
     note_param_limit(log_line_number(text, ", max "), &kernel);
-    return found_add(log->kernels, &kernel, error);
+    return add_kernel(log, kernel, error);
 }
 
 static bool on_register_clash(Log *log, char *text, Error *error)
@@ -198,7 +207,7 @@ static bool on_register_clash(Log *log, char *text, Error *error)
 static bool on_architecture(Log *log, char *text, Error *error)
 {
     (void)error;
-    found_set_target(&log->target, text);
+    log->target = target_of_digits(text);
     log->target_is_fresh = true;
     return true;
 }
@@ -209,7 +218,7 @@ static bool on_section(Log *log, char *text, Error *error)
 {
     (void)text, (void)error;
     if (!log->target_is_fresh)
-        log->target = found_blank(NULL, ORIGIN_USAGE);
+        log->target = NO_TARGET;
     log->target_is_fresh = false;
     log->in_usage = true;
     return true;
@@ -241,14 +250,13 @@ static bool on_usage(Log *log, char *text, Error *error)
         return true;
     }
     FoundKernel kernel = found_blank(log->stream->subject, ORIGIN_USAGE);
-    kernel.capability = log->target.capability;
-    kernel.exact_target = log->target.exact_target;
+    kernel.target = log->target;
     kernel.needs.regs = log_line_number(text, "");
     kernel.needs.static_shared_bytes = log_line_number(text, "SHARED:");
     kernel.needs.local_bytes =
         number_max(log_line_number(text, "STACK:"), log_line_number(text, "LOCAL:"));
     kernel.recursive = strstr(text, "STACK:UNKNOWN") != NULL;
-    bool added = found_add(log->kernels, &kernel, error);
+    bool added = add_kernel(log, kernel, error);
     forget(log->stream);
     return added;
 }
@@ -332,16 +340,8 @@ static bool check_remnant(Log *log, const char *line, Error *error)
 }
 
 /* A web page may have joined a whole report into one line, so a line can hold many statements. */
-static bool visit(void *context, char *line, bool is_unfinished, Error *error)
+static bool read_statements(Log *log, char *line, Error *error)
 {
-    Log *log = context;
-    log->is_unfinished = is_unfinished;
-    log->bytes += (int64_t)strlen(line) + 1;
-    if (!check_size(log->bytes, error))
-        return false;
-    log_line_normalise(line);
-    if (!log->kernels->failure && log_line_is_error(line))
-        log->kernels->failure = escape_copy(phrase("%s", line).text);
     size_t digits = strspn(line, "0123456789");
     log->stream = &log->streams[line[digits] == '>' ? strtoul(line, NULL, 10) % STREAM_COUNT : 0];
 
@@ -368,15 +368,38 @@ static bool visit(void *context, char *line, bool is_unfinished, Error *error)
     return true;
 }
 
-bool build_log_read(int descriptor, Bytes start, FoundKernels *kernels, Error *error)
+static bool visit(void *context, char *line, bool is_unfinished, Error *error)
+{
+    Log *log = context;
+    FoundKernels *kernels = log->kernels;
+    log->is_unfinished = is_unfinished;
+    log->line_number++;
+    log->bytes += (int64_t)strlen(line) + 1;
+    log_line_normalise(line);
+    messages_add_line(&kernels->messages, line);
+    if (!kernels->failure && log_line_is_error(line)) {
+        AUTO_FREE char *safe = escape_copy(phrase("%s", line).text);
+        kernels->failure = found_keep(kernels, "%s", safe);
+    }
+    if (log->refusal.kind == ERROR_NONE && !read_statements(log, line, &log->refusal))
+        error_prefix(&log->refusal, "line %zu", log->line_number);
+    return check_size(log->bytes, error);
+}
+
+bool build_log_read(int descriptor, Bytes start, const char *file, FoundKernels *kernels,
+                    Error *error)
 {
     AUTO_FREE Log *log = memory_zeroed(1, sizeof *log);
     log->kernels = kernels;
-    log->target.capability = UNKNOWN;
-    struct stat file = {0};
-    fstat(descriptor, &file);
+    log->file = file;
+    log->target = NO_TARGET;
+    struct stat status = {0};
+    fstat(descriptor, &status);
     bool read =
-        check_size(file.st_size, error) && lines_read(descriptor, start, -1, visit, log, error);
+        check_size(status.st_size, error) && lines_read(descriptor, start, visit, log, error);
+    messages_end(&kernels->messages);
+    if (read && log->refusal.kind != ERROR_NONE)
+        read = FAIL_INPUT(error, "%s", log->refusal.message);
     FOR_EACH (stream, log->streams, STREAM_COUNT) {
         if (read && (stream->open.name || stream->awaits_usage))
             read = FAIL_INPUT(error, "it ends in the middle of the report on %.200s",

@@ -4,5 +4,7 @@
 #include "base/text.h"
 #include "inspect/found.h"
 
-/* `start` is what was read from the descriptor already. */
-bool build_log_read(int descriptor, Bytes start, FoundKernels *kernels, Error *error);
+/* `start` is what was read from the descriptor already. The messages are gathered even if the
+ * reports are refused. */
+bool build_log_read(int descriptor, Bytes start, const char *file, FoundKernels *kernels,
+                    Error *error);

@@ -2,11 +2,13 @@
 #pragma once
 
 #include "base/error.h"
-#include "base/text.h"
+#include "inspect/messages.h"
 #include "launch/axis.h"
-#include "launch/launch.h"
+#include "launch/setup.h"
+#include "model/targets.h"
 
-#include <stddef.h>
+/* For figures, or a gap in them, that come with no name. */
+#define UNNAMED "(unnamed)"
 
 typedef enum {
     ORIGIN_ERROR, /* only a compiler's complaint names it */
@@ -15,44 +17,71 @@ typedef enum {
     ORIGIN_USAGE, /* cuobjdump -res-usage */
     ORIGIN_UNLINKED,
     ORIGIN_LINKED,
+    ORIGIN_AUDIT, /* an earlier audit's JSON */
 } Origin;
 
+/* What keeps a kernel from loading, whatever the launch. CAUSE_NONE if nothing does. */
 typedef struct {
-    char *name;         /* as the tool spells it */
-    int64_t capability; /* of its target; may be UNKNOWN */
-    bool exact_target;  /* such as sm_90a, which runs on no other capability */
+    Cause cause;
+    int error;
+    const char *reason, *fix;
+} Obstacle;
+
+/* What it points to belongs to its list, but for the GPU. */
+typedef struct {
+    char *name; /* as the tool spells it */
+    Target target;
     Origin origin;
     KernelNeeds needs;   /* the shared size is as printed, which may include reserved bytes */
     FieldSet known;      /* needs that were read, and are as small as they can be */
     bool calls_out;      /* to functions in other files */
     bool refused;        /* the compiler complained of it */
     bool recursive;      /* its stack size cannot be known */
-    const char *failure; /* the first error of its build, which the list owns; or NULL */
+    bool is_loose;       /* in a cubin or PTX file, so another file may hold another target */
+    const char *failure; /* the first error of its build, or NULL */
+
+    const char *file;
+    const Targets *targets; /* all that its module has */
+    const Setup *gpu;       /* that it was looked up for; NULL for its own target */
+    Image image;
+    const char *trouble; /* why it cannot be judged, or NULL */
+    Obstacle obstacle;
+
+    /* Each may be UNKNOWN. */
+    int64_t dynamic_shared_bytes; /* that Triton launches it with */
+    int64_t reg_cap, spill_bytes; /* if it was compiled here */
 } FoundKernel;
 
+/* Starts zeroed. */
 typedef struct {
     FoundKernel *list;
     size_t count;
-    size_t name_bytes;
-    char *failure;
-    bool from_ptx; /* so the figures are for the target that was asked for */
-    void *index;   /* a tsearch() tree, so that a log that repeats itself takes no more memory */
+    size_t text_bytes;
+    const char *failure;
+    Messages messages;
+    bool can_recompile; /* they came from source or PTX */
+    /* tsearch() trees, so that what repeats itself takes no more memory. */
+    void *index, *texts, *target_sets;
 } FoundKernels;
 
 /* With every need UNKNOWN. The name is not copied. */
 FoundKernel found_blank(char *name, Origin origin);
 
-/* Reads the "90a" of "sm_90a". */
-void found_set_target(FoundKernel *kernel, const char *digits);
+static inline bool found_has_figures(const FoundKernel *kernel)
+{
+    return kernel->image != IMAGE_NONE && !kernel->trouble;
+}
 
-/* "sm_90a", or empty if it is not known. */
-Phrase found_target(const FoundKernel *kernel);
+/* Copies that last as long as the list. */
+__attribute__((format(printf, 2, 3))) char *found_keep(FoundKernels *kernels, const char *format,
+                                                       ...);
+const Targets *found_keep_targets(FoundKernels *kernels, const Targets *targets);
 
 /* Copies the kernel, unless the very same is there. */
 bool found_add(FoundKernels *kernels, const FoundKernel *kernel, Error *error);
 
-/* Sorts them by name and target, and lets what the linker and the errors say overrule ptxas. */
-bool found_settle(FoundKernels *kernels, Error *error);
+/* Makes the list of what was added, sorted by name and target. */
+void found_list(FoundKernels *kernels);
 void found_release(FoundKernels *kernels);
 
 /* The needs on a GPU of this capability, without the shared bytes that the system reserves. */

@@ -4,11 +4,14 @@
 #include "base/memory.h"
 #include "base/process.h"
 
+#include <ctype.h>
 #include <elf.h>
 #include <string.h>
 
 enum {
     LONGEST_DEMANGLED_NAME = 16384, /* the demangler recurses on the stack */
+    BRIEF_WIDTH = 76,
+    DEEPEST_SHOWN = 4,
     LOOKUP_TIMEOUT_MS = 10000
 };
 
@@ -19,6 +22,74 @@ char *symbols_demangle(const char *name)
     bool mangled = text_starts_with(name, "_Z") && strlen(name) <= LONGEST_DEMANGLED_NAME;
     AUTO_FREE char *plain = mangled ? demangle(name, NULL, NULL, NULL) : NULL;
     return escape_copy(plain ? plain : name);
+}
+
+/* Brackets deeper than `depth` keep only "...". */
+static char *elide(const char *name, int depth)
+{
+    Bytes text;
+    FILE *out = text_stream(&text);
+    for (int level = 0; *name; name++) {
+        level -= level > 0 && strchr(">)", *name);
+        if (level <= depth)
+            fputc(*name, out);
+        if (strchr("<(", *name) && level++ == depth && name[1] != ')')
+            fputs("...", out);
+    }
+    fclose(out);
+    return text.data;
+}
+
+/* The demangler gives up on the longest names, such as those of CUTLASS. Their start still names
+ * the template. */
+static char *demangle_start(const char *name)
+{
+    char *plain = NULL;
+    for (const char *at = name + strspn(name, "_ZN"); isdigit((unsigned char)*at);) {
+        char *part;
+        size_t length = strtoul(at, &part, 10);
+        length = strnlen(part, length);
+        text_append(&plain, "%s%.*s", plain ? "::" : "", (int)length, part);
+        at = part + length;
+    }
+    text_append(&plain, "%s", plain ? "<...>" : name);
+    escape_controls(plain);
+    return plain;
+}
+
+char *symbols_brief(const char *name)
+{
+    char *brief = symbols_demangle(name);
+    if (text_starts_with(brief, "_Z") && strlen(brief) > BRIEF_WIDTH) {
+        free(brief);
+        brief = demangle_start(name);
+    }
+    AUTO_FREE char *plain =
+        text_replace(brief + (text_starts_with(brief, "void ") ? strlen("void ") : 0),
+                     "(anonymous namespace)::", "");
+    for (int depth = DEEPEST_SHOWN; strlen(brief) > BRIEF_WIDTH && depth >= 0; depth--) {
+        free(brief);
+        brief = elide(plain, depth);
+    }
+    /* What tells it from others is at the end, after the namespaces. */
+    size_t excess = strlen(brief) > BRIEF_WIDTH ? strlen(brief) - BRIEF_WIDTH : 0;
+    if (excess) {
+        memmove(brief, brief + excess, BRIEF_WIDTH + 1);
+        memset(brief, '.', 3);
+        escape_controls(brief);
+    }
+    return brief;
+}
+
+Likeness symbols_likeness(const char *name, const char *part)
+{
+    if (!part)
+        return LIKENESS_PART;
+    AUTO_FREE char *plain = symbols_demangle(name);
+    if (text_equal(name, part) ||
+        (text_starts_with(plain, part) && strchr("(", plain[strlen(part)])))
+        return LIKENESS_WHOLE;
+    return strstr(plain, part) || strstr(name, part) ? LIKENESS_PART : LIKENESS_NONE;
 }
 
 /* In a stripped file addr2line names the nearest exported function, which is often the wrong one.

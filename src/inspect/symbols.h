@@ -6,6 +6,17 @@
 
 /* With control characters replaced. The caller frees it. */
 char *symbols_demangle(const char *name);
+/* The same, with as many of its innermost brackets emptied as it takes to fit a line. */
+char *symbols_brief(const char *name);
+
+typedef enum {
+    LIKENESS_NONE,
+    LIKENESS_PART,
+    LIKENESS_WHOLE, /* with or without its parameters */
+} Likeness;
+
+/* Of a mangled name, or its plain form. A NULL `part` is a part of every name. */
+Likeness symbols_likeness(const char *name, const char *part);
 
 /* One function at an address. Either text is empty where the binary does not tell. */
 typedef struct {

@@ -75,6 +75,8 @@ const LaunchField launch_fields[] = {
      .help = "It is built for a target such as sm_90a, by toolkit 13 or later"},
     {"ptx-isa", BUILD(NUMBER, ptx_isa), UNKNOWN, "V", "PTX ISA version of the kernel, such as 7.8",
      "PTX ISA version", UNIT_VERSION},
+    {"maxrregcount", START(NUMBER, reg_cap), UNKNOWN, "N",
+     "Compile the given source or PTX with this cap on registers", "maxrregcount"},
     {"nonportable", START(SWITCH, nonportable), .help = "Allow non-portable cluster sizes"},
     {"cooperative", START(SWITCH, cooperative), .help = "Launch cooperatively"},
     {"via", START(CHOICE, via), VIA_STREAM, "stream|graph", "How it is submitted",

@@ -21,7 +21,9 @@
     X(CLUSTER, "cluster", 'c', "#117733") \
     X(COOPERATIVE, "cooperative", 'k', "#009e73") \
     X(CONCURRENCY, "concurrency", 'u', "#44609c") \
-    X(EXTENT, "extent", 'e', "#7a5c8c")
+    X(EXTENT, "extent", 'e', "#7a5c8c") \
+    X(TENSOR_MEMORY, "tensor-memory", 'm', "#7a3b2e") \
+    X(NO_KERNEL_IMAGE, "no-kernel-image", 'i', "#4d4d4d")
 
 #define CAUSE_CONSTANT(id, name, letter, colour) CAUSE_##id,
 typedef enum {

@@ -68,8 +68,9 @@ typedef struct {
     int64_t free_memory_bytes;
     int64_t nonportable;
     int64_t cooperative;
-    int64_t via;   /* a Via */
-    int64_t nodes; /* of a graph: so many copies of the launch, in a chain */
+    int64_t reg_cap; /* that a user's kernel was compiled with; `kernel` is what came of it */
+    int64_t via;     /* a Via */
+    int64_t nodes;   /* of a graph: so many copies of the launch, in a chain */
     /* An ExperimentId, and the value that it tries. It then stands in place of the launch. */
     int64_t experiment, amount;
 } Launch;

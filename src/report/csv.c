@@ -17,7 +17,7 @@ static const Range *range_on(const Sweep *sweep, const Axis *axis)
 typedef struct {
     const Axis **axes;
     size_t count, leading_count;
-    bool has_names, has_values;
+    bool has_names, has_values, has_builds;
 } Columns;
 
 static void add_axes(const Results *results, bool leading, Columns *columns)
@@ -28,6 +28,7 @@ static void add_axes(const Results *results, bool leading, Columns *columns)
         "dynamic-shared", "params",    "args",      "local",     "launch-bounds", "free-memory"};
     FOR_EACH_PART (sweep, results, PART_SWEEP) {
         columns->has_values |= sweep->quantity != QUANTITY_NONE;
+        columns->has_builds |= sweep->builds != NULL;
         FOR_EACH (range, sweep->ranges, sweep->range_count) {
             bool is_new = leading == (!columns->has_names || text_find(released, COUNT_OF(released),
                                                                        range->axis->name) >= 0);
@@ -68,6 +69,10 @@ static void write_sweep(FILE *out, const Setup *setup, const Sweep *sweep, const
             if (columns->has_values)
                 fprintf(out, ",%s,%s", number_text(part_sample(sweep, index).value).text,
                         number_text(part_sample(sweep, index).spread).text);
+            const CappedBuild *build = sweep_build(sweep, index);
+            if (columns->has_builds)
+                fprintf(out, ",%s,%s", value_text_or(build ? build->regs : UNKNOWN, "").text,
+                        value_text_or(build ? build->spill_bytes : UNKNOWN, "").text);
             fputc('\n', out);
         }
     }
@@ -87,21 +92,24 @@ void csv_write(FILE *out, const Results *results)
     fputs("outcome,cause,stage,error,source", out);
     for (size_t i = columns.leading_count; i < columns.count; i++)
         fprintf(out, ",%s", axes[i]->name);
-    fputs(columns.has_values ? ",value,spread\n" : "\n", out);
+    fprintf(out, "%s%s\n", columns.has_values ? ",value,spread" : "",
+            columns.has_builds ? ",regs,spill_bytes" : "");
     FOR_EACH_PART (sweep, results, PART_SWEEP)
         write_sweep(out, &results->setup, sweep, &columns);
 }
 
-void csv_write_objects(FILE *out, json_t *rows)
+void csv_write_rows(FILE *out, const Rows *rows)
 {
-    for (size_t line = 0; line <= json_array_size(rows); line++) {
-        json_t *row = json_array_get(rows, line ? line - 1 : 0);
+    for (size_t line = 0; line <= rows->count && rows->count > 0 && !ferror(out); line++) {
+        json_t *row = rows->make(rows->source, line ? line - 1 : 0);
         for (void *at = json_object_iter(row); at;) {
             json_t *value = json_object_iter_value(at);
             if (line == 0)
                 fputs(json_object_iter_key(at), out);
             else if (json_is_integer(value))
                 fprintf(out, "%lld", json_integer_value(value));
+            else if (json_is_boolean(value))
+                fputs(json_is_true(value) ? "true" : "false", out);
             else if (json_is_string(value))
                 escape_csv(out, json_string_value(value));
             for (size_t i = 0; line > 0 && i < json_array_size(value); i++)
@@ -109,5 +117,6 @@ void csv_write_objects(FILE *out, json_t *rows)
             at = json_object_iter_next(row, at);
             fputc(at ? ',' : '\n', out);
         }
+        json_decref(row);
     }
 }

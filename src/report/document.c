@@ -1,7 +1,10 @@
 #include "report/document.h"
 
 #include "base/escape.h"
+#include "base/json.h"
 #include "base/memory.h"
+
+#include <string.h>
 
 enum {
     MOST_TEXT_PICTURES = 4
@@ -72,4 +75,22 @@ void document_write_text(FILE *out, const Document *document, const AsciiStyle *
     if (count > MOST_TEXT_PICTURES)
         fprintf(out, "'%s' draws all %zu planes.\n\n", document->all_pictures_command, count);
     fprintf(out, "Result = %s\n", conclusion_name(document->conclusion));
+}
+
+void document_write_json(FILE *out, const Document *document)
+{
+    const Rows *rows = &document->rows;
+    if (!rows->key) {
+        json_print_new(json_incref(document->json), out);
+        return;
+    }
+    AUTO_FREE char *head = memory_require(json_dumps(document->json, JSON_INDENT(1)));
+    fprintf(out, "%.*s,\n \"%s\": [", (int)(strlen(head) - strlen("\n}")), head, rows->key);
+    for (size_t i = 0; i < rows->count && !ferror(out); i++) {
+        json_t *row = rows->make(rows->source, i);
+        AUTO_FREE char *text = memory_require(json_dumps(row, 0));
+        fprintf(out, "%s\n  %s", i ? "," : "", text);
+        json_decref(row);
+    }
+    fputs("\n ]\n}\n", out);
 }

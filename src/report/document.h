@@ -27,7 +27,16 @@ typedef struct {
     bool skipped;
 } TestCase;
 
-/* Starts zeroed. It refers to the results behind its pictures, which must outlive it. */
+/* Flat objects with the same keys, made one at a time, as a large library has too many to hold. A
+ * value may be a list of shmoo's own words. */
+typedef struct {
+    const char *key;
+    size_t count;
+    json_t *(*make)(const void *source, size_t index);
+    const void *source;
+} Rows;
+
+/* Starts zeroed. What is behind its pictures and rows must outlive it. */
 typedef struct {
     Phrase title;
     Section *sections;
@@ -37,7 +46,7 @@ typedef struct {
     Pictures pictures;
     const char *all_pictures_command; /* for a text that shows only the first few */
     json_t *json;
-    json_t *rows; /* the list within `json` that CSV holds, if any */
+    Rows rows; /* if they have a key: what CSV holds, and the last member of the JSON */
     Conclusion conclusion;
 } Document;
 
@@ -51,6 +60,8 @@ void document_release(Document *document);
 
 /* Ends with the "Result =" line. */
 void document_write_text(FILE *out, const Document *document, const AsciiStyle *style);
+
+void document_write_json(FILE *out, const Document *document);
 
 /* One page that needs no other file. Its pictures are drawn by gnuplot. */
 bool document_write_html(FILE *out, const Document *document, Error *error);

@@ -109,6 +109,23 @@ static bool read_ranges(Reader *reader, json_t *ranges, Sweep *sweep)
            FAIL_INPUT(reader->error, "the file has over %d cells, the limit", CELL_LIMIT);
 }
 
+static bool read_builds(json_t *list, Sweep *sweep, Error *error)
+{
+    const Range *caps = sweep_caps(sweep);
+    if (json_array_size(list) != (caps ? caps->count : 0))
+        return FAIL_INPUT(error, "its builds do not match its axes");
+    sweep->builds = caps ? memory_zeroed(caps->count, sizeof *sweep->builds) : NULL;
+    for (size_t i = 0; caps && i < caps->count; i++) {
+        json_t *object = json_array_get(list, i);
+        CappedBuild *build = &sweep->builds[i];
+        if (!json_read_number(object, "regs", 0, UINT32_MAX, &build->regs, error) ||
+            !json_read_number(object, "spill_bytes", 0, UINT32_MAX, &build->spill_bytes, error) ||
+            !json_read_number(object, "local_bytes", 0, UINT32_MAX, &build->local_bytes, error))
+            return false;
+    }
+    return true;
+}
+
 static bool read_sweep(Reader *reader, json_t *object, Sweep *sweep)
 {
     Error *error = reader->error;
@@ -116,7 +133,8 @@ static bool read_sweep(Reader *reader, json_t *object, Sweep *sweep)
     json_t *rows;
     if (!read_budget(object, &sweep->budget, error) ||
         !json_read(object, error, "{so so}", "axes", &ranges, "rows", &rows) ||
-        !read_ranges(reader, ranges, sweep))
+        !read_ranges(reader, ranges, sweep) ||
+        !read_builds(json_object_get(object, "builds"), sweep, error))
         return false;
     for (size_t i = 0; i < json_array_size(rows); i++)
         if (!rows_read(&reader->kinds, json_string_value(json_array_get(rows, i)), sweep,

@@ -5,6 +5,8 @@
 #include "results/edge.h"
 #include "results/sweep.h"
 
+#include <string.h>
+
 Label label_new(const char *probe, const char *name, const char *title)
 {
     return (Label){escape_copy(probe), escape_copy(name), escape_copy(title)};
@@ -51,6 +53,8 @@ Part part_copy_plan(const Part *part)
     Error impossible = {0};
     FOR_EACH (range, part->ranges, part->range_count)
         sweep_add_range(&copy, range->text, &impossible);
+    size_t build_bytes = part->builds ? sweep_caps(part)->count * sizeof(CappedBuild) : 0;
+    copy.builds = build_bytes ? memcpy(memory_take(build_bytes), part->builds, build_bytes) : NULL;
     return copy;
 }
 
@@ -61,6 +65,7 @@ void part_release(Part *part)
         range_release(range);
     cell_runs_release(&part->cells);
     free(part->trials);
+    free(part->builds);
     free(part->samples);
 }
 

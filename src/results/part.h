@@ -37,6 +37,12 @@ typedef struct {
     Cell cell;
 } Trial;
 
+/* What came of a user's kernel at one cap on its registers. */
+typedef struct {
+    int64_t regs; /* UNKNOWN if it did not compile */
+    int64_t spill_bytes, local_bytes;
+} CappedBuild;
+
 typedef struct {
     PartKind kind;
     Label label;
@@ -51,6 +57,7 @@ typedef struct {
     Range ranges[SWEEP_AXES];
     size_t range_count;
     CellRuns cells;
+    CappedBuild *builds; /* one for each value of its maxrregcount axis; else NULL */
 
     /* An edge's. */
     const Axis *axis;

@@ -5,6 +5,7 @@
 #include "results/rows.h"
 #include "results/series.h"
 #include "results/store.h"
+#include "results/sweep.h"
 
 const char *const part_list_names[PART_KIND_COUNT] = {"sweeps", "edges", "observations",
                                                       "omissions"};
@@ -37,8 +38,14 @@ static json_t *sweep_to_json(const Sweep *sweep, Kinds *kinds)
     json_t *ranges = json_array();
     for (size_t axis = 0; axis < sweep->range_count; axis++)
         json_array_append_new(ranges, json_string(sweep->ranges[axis].text));
-    return json_pack("{so so so}", "axes", ranges, "budget", budget_to_json(sweep->budget), "rows",
-                     rows_to_json(sweep, kinds));
+    json_t *builds = sweep->builds ? json_array() : NULL;
+    FOR_EACH (build, sweep->builds, builds ? sweep_caps(sweep)->count : 0)
+        json_array_append_new(builds,
+                              json_pack("{so so so}", "regs", json_number_or_null(build->regs),
+                                        "spill_bytes", json_number_or_null(build->spill_bytes),
+                                        "local_bytes", json_number_or_null(build->local_bytes)));
+    return json_pack("{so so so so*}", "axes", ranges, "budget", budget_to_json(sweep->budget),
+                     "rows", rows_to_json(sweep, kinds), "builds", builds);
 }
 
 static json_t *edge_to_json(const Edge *edge, Kinds *kinds)

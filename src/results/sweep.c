@@ -51,6 +51,29 @@ size_t sweep_position(const Sweep *sweep, size_t index, size_t axis)
     return index % sweep_extent(sweep, axis);
 }
 
+const Range *sweep_caps(const Sweep *sweep)
+{
+    FOR_EACH (range, sweep->ranges, sweep->range_count)
+        if (range->axis->offset == offsetof(Launch, reg_cap))
+            return range;
+    return NULL;
+}
+
+const CappedBuild *sweep_build(const Sweep *sweep, size_t index)
+{
+    return sweep->builds ? &sweep->builds[sweep_position(
+                               sweep, index, (size_t)(sweep_caps(sweep) - sweep->ranges))]
+                         : NULL;
+}
+
+Phrase sweep_build_text(const CappedBuild *build)
+{
+    if (build->regs == UNKNOWN)
+        return phrase("does not compile");
+    return phrase("%ld regs, %s B spilled", build->regs,
+                  value_text_or(build->spill_bytes, "?").text);
+}
+
 bool sweep_has_grid(const Sweep *sweep)
 {
     const LaunchField *grid = field_find("grid");
@@ -64,6 +87,11 @@ bool sweep_has_grid(const Sweep *sweep)
 Launch sweep_launch(const Sweep *sweep, size_t index)
 {
     Launch launch = sweep->base;
+    const CappedBuild *build = sweep_build(sweep, index);
+    if (build) {
+        launch.kernel.regs = build->regs;
+        launch.kernel.local_bytes = build->local_bytes;
+    }
     FOR_EACH (range, sweep->ranges, sweep->range_count) {
         axis_set(range->axis, &launch, range_value(range, index % range->count));
         index /= range->count;
@@ -75,10 +103,13 @@ Launch sweep_launch(const Sweep *sweep, size_t index)
 
 char *sweep_command_line(const Sweep *sweep)
 {
-    char *text = text_copy("shmoo sweep");
+    char *text = text_copy(sweep->builds ? "shmoo sweep --from FILE" : "shmoo sweep");
+    Launch base = sweep->base;
+    if (sweep->builds)
+        base.kernel = launch_smallest().kernel;
     for (size_t axis = 0; axis < sweep->range_count; axis++)
         text_append(&text, " -%c %s", (char)('x' + axis), sweep->ranges[axis].text);
-    AUTO_FREE char *flags = flags_text(&sweep->base);
+    AUTO_FREE char *flags = flags_text(&base);
     text_append(&text, "%s%s", *flags ? " " : "", flags);
     if (sweep->quantity)
         text_append(&text, " --measure %s", quantities[sweep->quantity].name);

@@ -19,6 +19,13 @@ size_t sweep_size(const Sweep *sweep);
 size_t sweep_position(const Sweep *sweep, size_t index, size_t axis);
 Launch sweep_launch(const Sweep *sweep, size_t index);
 
+/* Its maxrregcount axis, or NULL. */
+const Range *sweep_caps(const Sweep *sweep);
+/* The build behind a cell, or NULL. */
+const CappedBuild *sweep_build(const Sweep *sweep, size_t index);
+/* "64 registers, 120 B spilled". */
+Phrase sweep_build_text(const CappedBuild *build);
+
 /* Whether a grid was given or is swept. If not, a count of what is resident fills the GPU. */
 bool sweep_has_grid(const Sweep *sweep);
 

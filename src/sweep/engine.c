@@ -37,7 +37,8 @@ static bool carry_on(Engine *engine, const Label *label, size_t advance)
 
 static size_t kernel_extent(const Sweep *sweep, size_t axis)
 {
-    bool builds = axis < sweep->range_count && sweep->ranges[axis].axis->role != ROLE_START;
+    bool builds = axis < sweep->range_count && (sweep->ranges[axis].axis->role != ROLE_START ||
+                                                &sweep->ranges[axis] == sweep_caps(sweep));
     return builds ? sweep_extent(sweep, axis) : 1;
 }
 

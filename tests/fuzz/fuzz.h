@@ -15,3 +15,9 @@ FILE *fuzz_sink(void);
 
 /* Aborts, which the fuzzer reports with its input. */
 void fuzz_require(bool condition, const char *what);
+
+/* A part of no name, so that no PTX is compiled. */
+#define FUZZ_NO_KERNEL "\n"
+
+/* Audits a file, compares it with itself, and writes both in every format. */
+void fuzz_audit(const char *path, bool for_models);

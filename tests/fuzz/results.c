@@ -44,7 +44,7 @@ static void verify(const Results *results)
 
 static void compare(const Results *older, const Results *newer)
 {
-    DeviceGroups groups = {.of_one_pair = true};
+    DeviceGroups groups = {.of_one_pair = true, .health = {&(Expectations){.count = 0}}};
     Document document = {0};
     device_groups_add(&groups, diff_results(older, newer), "old", "new", "");
     device_groups_describe(&groups, &document);

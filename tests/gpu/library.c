@@ -18,21 +18,21 @@ static int attribute_of(CUlibrary library, const char *name, CUfunction_attribut
     return value;
 }
 
-static size_t compare_cubin(const char *path, const Model *model)
+static size_t compare_cubin(const char *path, const Setup *gpu)
 {
     Error error = {0};
     FoundKernels kernels;
     Bytes image;
     CUlibrary library;
     /* Some cubins hold only data. */
-    if (!inspect_file(path, UNKNOWN, &kernels, &error))
-        EXPECT_IN(error.message, "no compiled kernel");
+    if (!inspect_file(path, &(InspectRequest){0}, &kernels, &error))
+        EXPECT_IN(error.message, "does not contain device code with a kernel");
     ck_assert(file_read(path, GIB, &image, &error));
     ck_assert_int_eq(driver.cuLibraryLoadData(&library, image.data, NULL, NULL, 0, NULL, NULL, 0),
                      0);
     for (const FoundKernel *kernel = kernels.list; kernel < kernels.list + kernels.count;
          kernel++) {
-        AuditRow audit = audit_kernel(model, kernel, (Question){launch_smallest()});
+        AuditRow audit = audit_kernel(gpu, kernel, (Question){launch_smallest()});
         ck_assert_int_eq(
             audit.largest_block,
             attribute_of(library, kernel->name, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK));
@@ -56,15 +56,15 @@ TEST(an_audit_of_curand_agrees_with_the_drivers_attributes)
     static Context context;
     context.channel = &channel;
     ck_assert_msg(context_open(&context, &channel.error), "%s", channel.error.message);
-    Model model = model_for_setup(&channel.setup);
+
     EXPECT_EXIT(0, "cuobjdump -xelf sm_%ld. ${CURAND_LIBRARY:-$CUDA_HOME/lib64/libcurand.so}",
-                model.capability);
+                channel.setup.device.capability);
 
     glob_t cubins;
     ck_assert_int_eq(glob("*.cubin", 0, NULL, &cubins), 0);
     size_t count = 0;
     for (size_t i = 0; i < cubins.gl_pathc; i++)
-        count += compare_cubin(cubins.gl_pathv[i], &model);
+        count += compare_cubin(cubins.gl_pathv[i], &channel.setup);
     globfree(&cubins);
     ck_assert_uint_gt(count, 100);
     printf("%zu cuRAND kernels agree\n", count);

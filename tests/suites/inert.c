@@ -108,10 +108,11 @@ TEST(the_tools_get_odd_folders_and_files_as_they_are)
     setenv("ODD", "-a b`touch hacked`$(touch hacked)'\";", 1);
     EXPECT_EXIT(0, "mkdir -- \"$ODD\" && TMPDIR=$PWD/$ODD XDG_CACHE_HOME=$PWD/$ODD "
                    "shmoo sweep --compiler nvcc --api driver -x regs=40 | grep 'pass (1)'");
-    EXPECT_EXIT(0, "printf '.version 8.1\\n.target sm_90\\n.address_size 64\\n.entry k() { ret; "
-                   "}\\n' > \"./$ODD.ptx\" && "
-                   "ptxas -arch sm_90 \"./$ODD.ptx\" -o \"./$ODD.cubin\" && "
-                   "TMPDIR=$ODD shmoo audit -- \"$ODD.ptx\" \"$ODD.cubin\" | grep -c sm_90");
+    EXPECT_EXIT(
+        0, "printf '.version 8.1\\n.target sm_90\\n.address_size 64\\n.entry k() { ret; "
+           "}\\n' > \"./$ODD.ptx\" && "
+           "ptxas -arch sm_90 \"./$ODD.ptx\" -o \"./$ODD.cubin\" && "
+           "TMPDIR=$ODD shmoo audit --format csv -- \"$ODD.ptx\" \"$ODD.cubin\" | grep -c sm_90");
     ck_assert_str_eq(last_output, "2\n");
     EXPECT_EXIT(0, "[ -z \"$(find . -name hacked)\" ]");
 }

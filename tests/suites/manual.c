@@ -12,7 +12,8 @@ static void provide_files(void)
         "cp $RECORDINGS/h100.json . && sed s/hog/blur/ $SHMOO_SOURCE/tests/programs/hog.cuh | grep "
         "-v pragma.once > blur.cu && "
         "nvcc -Xptxas -v -gencode arch=compute_86,code=sm_86 -gencode arch=compute_90,code=sm_90 "
-        "-c blur.cu -o libmine.so 2> build.log && mkdir -p bin ci && touch ci/known-changes.txt && "
+        "-gencode arch=compute_75,code=compute_75 -c blur.cu -o libmine.so 2> build.log && mkdir "
+        "-p bin ci && touch ci/known-changes.txt && "
         "ln -s /bin/true app && ln -s /bin/true bin/python");
     use_test_device("");
     EXPECT_EXIT(0, "shmoo run -o ci/baseline.json");

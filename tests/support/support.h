@@ -93,6 +93,10 @@ size_t expect_residency_matches(const Results *results);
 /* The same as expect_model_matches() for one launch. */
 void expect_prediction(const Setup *setup, Api api, Launch launch, Cell measured);
 
+/* Asserts that shmoo reads from a binary what `cuobjdump -elf` prints. Returns how many kernels it
+ * compared. */
+size_t expect_cuobjdump_agrees(const char *path);
+
 /* Seeded, with every resource near its limit. `limit` is indexed by Limit. */
 KernelNeeds random_kernel(const int64_t *limit);
 Launch random_launch(const KernelNeeds *needs, const int64_t *limit);

@@ -1,0 +1,50 @@
+/* What became of each kernel from one build to the next. */
+#pragma once
+
+#include "audit/audit.h"
+#include "diff/waivers.h"
+
+typedef enum {
+    BUILD_REGS,
+    BUILD_STACK,
+    BUILD_SHARED,
+    BUILD_BLOCK,
+    BUILD_OCCUPANCY,
+    BUILD_FIGURE_COUNT,
+    BUILD_TARGET = BUILD_FIGURE_COUNT, /* it vanished, but each GPU still has code */
+    BUILD_CODE,                        /* it vanished, and some GPU has none */
+    BUILD_CHANGE_COUNT,
+} BuildChangeKind;
+
+extern const char *const build_change_names[BUILD_CHANGE_COUNT];
+
+typedef struct {
+    BuildChangeKind kind;
+    const AuditRow *row; /* of the new build */
+    int64_t from, to;    /* of a figure */
+    Target target;       /* that vanished */
+    const char *lost_gpus;
+    bool is_worse, waived; /* it fails if it is worse, and not waived */
+} BuildChange;
+
+/* Starts zeroed but for the first two. */
+typedef struct {
+    bool strict;
+    Waivers waivers;
+
+    BuildChange *changes; /* those of one kernel on one GPU are together */
+    size_t change_count;
+    size_t compared, added, removed; /* kernels */
+    size_t not_compared;             /* for want of figures on one side */
+    FoundKernels texts;
+} BuildComparison;
+
+bool compare_load_waivers(BuildComparison *comparison, const char *path, Error *error);
+/* Both must outlive the comparison. */
+void compare_builds(BuildComparison *comparison, const Audit *before, const Audit *after);
+void compare_release(BuildComparison *comparison);
+
+/* One of the first BUILD_FIGURE_COUNT kinds. May be UNKNOWN. */
+int64_t compare_figure(const AuditRow *row, BuildChangeKind kind);
+/* The compute capability or the target, which follows the kernel in a waiver. */
+Phrase compare_place(const BuildChange *change);

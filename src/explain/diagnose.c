@@ -1,0 +1,283 @@
+#include "explain/diagnose.h"
+
+#include "base/escape.h"
+#include "base/memory.h"
+#include "base/template.h"
+#include "inspect/symbols.h"
+#include "launch/flags.h"
+#include "model/documented.h"
+#include "model/occupancy.h"
+#include "model/predict.h"
+
+#include <string.h>
+
+enum {
+    OLDEST_LISTED = 50,
+    TYPICAL_CAPABILITY = 80 /* registers are allotted alike from 7.0 on */
+};
+
+static Model model_of(int64_t capability)
+{
+    Setup setup = setup_blank();
+    setup.device.capability = capability;
+    return model_for_setup(&setup);
+}
+
+static int64_t threads_for(const Model *model, int64_t regs)
+{
+    return regs < 1 || regs > model->limits.of[LIMIT_THREAD_REGS]
+               ? 0
+               : number_min(occupancy_threads_for_regs(model, regs),
+                            model->limits.of[LIMIT_BLOCK_THREADS]);
+}
+
+static int64_t regs_for(const Model *model, int64_t threads)
+{
+    int64_t regs = model->limits.of[LIMIT_THREAD_REGS];
+    while (regs > 0 && threads_for(model, regs) < threads)
+        regs--;
+    return regs;
+}
+
+#define NUMBER(value) value_text_or(value, "?").text
+
+static char *fill(const char *template, const Message *message, const Setup *gpu)
+{
+    Model model = gpu ? model_for_setup(gpu) : model_of(TYPICAL_CAPABILITY);
+    const int64_t *limit = model.limits.of;
+    int64_t version = number_or(message->version, gpu ? model.capability : UNKNOWN);
+    Targets targets = targets_in(message->targets ? message->targets : "");
+    AUTO_FREE char *listed = targets_text(&targets);
+    AUTO_FREE char *kernel = symbols_brief(message->kernel ? message->kernel : "the kernel");
+    AUTO_FREE char *other = symbols_brief(message->other ? message->other : "");
+    return template_text(
+               template,
+               (Blank[]){
+                   {"asked", NUMBER(message->asked)},
+                   {"limit", NUMBER(message->limit)},
+                   {"kernel", kernel},
+                   {"other", other},
+                   {"targets", listed},
+                   {"target_number", NUMBER(targets.list->capability)},
+                   {"version", version == UNKNOWN ? "X.Y" : value_text(version, UNIT_VERSION).text},
+                   {"its_target",
+                    version == UNKNOWN ? "not named" : target_text((Target){version}).text},
+                   {"cuda_for_isa", value_text(target_cuda_for_isa(version), UNIT_VERSION).text},
+                   {"threads_for_asked", NUMBER(threads_for(&model, message->asked))},
+                   {"threads_for_limit", NUMBER(threads_for(&model, message->limit))},
+                   {"regs_for_asked", NUMBER(regs_for(&model, message->asked))},
+                   {"regs_for_limit", NUMBER(regs_for(&model, message->limit))},
+                   {"gpu", value_text(model.capability, UNIT_VERSION).text},
+                   {"gpu_shared",
+                    NUMBER(number_max(limit[LIMIT_OPTIN_SHARED], limit[LIMIT_BLOCK_SHARED]))},
+                   {"sm_threads", NUMBER(limit[LIMIT_SM_THREADS])},
+                   {"sm_blocks", NUMBER(limit[LIMIT_SM_BLOCKS])},
+                   {"gencode", target_gencode(model.capability).text},
+                   {0}},
+               NULL)
+        .data;
+}
+
+static TextList fill_lines(const char *templates, const Message *message, const Setup *gpu)
+{
+    TextList lines = {0};
+    AUTO_FREE char *copy = text_copy(templates);
+    for (char *rest = copy, *line; (line = strsep(&rest, "\n"));) {
+        /* More threads than any block can have are beyond the help of a cap. */
+        Model model = model_of(TYPICAL_CAPABILITY);
+        bool is_hopeless =
+            strstr(line, "{{regs_for_asked}}") && regs_for(&model, message->asked) == 0;
+        if ((gpu || !strstr(line, "{{gpu}}")) && !is_hopeless)
+            TEXT_LIST_ADD(&lines, fill(line, message, gpu));
+    }
+    return lines;
+}
+
+/* A GPU takes it if it runs one of the targets or, where there are none, the launch. */
+typedef struct {
+    Targets targets;
+    Launch launch;
+} Demand;
+
+static bool takes(const Demand *demand, int64_t capability)
+{
+    if (demand->targets.count)
+        return image_of(targets_choose(&demand->targets, capability)) != IMAGE_NONE;
+    Model model = model_of(capability);
+    return cell_works(model_predict(&model, &demand->launch));
+}
+
+static void append_examples(char **text, const Demand *demand)
+{
+    static const struct {
+        const char *name;
+        int64_t capability;
+    } familiar[] = {{"V100", 70},     {"T4", 75},          {"A100", 80},
+                    {"RTX 3090", 86}, {"Jetson Orin", 87}, {"RTX 4090", 89},
+                    {"H100", 90},     {"B200", 100},       {"RTX 5090", 120}};
+    const char *lead = ", such as ";
+    FOR_EACH (gpu, familiar, COUNT_OF(familiar)) {
+        if (takes(demand, gpu->capability)) {
+            text_append(text, "%s%s", lead, gpu->name);
+            lead = ", ";
+        }
+    }
+}
+
+static void add_takers(Diagnosis *diagnosis, const char *lead, const Demand *demand,
+                       const Setup *gpu)
+{
+    size_t count;
+    const Documented *rows = documented_all(&count);
+    char *text = text_copy(lead);
+    for (size_t i = 0, run = 0; i < count; i++) {
+        run =
+            rows[i].capability >= OLDEST_LISTED && takes(demand, rows[i].capability) ? run + 1 : 0;
+        if (run == 0)
+            continue;
+        Phrase name = value_text(rows[i].capability, UNIT_VERSION);
+        if (run == 1)
+            text_append(&text, "%s %s", diagnosis->takers.count ? "," : " compute capability",
+                        name.text);
+        else if (i + 1 == count || !takes(demand, rows[i + 1].capability))
+            text_append(&text, "%s %s", run == 2 ? "," : " to", name.text);
+        TEXT_LIST_ADD(&diagnosis->takers, text_copy(name.text));
+    }
+    append_examples(&text, demand);
+    text_append(&text, "%s.", diagnosis->takers.count ? "" : " no GPU that shmoo knows");
+    if (gpu && diagnosis->takers.count)
+        text_append(&text, " That %s %s.",
+                    takes(demand, gpu->device.capability) ? "includes" : "leaves out",
+                    value_text(gpu->device.capability, UNIT_VERSION).text);
+    TEXT_LIST_ADD(&diagnosis->meaning, text);
+}
+
+static void find_takers(Diagnosis *diagnosis, const Message *message, const Setup *gpu)
+{
+    const MessageType *type = message->type;
+    Demand demand = {targets_in(message->targets ? message->targets : "")};
+    AUTO_FREE char *flags = fill(type->launch ? type->launch : "", message, gpu);
+    if (type->takers == TAKERS_UNKNOWN || !flags_parse(flags, &demand.launch, &(Error){0}) ||
+        (!type->launch && !demand.targets.count))
+        return;
+    demand.targets.list->is_ptx |= type->takers == TAKERS_FROM_TARGET;
+    add_takers(diagnosis, type->takers_lead, &demand, gpu);
+    /* PyTorch complains even where the driver can compile its PTX. */
+    if (type->takers == TAKERS_OF_TARGETS && message->version != UNKNOWN &&
+        takes(&demand, message->version))
+        diagnosis->nature = MESSAGE_WARNING;
+}
+
+static TextList causes_of(int error)
+{
+    size_t count;
+    const Rule *const *rules = rules_all(&count);
+    TextList causes = {0};
+    FOR_EACH (entry, rules, count) {
+        const Rule *rule = *entry;
+        int own = rule->stage == STAGE_COMPILE ? CODE_INVALID_PTX : rule->error;
+        if ((own == error || rule->old_runtime_error == error ||
+             rule->cooperative_error == error) &&
+            rule->cause != CAUSE_EXTENT)
+            text_list_add_once(&causes, cause_names[rule->cause]);
+    }
+    return causes;
+}
+
+static Diagnosis diagnose(const Message *message, const Setup *gpu)
+{
+    const MessageType *type = message->type;
+    Diagnosis diagnosis = {type->id,
+                           type->tool,
+                           type->cause,
+                           type->stage,
+                           type->nature,
+                           message->asked,
+                           message->limit,
+                           escape_copy(phrase("%s", message->quote).text),
+                           message->kernel ? symbols_demangle(message->kernel) : NULL,
+                           fill_lines(type->meaning, message, gpu),
+                           fill_lines(type->fixes, message, gpu)};
+    if (type->nature == MESSAGE_VAGUE)
+        diagnosis.possible_causes = causes_of(type->error);
+    find_takers(&diagnosis, message, gpu);
+    return diagnosis;
+}
+
+static bool has_nature(const Messages *messages, MessageNature nature, bool after_build)
+{
+    FOR_EACH (message, messages->list, messages->count)
+        if (message->type->nature == nature &&
+            (!after_build || message->type->stage != STAGE_COMPILE))
+            return true;
+    return false;
+}
+
+bool diagnoses_decide(const FoundKernels *kernels, const FoundKernel *kernel)
+{
+    const Messages *messages = &kernels->messages;
+    return has_nature(messages, MESSAGE_FAILURE, kernel != NULL) ||
+           (kernels->count == 0 && messages->count > 0 &&
+            (!kernels->failure || has_nature(messages, MESSAGE_VAGUE, false)));
+}
+
+Diagnoses diagnoses_of_messages(const Messages *messages, const FoundKernel *kernel,
+                                const Setup *gpu)
+{
+    Diagnoses diagnoses = {.has_more = messages->has_more && !kernel};
+    bool is_settled = kernel || has_nature(messages, MESSAGE_FAILURE, false);
+    FOR_EACH (message, messages->list, messages->count) {
+        MessageNature nature = message->type->nature;
+        bool is_of_another =
+            kernel && message->kernel && !text_equal(kernel->name, message->kernel);
+        if (!(nature == MESSAGE_VAGUE && is_settled) &&
+            !(nature == MESSAGE_WARNING && is_of_another))
+            *ARRAY_PUSH(diagnoses.list, diagnoses.count) = diagnose(message, gpu);
+    }
+    return diagnoses;
+}
+
+Diagnoses diagnoses_of_obstacle(const FoundKernel *kernel)
+{
+    const Obstacle *obstacle = &kernel->obstacle;
+    Diagnoses diagnoses = {0};
+    Diagnosis *diagnosis = ARRAY_PUSH(diagnoses.list, diagnoses.count);
+    *diagnosis = (Diagnosis){cause_names[obstacle->cause],
+                             NULL,
+                             obstacle->cause,
+                             STAGE_LOAD,
+                             MESSAGE_FAILURE,
+                             UNKNOWN,
+                             UNKNOWN,
+                             .kernel = symbols_demangle(kernel->name)};
+    if (obstacle->error)
+        TEXT_LIST_ADD(
+            &diagnosis->meaning,
+            text_format("A launch gives %s.", code_text(obstacle->error, kernel->gpu->api).text));
+    TEXT_LIST_ADD(&diagnosis->meaning, text_copy(obstacle->reason));
+    TEXT_LIST_ADD(&diagnosis->fixes, text_copy(obstacle->fix));
+    if (kernel->image == IMAGE_NONE)
+        add_takers(diagnosis, "As it is built, it runs on", &(Demand){*kernel->targets}, NULL);
+    return diagnoses;
+}
+
+bool diagnoses_have_failure(const Diagnoses *diagnoses)
+{
+    FOR_EACH (diagnosis, diagnoses->list, diagnoses->count)
+        if (diagnosis->nature == MESSAGE_FAILURE)
+            return true;
+    return false;
+}
+
+void diagnoses_release(Diagnoses *diagnoses)
+{
+    FOR_EACH (diagnosis, diagnoses->list, diagnoses->count) {
+        free(diagnosis->quote);
+        free(diagnosis->kernel);
+        text_list_release(&diagnosis->meaning);
+        text_list_release(&diagnosis->fixes);
+        text_list_release(&diagnosis->possible_causes);
+        text_list_release(&diagnosis->takers);
+    }
+    free(diagnoses->list);
+}

@@ -1,0 +1,34 @@
+/* What a pasted message, or a kernel that cannot load, comes to. */
+#pragma once
+
+#include "inspect/found.h"
+
+typedef struct {
+    const char *id, *tool;
+    Cause cause;
+    Stage stage;
+    MessageNature nature;
+    int64_t asked, limit; /* may be UNKNOWN */
+    char *quote, *kernel; /* may be NULL */
+    TextList meaning, fixes;
+    TextList possible_causes; /* of a vague one */
+    TextList takers;          /* compute capabilities */
+} Diagnosis;
+
+typedef struct {
+    Diagnosis *list;
+    size_t count;
+    bool has_more;
+} Diagnoses;
+
+/* Whether the messages are the answer: there is no `kernel` to judge, or they tell of a failure
+ * after its build. */
+bool diagnoses_decide(const FoundKernels *kernels, const FoundKernel *kernel);
+
+/* Of the messages that bear on `kernel`, or of all if that is NULL. `gpu` may be NULL too. */
+Diagnoses diagnoses_of_messages(const Messages *messages, const FoundKernel *kernel,
+                                const Setup *gpu);
+Diagnoses diagnoses_of_obstacle(const FoundKernel *kernel);
+
+bool diagnoses_have_failure(const Diagnoses *diagnoses);
+void diagnoses_release(Diagnoses *diagnoses);

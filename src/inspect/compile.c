@@ -1,0 +1,258 @@
+/* Figures for PTX and source, which only a compiler can give. What it builds is read, and never
+ * run. */
+#include "base/memory.h"
+#include "base/output.h"
+#include "base/process.h"
+#include "inspect/cubin.h"
+#include "inspect/log_line.h"
+#include "inspect/ptx_text.h"
+#include "inspect/reader.h"
+#include "inspect/symbols.h"
+#include "kernels/toolkit.h"
+#include "launch/codes.h"
+
+enum {
+    TIMEOUT_MS = 1800000,
+    JOBS_PER_PROCESSOR = 8,
+    QUEUE_BYTES = 64 << 20,
+    CUBIN_LIMIT_BYTES = 1 << 30,
+    OWN_WORDS = 16
+};
+
+struct CompileJob {
+    FoundKernel like;
+    const char *program;
+    TextList words;
+    Bytes ptx; /* empty for source */
+};
+
+#define ADD_WORD(job, ...) TEXT_LIST_ADD(&(job)->words, text_format(__VA_ARGS__))
+
+static CompileJob *add_job(Reader *reader, const char *program, FoundKernel like, size_t turn)
+{
+    const InspectRequest *request = reader->request;
+    CompileJob *job = ARRAY_PUSH(reader->jobs, reader->job_count);
+    *job = (CompileJob){like, program};
+    /* The last of two caps wins, so a sweep's goes after the user's flags. */
+    FOR_EACH (flag, request->compiler_flags, request->flag_count)
+        ADD_WORD(job, "%s", *flag);
+    if (request->cap_count)
+        job->like.reg_cap = request->reg_caps[turn];
+    if (job->like.reg_cap != UNKNOWN)
+        ADD_WORD(job, "-maxrregcount=%ld", job->like.reg_cap);
+    return job;
+}
+
+static size_t turns_of(const InspectRequest *request)
+{
+    return request->cap_count ? request->cap_count : 1;
+}
+
+static bool is_wanted(const InspectRequest *request, View ptx)
+{
+    TextList names = ptx_entries(ptx);
+    bool wanted = false;
+    FOR_EACH (name, names.list, names.count)
+        wanted = wanted || symbols_likeness(*name, request->name_part);
+    text_list_release(&names);
+    return wanted;
+}
+
+static void check_driver(FoundKernels *kernels, int64_t isa, FoundKernel *like)
+{
+    int64_t has = like->gpu ? like->gpu->driver_cuda : UNKNOWN;
+    if (has == UNKNOWN || isa == UNKNOWN || target_cuda_for_isa(isa) <= has)
+        return;
+    Phrase needed = value_text(target_cuda_for_isa(isa), UNIT_VERSION);
+    like->obstacle = (Obstacle){
+        CAUSE_NO_KERNEL_IMAGE, CODE_PTX_TOO_NEW,
+        found_keep(
+            kernels,
+            "It has only PTX for this GPU, which needs a driver for CUDA %s; this one is for %s.",
+            needed.text, value_text(has, UNIT_VERSION).text),
+        found_keep(kernels, "Update the driver, or build it with %s.",
+                   target_gencode(like->gpu->device.capability).text)};
+}
+
+static bool has_option(const PackedImage *image, const char *option)
+{
+    return memmem(image->options.data, image->options.size, option, strlen(option)) != NULL;
+}
+
+bool compile_ptx(Reader *reader, View ptx, const PackedImage *image, FoundKernel like)
+{
+    check_driver(reader->kernels, ptx_isa(ptx), &like);
+    like.target.is_ptx = false;
+    like.target.capability = like.gpu ? like.gpu->device.capability : like.target.capability;
+    if (!is_wanted(reader->request, ptx)) {
+        like.trouble = "it was not compiled, as another kernel was asked for";
+        return ptx_add_names(ptx, like, reader->kernels, reader->error);
+    }
+    /* Of the options that a fatbin has for the driver, only these change a kernel's needs, and no
+     * other is trusted. */
+    AUTO_FREE char *options = text_format("%.*s", (int)image->options.size, image->options.data);
+    like.reg_cap = number_max(log_line_number(options, "maxrregcount="),
+                              log_line_number(options, "maxrregcount "));
+    for (size_t turn = 0; turn < turns_of(reader->request); turn++) {
+        CompileJob *job = add_job(reader, "ptxas", like, turn);
+        job->ptx = (Bytes){memory_require(strndup(ptx.data, ptx.size)), ptx.size};
+        if (has_option(image, "--compile-only"))
+            ADD_WORD(job, "-c");
+        if (has_option(image, "-g "))
+            ADD_WORD(job, "-g");
+        ADD_WORD(job, "-arch=%s", target_text(like.target).text);
+        ADD_WORD(job, "-v");
+        ADD_WORD(job, "-");
+        reader->job_bytes += ptx.size;
+        bool is_full = reader->job_bytes > QUEUE_BYTES ||
+                       reader->job_count >= JOBS_PER_PROCESSOR * process_processor_count();
+        if (is_full && !compile_finish(reader))
+            return false;
+    }
+    return true;
+}
+
+static bool names_a_target(const InspectRequest *request)
+{
+    static const char *const starts[] = {"-arch", "-gencode", "--gpu-architecture",
+                                         "--generate-code"};
+    FOR_EACH (flag, request->compiler_flags, request->flag_count)
+        FOR_EACH (start, starts, COUNT_OF(starts))
+            if (text_starts_with(*flag, *start))
+                return true;
+    return false;
+}
+
+bool compile_source(Reader *reader, const char *path, FoundKernel like)
+{
+    const InspectRequest *request = reader->request;
+    if (strpbrk(path, "$`\"\\\n"))
+        return FAIL_INPUT(
+            reader->error,
+            "nvcc hands this name to a shell, which would change it; rename the file");
+    like.is_loose = true;
+    for (size_t gpu = 0; gpu == 0 || gpu < request->gpu_count; gpu++) {
+        like.gpu = request->gpu_count ? &request->gpus[gpu] : NULL;
+        for (size_t turn = 0; turn < turns_of(request); turn++) {
+            CompileJob *job = add_job(reader, "nvcc", like, turn);
+            if (like.gpu && !names_a_target(request))
+                ADD_WORD(job, "-arch=sm_%ld", like.gpu->device.capability);
+            ADD_WORD(job, "-cubin");
+            ADD_WORD(job, "-Xptxas=-v");
+            ADD_WORD(job, "%s%s", *path == '-' ? "./" : "", path);
+        }
+    }
+    return true;
+}
+
+static bool add_failure(Reader *reader, const CompileJob *job, const char *complaint,
+                        ErrorKind kind)
+{
+    FoundKernel like = job->like;
+    bool is_all = like.is_loose && !reader->is_one_of_many && reader->request->cap_count < 2;
+    if (is_all) {
+        bool of_target = strstr(complaint, ".target") || strstr(complaint, "gpu-name") ||
+                         strstr(complaint, "gpu architecture");
+        error_set(reader->error, kind, "%s%s", complaint,
+                  of_target ? "; name a GPU that suits it with --model" : "");
+        return false;
+    }
+    like.trouble = found_keep(reader->kernels, "it could not be compiled here: %s", complaint);
+    return job->ptx.data ? ptx_add_names((View){job->ptx.data, job->ptx.size}, like,
+                                         reader->kernels, reader->error)
+                         : found_add(reader->kernels, &like, reader->error);
+}
+
+static int64_t spills_in(const char *report, const char *name)
+{
+    AUTO_FREE char *heading = text_format("Function properties for %s\n", name);
+    const char *start = strstr(report, heading);
+    return start ? log_line_number(start, "bytes stack frame, ") : UNKNOWN;
+}
+
+static bool add_built(Reader *reader, FoundKernel kernel, const char *report)
+{
+    Targets own = {{kernel.target}, 1};
+    kernel.spill_bytes = spills_in(report, kernel.name);
+    kernel.targets = kernel.targets ? kernel.targets : found_keep_targets(reader->kernels, &own);
+    if (kernel.gpu && !target_runs_on(kernel.target, kernel.gpu->device.capability))
+        return FAIL_INPUT(reader->error,
+                          "the compiler's flags build it for %s, which does not run on sm_%ld",
+                          target_text(kernel.target).text, kernel.gpu->device.capability);
+    return found_add(reader->kernels, &kernel, reader->error);
+}
+
+static bool read_result(Reader *reader, const CompileJob *job, const Command *command)
+{
+    const char *report = command->messages.data;
+    if (job->like.is_loose)
+        messages_scan(&reader->kernels->messages, report);
+    if (command->status != 0)
+        return add_failure(
+            reader, job,
+            command_complaint(command, strstr(report, "error") ? "error" : "fatal").text,
+            ERROR_INPUT);
+    Bytes cubin = {0};
+    FoundKernels built = {0};
+    bool read = file_read(job->words.list[job->words.count - 1], CUBIN_LIMIT_BYTES, &cubin,
+                          reader->error) &&
+                cubin_read((View){cubin.data, cubin.size}, &job->like, &built, reader->error);
+    found_list(&built);
+    FOR_EACH (kernel, built.list, built.count)
+        read = read && add_built(reader, *kernel, report);
+    found_release(&built);
+    free(cubin.data);
+    return read;
+}
+
+static bool run_jobs(Reader *reader, const char *program, const char *folder)
+{
+    AUTO_FREE Command *commands = memory_zeroed(reader->job_count, sizeof *commands);
+    for (size_t i = 0; i < reader->job_count; i++) {
+        CompileJob *job = &reader->jobs[i];
+        ADD_WORD(job, "-o");
+        ADD_WORD(job, "%s/%zu.cubin", folder, i);
+        commands[i] = (Command){{program}, folder, .stays_here = true, job->ptx};
+        memcpy(commands[i].words + 1, job->words.list, job->words.count * sizeof(char *));
+    }
+    bool fine = process_run(commands, reader->job_count, TIMEOUT_MS, reader->error);
+    for (size_t i = 0; i < reader->job_count; i++) {
+        fine = fine && read_result(reader, &reader->jobs[i], &commands[i]);
+        command_release(&commands[i]);
+    }
+    return fine;
+}
+
+static bool run_all(Reader *reader)
+{
+    if (reader->request->flag_count > COMMAND_MAX_WORDS - OWN_WORDS)
+        return FAIL_INPUT(reader->error, "there are over %d compiler flags, the limit",
+                          COMMAND_MAX_WORDS - OWN_WORDS);
+    AUTO_FREE char *program = toolkit_find(reader->jobs->program);
+    Phrase lack =
+        phrase("this needs the toolkit's %s, in $CUDA_HOME/bin or on PATH", reader->jobs->program);
+    FOR_EACH (job, reader->jobs, program ? 0 : reader->job_count)
+        if (!add_failure(reader, job, lack.text, ERROR_UNAVAILABLE))
+            return false;
+    if (!program)
+        return true;
+    char *folder = output_make_scratch_folder(reader->error);
+    if (!folder)
+        return false;
+    bool fine = run_jobs(reader, program, folder);
+    output_drop_scratch_folder(folder);
+    return fine;
+}
+
+bool compile_finish(Reader *reader)
+{
+    bool fine = reader->error->kind == ERROR_NONE && (reader->job_count == 0 || run_all(reader));
+    FOR_EACH (job, reader->jobs, reader->job_count) {
+        text_list_release(&job->words);
+        free(job->ptx.data);
+    }
+    free(reader->jobs);
+    reader->jobs = NULL;
+    reader->job_count = reader->job_bytes = 0;
+    return fine;
+}

@@ -1,0 +1,266 @@
+#include "inspect/cubin.h"
+
+#include "base/memory.h"
+#include "inspect/elf_file.h"
+#include "inspect/log_line.h"
+
+/* NVIDIA does not document these. The tests compare the outcome with `cuobjdump -elf`. */
+enum {
+    OLDER_LAYOUT = 0x3307, /* the ABI and its version; from toolkit 12.8 on, sm_100 has the newer */
+    NEWER_LAYOUT = 0x4108,
+    OLDER_SPECIFIC_FLAG = 0x800,
+    NEWER_SPECIFIC_FLAG = 0x8,
+    COMPAT_SPECIFIC = 0x09,
+    FORMAT_SIZED = 4,
+    SYMBOL_BITS = 24,    /* of a code section's sh_info; older cubins have the registers above */
+    BARRIERS_SHIFT = 20, /* in its sh_flags, before they had an attribute */
+    BARRIERS_MASK = 0x1f
+};
+
+typedef enum {
+    MAX_THREADS = 0x05,
+    EXTERNS = 0x0f,
+    REQUIRED_THREADS = 0x10,
+    FRAME_SIZE = 0x11,
+    MIN_STACK_SIZE = 0x12,
+    PARAM_SIZE = 0x19,
+    REGISTER_COUNT = 0x2f,
+    BLOCKS_PER_CLUSTER = 0x3d,
+    EXPLICIT_CLUSTER = 0x3e,
+    MAX_CLUSTER_RANK = 0x3f,
+    BARRIER_COUNT = 0x4c,
+    BLOCKS_ARE_CLUSTERS = 0x5b,
+} AttributeId;
+
+typedef struct {
+    uint8_t id;
+    uint32_t words[3]; /* the start of its value */
+} Attribute;
+
+typedef struct {
+    FoundKernel kernel;
+    size_t code_section;
+    uint32_t symbol;
+} Entry;
+
+typedef struct {
+    ElfFile elf;
+    Entry *entries;
+    size_t entry_count;
+    Entry **by_section; /* the kernel whose code a section is, or NULL */
+    int64_t constant_bytes;
+    Error *error;
+} Cubin;
+
+/* Takes the first attribute off a list. */
+static bool take_attribute(View *list, Attribute *attribute, Error *error)
+{
+    struct {
+        uint8_t format, id;
+        uint16_t value;
+    } head = {0};
+    View value = {""};
+    if (!VIEW_READ(*list, 0, head) ||
+        (head.format == FORMAT_SIZED && !view_slice(*list, sizeof head, head.value, &value)))
+        return FAIL_INPUT(error, "it is damaged: an attribute runs past its section");
+    if (head.format == 0 || head.format > FORMAT_SIZED)
+        return FAIL_INPUT(error, "unknown cubin layout: attribute format %d", head.format);
+    *attribute = (Attribute){head.id, {head.format == FORMAT_SIZED ? 0 : head.value}};
+    memcpy(attribute->words, value.data,
+           (size_t)number_min((int64_t)value.size, sizeof attribute->words));
+    *list = view_from(*list, sizeof head + value.size);
+    return true;
+}
+
+static int layout_of(View cubin)
+{
+    uint8_t ident[EI_NIDENT] = {0};
+    VIEW_READ(cubin, 0, ident);
+    return ident[EI_OSABI] << 8 | ident[EI_ABIVERSION];
+}
+
+/* Toolkit 13 moved the mark of a target such as sm_90a from the flags to a section. */
+static bool read_compat(const ElfFile *elf, Target *target, Error *error)
+{
+    for (size_t i = 0; i < elf->section_count; i++) {
+        ElfSection section;
+        View list = {""};
+        if (!elf_section(elf, i, &section, error) ||
+            (text_equal(section.name, ".nv.compat") && !elf_contents(elf, &section, &list, error)))
+            return false;
+        for (Attribute attribute; list.size;) {
+            if (!take_attribute(&list, &attribute, error))
+                return false;
+            if (attribute.id == COMPAT_SPECIFIC && attribute.words[0])
+                target->suffix = 'a';
+        }
+    }
+    return true;
+}
+
+bool cubin_target(View cubin, Target *target, Error *error)
+{
+    int layout = layout_of(cubin);
+    if (!elf_is_cubin(cubin))
+        return FAIL_INPUT(error, "it is damaged: a cubin is not an ELF file for a GPU");
+    if (!elf_is_64_bit(cubin) || (layout != OLDER_LAYOUT && layout != NEWER_LAYOUT))
+        return FAIL_INPUT(error,
+                          "unknown cubin layout: %s-bit, ABI %#x version %d; update shmoo, or give "
+                          "the output of cuobjdump -res-usage",
+                          elf_is_64_bit(cubin) ? "64" : "32", layout >> 8, layout & 0xff);
+    ElfFile elf;
+    if (!elf_open(cubin, &elf, error))
+        return false;
+    uint32_t flags = elf.header.e_flags;
+    bool is_older = layout == OLDER_LAYOUT;
+    *target = (Target){(is_older ? flags : flags >> 8) & 0xff};
+    if (flags & (is_older ? OLDER_SPECIFIC_FLAG : NEWER_SPECIFIC_FLAG))
+        target->suffix = 'a';
+    if (target->capability < 10)
+        return FAIL_INPUT(error, "unknown cubin layout: its flags %#x name no target", flags);
+    return is_older || read_compat(&elf, target, error);
+}
+
+/* Only a kernel has a parameter bank. */
+static bool find_entry(Cubin *cubin, const ElfSection *section, const FoundKernel *like)
+{
+    static const char bank[] = ".nv.constant0.";
+    ElfSection code;
+    if (!text_starts_with(section->name, bank))
+        return true;
+    if (!elf_section(&cubin->elf, section->header.sh_info, &code, cubin->error))
+        return false;
+    Entry *entry = ARRAY_PUSH(cubin->entries, cubin->entry_count);
+    *entry = (Entry){*like, section->header.sh_info, code.header.sh_info % (1U << SYMBOL_BITS)};
+    entry->kernel.name = (char *)section->name + strlen(bank);
+    KernelNeeds *needs = &entry->kernel.needs;
+    needs->static_shared_bytes = needs->local_bytes = needs->launch_bounds = needs->param_bytes = 0;
+    needs->regs = code.header.sh_info >> SYMBOL_BITS ?: UNKNOWN;
+    log_line_set_barriers((int64_t)(code.header.sh_flags >> BARRIERS_SHIFT & BARRIERS_MASK), needs);
+    return true;
+}
+
+static int by_symbol(const void *a, const void *b)
+{
+    return (int)((const Entry *)a)->symbol - (int)((const Entry *)b)->symbol;
+}
+
+/* These name their function by its symbol. */
+static void apply_to_function(const Cubin *cubin, const Attribute *attribute)
+{
+    bool is_stack = attribute->id == FRAME_SIZE || attribute->id == MIN_STACK_SIZE;
+    Entry key = {.symbol = attribute->words[0] % (1U << SYMBOL_BITS)};
+    Entry *entry = bsearch(&key, cubin->entries, cubin->entry_count, sizeof key, by_symbol);
+    if (!entry || !(is_stack || attribute->id == REGISTER_COUNT))
+        return;
+    int64_t *need = is_stack ? &entry->kernel.needs.local_bytes : &entry->kernel.needs.regs;
+    *need = number_max(*need, attribute->words[1]);
+    entry->kernel.recursive |= is_stack && attribute->words[1] == UINT32_MAX;
+}
+
+static void apply_to_kernel(FoundKernel *kernel, const Attribute *attribute)
+{
+    KernelNeeds *needs = &kernel->needs;
+    Shape shape = {attribute->words[0], attribute->words[1], attribute->words[2]};
+    switch (attribute->id) {
+    case PARAM_SIZE:
+        needs->param_bytes = shape.x;
+        break;
+    case MAX_THREADS:
+        needs->launch_bounds = shape_volume(shape);
+        break;
+    case REQUIRED_THREADS:
+        needs->required_block = shape;
+        break;
+    case BLOCKS_PER_CLUSTER:
+        needs->required_cluster = shape;
+        break;
+    case MAX_CLUSTER_RANK:
+        needs->max_cluster = shape.x;
+        break;
+    case BARRIER_COUNT:
+        log_line_set_barriers(shape.x, needs);
+        break;
+    default:
+        kernel->calls_out |= attribute->id == EXTERNS;
+        needs->explicit_cluster |= attribute->id == EXPLICIT_CLUSTER;
+        needs->blocks_are_clusters |= attribute->id == BLOCKS_ARE_CLUSTERS;
+    }
+}
+
+static bool read_section(Cubin *cubin, const ElfSection *section)
+{
+    const Elf64_Shdr *header = &section->header;
+    Entry *owner =
+        header->sh_info < cubin->elf.section_count ? cubin->by_section[header->sh_info] : NULL;
+    int64_t size = header->sh_size < UINT32_MAX ? (int64_t)header->sh_size : UINT32_MAX;
+    if (owner && text_starts_with(section->name, ".nv.shared."))
+        owner->kernel.needs.static_shared_bytes = size;
+    if (text_equal(section->name, ".nv.constant3") && size > 0)
+        cubin->constant_bytes = size;
+
+    View list = {""};
+    if (text_starts_with(section->name, ".nv.info") &&
+        !elf_contents(&cubin->elf, section, &list, cubin->error))
+        return false;
+    for (Attribute attribute; list.size;) {
+        if (!take_attribute(&list, &attribute, cubin->error))
+            return false;
+        apply_to_function(cubin, &attribute);
+        if (owner)
+            apply_to_kernel(&owner->kernel, &attribute);
+    }
+    return true;
+}
+
+static bool read_entries(Cubin *cubin, const FoundKernel *like)
+{
+    ElfSection section;
+    for (size_t i = 0; i < cubin->elf.section_count; i++)
+        if (!elf_section(&cubin->elf, i, &section, cubin->error) ||
+            !find_entry(cubin, &section, like))
+            return false;
+    if (cubin->entry_count == 0)
+        return true;
+    qsort(cubin->entries, cubin->entry_count, sizeof(Entry), by_symbol);
+    FOR_EACH (entry, cubin->entries, cubin->entry_count)
+        cubin->by_section[entry->code_section] = entry;
+    for (size_t i = 0; i < cubin->elf.section_count; i++)
+        if (!elf_section(&cubin->elf, i, &section, cubin->error) || !read_section(cubin, &section))
+            return false;
+    return true;
+}
+
+static bool add_entry(const Cubin *cubin, FoundKernel kernel, FoundKernels *kernels)
+{
+    kernel.needs.constant_bytes = cubin->constant_bytes;
+    if (kernel.needs.regs == UNKNOWN)
+        return FAIL_INPUT(cubin->error, "unknown cubin layout: %.200s has no register count",
+                          kernel.name);
+    if (!found_has_figures(&kernel))
+        kernel.needs = launch_smallest().kernel;
+    return found_add(kernels, &kernel, cubin->error);
+}
+
+bool cubin_read(View image, const FoundKernel *like, FoundKernels *kernels, Error *error)
+{
+    Cubin cubin = {.constant_bytes = UNKNOWN, .error = error};
+    FoundKernel blank = *like;
+    Target own;
+    if (!cubin_target(image, &own, error) || !elf_open(image, &cubin.elf, error))
+        return false;
+    if (cubin.elf.section_count == 0)
+        return FAIL_INPUT(error, "it is damaged: a cubin has no sections");
+    if (found_has_figures(like)) {
+        blank.target = like->target.capability == UNKNOWN ? own : like->target;
+        blank.origin = cubin.elf.header.e_type == ET_REL ? ORIGIN_UNLINKED : ORIGIN_LINKED;
+        blank.known = KERNEL_FIELDS;
+    }
+    cubin.by_section = memory_zeroed(cubin.elf.section_count, sizeof(Entry *));
+    bool read = read_entries(&cubin, &blank);
+    FOR_EACH (entry, cubin.entries, cubin.entry_count)
+        read = read && add_entry(&cubin, entry->kernel, kernels);
+    free(cubin.entries);
+    free(cubin.by_section);
+    return read;
+}

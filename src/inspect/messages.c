@@ -1,0 +1,156 @@
+#include "inspect/messages.h"
+
+#include "base/lines.h"
+#include "base/memory.h"
+#include "inspect/log_line.h"
+#include "launch/codes.h"
+#include "model/targets.h"
+
+#include <math.h>
+#include <regex.h>
+#include <string.h>
+
+enum {
+    BATCH_BYTES = 1 << 18,
+    OVERLAP_BYTES = 1 << 15, /* a message that starts here waits for the next batch */
+    GROUP_LIMIT = 10,
+    MATCHES_PER_BATCH = 1000,
+    KEPT_PER_TYPE = 12
+};
+
+/* In decimal or with 0x, and perhaps with a unit as Julia prints it. */
+static int64_t number_in(const char *text)
+{
+    char *end;
+    double number = strtod(text + strcspn(text, "0123456789"), &end);
+    double unit = strstr(end, "KiB") ? KIB : strstr(end, "MiB") ? MIB : 1;
+    return llround(fmin(number * unit, 1e15));
+}
+
+static void take_group(Message *message, char role, const char *group)
+{
+    char **text = role == 'k'   ? &message->kernel
+                  : role == 'o' ? &message->other
+                  : role == 't' ? &message->targets
+                                : NULL;
+    Targets named = role == 'v' ? targets_in(group) : (Targets){.count = 0};
+    if (text)
+        *text = text_copy(group);
+    else if (role == 'a' || role == '+')
+        message->asked = number_max(message->asked, 0) + number_in(group);
+    else if (role == 'l')
+        message->limit = number_in(group);
+    else if (named.count)
+        message->version = named.list[0].capability;
+}
+
+/* NULL if it is there already, or if there are enough of its type. */
+static Message *add_message(Messages *messages, const MessageType *type, const char *quote,
+                            size_t length)
+{
+    size_t like = 0;
+    FOR_EACH (message, messages->list, messages->count) {
+        if (message->type == type &&
+            (!type->pattern ||
+             (strlen(message->quote) == length && memcmp(message->quote, quote, length) == 0)))
+            return NULL;
+        like += message->type == type;
+    }
+    messages->has_more |= like == KEPT_PER_TYPE;
+    if (like == KEPT_PER_TYPE)
+        return NULL;
+    Message *message = ARRAY_PUSH(messages->list, messages->count);
+    *message =
+        (Message){type, memory_require(strndup(quote, length)), .asked = UNKNOWN, UNKNOWN, UNKNOWN};
+    return message;
+}
+
+static void find_pattern(Messages *messages, const MessageType *type, const char *text,
+                         size_t starts_before)
+{
+    regex_t pattern;
+    regmatch_t groups[GROUP_LIMIT];
+    if (regcomp(&pattern, type->pattern, REG_EXTENDED) != 0)
+        abort();
+    const char *at = text;
+    for (int left = MATCHES_PER_BATCH;
+         left-- && regexec(&pattern, at, GROUP_LIMIT, groups, 0) == 0 &&
+         at + groups->rm_so < text + starts_before;
+         at += groups->rm_eo) {
+        Message *message = add_message(messages, type, at + groups->rm_so,
+                                       (size_t)(groups->rm_eo - groups->rm_so));
+        for (size_t i = 0; message && type->groups[i]; i++) {
+            regmatch_t place = groups[i + 1];
+            AUTO_FREE char *group =
+                place.rm_so < 0 ? NULL
+                                : strndup(at + place.rm_so, (size_t)(place.rm_eo - place.rm_so));
+            if (group)
+                take_group(message, type->groups[i], group);
+        }
+    }
+    regfree(&pattern);
+}
+
+static void find_code(Messages *messages, const MessageType *type, const char *text)
+{
+    const char *words = code_message(type->error);
+    Phrase spellings[] = {phrase("%.*s", (int)strcspn(words, "."), words),
+                          code_name(type->error, API_RUNTIME), code_name(type->error, API_DRIVER)};
+    FOR_EACH (spelling, spellings, COUNT_OF(spellings))
+        if (spelling->text[0] > '9' && strstr(text, spelling->text))
+            add_message(messages, type, spelling->text, strlen(spelling->text));
+}
+
+static void search_lines(Messages *messages, size_t kept_bytes)
+{
+    Bytes *lines = &messages->lines;
+    size_t done = lines->size - kept_bytes;
+    FOR_EACH (type, message_types, message_type_count) {
+        if (!type->marker)
+            find_code(messages, type, lines->data);
+        else if (strstr(lines->data, type->marker))
+            find_pattern(messages, type, lines->data, done);
+    }
+    memmove(lines->data, lines->data + done, kept_bytes + 1);
+    lines->size = kept_bytes;
+}
+
+void messages_add_line(Messages *messages, const char *line)
+{
+    Bytes *lines = &messages->lines;
+    size_t length = strnlen(line, LINE_LIMIT_BYTES);
+    if (!lines->data)
+        lines->data = memory_take(BATCH_BYTES + LINE_LIMIT_BYTES + 2);
+    char *end = mempcpy(lines->data + lines->size, line, length);
+    lines->size = (size_t)(stpcpy(end, length ? " " : "") - lines->data);
+    if (lines->size >= BATCH_BYTES)
+        search_lines(messages, OVERLAP_BYTES);
+}
+
+void messages_end(Messages *messages)
+{
+    if (messages->lines.size)
+        search_lines(messages, 0);
+}
+
+void messages_scan(Messages *messages, const char *text)
+{
+    AUTO_FREE char *copy = text_copy(text);
+    for (char *rest = copy, *line; (line = strsep(&rest, "\n"));) {
+        log_line_normalise(line);
+        messages_add_line(messages, line);
+    }
+    messages_end(messages);
+}
+
+void messages_release(Messages *messages)
+{
+    FOR_EACH (message, messages->list, messages->count) {
+        free(message->quote);
+        free(message->kernel);
+        free(message->other);
+        free(message->targets);
+    }
+    free(messages->list);
+    free(messages->lines.data);
+}

@@ -1,0 +1,46 @@
+/* The steps from a folder down to a cubin. Each gets `like`: what is known so far of the kernels
+ * that it will find. */
+#pragma once
+
+#include "inspect/fatbin.h"
+#include "inspect/request.h"
+
+typedef struct CompileJob CompileJob;
+
+typedef struct {
+    const InspectRequest *request;
+    FoundKernels *kernels;
+    Error *error;
+    bool is_one_of_many; /* so a file that cannot be read is a gap in the answer, and not its end */
+    View mapped;         /* the file in hand */
+    CompileJob *jobs;    /* they wait, so that several run side by side */
+    size_t job_count, job_bytes;
+} Reader;
+
+/* With all that is in it, and below. */
+bool folder_read(Reader *reader, const char *path);
+
+/* Any zip archive. */
+bool wheel_read(Reader *reader, const char *path, FoundKernel like);
+
+/* Whether a file that starts so may hold device code, other than in a wheel. */
+bool binary_is_known(View head);
+/* A cubin, fatbin, object, archive, library or executable, or PTX. One without device code adds
+ * nothing. */
+bool binary_read(Reader *reader, int descriptor, FoundKernel like);
+/* If it is one of many, turns the error about a file into a gap. */
+bool binary_excuse(Reader *reader, FoundKernel like);
+
+/* Adds what the JSON beside a cubin in Triton's cache says. Another cubin leaves `like` as it is.
+ */
+bool triton_read(Reader *reader, const char *cubin_path, FoundKernel *like);
+
+/* Takes from a module what each GPU would take. With `only_ptx`, its cubins are known to be
+ * superseded. */
+bool module_read(Reader *reader, const Module *module, FoundKernel like, bool only_ptx);
+
+/* These queue the work, and compile_finish() ends it. */
+bool compile_ptx(Reader *reader, View ptx, const PackedImage *image, FoundKernel like);
+bool compile_source(Reader *reader, const char *path, FoundKernel like);
+/* After an error it only frees. */
+bool compile_finish(Reader *reader);

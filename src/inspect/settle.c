@@ -1,0 +1,156 @@
+#include "inspect/settle.h"
+
+#include "base/memory.h"
+
+enum {
+    NAMESAKE_LIMIT = 1000 /* they are compared in pairs */
+};
+
+/* The entries of one name. One that is dropped loses its name. */
+typedef struct {
+    FoundKernel *list;
+    size_t count;
+} Namesakes;
+
+static bool may_be_superseded(const FoundKernel *kernel)
+{
+    return kernel->image == IMAGE_NONE || kernel->origin == ORIGIN_ERROR ||
+           kernel->origin == ORIGIN_PTXAS || kernel->origin == ORIGIN_UNLINKED;
+}
+
+static bool supersedes(const FoundKernel *later, const FoundKernel *kernel)
+{
+    int64_t capability = later->target.capability;
+    if (later->gpu != kernel->gpu || later->image == IMAGE_NONE)
+        return false;
+    if (kernel->image == IMAGE_NONE)
+        return later->file == kernel->file || (later->is_loose && kernel->is_loose);
+    if (kernel->origin == ORIGIN_ERROR)
+        return later->origin != ORIGIN_ERROR;
+    if (kernel->origin == ORIGIN_UNLINKED)
+        return later->origin == ORIGIN_LINKED && found_has_figures(later) &&
+               capability == kernel->target.capability;
+    return later->origin == ORIGIN_NVLINK &&
+           (capability == UNKNOWN || capability == kernel->target.capability);
+}
+
+static void inherit(FoundKernel *heir, const FoundKernel *kernel)
+{
+    heir->recursive |= kernel->origin == ORIGIN_ERROR && kernel->recursive;
+    heir->refused |= kernel->origin == ORIGIN_ERROR && !kernel->recursive;
+    heir->needs.param_bytes = number_or(heir->needs.param_bytes, kernel->needs.param_bytes);
+    heir->needs.ptx_isa = number_or(heir->needs.ptx_isa, kernel->needs.ptx_isa);
+    /* The linker's complaint about shared memory comes after ptxas's smaller figure. */
+    if (kernel->origin == ORIGIN_ERROR)
+        heir->needs.static_shared_bytes =
+            number_max(heir->needs.static_shared_bytes, kernel->needs.static_shared_bytes);
+}
+
+/* nvlink names its target only if there are several, so a lone one is that of ptxas. */
+static void infer_link_target(Namesakes all)
+{
+    const FoundKernel *compiled = NULL;
+    FOR_EACH (kernel, all.list, all.count) {
+        if (kernel->origin != ORIGIN_PTXAS)
+            continue;
+        if (compiled && compiled->target.capability != kernel->target.capability)
+            return;
+        compiled = kernel;
+    }
+    FOR_EACH (kernel, all.list, all.count)
+        if (compiled && kernel->origin == ORIGIN_NVLINK && kernel->target.capability == UNKNOWN)
+            kernel->target = compiled->target;
+}
+
+static void drop_superseded(Namesakes all)
+{
+    FOR_EACH (kernel, all.list, all.count) {
+        bool superseded = false;
+        FOR_EACH (other, all.list, may_be_superseded(kernel) ? all.count : 0) {
+            if (other->name && supersedes(other, kernel)) {
+                inherit(other, kernel);
+                superseded = true;
+            }
+        }
+        if (superseded || (kernel->origin == ORIGIN_ERROR && kernel->recursive))
+            kernel->name = NULL;
+    }
+}
+
+/* A report says nothing of its module, so its targets are those under the same name. */
+static const Targets *gather_targets(FoundKernels *kernels, Namesakes all)
+{
+    Targets targets = {.count = 0};
+    FOR_EACH (kernel, all.list, all.count)
+        if (kernel->name)
+            targets_add(&targets, kernel->target);
+    return found_keep_targets(kernels, &targets);
+}
+
+static void assign_to(const Setup *gpu, Namesakes all, const Targets *targets, Namesakes *settled)
+{
+    Target chosen = targets_choose(targets, gpu->device.capability);
+    FoundKernel missing = {0};
+    bool has_entry = false;
+    FOR_EACH (kernel, all.list, all.count) {
+        if (!kernel->name)
+            continue;
+        missing = *kernel;
+        if (kernel->gpu ? kernel->gpu != gpu : target_order(kernel->target, chosen) != 0)
+            continue;
+        has_entry = true;
+        missing.gpu = gpu;
+        settled->list[settled->count++] = missing;
+    }
+    if (has_entry || !missing.name)
+        return;
+    missing.gpu = gpu;
+    missing.image = IMAGE_NONE;
+    missing.obstacle = (Obstacle){CAUSE_NONE};
+    missing.trouble =
+        "no compiled code of it for this GPU is reported; only the binary shows whether it has PTX";
+    settled->list[settled->count++] = missing;
+}
+
+static void settle_name(FoundKernels *kernels, Namesakes all, const InspectRequest *request,
+                        Namesakes *settled)
+{
+    bool is_report = all.list->origin != ORIGIN_LINKED && all.list->origin != ORIGIN_UNLINKED;
+    infer_link_target(all);
+    drop_superseded(all);
+    const Targets *targets = is_report ? gather_targets(kernels, all) : NULL;
+    FOR_EACH (kernel, all.list, all.count) {
+        kernel->failure = kernels->failure;
+        kernel->targets = kernel->targets ? kernel->targets : targets;
+        if (kernel->name && !(is_report && request->gpu_count))
+            settled->list[settled->count++] = *kernel;
+    }
+    FOR_EACH (gpu, request->gpus, is_report ? request->gpu_count : 0)
+        assign_to(gpu, all, targets, settled);
+}
+
+bool settle_kernels(FoundKernels *kernels, const InspectRequest *request, Error *error)
+{
+    bool fits = true;
+    found_list(kernels);
+    /* For one GPU the list can only shrink, so it is rewritten in place. */
+    Namesakes settled = {request->gpu_count > 1 ? memory_zeroed(kernels->count * request->gpu_count,
+                                                                sizeof(FoundKernel))
+                                                : kernels->list};
+    const FoundKernel *end = kernels->list + kernels->count;
+    for (Namesakes all = {kernels->list}; fits && all.list < end;
+         all = (Namesakes){all.list + all.count}) {
+        while (all.list + all.count < end && all.list[all.count].name == all.list->name)
+            all.count++;
+        fits = all.count <= NAMESAKE_LIMIT || all.list->origin >= ORIGIN_UNLINKED ||
+               FAIL_INPUT(error, "%.200s has over %d different reports, the limit", all.list->name,
+                          NAMESAKE_LIMIT);
+        if (fits)
+            settle_name(kernels, all, request, &settled);
+    }
+    if (settled.list != kernels->list)
+        free(kernels->list);
+    kernels->list = settled.list;
+    kernels->count = settled.count;
+    return fits;
+}

@@ -1,0 +1,51 @@
+/* Triton keeps how it launches a kernel in NAME.json, beside NAME.cubin. */
+#include "base/file.h"
+#include "base/json.h"
+#include "base/memory.h"
+#include "inspect/reader.h"
+
+enum {
+    METADATA_LIMIT_BYTES = 1 << 24,
+    TENSOR_MEMORY_COLUMNS = 512
+};
+
+static bool read_metadata(Reader *reader, json_t *metadata, FoundKernel *like)
+{
+    int64_t warps;
+    int64_t columns;
+    if (!json_read_number(metadata, "num_warps", 1, UINT16_MAX, &warps, reader->error) ||
+        !json_read_number(metadata, "shared", 0, UINT32_MAX, &like->dynamic_shared_bytes,
+                          reader->error) ||
+        !json_read_number(metadata, "tmem_size", 0, UINT32_MAX, &columns, reader->error))
+        return false;
+    if (warps != UNKNOWN)
+        like->needs.required_block = (Shape){warps * WARP_THREADS, 1, 1};
+    if (columns > TENSOR_MEMORY_COLUMNS)
+        like->obstacle = (Obstacle){
+            CAUSE_TENSOR_MEMORY, 0,
+            found_keep(reader->kernels, "It needs %ld columns of tensor memory, and an SM has %d.",
+                       columns, TENSOR_MEMORY_COLUMNS),
+            "Use a smaller BLOCK_N or BLOCK_M, or fewer accumulators."};
+    return true;
+}
+
+bool triton_read(Reader *reader, const char *cubin_path, FoundKernel *like)
+{
+    if (!text_ends_with(cubin_path, ".cubin"))
+        return true;
+    AUTO_FREE char *path =
+        text_format("%.*s.json", (int)(strlen(cubin_path) - strlen(".cubin")), cubin_path);
+    Bytes text = {0};
+    if (file_is_special(path) || !file_read_text(path, METADATA_LIMIT_BYTES, &text, &(Error){0}) ||
+        !strstr(text.data, "\"num_warps\"")) {
+        free(text.data);
+        return true;
+    }
+    json_error_t problem;
+    json_t *metadata = json_loads(text.data, 0, &problem);
+    free(text.data);
+    bool read = metadata ? read_metadata(reader, metadata, like)
+                         : FAIL_INPUT(reader->error, "it is not JSON: %s", problem.text);
+    json_decref(metadata);
+    return read || FAIL_WITHIN(reader->error, "%s", path);
+}
