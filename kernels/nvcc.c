@@ -132,10 +132,8 @@ static void collect(const Nvcc *nvcc, const Compilation *job, const Command *com
     if (!built) {
         free(build->product.data);
         /* Without the temporary file's name, the message is the same in every run. */
-        const char *log = command->messages.data;
-        Phrase line = command->status
-                          ? command_complaint(command, strstr(log, "error ") ? "error " : "fatal")
-                          : phrase("nvcc wrote no cubin");
+        Phrase line = command->status ? command_complaint(command, TOOLKIT_COMPLAINT)
+                                      : phrase("nvcc wrote no cubin");
         const char *reason = strstr(line.text, " : ");
         build->product.data = text_copy(reason ? reason + strlen(" : ") : line.text);
         build->product.size = strlen(build->product.data);

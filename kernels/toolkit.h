@@ -1,6 +1,9 @@
 /* The CUDA Toolkit's programs. Each call gives a path that the caller frees, or NULL. */
 #pragma once
 
+/* Finds the line on which one of them says why it failed. */
+#define TOOLKIT_COMPLAINT "(error|fatal)( #[0-9D-]+)? *:"
+
 /* Looks in $CUDA_HOME, on PATH and in /usr/local/cuda. */
 char *toolkit_find(const char *program);
 

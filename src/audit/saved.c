@@ -131,7 +131,9 @@ static bool read_row(json_t *row, const char *path, const InspectRequest *reques
                      FoundKernels *kernels, Error *error)
 {
     char *symbol;
-    if (!json_read(row, error, "{ss}", "symbol", &symbol))
+    int64_t largest_block;
+    if (!json_read(row, error, "{ss}", "symbol", &symbol) ||
+        !json_read_number(row, "largest_block", 0, INT64_MAX, &largest_block, error))
         return false;
     FoundKernel kernel = found_blank(symbol, ORIGIN_AUDIT);
     Targets own = targets_in(text_at(row, "target"));
@@ -141,7 +143,7 @@ static bool read_row(json_t *row, const char *path, const InspectRequest *reques
     kernel.targets = all.count ? found_keep_targets(kernels, &all) : NULL;
     kernel.image =
         (Image)number_max(text_find(image_names, IMAGE_COUNT, text_at(row, "code")), IMAGE_NATIVE);
-    if (!json_is_integer(json_object_get(row, "largest_block")))
+    if (largest_block == UNKNOWN)
         return add_for_its_gpu(row, kernel, request, kernels, error);
     return read_needs(row, &kernel, error) && found_add(kernels, &kernel, error);
 }

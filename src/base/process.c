@@ -8,6 +8,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <regex.h>
 #include <sched.h>
 #include <signal.h>
 #include <string.h>
@@ -167,18 +168,22 @@ void command_release(Command *command)
     free(command->messages.data);
 }
 
-Phrase process_message(const char *text, const char *keyword)
+Phrase process_message(const char *text, const char *pattern)
 {
-    const char *line = strcasestr(text, keyword);
-    if (!line)
-        line = text;
+    const char *line = text;
+    regex_t expression;
+    regmatch_t match;
+    if (regcomp(&expression, pattern, REG_EXTENDED | REG_ICASE) == 0) {
+        line += regexec(&expression, text, 1, &match, 0) == 0 ? match.rm_so : 0;
+        regfree(&expression);
+    }
     while (line > text && line[-1] != '\n')
         line--;
     line += strspn(line, " \t\n");
     return *line ? phrase("%.*s", (int)strcspn(line, "\n"), line) : phrase("no message");
 }
 
-Phrase command_complaint(const Command *command, const char *keyword)
+Phrase command_complaint(const Command *command, const char *pattern)
 {
     const char *messages = command->messages.data;
     if (command->signal)
@@ -186,7 +191,7 @@ Phrase command_complaint(const Command *command, const char *keyword)
     if (!messages[strspn(messages, " \t\n")])
         return phrase("%s exited with %d, and no message", basename(command->words[0]),
                       command->status);
-    return process_message(messages, keyword);
+    return process_message(messages, pattern);
 }
 
 pid_t process_fork(void)

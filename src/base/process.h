@@ -29,11 +29,11 @@ bool process_run(Command *commands, size_t count, int64_t timeout_ms, Error *err
 
 void command_release(Command *command);
 
-/* The first line of `text` that has `keyword`, else its first line. */
-Phrase process_message(const char *text, const char *keyword);
+/* The first line of `text` that matches an extended regular expression, else its first line. */
+Phrase process_message(const char *text, const char *pattern);
 
 /* Why a command failed: that line of its messages, or else how it ended. */
-Phrase command_complaint(const Command *command, const char *keyword);
+Phrase command_complaint(const Command *command, const char *pattern);
 
 /* Those that this process may run on. */
 size_t process_processor_count(void);

@@ -78,7 +78,7 @@ static Status run(const Options *options, Error *error)
         status =
             show_diagnoses(diagnoses_of_messages(&from.kernels.messages, NULL, gpu), options, gpu);
     else if (!resolved || !backend)
-        status = status_report(backend ? &unread : error);
+        status = status_report(backend || unread.kind == ERROR_INPUT ? &unread : error);
     else if (from.kernel && from.kernel->obstacle.cause)
         status = show_diagnoses(diagnoses_of_obstacle(from.kernel), options, gpu);
     else

@@ -188,10 +188,8 @@ static bool read_result(Reader *reader, const CompileJob *job, const Command *co
     if (job->like.is_loose)
         messages_scan(&reader->kernels->messages, report);
     if (command->status != 0)
-        return add_failure(
-            reader, job,
-            command_complaint(command, strstr(report, "error") ? "error" : "fatal").text,
-            ERROR_INPUT);
+        return add_failure(reader, job, command_complaint(command, TOOLKIT_COMPLAINT).text,
+                           ERROR_INPUT);
     Bytes cubin = {0};
     FoundKernels built = {0};
     bool read = file_read(job->words.list[job->words.count - 1], CUBIN_LIMIT_BYTES, &cubin,

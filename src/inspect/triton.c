@@ -4,6 +4,8 @@
 #include "base/memory.h"
 #include "inspect/reader.h"
 
+#include <unistd.h>
+
 enum {
     METADATA_LIMIT_BYTES = 1 << 24,
     TENSOR_MEMORY_COLUMNS = 512
@@ -29,21 +31,32 @@ static bool read_metadata(Reader *reader, json_t *metadata, FoundKernel *like)
     return true;
 }
 
+/* Another tool may write a JSON of that name too, but not Triton's list of a kernel's files. */
+static bool is_of_triton(const char *path, const char *text)
+{
+    const char *name = basename(path);
+    AUTO_FREE char *list = text_format("%.*s__grp__%s", (int)(name - path), path, name);
+    return (text && strstr(text, "\"num_warps\"")) || access(list, F_OK) == 0;
+}
+
 bool triton_read(Reader *reader, const char *cubin_path, FoundKernel *like)
 {
     if (!text_ends_with(cubin_path, ".cubin"))
         return true;
     AUTO_FREE char *path =
         text_format("%.*s.json", (int)(strlen(cubin_path) - strlen(".cubin")), cubin_path);
-    Bytes text = {0};
-    if (file_is_special(path) || !file_read_text(path, METADATA_LIMIT_BYTES, &text, &(Error){0}) ||
-        !strstr(text.data, "\"num_warps\"")) {
-        free(text.data);
+    Bytes bytes = {0};
+    Error unread = {0};
+    if (file_is_special(path))
         return true;
-    }
+    bool has_text = file_read_text(path, METADATA_LIMIT_BYTES, &bytes, &unread);
+    AUTO_FREE char *text = has_text ? bytes.data : NULL;
+    if (!is_of_triton(path, text))
+        return true;
+    if (!has_text)
+        return FAIL_INPUT(reader->error, "%s", unread.message);
     json_error_t problem;
-    json_t *metadata = json_loads(text.data, 0, &problem);
-    free(text.data);
+    json_t *metadata = json_loads(text, 0, &problem);
     bool read = metadata ? read_metadata(reader, metadata, like)
                          : FAIL_INPUT(reader->error, "it is not JSON: %s", problem.text);
     json_decref(metadata);
