@@ -96,8 +96,8 @@ static void lay_out(Sheet *sheet)
 {
     sheet->margin = sheet->y ? margin_for(sheet->y) : 0;
     const Sweep *sweep = sheet->picture->sweep;
-    sheet->has_builds =
-        sweep->builds && sheet->y == sweep_caps(sweep) && sheet->y->count <= UNMERGED_ROWS;
+    sheet->has_builds = sweep->builds && sheet->y && sheet->y == sweep_caps(sweep) &&
+                        sheet->y->count <= UNMERGED_ROWS;
     int64_t beside = sheet->margin + 2 + (sheet->has_builds ? BUILD_WIDTH : 0);
     sheet->room = (size_t)number_max((int64_t)sheet->style->width - beside, FEWEST_COLUMNS);
     sheet->raster = raster_make(sheet->picture, sheet->room, MOST_RASTER_ROWS);

@@ -1,26 +1,14 @@
 #include "audit/compare.h"
 
+#include "audit/pairing.h"
 #include "base/memory.h"
-#include "inspect/symbols.h"
+#include "launch/codes.h"
 #include "model/documented.h"
 
 #include <string.h>
 
 const char *const build_change_names[BUILD_CHANGE_COUNT] = {
-    "regs", "stack", "shared", "block", "occupancy", "target", "code"};
-
-/* A kernel's plain name is its key, as the symbol of a file's own kernel differs from build to
- * build. */
-typedef struct {
-    const char *name;
-    bool is_new;
-    const AuditRow *row;
-} Entry;
-
-typedef struct {
-    const Entry *list;
-    size_t count;
-} Entries;
+    "regs", "stack", "shared", "block", "occupancy", "target", "code", "gap"};
 
 int64_t compare_figure(const AuditRow *row, BuildChangeKind kind)
 {
@@ -37,8 +25,8 @@ int64_t compare_figure(const AuditRow *row, BuildChangeKind kind)
 
 Phrase compare_place(const BuildChange *change)
 {
-    return change->kind < BUILD_FIGURE_COUNT ? value_text(change->row->capability, UNIT_VERSION)
-                                             : target_text(change->target);
+    return change->target.capability == UNKNOWN ? value_text(change->row->capability, UNIT_VERSION)
+                                                : target_text(change->target);
 }
 
 static State state_of(int64_t value)
@@ -46,17 +34,17 @@ static State state_of(int64_t value)
     return value == UNKNOWN ? (State){STATE_NONE} : state_of_value((double)value);
 }
 
-/* A waiver may name the kernel by its symbol, or plainly and without its parameters. */
-static void add_change(BuildComparison *comparison, BuildChange change, const char *name)
+/* A waiver may name the kernel by its symbol, or plainly: with or without template arguments. */
+static void add_change(BuildComparison *comparison, BuildChange change, Entries kernel)
 {
-    AUTO_FREE char *by_symbol =
-        text_format("%s/%s", change.row->kernel->name, compare_place(&change).text);
-    AUTO_FREE char *by_name =
-        text_format("%.*s/%s", (int)strcspn(name, "("), name, compare_place(&change).text);
-    const char *parts[] = {by_symbol, by_name};
-    FOR_EACH (part, parts, COUNT_OF(parts))
-        change.waived |= waivers_cover(&comparison->waivers, build_change_names[change.kind], *part,
+    change.stem = kernel.list->stem;
+    AUTO_FREE char *bare = text_format("%.*s", (int)strcspn(change.stem, "<"), change.stem);
+    const char *names[] = {change.row->kernel->name, change.stem, bare};
+    FOR_EACH (name, names, COUNT_OF(names)) {
+        AUTO_FREE char *part = text_format("%s/%s", *name, compare_place(&change).text);
+        change.waived |= waivers_cover(&comparison->waivers, build_change_names[change.kind], part,
                                        state_of(change.from), state_of(change.to));
+    }
     *ARRAY_PUSH(comparison->changes, comparison->change_count) = change;
 }
 
@@ -75,19 +63,41 @@ static bool is_worse_row(const AuditRow *row, const AuditRow *other)
     return false;
 }
 
-static void compare_figures(BuildComparison *comparison, const AuditRow *const rows[2],
-                            const char *name)
+/* A log does not show the block that a kernel declares, and on which the rest then depends. */
+static bool hides_block(const AuditRow *row, const AuditRow *other)
 {
-    for (BuildChangeKind kind = 0; kind < BUILD_FIGURE_COUNT; kind++) {
+    return row->needs.launch_bounds == UNKNOWN && compare_figure(row, BUILD_BLOCK) > 0 &&
+           compare_figure(other, BUILD_BLOCK) > 0 &&
+           (other->needs.launch_bounds > 0 || shape_is_given(other->needs.required_block));
+}
+
+static void compare_figures(BuildComparison *comparison, const AuditRow *const rows[2],
+                            Entries kernel)
+{
+    bool is_hidden = hides_block(rows[0], rows[1]) || hides_block(rows[1], rows[0]);
+    for (BuildChangeKind kind = 0; kind < (is_hidden ? BUILD_BLOCK : BUILD_FIGURE_COUNT); kind++) {
         int64_t from = compare_figure(rows[0], kind);
         int64_t to = compare_figure(rows[1], kind);
         bool is_worse = (kind == BUILD_BLOCK && to < from) ||
                         (comparison->strict && ((kind == BUILD_OCCUPANCY && to < from) ||
                                                 (kind == BUILD_STACK && to > from)));
         if (from != to && from != UNKNOWN && to != UNKNOWN)
-            add_change(comparison, (BuildChange){kind, rows[1], from, to, .is_worse = is_worse},
-                       name);
+            add_change(comparison,
+                       (BuildChange){kind, rows[1], from, to, NO_TARGET, .is_worse = is_worse},
+                       kernel);
     }
+}
+
+/* An audit that was saved for other GPUs has no row for that code. */
+static bool had_native_code(Entries all, int64_t capability)
+{
+    FOR_EACH (entry, all.list, all.count) {
+        const Targets *targets = entry->row->kernel->targets;
+        FOR_EACH (target, targets->list, entry->is_new ? 0 : targets->count)
+            if (!target->is_ptx && target->capability == capability)
+                return true;
+    }
+    return false;
 }
 
 static bool compare_on_each_gpu(BuildComparison *comparison, Entries all)
@@ -99,11 +109,13 @@ static bool compare_on_each_gpu(BuildComparison *comparison, Entries all)
              entry < end && entry->row->capability == capability; entry++)
             if (is_worse_row(entry->row, rows[entry->is_new]))
                 rows[entry->is_new] = entry->row;
+        if (!rows[0] && rows[1])
+            comparison->not_compared += had_native_code(all, rows[1]->capability);
         if (!rows[0] || !rows[1])
             continue;
         comparison->not_compared += rows[0]->kernel->trouble || rows[1]->kernel->trouble;
         if (found_has_figures(rows[0]->kernel) && found_has_figures(rows[1]->kernel)) {
-            compare_figures(comparison, rows, all.list->name);
+            compare_figures(comparison, rows, all);
             compared = true;
         }
     }
@@ -123,8 +135,7 @@ static bool is_asked_for(const InspectRequest *request, int64_t capability)
     return request->gpu_count == 0;
 }
 
-static const char *find_lost_gpus(BuildComparison *comparison, const InspectRequest *request,
-                                  Target vanished, const Targets *left)
+static const char *find_lost_gpus(BuildComparison *comparison, Target vanished, const Targets *left)
 {
     size_t count;
     const Documented *rows = documented_all(&count);
@@ -132,13 +143,13 @@ static const char *find_lost_gpus(BuildComparison *comparison, const InspectRequ
     for (int64_t capability = vanished.capability;
          capability <= number_max(rows[count - 1].capability, vanished.capability); capability++)
         if (target_runs_on(vanished, capability) && !has_code(left, capability) &&
-            is_asked_for(request, capability) &&
+            is_asked_for(comparison->request, capability) &&
             (documented_find(capability) || capability == vanished.capability))
             text_append(&list, "%s%s", list ? ", " : "", value_text(capability, UNIT_VERSION).text);
     return list ? found_keep(&comparison->texts, "%s", list) : NULL;
 }
 
-static void compare_targets(BuildComparison *comparison, Entries all, const InspectRequest *request)
+static void compare_targets(BuildComparison *comparison, Entries all)
 {
     Targets sides[2] = {{.count = 0}, {.count = 0}};
     const AuditRow *row = NULL;
@@ -153,55 +164,60 @@ static void compare_targets(BuildComparison *comparison, Entries all, const Insp
     FOR_EACH (target, sides[0].list, sides[1].count ? sides[0].count : 0) {
         if (targets_have(&sides[1], *target) || (target->is_ptx && !shows_ptx))
             continue;
-        const char *lost = find_lost_gpus(comparison, request, *target, &sides[1]);
+        const char *lost = find_lost_gpus(comparison, *target, &sides[1]);
         add_change(comparison,
                    (BuildChange){lost ? BUILD_CODE : BUILD_TARGET, row, UNKNOWN, UNKNOWN, *target,
                                  lost, lost != NULL},
-                   all.list->name);
+                   all);
     }
 }
 
-static void compare_kernel(BuildComparison *comparison, Entries all, const InspectRequest *request)
+/* For a GPU that was asked about: what no vanished target accounts for, as in a new kernel. */
+static void find_gaps(BuildComparison *comparison, Entries all)
 {
-    size_t new_count = 0;
-    FOR_EACH (entry, all.list, all.count)
-        new_count += entry->is_new;
-    comparison->removed += new_count == 0;
-    comparison->added += new_count == all.count;
-    if (new_count == 0 || new_count == all.count)
-        return;
-    comparison->compared += compare_on_each_gpu(comparison, all);
-    compare_targets(comparison, all, request);
+    for (const Entry *entry = all.list, *end = entry + all.count; entry < end;) {
+        const AuditRow *lacking[2] = {NULL, NULL};
+        for (int64_t capability = entry->row->capability;
+             entry < end && entry->row->capability == capability; entry++)
+            if (entry->row->kernel->obstacle.error == CODE_NO_KERNEL_IMAGE)
+                lacking[entry->is_new] = entry->row;
+        if (lacking[1] && !lacking[0])
+            add_change(
+                comparison,
+                (BuildChange){BUILD_GAP, lacking[1], UNKNOWN, UNKNOWN, NO_TARGET, .is_worse = true},
+                all);
+    }
 }
 
-static int by_name_and_gpu(const void *a, const void *b)
+static void compare_kernel(void *context, Entries all)
 {
-    const Entry *first = a;
-    const Entry *second = b;
-    return first->name != second->name ? strcmp(first->name, second->name)
-                                       : (int)(first->row->capability - second->row->capability);
+    BuildComparison *comparison = context;
+    size_t first_change = comparison->change_count;
+    size_t new_count = 0;
+    FOR_EACH (entry, all.list, all.count) {
+        if (entry->row->kernel->trouble && text_equal(entry->name, UNNAMED)) {
+            comparison->not_compared++;
+            return;
+        }
+        new_count += entry->is_new;
+    }
+    if (new_count == 0 || new_count == all.count) {
+        TextList *names = new_count ? &comparison->added : &comparison->removed;
+        TEXT_LIST_ADD(names, text_copy(all.list->row->kernel->name));
+    } else {
+        comparison->compared += compare_on_each_gpu(comparison, all);
+        compare_targets(comparison, all);
+    }
+    for (size_t i = first_change; i < comparison->change_count; i++)
+        if (comparison->changes[i].kind == BUILD_CODE)
+            return;
+    find_gaps(comparison, all);
 }
 
 void compare_builds(BuildComparison *comparison, const Audit *before, const Audit *after)
 {
-    AUTO_FREE Entry *entries = memory_zeroed(before->row_count + after->row_count, sizeof *entries);
-    Entry *end = entries;
-    for (int side = 0; side < 2; side++) {
-        const Audit *audit = side ? after : before;
-        FOR_EACH (row, audit->rows, audit->row_count) {
-            AUTO_FREE char *name = symbols_demangle(row->kernel->name);
-            if (row->kernel->trouble && text_equal(name, UNNAMED))
-                comparison->not_compared++;
-            else
-                *end++ = (Entry){found_keep(&comparison->texts, "%s", name), side, row};
-        }
-    }
-    qsort(entries, (size_t)(end - entries), sizeof *entries, by_name_and_gpu);
-    for (Entries all = {entries}; all.list < end; all = (Entries){all.list + all.count}) {
-        while (all.list + all.count < end && all.list[all.count].name == all.list->name)
-            all.count++;
-        compare_kernel(comparison, all, &after->request);
-    }
+    comparison->request = &after->request;
+    pairing_visit(before, after, &comparison->texts, compare_kernel, comparison);
 }
 
 bool compare_load_waivers(BuildComparison *comparison, const char *path, Error *error)
@@ -214,5 +230,7 @@ void compare_release(BuildComparison *comparison)
 {
     waivers_release(&comparison->waivers);
     found_release(&comparison->texts);
+    text_list_release(&comparison->added);
+    text_list_release(&comparison->removed);
     free(comparison->changes);
 }

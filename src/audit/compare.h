@@ -13,6 +13,7 @@ typedef enum {
     BUILD_FIGURE_COUNT,
     BUILD_TARGET = BUILD_FIGURE_COUNT, /* it vanished, but each GPU still has code */
     BUILD_CODE,                        /* it vanished, and some GPU has none */
+    BUILD_GAP, /* no code for a GPU that was asked about, though no target vanished */
     BUILD_CHANGE_COUNT,
 } BuildChangeKind;
 
@@ -22,9 +23,10 @@ typedef struct {
     BuildChangeKind kind;
     const AuditRow *row; /* of the new build */
     int64_t from, to;    /* of a figure */
-    Target target;       /* that vanished */
+    Target target;       /* that vanished, or NO_TARGET */
     const char *lost_gpus;
     bool is_worse, waived; /* it fails if it is worse, and not waived */
+    const char *stem;      /* the name that a waiver has for the kernel */
 } BuildChange;
 
 /* Starts zeroed but for the first two. */
@@ -32,10 +34,12 @@ typedef struct {
     bool strict;
     Waivers waivers;
 
+    const InspectRequest *request;
     BuildChange *changes; /* those of one kernel on one GPU are together */
     size_t change_count;
-    size_t compared, added, removed; /* kernels */
-    size_t not_compared;             /* for want of figures on one side */
+    TextList added, removed; /* symbols */
+    size_t compared;         /* kernels */
+    size_t not_compared;     /* for want of figures on one side */
     FoundKernels texts;
 } BuildComparison;
 

@@ -4,6 +4,9 @@
 #include "base/json.h"
 #include "inspect/symbols.h"
 
+#include <ctype.h>
+#include <string.h>
+
 enum {
     MOST_LINES = 30,
     MOST_PATHS = 3
@@ -22,6 +25,9 @@ static Phrase change_text(const BuildChange *change)
     Phrase place = compare_place(change);
     if (change->kind == BUILD_TARGET)
         return phrase("%s vanished; no GPU in question lost its code by that", place.text);
+    if (change->kind == BUILD_GAP)
+        return phrase("There is no kernel image for %s, and the baseline had no such gap",
+                      place.text);
     if (change->kind == BUILD_CODE)
         return phrase("%s vanished, which leaves no kernel image for %s", place.text,
                       change->lost_gpus);
@@ -31,8 +37,12 @@ static Phrase change_text(const BuildChange *change)
 
 static char *waiver_of(const BuildChange *change)
 {
-    char *line = text_format("%s %s/%s", build_change_names[change->kind],
-                             change->row->kernel->name, compare_place(change).text);
+    char *line = text_format("%s %s/%s", build_change_names[change->kind], change->stem,
+                             compare_place(change).text);
+    /* A wildcard stands for what a waiver cannot hold. */
+    for (char *at = strchr(line, ' ') + 1; *at; at++)
+        if (!isascii((unsigned char)*at) || strchr(" #[\\", *at))
+            *at = '?';
     if (change->kind < BUILD_FIGURE_COUNT)
         text_append(&line, " %ld %ld", change->from, change->to);
     return line;
@@ -42,7 +52,7 @@ static json_t *make_row(const void *changes, size_t index)
 {
     const BuildChange *change = (const BuildChange *)changes + index;
     const FoundKernel *kernel = change->row->kernel;
-    bool is_figure = change->kind < BUILD_FIGURE_COUNT;
+    bool is_of_gpu = change->target.capability == UNKNOWN;
     AUTO_FREE char *name = symbols_demangle(kernel->name);
     AUTO_FREE char *waiver = waiver_of(change);
     const JsonField fields[] = {
@@ -50,9 +60,9 @@ static json_t *make_row(const void *changes, size_t index)
         {"kernel", json_text(name)},
         {"symbol", json_text(kernel->name)},
         {"kind", json_text(build_change_names[change->kind])},
-        {"model", json_text_or_null(is_figure ? compare_place(change).text : "")},
+        {"model", json_text_or_null(is_of_gpu ? compare_place(change).text : "")},
         {"target",
-         json_text_or_null(target_text(is_figure ? kernel->target : change->target).text)},
+         json_text_or_null(target_text(is_of_gpu ? kernel->target : change->target).text)},
         {"from", json_number_or_null(change->from)},
         {"to", json_number_or_null(change->to)},
         {"fails", json_boolean(fails(change))},
@@ -121,24 +131,34 @@ static Table group_changes(const BuildComparison *comparison, bool failing, bool
     return groups_finish(&groups, all);
 }
 
+static Table list_unpaired(const BuildComparison *comparison, bool all)
+{
+    Groups groups = {0};
+    FOR_EACH (symbol, comparison->added.list, comparison->added.count)
+        groups_add(&groups, *symbol, "New:");
+    FOR_EACH (symbol, comparison->removed.list, comparison->removed.count)
+        groups_add(&groups, *symbol, "Gone:");
+    return groups_finish(&groups, all);
+}
+
 static void add_cases(const BuildComparison *comparison, Document *document)
 {
     FOR_EACH (change, comparison->changes, comparison->change_count) {
-        AUTO_FREE char *waiver = waiver_of(change);
-        AUTO_FREE char *name = symbols_demangle(change->row->kernel->name);
-        text_append(&name, ": %s", change_text(change).text);
-        document_add_case(document, "changes", waiver,
-                          fails(change) ? CONCLUSION_FAIL : CONCLUSION_PASS, name)
+        AUTO_FREE char *name = waiver_of(change);
+        AUTO_FREE char *message = symbols_demangle(change->row->kernel->name);
+        text_append(&message, ": %s", change_text(change).text);
+        document_add_case(document, "changes", name,
+                          fails(change) ? CONCLUSION_FAIL : CONCLUSION_PASS, message)
             ->skipped = change->waived;
     }
 }
 
 static Phrase summary_of(const BuildComparison *comparison, size_t unjudged)
 {
-    Phrase counts =
-        phrase("%zu kernel%s compared, with %zu change%s; %zu new, %zu gone.", comparison->compared,
-               text_plural(comparison->compared), comparison->change_count,
-               text_plural(comparison->change_count), comparison->added, comparison->removed);
+    Phrase counts = phrase("%zu kernel%s compared, with %zu change%s; %zu new, %zu gone.",
+                           comparison->compared, text_plural(comparison->compared),
+                           comparison->change_count, text_plural(comparison->change_count),
+                           comparison->added.count, comparison->removed.count);
     if (unjudged)
         return phrase(
             "%s Some could not be compared, as one build gives no final figures for them.",
@@ -176,6 +196,8 @@ Document compare_document(const BuildComparison *comparison, const Audit *before
     add_changed_kernels(comparison, all, &document);
     document_add_section(&document, "Targets", SECTION_LINES,
                          group_changes(comparison, false, all));
+    document_add_section(&document, "In one build only", SECTION_LINES,
+                         list_unpaired(comparison, all));
     audit_add_caveats(after, all, &document);
     json_t *unused = waivers_report_unused(&comparison->waivers, &document);
     Table worse = group_changes(comparison, true, all);
@@ -186,10 +208,10 @@ Document compare_document(const BuildComparison *comparison, const Audit *before
                          "have the others:\n%s",
                          waiver);
     document_add_section(&document, "Worse", SECTION_ALARM, worse);
-    document.json =
-        json_pack("{ss sI sI sI sI so}", "result", conclusion_name(document.conclusion), "compared",
-                  (json_int_t)comparison->compared, "not_compared",
-                  (json_int_t)comparison->not_compared, "added", (json_int_t)comparison->added,
-                  "removed", (json_int_t)comparison->removed, "unused_waiver_lines", unused);
+    document.json = json_pack("{ss sI sI sI sI so}", "result", conclusion_name(document.conclusion),
+                              "compared", (json_int_t)comparison->compared, "not_compared",
+                              (json_int_t)comparison->not_compared, "added",
+                              (json_int_t)comparison->added.count, "removed",
+                              (json_int_t)comparison->removed.count, "unused_waiver_lines", unused);
     return document;
 }

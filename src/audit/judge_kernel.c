@@ -115,7 +115,7 @@ AuditRow audit_kernel(const Setup *gpu, const FoundKernel *kernel, Question ques
                     UNKNOWN};
     if (found_has_figures(kernel))
         judge_figures(gpu, question, &row);
-    else if (kernel->trouble)
+    else if (kernel->trouble && !obstacle->is_of_compiler)
         add_caveat(&row, kernel->trouble);
     if (obstacle->cause) {
         free(row.reason);

@@ -138,7 +138,7 @@ static bool read_row(json_t *row, const char *path, const InspectRequest *reques
     FoundKernel kernel = found_blank(symbol, ORIGIN_AUDIT);
     Targets own = targets_in(text_at(row, "target"));
     Targets all = targets_in(text_at(row, "targets"));
-    kernel.file = found_keep(kernels, "%s", path);
+    kernel.file = found_keep(kernels, "%s:%s", path, text_at(row, "file"));
     kernel.target = own.count ? own.list[0] : NO_TARGET;
     kernel.targets = all.count ? found_keep_targets(kernels, &all) : NULL;
     kernel.image =

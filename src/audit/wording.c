@@ -13,14 +13,17 @@ enum {
 };
 
 typedef struct {
-    int64_t capability;
+    const AuditRow *first;
     size_t kernels, by_image[IMAGE_COUNT], failing, near_cliff;
     const AuditRow *tightest;
 } GpuTally;
 
 Phrase audit_gpu_text(const AuditRow *row)
 {
-    return row->capability == UNKNOWN ? phrase("-") : value_text(row->capability, UNIT_VERSION);
+    const char *name = row->kernel->gpu ? row->kernel->gpu->device.name : "";
+    Phrase capability =
+        row->capability == UNKNOWN ? phrase("-") : value_text(row->capability, UNIT_VERSION);
+    return *name ? phrase("%s (%s)", capability.text, name) : capability;
 }
 
 /* The compiler then keeps its registers within that block. */
@@ -57,7 +60,8 @@ static void count_row(const Audit *audit, const AuditRow *row, GpuTally *tally)
 
 static int by_capability(const void *a, const void *b)
 {
-    return (int)(((const GpuTally *)a)->capability - ((const GpuTally *)b)->capability);
+    return (int)(((const GpuTally *)a)->first->capability -
+                 ((const GpuTally *)b)->first->capability);
 }
 
 static void add_gpu_line(Table *table, const GpuTally *tally)
@@ -68,7 +72,7 @@ static void add_gpu_line(Table *table, const GpuTally *tally)
                              tally->by_image[IMAGE_NONE],
                              tally->failing,
                              tally->near_cliff};
-    table_add(table, value_text(tally->capability, UNIT_VERSION).text);
+    table_add(table, audit_gpu_text(tally->first).text);
     FOR_EACH (count, counts, COUNT_OF(counts))
         table_add_format(table, "%zu", *count);
     AUTO_FREE char *name = symbols_brief(tally->tightest ? tally->tightest->kernel->name : "");
@@ -81,10 +85,11 @@ static void add_gpu_lines(const Audit *audit, Document *document)
     size_t count = 0;
     FOR_EACH (row, audit->rows, audit->row_count) {
         size_t at = 0;
-        while (at < count && tallies[at].capability != row->capability)
+        while (at < count && (tallies[at].first->capability != row->capability ||
+                              tallies[at].first->kernel->gpu != row->kernel->gpu))
             at++;
         if (at == count)
-            ARRAY_PUSH(tallies, count)->capability = row->capability;
+            ARRAY_PUSH(tallies, count)->first = row;
         count_row(audit, row, &tallies[at]);
     }
     if (count > 1)
@@ -93,7 +98,7 @@ static void add_gpu_lines(const Audit *audit, Document *document)
     TABLE_ROW(&table, "GPU", "kernels", "native", "JIT", "no code", "fail", "near a cliff",
               "lowest block limit");
     FOR_EACH (tally, tallies, count)
-        if (tally->capability != UNKNOWN)
+        if (tally->first->capability != UNKNOWN)
             add_gpu_line(&table, tally);
     AUTO_FREE char *paths = text_list_join(&audit->paths, MOST_PATHS);
     AUTO_FREE char *heading = text_format("%s: PREDICTED, not measured", paths);

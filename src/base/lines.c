@@ -28,7 +28,9 @@ static bool visit_whole_lines(Reader *reader, LineVisitor *visit, void *context,
     *limit = '\0';
     for (char *end; (end = line + strcspn(line, "\r\n")) < limit; line = end + 1) {
         if (!*end)
-            return FAIL_INPUT(error, "not UTF-8 text: it is binary, or was saved as UTF-16");
+            return FAIL_INPUT(
+                error,
+                "not UTF-8 text: it is binary, such as a packed archive, or was saved as UTF-16");
         bool second_half = reader->after_return && end == line && *end == '\n';
         reader->after_return = *end == '\r';
         *end = '\0';

@@ -4,6 +4,8 @@
 #include "cli/show.h"
 #include "cli/target.h"
 
+#include <unistd.h>
+
 static AuditDetail detail_of(const Options *options)
 {
     if (options->format == FORMAT_TEXT)
@@ -43,16 +45,29 @@ static bool check_flags(const Options *options, Error *error)
     return options->word_count > 0 || FAIL_INPUT(error, "audit needs a binary or a build log");
 }
 
+/* After "--", a word with a dash may still be a file. */
+static size_t count_files(const Options *options)
+{
+    size_t count = 0;
+    for (const char *const *word = options->words; count < options->word_count; word++, count++)
+        if (count > 0 && **word == '-' && (*word)[1] && access(*word, F_OK) != 0)
+            break;
+    return count;
+}
+
 static Status run(const Options *options, Error *error)
 {
     Setup models[MODEL_LIMIT] = {0};
     Audit audit = {{options->launch, options->given},
                    from_request(options, models, options->model_count),
                    options->sms};
+    size_t file_count = count_files(options);
+    audit.request.flag_count = options->word_count - file_count;
+    audit.request.compiler_flags = audit.request.flag_count ? options->words + file_count : NULL;
     bool audited = check_flags(options, error);
     for (size_t i = 0; audited && i < options->model_count; i++)
         audited = target_describe_model(options, options->models[i], &models[i], error);
-    audited = audited && read_files(&audit, options->words, options->word_count, error) &&
+    audited = audited && read_files(&audit, options->words, file_count, error) &&
               (audit.rows || FAIL_INPUT(error, "no kernel has '%s' in its name",
                                         options->kernel ? options->kernel : ""));
     Status status;
@@ -71,7 +86,7 @@ static Status run(const Options *options, Error *error)
 const Subcommand audit_command = {
     .name = "audit",
     .summary = "predict whether each kernel of a build runs on a GPU, and how large",
-    .arguments = "FILE...",
+    .arguments = "FILE... [-- COMPILER-FLAG...]",
     .help =
         "Read binaries, wheels, folders, Triton caches, PTX or build logs. For each kernel: "
         "whether a GPU has code for it, the largest block that launches, and how near "

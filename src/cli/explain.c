@@ -48,7 +48,7 @@ static void show_explanation(const Explanation *explanation, const FromFile *fro
 static Status explain(const FromFile *from, const Options *options, Backend *backend, Error *error)
 {
     Explanation explanation = explain_question(&backend->setup, &from->question);
-    if (from->kernels.can_recompile)
+    if (from->kernel && from->kernels.can_recompile)
         explain_spills(&explanation, from->kernel, from->request);
     interrupt_catch();
     bool explained = backend->setup.predicted || explain_try(&explanation, backend, error);
@@ -59,6 +59,17 @@ static Status explain(const FromFile *from, const Options *options, Backend *bac
     Status status = explained ? status_of(&explanation) : status_report(error);
     explanation_release(&explanation);
     return status;
+}
+
+/* A message that gives no figures is settled by flags that describe a launch which fails. */
+static bool flags_settle(const FromFile *from, const Setup *gpu)
+{
+    if (!gpu || from->kernels.count > 0 || !diagnoses_are_vague(&from->kernels.messages))
+        return false;
+    Explanation explanation = explain_question(gpu, &from->question);
+    bool fails = explain_conclusion(&explanation) == CONCLUSION_FAIL;
+    explanation_release(&explanation);
+    return fails;
 }
 
 static Status run(const Options *options, Error *error)
@@ -74,7 +85,9 @@ static Status run(const Options *options, Error *error)
     Error unread = {0};
     bool resolved = from_resolve(options, gpu, &from, &unread);
     Status status;
-    if (diagnoses_decide(&from.kernels, from.kernel))
+    if (flags_settle(&from, gpu))
+        status = explain(&from, options, backend, error);
+    else if (diagnoses_decide(&from.kernels, from.kernel))
         status =
             show_diagnoses(diagnoses_of_messages(&from.kernels.messages, NULL, gpu), options, gpu);
     else if (!resolved || !backend)

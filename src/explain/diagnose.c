@@ -31,14 +31,6 @@ static int64_t threads_for(const Model *model, int64_t regs)
                             model->limits.of[LIMIT_BLOCK_THREADS]);
 }
 
-static int64_t regs_for(const Model *model, int64_t threads)
-{
-    int64_t regs = model->limits.of[LIMIT_THREAD_REGS];
-    while (regs > 0 && threads_for(model, regs) < threads)
-        regs--;
-    return regs;
-}
-
 #define NUMBER(value) value_text_or(value, "?").text
 
 static char *fill(const char *template, const Message *message, const Setup *gpu)
@@ -65,14 +57,15 @@ static char *fill(const char *template, const Message *message, const Setup *gpu
                    {"cuda_for_isa", value_text(target_cuda_for_isa(version), UNIT_VERSION).text},
                    {"threads_for_asked", NUMBER(threads_for(&model, message->asked))},
                    {"threads_for_limit", NUMBER(threads_for(&model, message->limit))},
-                   {"regs_for_asked", NUMBER(regs_for(&model, message->asked))},
-                   {"regs_for_limit", NUMBER(regs_for(&model, message->limit))},
+                   {"regs_for_asked", NUMBER(occupancy_regs_for_threads(&model, message->asked))},
+                   {"regs_for_limit", NUMBER(occupancy_regs_for_threads(&model, message->limit))},
                    {"gpu", value_text(model.capability, UNIT_VERSION).text},
                    {"gpu_shared",
                     NUMBER(number_max(limit[LIMIT_OPTIN_SHARED], limit[LIMIT_BLOCK_SHARED]))},
                    {"sm_threads", NUMBER(limit[LIMIT_SM_THREADS])},
                    {"sm_blocks", NUMBER(limit[LIMIT_SM_BLOCKS])},
                    {"gencode", target_gencode(model.capability).text},
+                   {"target_gencode", target_gencode(targets.list->capability).text},
                    {0}},
                NULL)
         .data;
@@ -85,8 +78,8 @@ static TextList fill_lines(const char *templates, const Message *message, const 
     for (char *rest = copy, *line; (line = strsep(&rest, "\n"));) {
         /* More threads than any block can have are beyond the help of a cap. */
         Model model = model_of(TYPICAL_CAPABILITY);
-        bool is_hopeless =
-            strstr(line, "{{regs_for_asked}}") && regs_for(&model, message->asked) == 0;
+        bool is_hopeless = strstr(line, "{{regs_for_asked}}") &&
+                           occupancy_regs_for_threads(&model, message->asked) == 0;
         if ((gpu || !strstr(line, "{{gpu}}")) && !is_hopeless)
             TEXT_LIST_ADD(&lines, fill(line, message, gpu));
     }
@@ -213,10 +206,16 @@ static bool has_nature(const Messages *messages, MessageNature nature, bool afte
     return false;
 }
 
+bool diagnoses_are_vague(const Messages *messages)
+{
+    return has_nature(messages, MESSAGE_VAGUE, false) &&
+           !has_nature(messages, MESSAGE_FAILURE, false);
+}
+
 bool diagnoses_decide(const FoundKernels *kernels, const FoundKernel *kernel)
 {
     const Messages *messages = &kernels->messages;
-    return has_nature(messages, MESSAGE_FAILURE, kernel != NULL) ||
+    return has_nature(messages, MESSAGE_FAILURE, kernel && !kernel->obstacle.is_of_compiler) ||
            (kernels->count == 0 && messages->count > 0 &&
             (!kernels->failure || has_nature(messages, MESSAGE_VAGUE, false)));
 }

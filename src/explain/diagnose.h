@@ -21,6 +21,9 @@ typedef struct {
     bool has_more;
 } Diagnoses;
 
+/* Whether they tell of a failure, but not of its cause. */
+bool diagnoses_are_vague(const Messages *messages);
+
 /* Whether the messages are the answer: there is no `kernel` to judge, or they tell of a failure
  * after its build. */
 bool diagnoses_decide(const FoundKernels *kernels, const FoundKernel *kernel);

@@ -154,7 +154,8 @@ void explain_spills(Explanation *explanation, const FoundKernel *kernel, Inspect
 {
     FOR_EACH (fix, explanation->fixes, explanation->fix_count) {
         if (fix->launch.kernel.regs >=
-            number_min(kernel->needs.regs, explanation->launch.kernel.regs))
+                number_min(kernel->needs.regs, explanation->launch.kernel.regs) ||
+            fix->launch.kernel.launch_bounds != explanation->launch.kernel.launch_bounds)
             continue;
         CappedBuild build;
         TextList notes = {0};

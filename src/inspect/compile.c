@@ -145,6 +145,30 @@ bool compile_source(Reader *reader, const char *path, FoundKernel like)
     return true;
 }
 
+static bool add_unbuilt(Reader *reader, const CompileJob *job, FoundKernel like)
+{
+    return job->ptx.data ? ptx_add_names((View){job->ptx.data, job->ptx.size}, like,
+                                         reader->kernels, reader->error)
+                         : found_add(reader->kernels, &like, reader->error);
+}
+
+/* A limit binds the driver's compiler too. Any other complaint may be this toolkit's alone. */
+static Obstacle find_broken_limit(FoundKernels *kernels, const CompileJob *job, const char *report)
+{
+    Messages messages = {0};
+    Obstacle obstacle = {CAUSE_NONE};
+    messages_scan(&messages, report);
+    FOR_EACH (message, messages.list, messages.count)
+        if (message->type->nature == MESSAGE_FAILURE &&
+            message->type->cause != CAUSE_NO_KERNEL_IMAGE)
+            obstacle =
+                (Obstacle){message->type->cause, job->ptx.data ? CODE_INVALID_PTX : 0,
+                           found_keep(kernels, "Its module does not compile: %s.", message->quote),
+                           "'shmoo explain --from' gives the fixes.", .is_of_compiler = true};
+    messages_release(&messages);
+    return obstacle;
+}
+
 static bool add_failure(Reader *reader, const CompileJob *job, const char *complaint,
                         ErrorKind kind)
 {
@@ -158,16 +182,22 @@ static bool add_failure(Reader *reader, const CompileJob *job, const char *compl
         return false;
     }
     like.trouble = found_keep(reader->kernels, "it could not be compiled here: %s", complaint);
-    return job->ptx.data ? ptx_add_names((View){job->ptx.data, job->ptx.size}, like,
-                                         reader->kernels, reader->error)
-                         : found_add(reader->kernels, &like, reader->error);
+    return add_unbuilt(reader, job, like);
 }
 
+/* Functions that were not inlined follow their kernel in the report. */
 static int64_t spills_in(const char *report, const char *name)
 {
+    static const char lead[] = "bytes stack frame, ";
     AUTO_FREE char *heading = text_format("Function properties for %s\n", name);
     const char *start = strstr(report, heading);
-    return start ? log_line_number(start, "bytes stack frame, ") : UNKNOWN;
+    if (!start)
+        return UNKNOWN;
+    const char *end = strstr(start, "Compiling entry function");
+    int64_t bytes = 0;
+    for (const char *at = start; (at = strstr(at, lead)) && (!end || at < end); at++)
+        bytes += log_line_number(at, lead);
+    return bytes;
 }
 
 static bool add_built(Reader *reader, FoundKernel kernel, const char *report)
@@ -185,8 +215,14 @@ static bool add_built(Reader *reader, FoundKernel kernel, const char *report)
 static bool read_result(Reader *reader, const CompileJob *job, const Command *command)
 {
     const char *report = command->messages.data;
-    if (job->like.is_loose)
+    FoundKernel like = job->like;
+    if (command->status != 0 && reader->request->cap_count == 0)
+        like.obstacle = find_broken_limit(reader->kernels, job, report);
+    if (like.is_loose || like.obstacle.is_of_compiler)
         messages_scan(&reader->kernels->messages, report);
+    like.trouble = "it does not compile";
+    if (like.obstacle.is_of_compiler)
+        return add_unbuilt(reader, job, like);
     if (command->status != 0)
         return add_failure(reader, job, command_complaint(command, TOOLKIT_COMPLAINT).text,
                            ERROR_INPUT);

@@ -34,23 +34,17 @@ static bool is_new(void **seen, const struct stat *status)
     return true;
 }
 
-static bool is_ptx_of_a_cubin(const char *path)
-{
-    if (!text_ends_with(path, ".ptx"))
-        return false;
-    AUTO_FREE char *cubin = text_format("%.*s.cubin", (int)(strlen(path) - strlen(".ptx")), path);
-    return access(cubin, F_OK) == 0;
-}
-
 static bool read_file(Reader *reader, const char *path, FoundKernel like)
 {
-    if (text_ends_with(path, ".whl"))
-        return wheel_read(reader, path, like);
+
     char head[HEAD_BYTES];
     int descriptor = open(path, O_RDONLY | O_CLOEXEC);
     ssize_t size = descriptor < 0 ? -1 : read(descriptor, head, sizeof head);
     bool fine = size >= 0 || FAIL_INPUT(reader->error, "%s", strerror(errno));
-    if (fine && binary_is_known((View){head, (size_t)size}) && !is_ptx_of_a_cubin(path))
+    View start = {head, (size_t)size};
+    if (fine && wheel_is_wanted(path, start))
+        fine = wheel_read(reader, path, like);
+    else if (fine && binary_is_known(start) && !triton_has_compiled(reader, path))
         fine = triton_read(reader, path, &like) && binary_read(reader, descriptor, like);
     close(descriptor);
     return fine;

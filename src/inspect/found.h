@@ -25,6 +25,7 @@ typedef struct {
     Cause cause;
     int error;
     const char *reason, *fix;
+    bool is_of_compiler; /* whose message tells more */
 } Obstacle;
 
 /* What it points to belongs to its list, but for the GPU. */

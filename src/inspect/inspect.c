@@ -12,8 +12,6 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#define ZIP_MAGIC "PK\3\4"
-
 enum {
     HEAD_BYTES = 4096,
     MOST_CANDIDATES = 8
@@ -63,9 +61,9 @@ static bool check_found(const FoundKernels *kernels, Error *error)
     if (kernels->failure)
         return FAIL_INPUT(error, "the build failed before any kernel had figures: %s",
                           kernels->failure);
-    return FAIL_INPUT(error,
-                      "it has no compiled kernel's figures; give a binary with device code, or the "
-                      "standard error of a build with -Xptxas -v");
+    return FAIL_INPUT(
+        error, "it has no compiled kernel's figures, and no error message that shmoo knows; give a "
+               "binary with device code, or the standard error of a build with -Xptxas -v");
 }
 
 bool inspect_file(const char *path, const InspectRequest *request, FoundKernels *kernels,
@@ -98,6 +96,8 @@ static void fail_listing(const FoundKernel *const *kernels, size_t count, const 
         if (kernel->needs.regs != UNKNOWN)
             text_append(&list, " [%s%s%ld registers]", target.text, *target.text ? ", " : "",
                         kernel->needs.regs);
+        if (kernel->file != kernels[count - 1]->file || kernel->file != kernels[0]->file)
+            text_append(&list, " in %s", kernel->file);
     }
     error_set(error, ERROR_INPUT, "%s: %s%s", problem, list,
               count > MOST_CANDIDATES ? "; ..." : "");

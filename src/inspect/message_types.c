@@ -25,10 +25,14 @@
 #define SMALLER_TILES                                                                              \
     "Lower num_stages: each stage holds another copy of the tiles.\n"                              \
     "Halve a BLOCK size, or take this configuration out of @triton.autotune."
+#define FEWER_WARPS "Lower num_warps, so that 32 times it is at most {{limit}}."
 #define OTHER_WHEEL                                                                                \
     "Install a PyTorch wheel whose torch.cuda.get_arch_list() covers the GPU. Wheels for a newer " \
     "CUDA add new GPUs and drop old ones.\n"                                                       \
     "Build PyTorch, or the extension, with TORCH_CUDA_ARCH_LIST=\"{{version}}\"."
+#define AUDIT_IT                                                                                   \
+    "Run 'shmoo audit FILE --model GPU' on the program, library or wheel: it names the targets "   \
+    "that are there."
 #define WATCH_IT                                                                                   \
     "Run 'shmoo watch -- PROGRAM': it names the kernel, the limit and the fixes.\n"                \
     "Or run 'shmoo explain --from PROGRAM --kernel NAME --block XxYxZ --grid XxYxZ' with the "     \
@@ -119,6 +123,12 @@ const MessageType message_types[] = {
      "vo", "The PTX is of ISA {{version}}, and this ptxas or driver knows only {{other}}.",
      "Use a ptxas and a driver for CUDA {{cuda_for_isa}} or later.\n"
      "Make the PTX with an older toolkit."},
+    {"unknown-target", "nvcc or ptxas", CAUSE_NO_KERNEL_IMAGE, STAGE_COMPILE,
+     "gpu", "Unsupported gpu architecture " NAME "|Value " NAME " is not defined for option "
+     "'gpu-(name|architecture)'", "tt",
+     "This toolkit is too old or too new to know the target {{targets}}.",
+     "Use a toolkit that takes {{target_gencode}}. Triton and JAX carry their own ptxas: update them.\n"
+     "Drop that target. Plain PTX of an earlier one also runs on later GPUs."},
     {"min-blocks", "ptxas", CAUSE_LAUNCH_BOUNDS, STAGE_COMPILE,
      "is out of range", "Value of (threads per SM|minnctapersm) for entry ([^ ]+) is out of range",
      "-k",
@@ -140,9 +150,14 @@ const MessageType message_types[] = {
      "Halve BLOCK_N or BLOCK_M: each accumulator of tl.dot is kept there.\n"
      "Lower num_stages, or turn warp_specialize off, so that accumulators are not held twice."},
     {"triton-threads", "Triton", CAUSE_REGISTERS, STAGE_LOAD,
-     "out of resource", "out of resource: threads" REQUIRED, "al",
-     "num_warps asks for {{asked}} threads a block, and this kernel can have {{limit}}.",
-     "Lower num_warps, so that 32 times it is at most {{limit}}."},
+     "out of resource", "out of resource: threads,? Required: ?" COUNT ",? Hardware limit: ?"
+     "([0-9]{1,3})\\b", "al",
+     "num_warps asks for {{asked}} threads a block, and this kernel's registers allow {{limit}}.",
+     FEWER_WARPS},
+    {"triton-block", "Triton", CAUSE_BLOCK_THREADS, STAGE_LOAD,
+     "out of resource", "out of resource: threads,? Required: ?" COUNT ",? Hardware limit: ?(1024)",
+     "al", "num_warps asks for {{asked}} threads a block, and no GPU takes over {{limit}}.",
+     FEWER_WARPS},
     {"tvm-shared", "TVM", CAUSE_SHARED_MEMORY, STAGE_CONFIGURE,
      "allowed dynamic shared", "Failed to set the allowed dynamic shared memory size to " COUNT, "a",
      "The kernel asks for {{asked}} bytes of dynamic shared memory, and the GPU refused.\n"
@@ -189,14 +204,18 @@ const MessageType message_types[] = {
      "supports CUDA capabilities(( (sm|compute)_[0-9]+[af]?)+)", "-vt",
      "This PyTorch has code for {{targets}}. The GPU is {{its_target}}.",
      OTHER_WHEEL, TAKERS_OF_TARGETS, "This PyTorch runs on"},
+    {"torch-list", "PyTorch", CAUSE_NO_KERNEL_IMAGE, STAGE_LOAD,
+     "which is of compute", "which is of compute capability \\(CC\\) ([0-9]+\\.[0-9])"
+     "(\\. The following list[^:]*:(( - [0-9.]+ which supports hardware CC [^-A-Z]*[0-9}])+))?", "v-b",
+     "This PyTorch was not built for the GPU, which is {{its_target}}.",
+     OTHER_WHEEL, TAKERS_OF_TARGETS, "This PyTorch runs on"},
     {"torch-capability", "PyTorch", CAUSE_NO_KERNEL_IMAGE, STAGE_LOAD,
-     "which is of c", "which is of (cuda|compute) capability (\\(CC\\) )?([0-9]+\\.[0-9])", "--v",
+     "which is of cuda", "which is of cuda capability ([0-9]+\\.[0-9])", "v",
      "This PyTorch was not built for the GPU, which is {{its_target}}.", OTHER_WHEEL},
 
     {"no-kernel-image", "CUDA", CAUSE_NO_KERNEL_IMAGE, STAGE_LOAD,
      .meaning = "The program, or a library that it uses, has neither native code nor PTX for the GPU.",
-     "Run 'shmoo audit FILE --model GPU' on the program, library or wheel: it names the targets "
-     "that are there.\n"
+     AUDIT_IT "\n"
      "For capability {{gpu}}, build it with {{gencode}}.",
      .error = CODE_NO_KERNEL_IMAGE},
     {"ptx-too-new", "CUDA", CAUSE_NO_KERNEL_IMAGE, STAGE_LOAD,
@@ -213,6 +232,14 @@ const MessageType message_types[] = {
                "The block or the grid is too large, or has a side of zero."),
     CUDA_ERROR("invalid-value", CODE_INVALID_VALUE,
                "Any CUDA call can give this. From a launch, it means that a size is over a limit."),
+    {"invalid-function", "CUDA", CAUSE_NO_KERNEL_IMAGE, STAGE_LOAD,
+     .meaning = "The kernel has no code for the GPU, or the pointer that was launched is no kernel's.",
+     AUDIT_IT, .nature = MESSAGE_VAGUE, CODE_INVALID_FUNCTION},
+    {"invalid-image", "CUDA", CAUSE_NO_KERNEL_IMAGE, STAGE_LOAD,
+     .meaning = "The module is damaged, is for another GPU, or is from a toolkit of a later major "
+     "version than the driver.",
+     AUDIT_IT, .nature = MESSAGE_VAGUE, CODE_INVALID_IMAGE},
+    
     CUDA_ERROR("invalid-ptx", CODE_INVALID_PTX,
                "The driver could not compile the PTX: it is faulty, or is over a limit."),
     CUDA_ERROR("cooperative", CODE_COOPERATIVE_TOO_LARGE,

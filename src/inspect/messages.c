@@ -2,10 +2,12 @@
 
 #include "base/lines.h"
 #include "base/memory.h"
+#include "base/view.h"
 #include "inspect/log_line.h"
 #include "launch/codes.h"
 #include "model/targets.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <regex.h>
 #include <string.h>
@@ -23,8 +25,17 @@ static int64_t number_in(const char *text)
 {
     char *end;
     double number = strtod(text + strcspn(text, "0123456789"), &end);
-    double unit = strstr(end, "KiB") ? KIB : strstr(end, "MiB") ? MIB : 1;
-    return llround(fmin(number * unit, 1e15));
+    int64_t unit = strstr(end, "KiB") ? KIB : strstr(end, "MiB") ? MIB : 1;
+    return llround(fmin(number * (double)unit, 1e15));
+}
+
+/* Each item of such a list starts with a target, and goes on with others that it serves. */
+static char *built_for(const char *list)
+{
+    char *targets = text_copy("");
+    for (const char *at = list; (at = strstr(at, " - ")); at++)
+        text_append(&targets, " %.4s", at + strlen(" - "));
+    return targets;
 }
 
 static void take_group(Message *message, char role, const char *group)
@@ -34,7 +45,9 @@ static void take_group(Message *message, char role, const char *group)
                   : role == 't' ? &message->targets
                                 : NULL;
     Targets named = role == 'v' ? targets_in(group) : (Targets){.count = 0};
-    if (text)
+    if (role == 'b')
+        message->targets = built_for(group);
+    else if (text)
         *text = text_copy(group);
     else if (role == 'a' || role == '+')
         message->asked = number_max(message->asked, 0) + number_in(group);
@@ -81,11 +94,11 @@ static void find_pattern(Messages *messages, const MessageType *type, const char
                                        (size_t)(groups->rm_eo - groups->rm_so));
         for (size_t i = 0; message && type->groups[i]; i++) {
             regmatch_t place = groups[i + 1];
-            AUTO_FREE char *group =
-                place.rm_so < 0 ? NULL
-                                : strndup(at + place.rm_so, (size_t)(place.rm_eo - place.rm_so));
-            if (group)
-                take_group(message, type->groups[i], group);
+            if (place.rm_so < 0)
+                continue;
+            char *group = text_format("%.*s", (int)(place.rm_eo - place.rm_so), at + place.rm_so);
+            take_group(message, type->groups[i], group);
+            free(group);
         }
     }
     regfree(&pattern);
@@ -95,10 +108,16 @@ static void find_code(Messages *messages, const MessageType *type, const char *t
 {
     const char *words = code_message(type->error);
     Phrase spellings[] = {phrase("%.*s", (int)strcspn(words, "."), words),
-                          code_name(type->error, API_RUNTIME), code_name(type->error, API_DRIVER)};
-    FOR_EACH (spelling, spellings, COUNT_OF(spellings))
-        if (spelling->text[0] > '9' && strstr(text, spelling->text))
-            add_message(messages, type, spelling->text, strlen(spelling->text));
+                          code_name(type->error, API_RUNTIME), code_name(type->error, API_DRIVER),
+                          phrase("CUDA error %d", type->error),
+                          phrase("CUDA error: %d", type->error)};
+    FOR_EACH (spelling, spellings, COUNT_OF(spellings)) {
+        size_t length = strlen(spelling->text);
+        for (const char *at = text; spelling->text[0] > '9' && (at = strstr(at, spelling->text));
+             at++)
+            if (!isdigit((unsigned char)at[length]))
+                add_message(messages, type, at, length);
+    }
 }
 
 static void search_lines(Messages *messages, size_t kept_bytes)
@@ -115,14 +134,29 @@ static void search_lines(Messages *messages, size_t kept_bytes)
     lines->size = kept_bytes;
 }
 
+/* Less what torchrun and rich put around each line of a traceback. */
+static View without_margins(const char *line)
+{
+    static const char border[] = "\u2502";
+    int rank = 0;
+    if (*line == '[')
+        sscanf(line, "[rank%*[0-9]]: %n", &rank);
+    line += rank;
+    line += text_starts_with(line, border) ? strlen(border) : 0;
+    line += *line == ' ';
+    size_t length = strnlen(line, LINE_LIMIT_BYTES);
+    length -= text_ends_with(line, border) ? strlen(border) : 0;
+    return (View){line, length - (length > 0 && line[length - 1] == ' ')};
+}
+
 void messages_add_line(Messages *messages, const char *line)
 {
     Bytes *lines = &messages->lines;
-    size_t length = strnlen(line, LINE_LIMIT_BYTES);
+    View words = without_margins(line);
     if (!lines->data)
         lines->data = memory_take(BATCH_BYTES + LINE_LIMIT_BYTES + 2);
-    char *end = mempcpy(lines->data + lines->size, line, length);
-    lines->size = (size_t)(stpcpy(end, length ? " " : "") - lines->data);
+    char *end = mempcpy(lines->data + lines->size, words.data, words.size);
+    lines->size = (size_t)(stpcpy(end, words.size ? " " : "") - lines->data);
     if (lines->size >= BATCH_BYTES)
         search_lines(messages, OVERLAP_BYTES);
 }

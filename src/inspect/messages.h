@@ -27,7 +27,7 @@ typedef struct {
     const char *marker;
     const char *pattern; /* an extended regular expression */
     /* A letter for each of its groups: asked, + more that is asked, limit, kernel, other, targets,
-     * version, or - for none. */
+     * bulleted targets, version, or - for none. */
     const char *groups;
     /* Lines with blanks, which diagnose.c fills. One that has {{gpu}} is left out if no GPU is
      * known. */

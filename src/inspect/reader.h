@@ -5,7 +5,10 @@
 #include "inspect/fatbin.h"
 #include "inspect/request.h"
 
+#define ZIP_MAGIC "PK\3\4"
+
 typedef struct CompileJob CompileJob;
+typedef struct Wheel Wheel;
 
 typedef struct {
     const InspectRequest *request;
@@ -13,7 +16,9 @@ typedef struct {
     Error *error;
     bool is_one_of_many; /* so a file that cannot be read is a gap in the answer, and not its end */
     View mapped;         /* the file in hand */
-    CompileJob *jobs;    /* they wait, so that several run side by side */
+    Wheel *wheel;        /* the archive in hand, or NULL */
+    int64_t member_count, unpacked_bytes; /* of it, and all that it holds */
+    CompileJob *jobs;                     /* they wait, so that several run side by side */
     size_t job_count, job_bytes;
 } Reader;
 
@@ -22,6 +27,10 @@ bool folder_read(Reader *reader, const char *path);
 
 /* Any zip archive. */
 bool wheel_read(Reader *reader, const char *path, FoundKernel like);
+/* Of those that are found in a folder or another archive. Data is often kept in zip form too. */
+bool wheel_is_wanted(const char *name, View head);
+bool wheel_has(const Wheel *wheel, const char *name);
+bool wheel_read_text(Wheel *wheel, const char *name, size_t limit_bytes, Bytes *text, Error *error);
 
 /* Whether a file that starts so may hold device code, other than in a wheel. */
 bool binary_is_known(View head);
@@ -34,6 +43,9 @@ bool binary_excuse(Reader *reader, FoundKernel like);
 /* Adds what the JSON beside a cubin in Triton's cache says. Another cubin leaves `like` as it is.
  */
 bool triton_read(Reader *reader, const char *cubin_path, FoundKernel *like);
+
+/* Whether it is PTX of which that cache has the cubin too. */
+bool triton_has_compiled(Reader *reader, const char *path);
 
 /* Takes from a module what each GPU would take. With `only_ptx`, its cubins are known to be
  * superseded. */

@@ -24,6 +24,41 @@ char *symbols_demangle(const char *name)
     return escape_copy(plain ? plain : name);
 }
 
+static bool varies_by_build(const char *scope, size_t length)
+{
+    return memmem(scope, length, "_SM_", strlen("_SM_")) || text_starts_with(scope, "_INTERNAL");
+}
+
+char *symbols_stable(const char *name)
+{
+    AUTO_FREE char *plain = symbols_demangle(name);
+    char *stable = text_replace(plain + (text_starts_with(plain, "void ") ? strlen("void ") : 0),
+                                "(anonymous namespace)::", "");
+    char *out = stable;
+    for (const char *at = stable; *at;) {
+        size_t length = 1 + (strchr(" <(,:", *at) ? 0 : strcspn(at + 1, " <(,:"));
+        if (text_starts_with(at + length, "::") && varies_by_build(at, length))
+            length += strlen("::");
+        else
+            out = (char *)memmove(out, at, length) + length;
+        at += length;
+    }
+    *out = '\0';
+    return stable;
+}
+
+size_t symbols_stem_length(const char *plain)
+{
+    size_t length = strlen(plain);
+    int depth = 0;
+    for (size_t at = text_ends_with(plain, ")") ? length : 0; at--;) {
+        depth += (plain[at] == ')') - (plain[at] == '(');
+        if (depth == 0)
+            return at;
+    }
+    return length;
+}
+
 /* Brackets deeper than `depth` keep only "...". */
 static char *elide(const char *name, int depth)
 {
@@ -60,13 +95,16 @@ static char *demangle_start(const char *name)
 char *symbols_brief(const char *name)
 {
     char *brief = symbols_demangle(name);
-    if (text_starts_with(brief, "_Z") && strlen(brief) > BRIEF_WIDTH) {
-        free(brief);
-        brief = demangle_start(name);
-    }
+    if (strlen(brief) <= BRIEF_WIDTH)
+        return brief;
     AUTO_FREE char *plain =
-        text_replace(brief + (text_starts_with(brief, "void ") ? strlen("void ") : 0),
-                     "(anonymous namespace)::", "");
+        text_starts_with(brief, "_Z") ? demangle_start(name) : symbols_stable(name);
+    /* Template arguments tell kernels apart, and parameters seldom do. */
+    size_t stem = symbols_stem_length(plain);
+    if (strlen(plain) > BRIEF_WIDTH && strlen(plain + stem) > strlen("(...)"))
+        memcpy(plain + stem, "(...)", sizeof "(...)");
+    free(brief);
+    brief = text_copy(plain);
     for (int depth = DEEPEST_SHOWN; strlen(brief) > BRIEF_WIDTH && depth >= 0; depth--) {
         free(brief);
         brief = elide(plain, depth);

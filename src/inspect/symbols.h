@@ -9,6 +9,12 @@ char *symbols_demangle(const char *name);
 /* The same, with as many of its innermost brackets emptied as it takes to fit a line. */
 char *symbols_brief(const char *name);
 
+/* The plain name, less what another build of it may change: the namespaces that hold a file's hash,
+ * or the version and targets of CUB and Thrust. The caller frees it. */
+char *symbols_stable(const char *name);
+/* Of a plain name, without its parameters. */
+size_t symbols_stem_length(const char *plain);
+
 typedef enum {
     LIKENESS_NONE,
     LIKENESS_PART,

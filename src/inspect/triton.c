@@ -31,29 +31,53 @@ static bool read_metadata(Reader *reader, json_t *metadata, FoundKernel *like)
     return true;
 }
 
-/* Another tool may write a JSON of that name too, but not Triton's list of a kernel's files. */
-static bool is_of_triton(const char *path, const char *text)
+static bool exists(const Reader *reader, const char *path)
 {
+    return reader->wheel ? wheel_has(reader->wheel, path)
+                         : access(path, F_OK) == 0 && !file_is_special(path);
+}
+
+static char *with_ending(const char *path, const char *ending)
+{
+    return text_format("%.*s%s", (int)(strrchr(path, '.') - path), path, ending);
+}
+
+/* False if there is no JSON of Triton's. Another tool may write one of that name too, but not
+ * Triton's list of a kernel's files. `text` stays NULL if it cannot be read. */
+static bool find_metadata(Reader *reader, const char *path, char **text, Error *error)
+{
+    Bytes bytes = {0};
+    if (!exists(reader, path))
+        error_set(error, ERROR_INPUT, "%s is missing", path);
+    else if (reader->wheel
+                 ? wheel_read_text(reader->wheel, path, METADATA_LIMIT_BYTES, &bytes, error)
+                 : file_read_text(path, METADATA_LIMIT_BYTES, &bytes, error))
+        *text = bytes.data;
     const char *name = basename(path);
     AUTO_FREE char *list = text_format("%.*s__grp__%s", (int)(name - path), path, name);
-    return (text && strstr(text, "\"num_warps\"")) || access(list, F_OK) == 0;
+    return (*text && strstr(*text, "\"num_warps\"")) || exists(reader, list);
+}
+
+bool triton_has_compiled(Reader *reader, const char *path)
+{
+    if (!text_ends_with(path, ".ptx"))
+        return false;
+    AUTO_FREE char *cubin = with_ending(path, ".cubin");
+    AUTO_FREE char *metadata = with_ending(path, ".json");
+    AUTO_FREE char *text = NULL;
+    return exists(reader, cubin) && find_metadata(reader, metadata, &text, &(Error){0});
 }
 
 bool triton_read(Reader *reader, const char *cubin_path, FoundKernel *like)
 {
     if (!text_ends_with(cubin_path, ".cubin"))
         return true;
-    AUTO_FREE char *path =
-        text_format("%.*s.json", (int)(strlen(cubin_path) - strlen(".cubin")), cubin_path);
-    Bytes bytes = {0};
+    AUTO_FREE char *path = with_ending(cubin_path, ".json");
+    AUTO_FREE char *text = NULL;
     Error unread = {0};
-    if (file_is_special(path))
+    if (!find_metadata(reader, path, &text, &unread))
         return true;
-    bool has_text = file_read_text(path, METADATA_LIMIT_BYTES, &bytes, &unread);
-    AUTO_FREE char *text = has_text ? bytes.data : NULL;
-    if (!is_of_triton(path, text))
-        return true;
-    if (!has_text)
+    if (!text)
         return FAIL_INPUT(reader->error, "%s", unread.message);
     json_error_t problem;
     json_t *metadata = json_loads(text, 0, &problem);

@@ -15,6 +15,7 @@ static const Code codes[] = {
     {2, false, {"MemoryAllocation", "OUT_OF_MEMORY"}, "out of memory"},
     {9, false, {"InvalidConfiguration", NULL}, "invalid configuration argument"},
     {98, false, {"InvalidDeviceFunction", NULL}, "invalid device function"},
+    {200, false, {"InvalidKernelImage", "INVALID_IMAGE"}, "device kernel image is invalid"},
     {201, false, {"DeviceUninitialized", "INVALID_CONTEXT"}, "invalid device context"},
     {209, false, {"NoKernelImageForDevice", "NO_BINARY_FOR_GPU"},
      "no kernel image is available for execution on the device"},

@@ -28,6 +28,15 @@ int64_t occupancy_threads_for_regs(const Model *model, int64_t regs)
     return (warps - warps % limit[LIMIT_WARP_GRANULARITY]) * WARP_THREADS;
 }
 
+int64_t occupancy_regs_for_threads(const Model *model, int64_t threads)
+{
+    int64_t regs =
+        threads > model->limits.of[LIMIT_BLOCK_THREADS] ? 0 : model->limits.of[LIMIT_THREAD_REGS];
+    while (regs > 0 && occupancy_threads_for_regs(model, regs) < threads)
+        regs--;
+    return regs;
+}
+
 int64_t occupancy_shared_bytes(const Model *model, const Launch *launch)
 {
     int64_t bytes = launch_shared_bytes(launch);

@@ -14,6 +14,9 @@ int64_t occupancy_regs_per_warp(const Model *model, int64_t regs);
 /* The largest block that the register file can hold, not capped at the thread limit. */
 int64_t occupancy_threads_for_regs(const Model *model, int64_t regs);
 
+/* The most registers with which it holds that block; 0 if there are none. */
+int64_t occupancy_regs_for_threads(const Model *model, int64_t threads);
+
 /* Shared memory as it counts against the block's limit. */
 int64_t occupancy_shared_bytes(const Model *model, const Launch *launch);
 

@@ -48,6 +48,17 @@ static Phrase axis_entry(const Sweep *sweep, const Axis *axis, size_t index)
                  : (Phrase){""};
 }
 
+static void write_numbers(FILE *out, const Sweep *sweep, size_t index, const Columns *columns)
+{
+    if (columns->has_values)
+        fprintf(out, ",%s,%s", number_text(part_sample(sweep, index).value).text,
+                number_text(part_sample(sweep, index).spread).text);
+    const CappedBuild *build = sweep_build(sweep, index);
+    if (columns->has_builds)
+        fprintf(out, ",%s,%s", value_text_or(build ? build->regs : UNKNOWN, "").text,
+                value_text_or(build ? build->spill_bytes : UNKNOWN, "").text);
+}
+
 static void write_sweep(FILE *out, const Setup *setup, const Sweep *sweep, const Columns *columns)
 {
     Phrase id = label_id(&sweep->label);
@@ -66,13 +77,7 @@ static void write_sweep(FILE *out, const Setup *setup, const Sweep *sweep, const
             fputs(outcome.text, out);
             for (size_t i = columns->leading_count; i < columns->count; i++)
                 fprintf(out, ",%s", axis_entry(sweep, columns->axes[i], index).text);
-            if (columns->has_values)
-                fprintf(out, ",%s,%s", number_text(part_sample(sweep, index).value).text,
-                        number_text(part_sample(sweep, index).spread).text);
-            const CappedBuild *build = sweep_build(sweep, index);
-            if (columns->has_builds)
-                fprintf(out, ",%s,%s", value_text_or(build ? build->regs : UNKNOWN, "").text,
-                        value_text_or(build ? build->spill_bytes : UNKNOWN, "").text);
+            write_numbers(out, sweep, index, columns);
             fputc('\n', out);
         }
     }

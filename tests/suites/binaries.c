@@ -27,8 +27,7 @@ static const char *const builds[] = {
     "nvcc -cubin -arch=sm_90a declared.cu -o file",
     "nvcc -cubin -G -arch=sm_120 every-need.ptx -o file",
     "nvcc -dc -arch=sm_100 every-need.ptx -o file",
-    "nvcc -c -gencode arch=compute_86,code=sm_86 -gencode arch=compute_100f,code=sm_100f "
-    "spilling.cu -o file",
+    "nvcc -c -gencode arch=compute_86,code=sm_86 -arch=sm_100f spilling.cu -o file",
     "nvcc -fatbin -arch=sm_90 -Xfatbin=-compress-all --compress-mode=speed declared.cu -o file",
     "nvcc -fatbin -arch=sm_90 -Xfatbin=-compress-all --compress-mode=size declared.cu -o file",
     "nvcc -lib -arch=sm_90 blur.cu plain.cu -o file",

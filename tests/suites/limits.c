@@ -33,7 +33,7 @@ TEST(a_file_that_could_not_be_opened_again_is_not_saved)
 #ifndef __SANITIZE_ADDRESS__
 TEST(running_out_of_memory_is_an_error_and_no_shorter_result)
 {
-    EXPECT_EXIT(3, "seq 50000 | sed \"s/.*/Compiling entry function 'k&' for 'sm_90'\\nUsed 9 "
+    EXPECT_EXIT(3, "seq 300000 | sed \"s/.*/Compiling entry function 'k&' for 'sm_90'\\nUsed 9 "
                    "registers/\" > log; "
                    "ulimit -v 80000; shmoo audit log --format csv");
     ck_assert_str_eq(last_messages, "shmoo: out of host memory\n");

@@ -1,5 +1,6 @@
 /* The blocks and clusters that a kernel declares itself fit for. */
 #include "model/fix_steps.h"
+#include "model/occupancy.h"
 
 static bool has_other_block(Case *at)
 {
@@ -30,8 +31,16 @@ static void mend_bounds(const Case *at, FixSteps *steps)
 {
     int64_t threads = at->violation.asked;
     fix_offer_block(at, steps, at->violation.limit);
-    fix_offer(at, steps, "Declare __launch_bounds__(%ld).", threads)->kernel.launch_bounds =
-        threads;
+    /* The compiler then keeps to the registers that so many threads can have. */
+    int64_t regs =
+        number_min(at->launch->kernel.regs, occupancy_regs_for_threads(at->model, threads));
+    bool is_capped = regs > 0 && regs < at->launch->kernel.regs;
+    Launch *declared = fix_offer(
+        at, steps, "Declare __launch_bounds__(%ld)%s.", threads,
+        is_capped ? phrase(", which caps it at %ld registers; it may then spill", regs).text : "");
+    declared->kernel.launch_bounds = threads;
+    if (is_capped)
+        declared->kernel.regs = regs;
 }
 
 RULE(400, "launch-bounds", CAUSE_LAUNCH_BOUNDS, STAGE_LAUNCH, CODE_INVALID_VALUE, LIMIT_NONE,

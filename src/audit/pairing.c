@@ -1,0 +1,101 @@
+#include "audit/pairing.h"
+
+#include "base/memory.h"
+#include "inspect/symbols.h"
+
+#include <string.h>
+
+/* Entries are told apart by these in turn. */
+typedef enum {
+    KEY_STEM,
+    KEY_NAME,
+    KEY_FILE,
+    KEY_COUNT
+} Key;
+
+/* Equal texts are kept once, so their addresses are equal. */
+static const char *key_of(const Entry *entry, Key key)
+{
+    const char *keys[KEY_COUNT] = {entry->stem, entry->name, entry->file};
+    return keys[key];
+}
+
+static int by_key(const void *a, const void *b, void *key)
+{
+    const char *first = key_of(a, *(Key *)key);
+    const char *second = key_of(b, *(Key *)key);
+    return first == second ? 0 : strcmp(first, second);
+}
+
+static int by_gpu(const void *a, const void *b)
+{
+    return (int)(((const Entry *)a)->row->capability - ((const Entry *)b)->row->capability);
+}
+
+/* Takes those that share the first one's key off the front of `rest`. */
+static Entries take_alike(Entries *rest, Key key)
+{
+    Entries alike = {rest->list};
+    while (alike.count < rest->count && by_key(alike.list, alike.list + alike.count, &key) == 0)
+        alike.count++;
+    *rest = (Entries){rest->list + alike.count, rest->count - alike.count};
+    return alike;
+}
+
+/* A kernel with no overload is the same one after its parameters change. Namesakes in several files
+ * are different kernels, unless files came or went. */
+static bool tells_apart(Entries all, Key key)
+{
+    size_t values[2] = {0, 0};
+    size_t one_sided = 0;
+    for (Entries rest = all; rest.count;) {
+        Entries alike = take_alike(&rest, key);
+        bool sides[2] = {false, false};
+        FOR_EACH (entry, alike.list, alike.count)
+            sides[entry->is_new] = true;
+        values[0] += sides[0];
+        values[1] += sides[1];
+        one_sided += sides[0] != sides[1];
+    }
+    if (key == KEY_NAME)
+        return values[0] > 1 || values[1] > 1;
+    return key == KEY_STEM || one_sided == 0;
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): once for each key. */
+static void split(Entries all, Key key, KernelVisitor *visit, void *context)
+{
+    if (key == KEY_COUNT) {
+        qsort(all.list, all.count, sizeof *all.list, by_gpu);
+        visit(context, all);
+        return;
+    }
+    qsort_r(all.list, all.count, sizeof *all.list, by_key, &key);
+    if (!tells_apart(all, key))
+        split(all, key + 1, visit, context);
+    else
+        while (all.count)
+            split(take_alike(&all, key), key + 1, visit, context);
+}
+
+static Entry entry_of(const AuditRow *row, bool is_new, FoundKernels *texts)
+{
+    AUTO_FREE char *name = symbols_stable(row->kernel->name);
+    const char *file = basename(row->kernel->file);
+    const char *member = strrchr(file, ':');
+    return (Entry){found_keep(texts, "%.*s", (int)symbols_stem_length(name), name),
+                   found_keep(texts, "%s", name),
+                   found_keep(texts, "%s", member ? member + 1 : file), is_new, row};
+}
+
+void pairing_visit(const Audit *before, const Audit *after, FoundKernels *texts,
+                   KernelVisitor *visit, void *context)
+{
+    Entries all = {memory_zeroed(before->row_count + after->row_count, sizeof(Entry))};
+    FOR_EACH (row, before->rows, before->row_count)
+        all.list[all.count++] = entry_of(row, false, texts);
+    FOR_EACH (row, after->rows, after->row_count)
+        all.list[all.count++] = entry_of(row, true, texts);
+    split(all, KEY_STEM, visit, context);
+    free(all.list);
+}

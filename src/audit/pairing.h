@@ -1,0 +1,23 @@
+/* Which rows of two builds are of the same kernel. */
+#pragma once
+
+#include "audit/audit.h"
+
+typedef struct {
+    const char *stem, *name; /* without and with its parameters; neither differs between builds */
+    const char *file;        /* without its folder or archive */
+    bool is_new;
+    const AuditRow *row;
+} Entry;
+
+typedef struct {
+    Entry *list;
+    size_t count;
+} Entries;
+
+/* One kernel's entries, in the order of their GPUs. They may all be of one build. */
+typedef void KernelVisitor(void *context, Entries kernel);
+
+/* The names last as long as `texts`. */
+void pairing_visit(const Audit *before, const Audit *after, FoundKernels *texts,
+                   KernelVisitor *visit, void *context);
