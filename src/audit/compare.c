@@ -152,7 +152,7 @@ static const char *find_lost_gpus(BuildComparison *comparison, Target vanished, 
 static void compare_targets(BuildComparison *comparison, Entries all)
 {
     Targets sides[2] = {{.count = 0}, {.count = 0}};
-    const AuditRow *row = NULL;
+    const AuditRow *row = all.list->row;
     FOR_EACH (entry, all.list, all.count) {
         const Targets *targets = entry->row->kernel->targets;
         FOR_EACH (target, targets->list, targets->count)

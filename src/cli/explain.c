@@ -84,13 +84,12 @@ static Status run(const Options *options, Error *error)
     FromFile from;
     Error unread = {0};
     bool resolved = from_resolve(options, gpu, &from, &unread);
+    bool is_settled = flags_settle(&from, gpu);
     Status status;
-    if (flags_settle(&from, gpu))
-        status = explain(&from, options, backend, error);
-    else if (diagnoses_decide(&from.kernels, from.kernel))
+    if (!is_settled && diagnoses_decide(&from.kernels, from.kernel))
         status =
             show_diagnoses(diagnoses_of_messages(&from.kernels.messages, NULL, gpu), options, gpu);
-    else if (!resolved || !backend)
+    else if (!(resolved || is_settled) || !backend)
         status = status_report(backend || unread.kind == ERROR_INPUT ? &unread : error);
     else if (from.kernel && from.kernel->obstacle.cause)
         status = show_diagnoses(diagnoses_of_obstacle(from.kernel), options, gpu);
