@@ -6,7 +6,7 @@
 
 bool elf_is_cubin(View file)
 {
-    Elf64_Half machine;
+    Elf64_Half machine = EM_NONE;
     return view_starts_with(file, ELFMAG) &&
            VIEW_READ(file, offsetof(Elf64_Ehdr, e_machine), machine) && machine == EM_CUDA;
 }
