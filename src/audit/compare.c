@@ -103,10 +103,10 @@ static bool had_native_code(Entries all, int64_t capability)
 static bool compare_on_each_gpu(BuildComparison *comparison, Entries all)
 {
     bool compared = false;
-    for (const Entry *entry = all.list, *end = entry + all.count; entry < end;) {
+    for (Entries rest = all; rest.count;) {
+        Entries on_gpu = pairing_take_gpu(&rest);
         const AuditRow *rows[2] = {NULL, NULL};
-        for (int64_t capability = entry->row->capability;
-             entry < end && entry->row->capability == capability; entry++)
+        FOR_EACH (entry, on_gpu.list, on_gpu.count)
             if (is_worse_row(entry->row, rows[entry->is_new]))
                 rows[entry->is_new] = entry->row;
         if (!rows[0] && rows[1])
@@ -120,11 +120,6 @@ static bool compare_on_each_gpu(BuildComparison *comparison, Entries all)
         }
     }
     return compared;
-}
-
-static bool has_code(const Targets *targets, int64_t capability)
-{
-    return image_of(targets_choose(targets, capability)) != IMAGE_NONE;
 }
 
 static bool is_asked_for(const InspectRequest *request, int64_t capability)
@@ -142,7 +137,7 @@ static const char *find_lost_gpus(BuildComparison *comparison, Target vanished, 
     AUTO_FREE char *list = NULL;
     for (int64_t capability = vanished.capability;
          capability <= number_max(rows[count - 1].capability, vanished.capability); capability++)
-        if (target_runs_on(vanished, capability) && !has_code(left, capability) &&
+        if (target_runs_on(vanished, capability) && !targets_serve(left, capability) &&
             is_asked_for(comparison->request, capability) &&
             (documented_find(capability) || capability == vanished.capability))
             text_append(&list, "%s%s", list ? ", " : "", value_text(capability, UNIT_VERSION).text);
@@ -175,10 +170,10 @@ static void compare_targets(BuildComparison *comparison, Entries all)
 /* For a GPU that was asked about: what no vanished target accounts for, as in a new kernel. */
 static void find_gaps(BuildComparison *comparison, Entries all)
 {
-    for (const Entry *entry = all.list, *end = entry + all.count; entry < end;) {
+    for (Entries rest = all; rest.count;) {
+        Entries on_gpu = pairing_take_gpu(&rest);
         const AuditRow *lacking[2] = {NULL, NULL};
-        for (int64_t capability = entry->row->capability;
-             entry < end && entry->row->capability == capability; entry++)
+        FOR_EACH (entry, on_gpu.list, on_gpu.count)
             if (entry->row->kernel->obstacle.error == CODE_NO_KERNEL_IMAGE)
                 lacking[entry->is_new] = entry->row;
         if (lacking[1] && !lacking[0])

@@ -10,26 +10,20 @@ typedef enum {
     KEY_STEM,
     KEY_NAME,
     KEY_FILE,
-    KEY_COUNT
+    KEY_GPU
 } Key;
 
-/* Equal texts are kept once, so their addresses are equal. */
-static const char *key_of(const Entry *entry, Key key)
+static int by_key(const void *a, const void *b, void *context)
 {
-    const char *keys[KEY_COUNT] = {entry->stem, entry->name, entry->file};
-    return keys[key];
-}
-
-static int by_key(const void *a, const void *b, void *key)
-{
-    const char *first = key_of(a, *(Key *)key);
-    const char *second = key_of(b, *(Key *)key);
-    return first == second ? 0 : strcmp(first, second);
-}
-
-static int by_gpu(const void *a, const void *b)
-{
-    return (int)(((const Entry *)a)->row->capability - ((const Entry *)b)->row->capability);
+    const Entry *first = a;
+    const Entry *second = b;
+    Key key = *(Key *)context;
+    if (key == KEY_GPU)
+        return (int)(first->row->capability - second->row->capability);
+    const char *texts[][2] = {
+        {first->stem, second->stem}, {first->name, second->name}, {first->file, second->file}};
+    /* Equal texts are kept once, so their addresses are equal. */
+    return texts[key][0] == texts[key][1] ? 0 : strcmp(texts[key][0], texts[key][1]);
 }
 
 /* Takes those that share the first one's key off the front of `rest`. */
@@ -40,6 +34,11 @@ static Entries take_alike(Entries *rest, Key key)
         alike.count++;
     *rest = (Entries){rest->list + alike.count, rest->count - alike.count};
     return alike;
+}
+
+Entries pairing_take_gpu(Entries *rest)
+{
+    return take_alike(rest, KEY_GPU);
 }
 
 /* A kernel with no overload is the same one after its parameters change. Namesakes in several files
@@ -65,13 +64,10 @@ static bool tells_apart(Entries all, Key key)
 /* NOLINTNEXTLINE(misc-no-recursion): once for each key. */
 static void split(Entries all, Key key, KernelVisitor *visit, void *context)
 {
-    if (key == KEY_COUNT) {
-        qsort(all.list, all.count, sizeof *all.list, by_gpu);
-        visit(context, all);
-        return;
-    }
     qsort_r(all.list, all.count, sizeof *all.list, by_key, &key);
-    if (!tells_apart(all, key))
+    if (key == KEY_GPU)
+        visit(context, all);
+    else if (!tells_apart(all, key))
         split(all, key + 1, visit, context);
     else
         while (all.count)

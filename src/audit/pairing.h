@@ -18,6 +18,9 @@ typedef struct {
 /* One kernel's entries, in the order of their GPUs. They may all be of one build. */
 typedef void KernelVisitor(void *context, Entries kernel);
 
+/* Takes those of the first one's GPU off the front of a kernel's entries. */
+Entries pairing_take_gpu(Entries *rest);
+
 /* The names last as long as `texts`. */
 void pairing_visit(const Audit *before, const Audit *after, FoundKernels *texts,
                    KernelVisitor *visit, void *context);

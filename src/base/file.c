@@ -43,7 +43,6 @@ bool file_read(const char *path, size_t limit_bytes, Bytes *bytes, Error *error)
 
 bool file_read_text(const char *path, size_t limit_bytes, Bytes *text, Error *error)
 {
-    static const char mark[] = "\xef\xbb\xbf";
     if (!file_read(path, limit_bytes, text, error))
         return false;
     if (strlen(text->data) != text->size) {
@@ -52,10 +51,9 @@ bool file_read_text(const char *path, size_t limit_bytes, Bytes *text, Error *er
         return FAIL_INPUT(error, "%s is not UTF-8 text: it is binary, or was saved as UTF-16",
                           path);
     }
-    if (text_starts_with(text->data, mark)) {
-        text->size -= strlen(mark);
-        memmove(text->data, text->data + strlen(mark), text->size + 1);
-    }
+    View words = view_past_mark((View){text->data, text->size});
+    memmove(text->data, words.data, words.size + 1);
+    text->size = words.size;
     return true;
 }
 

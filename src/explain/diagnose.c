@@ -95,7 +95,7 @@ typedef struct {
 static bool takes(const Demand *demand, int64_t capability)
 {
     if (demand->targets.count)
-        return image_of(targets_choose(&demand->targets, capability)) != IMAGE_NONE;
+        return targets_serve(&demand->targets, capability);
     Model model = model_of(capability);
     return cell_works(model_predict(&model, &demand->launch));
 }

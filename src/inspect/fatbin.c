@@ -41,12 +41,6 @@ bool fatbin_find(View *rest, bool amid_other_data)
     return start != NULL;
 }
 
-void module_add(Module *module, PackedImage image)
-{
-    *ARRAY_PUSH(module->images, module->image_count) = image;
-    targets_add(&module->targets, image.target);
-}
-
 static bool take_image(View *rest, Module *module, Error *error)
 {
     ImageHeader header;
@@ -74,7 +68,8 @@ static bool take_image(View *rest, Module *module, Error *error)
     image.unpacked_bytes = header.unpacked_bytes;
     if (image.packing)
         image.bytes.size = header.packed_bytes;
-    module_add(module, image);
+    *ARRAY_PUSH(module->images, module->image_count) = image;
+    targets_add(&module->targets, image.target);
     return true;
 }
 

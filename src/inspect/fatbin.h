@@ -30,7 +30,5 @@ bool fatbin_find(View *rest, bool amid_other_data);
 /* Takes that one off `rest`. */
 bool fatbin_take(View *rest, Module *module, Error *error);
 
-void module_add(Module *module, PackedImage image);
-
 /* `buffer` is set if the contents needed one, and the caller frees it. */
 bool image_unpack(const PackedImage *image, View *contents, char **buffer, Error *error);

@@ -9,10 +9,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum {
-    HEAD_BYTES = 4096
-};
-
 typedef struct {
     dev_t device;
     ino_t inode;
@@ -36,7 +32,6 @@ static bool is_new(void **seen, const struct stat *status)
 
 static bool read_file(Reader *reader, const char *path, FoundKernel like)
 {
-
     char head[HEAD_BYTES];
     int descriptor = open(path, O_RDONLY | O_CLOEXEC);
     ssize_t size = descriptor < 0 ? -1 : read(descriptor, head, sizeof head);

@@ -13,7 +13,6 @@
 #include <unistd.h>
 
 enum {
-    HEAD_BYTES = 4096,
     MOST_CANDIDATES = 8
 };
 

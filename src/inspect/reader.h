@@ -7,6 +7,10 @@
 
 #define ZIP_MAGIC "PK\3\4"
 
+enum {
+    HEAD_BYTES = 4096 /* of a file: enough to tell its kind */
+};
+
 typedef struct CompileJob CompileJob;
 typedef struct Wheel Wheel;
 

@@ -1,12 +1,15 @@
 #include "inspect/symbols.h"
 
 #include "base/escape.h"
+#include "base/file.h"
 #include "base/memory.h"
 #include "base/process.h"
+#include "inspect/elf_file.h"
 
 #include <ctype.h>
-#include <elf.h>
+#include <fcntl.h>
 #include <string.h>
+#include <unistd.h>
 
 enum {
     LONGEST_DEMANGLED_NAME = 16384, /* the demangler recurses on the stack */
@@ -134,17 +137,20 @@ Likeness symbols_likeness(const char *name, const char *part)
  */
 static bool has_symbol_table(const char *module)
 {
-    FILE *file = fopen(module, "rbe");
-    if (!file)
-        return false;
-    Elf64_Ehdr header;
-    Elf64_Shdr section = {0};
-    bool more = fread(&header, sizeof header, 1, file) == 1 &&
-                fseek(file, (long)header.e_shoff, SEEK_SET) == 0;
-    for (size_t i = 0; more && i < header.e_shnum && section.sh_type != SHT_SYMTAB; i++)
-        more = fread(&section, sizeof section, 1, file) == 1;
-    fclose(file);
-    return section.sh_type == SHT_SYMTAB;
+    int descriptor = open(module, O_RDONLY | O_CLOEXEC);
+    View file;
+    ElfFile elf;
+    Error ignored = {0};
+    bool is_open = file_map(descriptor, &file) && elf_open(file, &elf, &ignored);
+    close(descriptor);
+    bool has_table = false;
+    for (size_t i = 0; is_open && !has_table && i < elf.section_count; i++) {
+        ElfSection section;
+        has_table =
+            elf_section(&elf, i, &section, &ignored) && section.header.sh_type == SHT_SYMTAB;
+    }
+    file_unmap(file);
+    return has_table;
 }
 
 static void add_place(Address *address, const char *function, char *source)

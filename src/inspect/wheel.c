@@ -16,7 +16,6 @@ enum {
     TOTAL_LIMIT_GIB = 16,
     DEPTH_LIMIT = 2,
     NAME_BYTES = 1024,
-    HEAD_BYTES = 4096,
     CHUNK_BYTES = 1 << 16
 };
 

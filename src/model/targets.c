@@ -157,6 +157,11 @@ Image image_of(Target chosen)
     return chosen.is_ptx ? IMAGE_JIT : IMAGE_NATIVE;
 }
 
+bool targets_serve(const Targets *targets, int64_t capability)
+{
+    return image_of(targets_choose(targets, capability)) != IMAGE_NONE;
+}
+
 const char *targets_near_miss(const Targets *targets, int64_t capability)
 {
     const char *sentence = "";

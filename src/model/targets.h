@@ -56,6 +56,8 @@ char *targets_text(const Targets *targets);
 /* What the driver takes: the closest cubin, else the newest PTX. NO_TARGET if nothing runs. */
 Target targets_choose(const Targets *targets, int64_t capability);
 Image image_of(Target chosen);
+/* Whether any of them runs on that GPU. */
+bool targets_serve(const Targets *targets, int64_t capability);
 
 /* Why code that comes close does not run, in a sentence; or the empty string. */
 const char *targets_near_miss(const Targets *targets, int64_t capability);

@@ -23,7 +23,7 @@ Launch sweep_launch(const Sweep *sweep, size_t index);
 const Range *sweep_caps(const Sweep *sweep);
 /* The build behind a cell, or NULL. */
 const CappedBuild *sweep_build(const Sweep *sweep, size_t index);
-/* "64 registers, 120 B spilled". */
+/* "64 regs, 120 B spilled". */
 Phrase sweep_build_text(const CappedBuild *build);
 
 /* Whether a grid was given or is swept. If not, a count of what is resident fills the GPU. */

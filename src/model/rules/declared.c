@@ -32,8 +32,7 @@ static void mend_bounds(const Case *at, FixSteps *steps)
     int64_t threads = at->violation.asked;
     fix_offer_block(at, steps, at->violation.limit);
     /* The compiler then keeps to the registers that so many threads can have. */
-    int64_t regs =
-        number_min(at->launch->kernel.regs, occupancy_regs_for_threads(at->model, threads));
+    int64_t regs = occupancy_regs_for_threads(at->model, threads);
     bool is_capped = regs > 0 && regs < at->launch->kernel.regs;
     Launch *declared = fix_offer(
         at, steps, "Declare __launch_bounds__(%ld)%s.", threads,
