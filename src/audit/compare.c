@@ -75,6 +75,7 @@ static void compare_figures(BuildComparison *comparison, const AuditRow *const r
                             Entries kernel)
 {
     bool is_hidden = hides_block(rows[0], rows[1]) || hides_block(rows[1], rows[0]);
+    comparison->not_compared += is_hidden;
     for (BuildChangeKind kind = 0; kind < (is_hidden ? BUILD_BLOCK : BUILD_FIGURE_COUNT); kind++) {
         int64_t from = compare_figure(rows[0], kind);
         int64_t to = compare_figure(rows[1], kind);

@@ -41,15 +41,13 @@ static bool fail_damaged(const Wheel *wheel)
                       "if unzip can open it, give the folder");
 }
 
-static bool check_size(Wheel *wheel, uint64_t bytes)
+static bool check_size(Wheel *wheel, uint64_t bytes, Error *error)
 {
     if (bytes > MEMBER_LIMIT_GIB * GIB)
-        return FAIL_INPUT(wheel->reader->error, "it is larger than the limit of %d GiB",
-                          MEMBER_LIMIT_GIB);
+        return FAIL_INPUT(error, "it is larger than the limit of %d GiB", MEMBER_LIMIT_GIB);
     wheel->reader->unpacked_bytes += (int64_t)bytes;
     return wheel->reader->unpacked_bytes <= TOTAL_LIMIT_GIB * GIB ||
-           FAIL_INPUT(wheel->reader->error, "the archive's binaries take over %d GiB, the limit",
-                      TOTAL_LIMIT_GIB);
+           FAIL_INPUT(error, "the archive's binaries take over %d GiB, the limit", TOTAL_LIMIT_GIB);
 }
 
 static int by_name(const void *a, const void *b)
@@ -83,7 +81,8 @@ bool wheel_read_text(Wheel *wheel, const char *name, size_t limit_bytes, Bytes *
     size_t size = member->info.uncompressed_size;
     if (size > limit_bytes)
         return FAIL_INPUT(error, "%s is larger than the limit of %zu bytes", name, limit_bytes);
-    wheel->reader->unpacked_bytes += (int64_t)size;
+    if (!check_size(wheel, size, error))
+        return false;
     *text = (Bytes){memory_zeroed(size + 1, 1), size};
     if (read_start(wheel, member, text->data, size) == (int)size &&
         unzCloseCurrentFile(wheel->zip) == UNZ_OK)
@@ -112,7 +111,7 @@ static bool unpack(Wheel *wheel, const Member *member, bool *is_archive)
     *is_archive = wheel_is_wanted(member->name, (View){chunk, (size_t)size});
     if (!*is_archive && !binary_is_known((View){chunk, (size_t)size}))
         return true;
-    if (!check_size(wheel, member->info.uncompressed_size))
+    if (!check_size(wheel, member->info.uncompressed_size, wheel->reader->error))
         return false;
     for (; written && size > 0; size = unzReadCurrentFile(wheel->zip, chunk, sizeof chunk)) {
         written = file_write_descriptor(wheel->scratch, (Bytes){chunk, (size_t)size});
