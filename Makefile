@@ -35,14 +35,15 @@ LIBRARY_SOURCES := $(filter-out src/cli/%,$(wildcard src/*/*.c src/model/rules/*
 LIBRARY_OBJECTS := $(LIBRARY_SOURCES:%.c=$(BUILD)/%.o)
 CLI_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard src/cli/*.c))
 INJECTED_SOURCES := $(wildcard src/watch/inject/*.c) src/watch/event.c src/watch/ledger.c \
-    src/gpu/driver.c src/gpu/query.c \
+    src/gpu/driver.c src/gpu/query.c src/model/targets.c \
+    $(patsubst %,src/inspect/%.c,cubin elf_file fatbin ptx_text) \
     $(patsubst %,src/base/%.c,error escape file memory text) \
-    $(patsubst %,src/launch/%.c,codes limits setup)
+    $(patsubst %,src/launch/%.c,codes limits setup value)
 INJECTED_OBJECTS := $(INJECTED_SOURCES:%.c=$(BUILD)/injected/%.o)
 WATCH_FILES := $(if $(CUPTI),$(BUILD)/libshmoo-watch.so $(BUILD)/$(notdir $(CUPTI)))
 EMBEDDED := $(wildcard src/*/*.tsv src/*/*.in kernels/*.in plots/*.in)
 
-.PHONY: all install uninstall dist clean bench bench-fleet bench-inspect FORCE
+.PHONY: all install uninstall dist wheel clean bench bench-watch bench-fleet bench-inspect FORCE
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -57,12 +58,12 @@ $(BUILD)/%.o: %.c $(BUILD)/flags
 
 # It runs inside other programs, so it exports one symbol and holds only what it calls.
 $(BUILD)/libshmoo-watch.so: $(INJECTED_OBJECTS)
-	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,--gc-sections,-z,nodelete,--enable-new-dtags \
-	    -Wl,-rpath,'$$ORIGIN' -o $@ $^ -lpthread -ldl
+	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,--gc-sections,-z,nodelete -o $@ $^ -lpthread -ldl
 
 $(BUILD)/injected/%.o: %.c $(BUILD)/flags
 	@mkdir -p $(@D)
-	$(CC) $(COMPILE_FLAGS) -fPIC -fvisibility=hidden -ffunction-sections -MMD -MP -c -o $@ $<
+	$(CC) $(COMPILE_FLAGS) -fPIC -fvisibility=hidden -ffunction-sections -fdata-sections \
+	    -MMD -MP -c -o $@ $<
 
 # A copy, so that watch works on a node without the toolkit.
 $(BUILD)/libcupti.so.%: $(CUPTI)
@@ -104,11 +105,17 @@ uninstall:
 dist:
 	+CUDA_HOME='$(CUDA_HOME)' scripts/make-dist $(BUILD)
 
+wheel: dist
+	scripts/make-wheel $(BUILD)
+
 $(BUILD)/%-loop: scripts/%-loop.cu
 	@mkdir -p $(@D)
 	$(CUDA_HOME)/bin/nvcc -O2 -L$(dir $(CUDART)) -o $@ $<
 
-bench: all $(BUILD)/usual-loop $(BUILD)/launch-loop $(BUILD)/tests/programs/busy
+bench-watch: all $(BUILD)/launch-loop
+	CUDA_HOME='$(CUDA_HOME)' scripts/bench-watch $(BUILD)
+
+bench: all $(BUILD)/usual-loop $(BUILD)/tests/programs/busy
 	CUDA_HOME='$(CUDA_HOME)' scripts/bench $(BUILD)
 
 bench-fleet: $(BUILD)/shmoo

@@ -1,5 +1,6 @@
 #include "kernels/toolkit.h"
 
+#include "base/file.h"
 #include "base/memory.h"
 #include "base/text.h"
 
@@ -16,18 +17,31 @@ static char *executable_in(const char *folder, const char *relative)
     return absolute ? text_format("%s/%s", absolute, relative) : NULL;
 }
 
-char *toolkit_find(const char *program)
+static char *find(const char *program, bool in_python)
 {
     const char *home = getenv("CUDA_HOME");
     const char *path = getenv("PATH");
     char *found = home && *home ? toolkit_find_in(home, program) : NULL;
-    AUTO_FREE char *folders = text_format("%s:/usr/local/cuda/bin", path ? path : "");
+    AUTO_FREE char *folders = text_copy(path ? path : "");
     for (char *rest = folders; rest && !found;)
         found = executable_in(strsep(&rest, ":"), program);
-    return found;
+    if (!found && in_python)
+        found = file_find_from_program(
+            phrase("../lib*/python3*/*-packages/nvidia/cu*/bin/%s", program).text);
+    return found ? found : toolkit_find_in("/usr/local/cuda", program);
+}
+
+char *toolkit_find(const char *program)
+{
+    return find(program, false);
 }
 
 char *toolkit_find_in(const char *home, const char *program)
 {
     return executable_in(home, phrase("bin/%s", program).text);
+}
+
+char *toolkit_find_anywhere(const char *program)
+{
+    return find(program, true);
 }

@@ -8,3 +8,7 @@
 char *toolkit_find(const char *program);
 
 char *toolkit_find_in(const char *home, const char *program);
+
+/* Looks, after PATH, also among NVIDIA's packages in the Python environment that shmoo is installed
+ * in. They are seldom a whole toolkit, so no measurement uses them. */
+char *toolkit_find_anywhere(const char *program);

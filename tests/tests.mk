@@ -1,13 +1,13 @@
 # The tests. Included by the Makefile.
 
 .PHONY: test test-gpu test-programs gpu-test-programs test-sanitized test-slurm \
-    test-install fuzz fuzz-programs lint
+    test-install test-pythons fuzz fuzz-programs lint
 
 TEST_ENVIRONMENT = CUDA_HOME='$(CUDA_HOME)' SHMOO_BUILD='$(abspath $(BUILD))' SHMOO_SOURCE='$(CURDIR)'
 # Check is linked statically, so that the GPU tests can be copied to a node that lacks it.
 CHECK_LIBRARIES = $(patsubst -lcheck%,-l:libcheck%.a,$(subst -lsubunit,-l:libsubunit.a,\
     $(shell pkg-config --static --libs check)))
-test_objects = $(patsubst %.c,$(BUILD)/%.o,$(filter-out $(if $(CUPTI),,%/injection.c),\
+test_objects = $(patsubst %.c,$(BUILD)/%.o,$(filter-out $(if $(CUPTI),,%/injection.c %/python.c %/recorded_launches.c),\
     $(wildcard tests/support/*.c tests/$(1)/*.c)))
 TEST_CUPTI := $(BUILD)/tests/driver/libcupti.so.12
 TEST_DEVICE := $(BUILD)/tests/driver/libcuda.so.1
@@ -32,10 +32,11 @@ $(TEST_CUPTI): $(BUILD)/tests/watch/cupti.o
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -shared -o $@ $^
 
-$(BUILD)/tests/watch/guest.o: EXTRA_FLAGS := -g -O0
-$(BUILD)/tests/guest: $(BUILD)/tests/watch/guest.o $(TEST_CUPTI) $(TEST_DEVICE)
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $< -L$(dir $(TEST_DEVICE)) -l:$(notdir $(TEST_CUPTI)) \
-	    -l:$(notdir $(TEST_DEVICE)) -lpthread -ldl
+$(BUILD)/tests/watch/guest.o: EXTRA_FLAGS := -g -O0 -fPIC
+GUESTS := $(BUILD)/tests/guest $(BUILD)/tests/guest.so
+$(GUESTS): $(BUILD)/tests/watch/guest.o $(TEST_CUPTI) $(TEST_DEVICE)
+	$(CC) $(CFLAGS) $(LDFLAGS) $(if $(filter %.so,$@),-shared) -o $@ $< -L$(dir $(TEST_DEVICE)) \
+	    -l:$(notdir $(TEST_CUPTI)) -l:$(notdir $(TEST_DEVICE)) -lpthread -ldl
 
 # It is loaded into every command of a test, so it has none of the build's sanitizers.
 $(BUILD)/tests/hardships.so: tests/preload/hardships.c
@@ -52,13 +53,16 @@ $(BUILD)/tests/programs/%: tests/programs/%.cu tests/programs/hog.cuh
 	@mkdir -p $(@D)
 	$(PROGRAM_NVCC) -arch=$(PROGRAM_ARCH) $(EXTRA_FLAGS) -o $@ $<
 
+$(BUILD)/tests/programs/no-image: PROGRAM_ARCH = compute_75 -code=sm_75
+$(BUILD)/tests/programs/opt-in: PROGRAM_ARCH = all
+
 $(BUILD)/tests/programs/calls-per-thread: tests/programs/calls.cu tests/programs/hog.cuh
 	@mkdir -p $(@D)
 	$(PROGRAM_NVCC) -arch=$(PROGRAM_ARCH) -O2 --default-stream per-thread -o $@ $<
 
 gpu-test-programs: all $(BUILD)/tests/run-gpu $(GPU_PROGRAMS)
 
-test-programs: $(BUILD)/tests/hardships.so $(BUILD)/tests/replay $(if $(CUPTI),$(BUILD)/tests/guest)
+test-programs: $(BUILD)/tests/hardships.so $(BUILD)/tests/replay $(if $(CUPTI),$(GUESTS))
 test-programs: all $(BUILD)/tests/run-suites $(BUILD)/tests/run-gpu $(TEST_DEVICE)
 
 test: test-programs
@@ -76,7 +80,10 @@ test-sanitized:
 test-slurm: $(BUILD)/shmoo $(TEST_DEVICE)
 	$(TEST_ENVIRONMENT) tests/slurm
 
-test-install: dist $(TEST_DEVICE)
+test-pythons: test-programs
+	$(TEST_ENVIRONMENT) tests/pythons
+
+test-install: wheel $(TEST_DEVICE) $(BUILD)/tests/guest
 	$(TEST_ENVIRONMENT) tests/install
 
 FUZZ_SECONDS ?= 600
@@ -97,10 +104,11 @@ $(FUZZ_TARGETS:%=fuzz-%): fuzz-%: $(BUILD)/shmoo fuzz-programs
 	CUDA_HOME='$(CUDA_HOME)' tests/fuzz/run $(BUILD) $* $(FUZZ_FLAGS)
 
 C_SOURCES = $(wildcard src/*/*.c src/*/*/*.c kernels/*.c probes/*.c plots/*.c tests/*/*.c)
-SHELL_SCRIPTS = $(filter-out %.cu,$(wildcard scripts/*)) tests/slurm tests/install tests/layers \
+SHELL_SCRIPTS = $(filter-out %.cu %.py,$(wildcard scripts/*)) tests/slurm tests/install tests/pythons tests/layers \
     tests/fuzz/run tests/released/describe tests/inputs/planes .ci/run
 
 RUFF ?= ruff
+MYPY ?= mypy
 
 lint:
 	clang-format --dry-run -Werror $(C_SOURCES) \
@@ -108,5 +116,6 @@ lint:
 	printf '%s\n' $(C_SOURCES) | xargs -P "$$(nproc)" -I {} clang-tidy --quiet {} -- $(COMPILE_FLAGS)
 	tests/layers
 	shellcheck $(SHELL_SCRIPTS)
-	$(RUFF) check --no-cache tests
-	$(RUFF) format --no-cache --check tests
+	$(RUFF) check --no-cache --line-length 100 scripts tests
+	$(RUFF) format --no-cache --line-length 100 --check scripts tests
+	$(MYPY) --strict --ignore-missing-imports --cache-dir $(BUILD)/mypy scripts/*.py

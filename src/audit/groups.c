@@ -37,7 +37,7 @@ void groups_add(Groups *groups, const char *symbol, const char *format, ...)
         free(key.text);
     }
     Group *group = *place;
-    if (group->count == 0 || group->symbols[group->count - 1] != symbol)
+    if (group->count == 0 || !text_equal(group->symbols[group->count - 1], symbol))
         *ARRAY_PUSH(group->symbols, group->count) = symbol;
 }
 

@@ -80,16 +80,10 @@ bool saved_is_audit(const char *path)
            (strstr(head, "\"kernels\"") || text_ends_with(path, ".json"));
 }
 
-static const char *text_at(json_t *row, const char *key)
-{
-    const char *text = json_string_value(json_object_get(row, key));
-    return text ? text : "";
-}
-
 static bool read_needs(json_t *row, FoundKernel *kernel, Error *error)
 {
     Launch declared;
-    if (!flags_parse(text_at(row, "declarations"), &declared, error))
+    if (!flags_parse(json_text_at(row, "declarations"), &declared, error))
         return false;
     kernel->needs = declared.kernel;
     const struct {
@@ -112,14 +106,14 @@ static bool read_needs(json_t *row, FoundKernel *kernel, Error *error)
 static bool add_for_its_gpu(json_t *row, FoundKernel kernel, const InspectRequest *request,
                             FoundKernels *kernels, Error *error)
 {
-    if (text_equal(text_at(row, "cause"), cause_names[CAUSE_NO_KERNEL_IMAGE]))
+    if (text_equal(json_text_at(row, "cause"), cause_names[CAUSE_NO_KERNEL_IMAGE]))
         kernel.obstacle = (Obstacle){CAUSE_NO_KERNEL_IMAGE, CODE_NO_KERNEL_IMAGE,
-                                     found_keep(kernels, "%s", text_at(row, "reason")), ""};
+                                     found_keep(kernels, "%s", json_text_at(row, "reason")), ""};
     else
         kernel.trouble = "the saved audit has no figures for it";
     FOR_EACH (gpu, request->gpus, request->gpu_count) {
         kernel.gpu = gpu;
-        if (text_equal(text_at(row, "model"),
+        if (text_equal(json_text_at(row, "model"),
                        value_text(gpu->device.capability, UNIT_VERSION).text) &&
             !found_add(kernels, &kernel, error))
             return false;
@@ -136,13 +130,13 @@ static bool read_row(json_t *row, const char *path, const InspectRequest *reques
         !json_read_number(row, "largest_block", 0, INT64_MAX, &largest_block, error))
         return false;
     FoundKernel kernel = found_blank(symbol, ORIGIN_AUDIT);
-    Targets own = targets_in(text_at(row, "target"));
-    Targets all = targets_in(text_at(row, "targets"));
-    kernel.file = found_keep(kernels, "%s:%s", path, text_at(row, "file"));
+    Targets own = targets_in(json_text_at(row, "target"));
+    Targets all = targets_in(json_text_at(row, "targets"));
+    kernel.file = found_keep(kernels, "%s:%s", path, json_text_at(row, "file"));
     kernel.target = own.count ? own.list[0] : NO_TARGET;
     kernel.targets = all.count ? found_keep_targets(kernels, &all) : NULL;
-    kernel.image =
-        (Image)number_max(text_find(image_names, IMAGE_COUNT, text_at(row, "code")), IMAGE_NATIVE);
+    kernel.image = (Image)number_max(text_find(image_names, IMAGE_COUNT, json_text_at(row, "code")),
+                                     IMAGE_NATIVE);
     if (largest_block == UNKNOWN)
         return add_for_its_gpu(row, kernel, request, kernels, error);
     return read_needs(row, &kernel, error) && found_add(kernels, &kernel, error);

@@ -18,12 +18,15 @@ typedef struct {
     const AuditRow *tightest;
 } GpuTally;
 
+Phrase audit_model_text(int64_t capability, const Setup *gpu)
+{
+    Phrase text = capability == UNKNOWN ? phrase("-") : value_text(capability, UNIT_VERSION);
+    return gpu && *gpu->device.name ? phrase("%s (%s)", text.text, gpu->device.name) : text;
+}
+
 Phrase audit_gpu_text(const AuditRow *row)
 {
-    const char *name = row->kernel->gpu ? row->kernel->gpu->device.name : "";
-    Phrase capability =
-        row->capability == UNKNOWN ? phrase("-") : value_text(row->capability, UNIT_VERSION);
-    return *name ? phrase("%s (%s)", capability.text, name) : capability;
+    return audit_model_text(row->capability, row->kernel->gpu);
 }
 
 /* The compiler then keeps its registers within that block. */

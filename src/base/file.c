@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
+#include <glob.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -98,6 +99,26 @@ bool file_is_special(const char *path)
 {
     struct stat status;
     return stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode);
+}
+
+char *file_find(const char *folder, const char *pattern)
+{
+    AUTO_FREE char *literal = text_copy("");
+    for (; *folder; folder++)
+        text_append(&literal, "%s%c", strchr("*?[\\", *folder) ? "\\" : "", *folder);
+    text_append(&literal, "/%s", pattern);
+    glob_t found = {0};
+    char *path = glob(literal, 0, NULL, &found) == 0 ? realpath(found.gl_pathv[0], NULL) : NULL;
+    globfree(&found);
+    return path;
+}
+
+char *file_find_from_program(const char *pattern)
+{
+    AUTO_FREE char *own = realpath("/proc/self/exe", NULL);
+    if (own)
+        *strrchr(own, '/') = '\0';
+    return own ? file_find(own, pattern) : NULL;
 }
 
 bool file_is_folder(const char *path)

@@ -20,6 +20,11 @@ bool file_map(int descriptor, View *view);
 void file_forget_pages(View view);
 void file_unmap(View view);
 
+/* The first path under `folder` that fits a shell's pattern, or NULL. The caller frees it. */
+char *file_find(const char *folder, const char *pattern);
+/* The same, from the folder of the running program. */
+char *file_find_from_program(const char *pattern);
+
 bool file_is_folder(const char *path);
 bool file_is_special(const char *path); /* it exists, and is neither a file nor a folder */
 bool file_is_same(const char *a, const char *b);

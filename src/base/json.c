@@ -70,6 +70,12 @@ bool json_read(json_t *object, Error *error, const char *format, ...)
     return status == 0 || FAIL_INPUT(error, "%s", problem.text);
 }
 
+const char *json_text_at(json_t *object, const char *key)
+{
+    const char *text = json_string_value(json_object_get(object, key));
+    return text ? text : "";
+}
+
 bool json_read_number(json_t *object, const char *key, int64_t smallest, int64_t largest,
                       int64_t *value, Error *error)
 {

@@ -36,6 +36,9 @@ void json_print_new(json_t *document, FILE *out);
 /* json_unpack() with this project's errors. */
 bool json_read(json_t *object, Error *error, const char *format, ...);
 
+/* Empty if the member is absent, or no string. */
+const char *json_text_at(json_t *object, const char *key);
+
 /* Reads a whole number from `smallest` to `largest`. Absent or null gives UNKNOWN. */
 bool json_read_number(json_t *object, const char *key, int64_t smallest, int64_t largest,
                       int64_t *value, Error *error);

@@ -1,4 +1,5 @@
 #include "audit/compare_wording.h"
+#include "audit/launches_wording.h"
 #include "cli/commands.h"
 #include "cli/from.h"
 #include "cli/show.h"
@@ -38,10 +39,28 @@ static Status compare(const Audit *after, const Options *options, Error *error)
     return status;
 }
 
+static Status judge_launches(const InspectRequest *request, size_t file_count,
+                             const Options *options, Error *error)
+{
+    LaunchAudit audit = {*request};
+    bool audited = launches_audit(&audit, options->launches, options->words, file_count, error);
+    status_clear_progress();
+    Document document = audited ? launches_document(&audit, detail_of(options)) : (Document){0};
+    Status status = audited ? show_conclusion(&document, options, NULL) : status_report(error);
+    launches_release(&audit);
+    return status;
+}
+
 static bool check_flags(const Options *options, Error *error)
 {
     if (!options->baseline && (options->allow || options->strict))
         return FAIL_INPUT(error, "--allow and --strict go with --baseline");
+    if (options->launches && (options->baseline || options->given))
+        return FAIL_INPUT(error,
+                          "--launches goes with neither --baseline nor the flags of a launch");
+    if (options->launches)
+        return options->model_count > 0 ||
+               FAIL_INPUT(error, "--launches needs a GPU to judge them for, such as --model T4");
     return options->word_count > 0 || FAIL_INPUT(error, "audit needs a binary or a build log");
 }
 
@@ -67,6 +86,8 @@ static Status run(const Options *options, Error *error)
     bool audited = check_flags(options, error);
     for (size_t i = 0; audited && i < options->model_count; i++)
         audited = target_describe_model(options, options->models[i], &models[i], error);
+    if (audited && options->launches)
+        return judge_launches(&audit.request, file_count, options, error);
     audited = audited && read_files(&audit, options->words, file_count, error) &&
               (audit.rows || FAIL_INPUT(error, "no kernel has '%s' in its name",
                                         options->kernel ? options->kernel : ""));
@@ -93,7 +114,8 @@ const Subcommand audit_command = {
         "the next cliff is. Exits with 1 if a kernel cannot launch as the flags say. It needs no "
         "GPU. Each kernel is judged for its own target, or for each --model, which may repeat."
         "\vExample: shmoo audit libmine.so --block 256 --model 8.6 --model 9.0\n"
-        "Example: shmoo audit new/libmine.so --baseline old/libmine.so",
+        "Example: shmoo audit new/libmine.so --baseline old/libmine.so\n"
+        "Example: shmoo audit --launches launches.json --model T4",
     .own_flags =
         (const CommandFlag[]){
             {"kernel", "NAME", INTO(text, kernel), HELP_GENERAL,
@@ -102,8 +124,10 @@ const Subcommand audit_command = {
              "List every kernel, not only what fails or is near a cliff"},
             {"baseline", "OLD", INTO(text, baseline), HELP_GENERAL,
              "Show only what changed since this build, or since its audit's JSON"},
+            {"launches", "FILE", INTO(text, launches), HELP_GENERAL,
+             "Judge the launches that 'watch --record' saved, for each --model"},
             {"strict", NULL, INTO(switch, strict), HELP_GENERAL,
-             "With it, fail on less occupancy and more stack too"},
+             "With --baseline, fail on less occupancy and more stack too"},
             {0}},
     .groups = GROUP_LAUNCH | GROUP_MODEL | GROUP_WAIVERS,
     .formats = FORMAT_BIT(TEXT) | FORMAT_BIT(CSV) | FORMAT_BIT(JSON) | FORMAT_BIT(JUNIT),

@@ -82,6 +82,8 @@ typedef struct {
     int64_t tolerance_percent;
     Expectations expectations;
     const char *log;
+    const char *record, *launches;
+    bool expects_launches;
     int64_t error_exit_code; /* 0 for none */
 } Options;
 

@@ -3,6 +3,7 @@
 #include "base/output.h"
 #include "base/process.h"
 #include "cli/commands.h"
+#include "watch/recording.h"
 #include "watch/reporter.h"
 
 #include <string.h>
@@ -15,13 +16,11 @@
 /* Beside the program in the build tree, and under its prefix once installed. */
 static char *find_library(Error *error)
 {
-    static const char *const folders[] = {"", "../lib/shmoo/"};
-    AUTO_FREE char *own = realpath("/proc/self/exe", NULL);
-    for (size_t i = 0; own && i < COUNT_OF(folders); i++) {
-        AUTO_FREE char *path =
-            text_format("%.*s%s" LIBRARY_NAME, (int)(basename(own) - own), own, folders[i]);
-        if (access(path, R_OK) == 0)
-            return realpath(path, NULL);
+    static const char *const places[] = {LIBRARY_NAME, "../lib/shmoo/" LIBRARY_NAME};
+    FOR_EACH (place, places, COUNT_OF(places)) {
+        char *path = file_find_from_program(*place);
+        if (path)
+            return path;
     }
     error_set(error, ERROR_UNAVAILABLE,
               "watch needs " LIBRARY_NAME ", which is neither beside shmoo nor in ../lib/shmoo. It "
@@ -43,21 +42,43 @@ static void inject(Ledger *ledger, const char *library)
     ledger_announce(ledger);
 }
 
-static int exit_code(const Options *options, const Ledger *ledger, bool reported, int own_code)
+static bool save_record(const char *path, const Ledger *ledger)
 {
-    if (!options->error_exit_code)
-        return own_code;
-    if (ledger->failed_launches || ledger->failed_other_calls)
+    Error error = {0};
+    LaunchRecord record = recording_of(ledger);
+    bool saved = launch_record_save(&record, path, &error);
+    if (!saved)
+        status_say("%s", error.message);
+    else if (record.unrecorded)
+        status_say("the table is full at %zu different launches, so %s lacks %ld launches",
+                   record.count, path, record.unrecorded);
+    launch_record_release(&record);
+    return saved;
+}
+
+/* A gate that could not look must not pass. */
+static int exit_code(const Options *options, const Ledger *ledger, bool reported, bool recorded,
+                     int own_code)
+{
+    bool saw_nothing = options->expects_launches && !ledger->launches;
+    if (saw_nothing && options->format != FORMAT_JSON)
+        status_say("no launch was seen, and --expect-launches asks for one");
+    if (options->error_exit_code && (ledger->failed_launches || ledger->failed_other_calls))
         return (int)options->error_exit_code;
-    /* A gate that could not look must not pass. */
-    return own_code == 0 && (ledger->troubles || !reported) ? STATUS_UNMEASURED : own_code;
+    bool was_blind = options->error_exit_code && (ledger->troubles || !reported);
+    return own_code == 0 && (was_blind || saw_nothing || !recorded) ? STATUS_UNMEASURED : own_code;
 }
 
 static bool check_request(const Options *options, Error *error)
 {
     if (!options->word_count)
         return FAIL_INPUT(error, "watch needs a program: shmoo watch -- ./app");
-    return output_check_spares(options->log, options->words, options->word_count, error);
+    if (options->record && options->log &&
+        (text_equal(options->record, options->log) || file_is_same(options->record, options->log)))
+        return FAIL_INPUT(error, "--log and --record need a file each");
+    return output_check_spares(options->log, options->words, options->word_count, error) &&
+           output_check_spares(options->record, options->words, options->word_count, error) &&
+           (!options->record || output_check_writable(options->record, error));
 }
 
 static Status run(const Options *options, Error *error)
@@ -67,6 +88,7 @@ static Status run(const Options *options, Error *error)
     Reporter reporter = {options->log, options->format == FORMAT_JSON, status_say};
     if (!ledger || !reporter_start(&reporter, ledger, error))
         return status_report(error);
+    ledger->records = options->record != NULL;
     inject(ledger, library);
 
     int status;
@@ -75,9 +97,10 @@ static Status run(const Options *options, Error *error)
         return status_report(error);
     }
     bool reported = reporter_finish(&reporter);
+    bool recorded = !options->record || save_record(options->record, ledger);
     guest_share_death(status);
     /* The program's exit code is none of shmoo's own. */
-    exit(exit_code(options, ledger, reported, WEXITSTATUS(status)));
+    exit(exit_code(options, ledger, reported, recorded, WEXITSTATUS(status)));
 }
 
 const Subcommand watch_command = {
@@ -93,6 +116,10 @@ const Subcommand watch_command = {
                                "Also write the reports to FILE, as JSON Lines"},
                               {"error-exitcode", "N", INTO(count, error_exit_code), HELP_OUTPUT,
                                "Exit with N if a launch failed", .largest = 255},
+                              {"expect-launches", NULL, INTO(switch, expects_launches), HELP_OUTPUT,
+                               "Exit with 3 if no launch was seen"},
+                              {"record", "FILE", INTO(text, record), HELP_OUTPUT,
+                               "Save each distinct launch that worked, for 'audit --launches'"},
                               {0}},
     .formats = FORMAT_BIT(TEXT) | FORMAT_BIT(JSON),
     .runs_program = true,

@@ -53,7 +53,9 @@ static bool is_wanted(const InspectRequest *request, View ptx)
     TextList names = ptx_entries(ptx);
     bool wanted = false;
     FOR_EACH (name, names.list, names.count)
-        wanted = wanted || symbols_likeness(*name, request->name_part);
+        wanted = wanted || (request->names ? text_find((const char *const *)request->names->list,
+                                                       request->names->count, *name) >= 0
+                                           : symbols_likeness(*name, request->name_part));
     text_list_release(&names);
     return wanted;
 }
@@ -63,15 +65,9 @@ static void check_driver(FoundKernels *kernels, int64_t isa, FoundKernel *like)
     int64_t has = like->gpu ? like->gpu->driver_cuda : UNKNOWN;
     if (has == UNKNOWN || isa == UNKNOWN || target_cuda_for_isa(isa) <= has)
         return;
-    Phrase needed = value_text(target_cuda_for_isa(isa), UNIT_VERSION);
-    like->obstacle = (Obstacle){
-        CAUSE_NO_KERNEL_IMAGE, CODE_PTX_TOO_NEW,
-        found_keep(
-            kernels,
-            "It has only PTX for this GPU, which needs a driver for CUDA %s; this one is for %s.",
-            needed.text, value_text(has, UNIT_VERSION).text),
-        found_keep(kernels, "Update the driver, or build it with %s.",
-                   target_gencode(like->gpu->device.capability).text)};
+    like->obstacle =
+        found_keep_refusal(kernels, CODE_PTX_TOO_NEW,
+                           targets_refuse_for_driver(isa, has, like->gpu->device.capability));
 }
 
 static bool has_option(const PackedImage *image, const char *option)
@@ -262,7 +258,7 @@ static bool run_all(Reader *reader)
     if (reader->request->flag_count > COMMAND_MAX_WORDS - OWN_WORDS)
         return FAIL_INPUT(reader->error, "there are over %d compiler flags, the limit",
                           COMMAND_MAX_WORDS - OWN_WORDS);
-    AUTO_FREE char *program = toolkit_find(reader->jobs->program);
+    AUTO_FREE char *program = toolkit_find_anywhere(reader->jobs->program);
     Phrase lack =
         phrase("this needs the toolkit's %s, in $CUDA_HOME/bin or on PATH", reader->jobs->program);
     FOR_EACH (job, reader->jobs, program ? 0 : reader->job_count)

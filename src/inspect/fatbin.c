@@ -64,6 +64,7 @@ static bool take_image(View *rest, Module *module, Error *error)
     if (header.flags & (FLAG_SPECIFIC | FLAG_FAMILY))
         image.target.suffix = header.flags & FLAG_SPECIFIC ? 'a' : 'f';
     image.target.is_ptx = header.kind == KIND_PTX;
+    image.ptx_isa = image.target.is_ptx ? 10 * header.code_major + header.code_minor : 0;
     image.packing = header.flags & (PACKED_LZ4 | PACKED_ZSTD | PACKED_OTHERWISE);
     image.unpacked_bytes = header.unpacked_bytes;
     if (image.packing)

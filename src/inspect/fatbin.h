@@ -13,7 +13,8 @@ typedef struct {
     Target target;
     View bytes;
     uint64_t packing, unpacked_bytes;
-    View options; /* of PTX: what its compiler is to be told */
+    View options;    /* of PTX: what its compiler is to be told */
+    int64_t ptx_isa; /* 0 for a cubin */
 } PackedImage;
 
 /* Starts zeroed. The caller frees the images. */

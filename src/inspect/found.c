@@ -51,6 +51,13 @@ const Targets *found_keep_targets(FoundKernels *kernels, const Targets *targets)
     return *kept;
 }
 
+Obstacle found_keep_refusal(FoundKernels *kernels, int error, Refusal refusal)
+{
+    AUTO_FREE char *reason = refusal.reason;
+    return (Obstacle){CAUSE_NO_KERNEL_IMAGE, error, found_keep(kernels, "%s", reason),
+                      found_keep(kernels, "%s", refusal.fix.text)};
+}
+
 static int by_name_and_target(const void *a, const void *b)
 {
     const FoundKernel *pair[] = {a, b};

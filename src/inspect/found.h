@@ -78,6 +78,9 @@ __attribute__((format(printf, 2, 3))) char *found_keep(FoundKernels *kernels, co
                                                        ...);
 const Targets *found_keep_targets(FoundKernels *kernels, const Targets *targets);
 
+/* Takes the refusal over. */
+Obstacle found_keep_refusal(FoundKernels *kernels, int error, Refusal refusal);
+
 /* Copies the kernel, unless the very same is there. */
 bool found_add(FoundKernels *kernels, const FoundKernel *kernel, Error *error);
 

@@ -31,14 +31,9 @@ static bool read_target(Reader *reader, const Module *module, Target target, Fou
 static bool add_missing(Reader *reader, const Module *module, FoundKernel like)
 {
     int64_t capability = like.gpu->device.capability;
-    AUTO_FREE char *targets = targets_text(&module->targets);
-    const char *near_miss = targets_near_miss(&module->targets, capability);
     like.image = IMAGE_NONE;
-    like.obstacle = (Obstacle){
-        CAUSE_NO_KERNEL_IMAGE, CODE_NO_KERNEL_IMAGE,
-        found_keep(reader->kernels, "There is no kernel image for sm_%ld, only %s.%s%s", capability,
-                   targets, *near_miss ? " " : "", near_miss),
-        found_keep(reader->kernels, "Build it with %s.", target_gencode(capability).text)};
+    like.obstacle = found_keep_refusal(reader->kernels, CODE_NO_KERNEL_IMAGE,
+                                       targets_refuse_for_gpu(&module->targets, capability));
     if (like.dynamic_shared_bytes != UNKNOWN) {
         like.obstacle = (Obstacle){CAUSE_NONE};
         like.trouble =

@@ -16,4 +16,5 @@ typedef struct {
     size_t flag_count;
 
     void (*progress)(const char *activity, size_t done, size_t total);
+    const TextList *names; /* if set, these whole names stand in for `name_part` */
 } InspectRequest;

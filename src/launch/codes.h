@@ -31,3 +31,9 @@ Phrase code_text(int code, Api api);
 
 /* Whether it is a running kernel's fault, which every later call of the process returns too. */
 bool code_is_sticky(int code);
+
+/* Whether it says that a module has nothing that this GPU and driver can run. */
+static inline bool code_is_missing_image(int code)
+{
+    return code == CODE_NO_KERNEL_IMAGE || code == CODE_PTX_TOO_NEW;
+}

@@ -162,7 +162,8 @@ bool targets_serve(const Targets *targets, int64_t capability)
     return image_of(targets_choose(targets, capability)) != IMAGE_NONE;
 }
 
-const char *targets_near_miss(const Targets *targets, int64_t capability)
+/* Why code that comes close does not run, in a sentence; or the empty string. */
+static const char *near_miss_among(const Targets *targets, int64_t capability)
 {
     const char *sentence = "";
     FOR_EACH (target, targets->list, targets->count) {
@@ -177,4 +178,25 @@ const char *targets_near_miss(const Targets *targets, int64_t capability)
             sentence = "A target that ends in 'f' runs only in its own family, even as PTX.";
     }
     return sentence;
+}
+
+Refusal targets_refuse_for_gpu(const Targets *targets, int64_t capability)
+{
+    AUTO_FREE char *list = targets_text(targets);
+    const char *near_miss = near_miss_among(targets, capability);
+    return (Refusal){text_format("There is no kernel image for sm_%ld%s%s.%s%s", capability,
+                                 *list ? ", only " : "", list, *near_miss ? " " : "", near_miss),
+                     phrase("Build it with %s.", target_gencode(capability).text)};
+}
+
+Refusal targets_refuse_for_driver(int64_t ptx_isa, int64_t driver_cuda, int64_t capability)
+{
+    int64_t needed = target_cuda_for_isa(ptx_isa);
+    Phrase driver = needed > driver_cuda && ptx_isa > 0
+                        ? phrase("a driver for CUDA %s", value_text(needed, UNIT_VERSION).text)
+                        : phrase("a newer driver");
+    return (Refusal){
+        text_format("It has only PTX for this GPU, which needs %s; this one is for %s.",
+                    driver.text, value_text(driver_cuda, UNIT_VERSION).text),
+        phrase("Update the driver, or build it with %s.", target_gencode(capability).text)};
 }

@@ -59,5 +59,12 @@ Image image_of(Target chosen);
 /* Whether any of them runs on that GPU. */
 bool targets_serve(const Targets *targets, int64_t capability);
 
-/* Why code that comes close does not run, in a sentence; or the empty string. */
-const char *targets_near_miss(const Targets *targets, int64_t capability);
+/* Why a GPU cannot load a module, and the cure. The caller frees the reason. */
+typedef struct {
+    char *reason;
+    Phrase fix;
+} Refusal;
+
+Refusal targets_refuse_for_gpu(const Targets *targets, int64_t capability);
+/* For PTX that the driver cannot compile. `ptx_isa` is 0 if it is not known. */
+Refusal targets_refuse_for_driver(int64_t ptx_isa, int64_t driver_cuda, int64_t capability);

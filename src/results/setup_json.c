@@ -201,3 +201,10 @@ bool setup_from_json(json_t *root, Setup *setup, Error *error)
         return FAIL_INPUT(error, "the device has no compute capability");
     return attributes_from_json(attributes, &setup->device, error);
 }
+
+json_t *shape_to_json(Shape shape)
+{
+    if (shape.x == UNKNOWN)
+        return json_null();
+    return json_pack("[III]", (json_int_t)shape.x, (json_int_t)shape.y, (json_int_t)shape.z);
+}

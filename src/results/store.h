@@ -23,3 +23,6 @@ bool results_load(const char *path, Results *results, Error *error);
 json_t *setup_to_json(const Setup *setup);
 json_t *cell_to_json(Cell cell);
 bool setup_from_json(json_t *root, Setup *setup, Error *error);
+
+/* [x, y, z], or null for one that is not given. */
+json_t *shape_to_json(Shape shape);

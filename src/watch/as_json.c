@@ -3,16 +3,13 @@
 #include "base/json.h"
 #include "base/memory.h"
 #include "explain/wording.h"
+#include "inspect/libraries.h"
+#include "inspect/symbols.h"
 #include "launch/codes.h"
 #include "launch/flags.h"
 #include "results/store.h"
-
-static json_t *shape_to_json(Shape shape)
-{
-    if (shape.x == UNKNOWN)
-        return json_null();
-    return json_pack("[III]", (json_int_t)shape.x, (json_int_t)shape.y, (json_int_t)shape.z);
-}
+#include "watch/advice.h"
+#include <time.h>
 
 static json_t *asked_to_json(Act act, const Asked *asked)
 {
@@ -37,16 +34,46 @@ static json_t *resources_to_json(const Resources *has)
                      has->nonportable, "explicit_cluster", has->explicit_cluster);
 }
 
-static json_t *callers_to_json(const Callers *callers)
+static json_t *callers_to_json(AddressBook *book, const Event *event)
 {
     json_t *list = json_array();
-    FOR_EACH (caller, callers->list, callers->count)
+    Callers callers = callers_find(book, event);
+    FOR_EACH (caller, callers.list, callers.count)
         json_array_append_new(list, json_pack("{so so so sI}", "function",
                                               json_text_or_null(caller->function), "source",
                                               json_text_or_null(caller->source), "module",
                                               json_text(caller->frame->module), "offset",
                                               (json_int_t)caller->frame->offset));
+    callers_release(&callers);
     return list;
+}
+
+static json_t *python_to_json(const PythonFrames *frames)
+{
+    json_t *list = frames->state == PYTHON_READABLE ? json_array() : json_null();
+    FOR_EACH (frame, frames->list, frames->count)
+        json_array_append_new(list, json_pack("{so sI so so}", "file", json_text(frame->file),
+                                              "line", (json_int_t)frame->line, "function",
+                                              json_text(frame->function), "package",
+                                              json_text_or_null(library_of(frame->file).text)));
+    return list;
+}
+
+static json_t *time_to_json(int64_t time_ms)
+{
+    char text[32];
+    struct tm parts;
+    strftime(text, sizeof text, "%FT%T", gmtime_r(&(time_t){time_ms / 1000}, &parts));
+    return json_sprintf("%s.%03ldZ", text, time_ms % 1000);
+}
+
+static json_t *module_to_json(const LoadedCode *code)
+{
+    AUTO_FREE char *targets = targets_text(&code->targets);
+    return json_pack(
+        "{so so so}", "file", json_text_or_null(code->path), "targets", json_text_or_null(targets),
+        "ptx_isa",
+        json_text_or_null(code->ptx_isa ? value_text(code->ptx_isa, UNIT_VERSION).text : ""));
 }
 
 static json_t *diagnosis_to_json(const Incident *incident)
@@ -59,27 +86,54 @@ static json_t *diagnosis_to_json(const Incident *incident)
     return json;
 }
 
-json_t *watch_incident_to_json(const Incident *incident, size_t number, const Callers *callers)
+json_t *watch_incident_to_json(const Incident *incident, size_t number, AddressBook *book)
 {
     const Event *event = incident->event;
     AUTO_FREE char *kernel = symbols_demangle(event->kernel);
-    json_t *json = json_pack(
-        "{ss sI so so so ss so si so}", "type", incident_kind_names[incident->kind], "number",
-        (json_int_t)number, "cause", json_text_or_null(cause_names[incident->cause]), "kernel",
-        json_text_or_null(kernel), "mangled", json_text_or_null(event->kernel), "action",
-        act_names[event->act], "call", json_text(event->call), "error", event->error, "error_name",
-        json_text_or_null(code_name(event->error, event->setup.api).text));
-    json_object_update_new(
-        json,
-        json_pack("{so so so so so sI so sb so}", "asked", asked_to_json(event->act, &event->asked),
-                  "resources", resources_to_json(&event->resources), "driver_log",
-                  json_text_or_null(event->driver_log), "diagnosis", diagnosis_to_json(incident),
-                  "program", json_text(event->program), "process", (json_int_t)event->process,
-                  "frames", callers_to_json(callers), "launch_blocking", event->blocking, "setup",
-                  setup_to_json(&event->setup)));
+    Advice advice = advice_for(incident);
+    const JsonField fields[] = {
+        {"type", json_string(incident_kind_names[incident->kind])},
+        {"number", json_integer((json_int_t)number)},
+        {"cause", json_text_or_null(cause_names[incident->cause])},
+        {"kernel", json_text_or_null(kernel)},
+        {"mangled", json_text_or_null(event->kernel)},
+        {"action", json_string(act_names[event->act])},
+        {"call", json_text(event->call)},
+        {"error", json_integer(event->error)},
+        {"error_name", json_text_or_null(code_name(event->error, event->setup.api).text)},
+        {"asked", asked_to_json(event->act, &event->asked)},
+        {"resources", resources_to_json(&event->resources)},
+        {"driver_log", json_text_or_null(event->driver_log)},
+        {"diagnosis", diagnosis_to_json(incident)},
+        {"program", json_text(event->program)},
+        {"process", json_integer(event->process)},
+        {"frames", callers_to_json(book, event)},
+        {"launch_blocking", json_boolean(event->blocking)},
+        {"setup", setup_to_json(&event->setup)},
+        {"report", json_integer((json_int_t)incident->report)},
+        {"time", time_to_json(event->time_ms)},
+        {"rank", json_number_or_null(event->rank)},
+        {"python_frames", python_to_json(&event->python)},
+        {"module", module_to_json(&event->code)},
+        {"library", json_text_or_null(advice.library.text)},
+        {"advice", json_text_or_null(advice.text ? advice.text : "")},
+    };
+    advice_release(&advice);
+    json_t *json = json_of_fields(fields, COUNT_OF(fields));
     /* Nothing says how the program's kernels were compiled. */
     json_object_del(json_object_get(json, "setup"), "route");
     return json;
+}
+
+static json_t *count_to_json(const Journal *journal, size_t number)
+{
+    Totals totals = journal_total_incident(journal, number);
+    json_t *ranks = json_array();
+    FOR_EACH (rank, totals.ranks, totals.rank_count)
+        json_array_append_new(ranks, json_integer(*rank));
+    free(totals.ranks);
+    return json_pack("{sI sI so}", "number", (json_int_t)number, "count", (json_int_t)totals.count,
+                     "ranks", ranks);
 }
 
 json_t *watch_summary_to_json(const Journal *journal)
@@ -87,8 +141,7 @@ json_t *watch_summary_to_json(const Journal *journal)
     const Ledger *ledger = journal->ledger;
     json_t *counts = json_array();
     for (size_t number = 1; number <= journal->count; number++)
-        json_array_append_new(counts, json_pack("{sI sI}", "number", (json_int_t)number, "count",
-                                                (json_int_t)journal_count(journal, number)));
+        json_array_append_new(counts, count_to_json(journal, number));
     return json_pack(
         "{ss sb sI sI so sI sI sI sI sI so}", "type", "summary", "loaded", ledger->loads > 0,
         "processes", (json_int_t)ledger->loads, "unwatched_processes", (json_int_t)ledger->troubles,

@@ -2,30 +2,29 @@
 
 #include "base/escape.h"
 #include "base/memory.h"
-#include "base/table.h"
 #include "explain/wording.h"
+#include "inspect/libraries.h"
+#include "inspect/symbols.h"
 #include "launch/codes.h"
 #include "launch/flags.h"
+#include "watch/advice.h"
+#include "watch/site.h"
 
 #include <string.h>
 
 enum {
     SHOWN_CALLERS = 10,
-    SHOWN_NAME_BYTES = 160,
-    SHOWN_INCIDENTS = 20
+    NAME_WIDTH = 50
 };
 
-static char *kernel_name(const Event *event)
+char *watch_kernel_text(const Event *event)
 {
     if (*event->kernel)
-        return symbols_demangle(event->kernel);
+        return symbols_fit(event->kernel, NAME_WIDTH);
+    if (event->act == ACT_LOAD)
+        return text_copy("a module");
     bool of_graph = event->act == ACT_INSTANTIATE || event->act == ACT_GRAPH_LAUNCH;
     return text_copy(of_graph && event->asked.block.x == UNKNOWN ? "a graph" : "an unknown kernel");
-}
-
-static Phrase shortened(const char *name)
-{
-    return phrase("%.*s%s", SHOWN_NAME_BYTES, name, strlen(name) > SHOWN_NAME_BYTES ? "..." : "");
 }
 
 static void write_fact(FILE *out, const char *label, const char *text)
@@ -79,23 +78,73 @@ static Phrase where_text(const Event *event)
 {
     const Device *device = &event->setup.device;
     Phrase text = phrase("%s, process %ld", event->program, event->process);
+    if (event->rank != UNKNOWN)
+        text = phrase("%s, rank %ld", text.text, event->rank);
     if (*device->name)
         text = phrase("%s, on device %ld (%s)", text.text, device->index, device->name);
     return text;
 }
 
-static void write_callers(FILE *out, const Callers *callers)
+static void write_native_frames(FILE *out, const Event *event, AddressBook *book)
 {
-    for (size_t i = 0; i < callers->count && i < SHOWN_CALLERS; i++) {
-        const Caller *caller = &callers->list[i];
-        AUTO_FREE char *place = *caller->source
-                                    ? text_format("at %s", caller->source)
-                                    : text_format("in %s+0x%lx", basename(caller->frame->module),
-                                                  caller->frame->offset);
-        AUTO_FREE char *line =
-            text_format("%s %s", *caller->function ? shortened(caller->function).text : "?", place);
+    if (event->python.state == PYTHON_READABLE)
+        write_fact(out, "Python", "this thread has no Python frames, as in a backward pass");
+    if (event->python.state == PYTHON_UNKNOWN)
+        write_fact(out, "Python", "shmoo cannot read the frames of this version or build");
+    Callers callers = callers_find(book, event);
+    for (size_t i = 0; i < callers.count && i < SHOWN_CALLERS; i++) {
+        const Caller *caller = &callers.list[i];
+        AUTO_FREE char *line = symbols_fit(*caller->function ? caller->function : "?", NAME_WIDTH);
+        if (*caller->source)
+            text_append(&line, " at %s", caller->source);
+        else
+            text_append(&line, " in %s+0x%lx", basename(caller->frame->module),
+                        caller->frame->offset);
         write_fact(out, i ? "" : "from", line);
     }
+    callers_release(&callers);
+}
+
+/* How many frames from this one on are not the user's. */
+static size_t count_installed(const PythonFrame *frame, const PythonFrame *end, Phrase *packages)
+{
+    size_t count = 0;
+    TextList names = {0};
+    for (; frame + count < end && !site_is_users(frame + count); count++)
+        text_list_add_once(&names, library_of(frame[count].file).text);
+    AUTO_FREE char *joined = text_list_join(&names, 2);
+    *packages = phrase("%zu frame%s in %s", count, text_plural(count), count ? joined : "");
+    text_list_release(&names);
+    return count;
+}
+
+/* The user's line comes first. Installed packages are folded, unless there is nothing else. */
+static void write_python_frames(FILE *out, const Event *event)
+{
+    const PythonFrame *site = site_of(event);
+    const PythonFrame *end = event->python.list + event->python.count;
+    Phrase packages;
+    const PythonFrame *at = site;
+    for (int shown = 0; at < end && shown < SHOWN_CALLERS; shown++) {
+        size_t folded = site_is_users(site) ? count_installed(at, end, &packages) : 0;
+        AUTO_FREE char *line = folded ? text_format("(%s)", packages.text) : site_text(at);
+        write_fact(out, shown ? "" : "at", line);
+        at += folded ? folded : 1;
+    }
+    if (site == event->python.list)
+        return;
+    count_installed(event->python.list, end, &packages);
+    AUTO_FREE char *line = site_text(site - 1);
+    text_append(&line, " (%s)", packages.text);
+    write_fact(out, "calling", line);
+}
+
+static void write_module(FILE *out, const LoadedCode *code)
+{
+    AUTO_FREE char *line = text_copy(*code->path ? library_short_path(code->path) : "in memory");
+    AUTO_FREE char *targets = targets_text(&code->targets);
+    text_append(&line, ", with %s", targets);
+    write_fact(out, "module", *targets ? line : code->path);
 }
 
 static void write_sticky(FILE *out, const Event *event)
@@ -113,6 +162,42 @@ static void write_sticky(FILE *out, const Event *event)
               out);
 }
 
+static void write_advice(FILE *out, const char *heading, const char *text)
+{
+    AUTO_FREE char *safe = escape_copy_lines(text);
+    AUTO_FREE char *safe_heading = escape_copy(heading);
+    fprintf(out, "\n%s:\n", safe_heading);
+    /* Lines after the first are code, which must not be broken. */
+    char *rest = safe;
+    text_write_wrapped(out, "  ", strsep(&rest, "\n"));
+    while (rest)
+        fprintf(out, "    %s\n", strsep(&rest, "\n"));
+}
+
+static void write_cause(FILE *out, const Incident *incident)
+{
+    Advice advice = advice_for(incident);
+    fprintf(out, "\nCause: %s\n", cause_names[incident->cause]);
+    if (advice.reason) {
+        text_write_wrapped(out, "  ", advice.reason);
+    } else {
+        AUTO_FREE char *flags = flags_text(&incident->explanation.launch);
+        Explanation shown = incident->explanation;
+        /* They are for the kernel's author, who gets them from explain. */
+        if (*advice.library.text)
+            shown.fix_count = shown.warnings.count = 0;
+        fprintf(out, "As flags: %s\n", flags);
+        explanation_write_reasons(out, &shown);
+    }
+    if (advice.text)
+        write_advice(out,
+                     *advice.library.text
+                         ? phrase("The kernel is %s's. What you can do", advice.library.text).text
+                         : "What to do",
+                     advice.text);
+    advice_release(&advice);
+}
+
 static void write_diagnosis(FILE *out, const Incident *incident)
 {
     const Event *event = incident->event;
@@ -124,82 +209,30 @@ static void write_diagnosis(FILE *out, const Incident *incident)
         write_sticky(out, event);
     if (incident->cause == CAUSE_UNEXPLAINED)
         fputs("\nCause: unexplained. No rule gives this error for these facts.\n", out);
-    if (!incident_is_explained(incident))
-        return;
-    AUTO_FREE char *flags = flags_text(&incident->explanation.launch);
-    fprintf(out, "\nCause: %s\nAs flags: %s\n", cause_names[incident->cause], flags);
-    explanation_write_reasons(out, &incident->explanation);
+    else if (incident->cause)
+        write_cause(out, incident);
 }
 
-void watch_write_incident(FILE *out, const Incident *incident, size_t number,
-                          const Callers *callers)
+void watch_write_incident(FILE *out, const Incident *incident, AddressBook *book)
 {
     static const char *const headings[INCIDENT_KIND_COUNT] = {"FAILED", "STICKY ERROR at",
                                                               "WARNING for"};
     const Event *event = incident->event;
-    AUTO_FREE char *kernel = kernel_name(event);
-    fprintf(out, "\nshmoo: #%zu %s %s\n", number, headings[incident->kind], kernel);
+    AUTO_FREE char *kernel = watch_kernel_text(event);
+    fprintf(out, "\nshmoo: #%zu %s %s\n", incident->report, headings[incident->kind], kernel);
+    if (event->python.count)
+        write_python_frames(out, event);
     Phrase result = event->error ? code_text(event->error, event->setup.api) : phrase("success");
     write_fact(out, "call", phrase("%s returned %s", event->call, result.text).text);
     write_fact(out, "asked for", asked_text(event).text);
     write_resources(out, &event->resources);
-    write_fact(out, "driver log", event->driver_log);
+    if (incident->cause == CAUSE_NO_KERNEL_IMAGE)
+        write_module(out, &event->code);
+    else
+        write_fact(out, "driver log", event->driver_log);
     write_fact(out, "in", where_text(event).text);
-    write_callers(out, callers);
+    if (!event->python.count)
+        write_native_frames(out, event, book);
     write_diagnosis(out, incident);
     fputc('\n', out);
-}
-
-static void write_counts(FILE *out, const Journal *journal)
-{
-    Table table = {.alignment = "rrll"};
-    for (size_t i = 0; i < journal->count && i < SHOWN_INCIDENTS; i++) {
-        const Incident *incident = &journal->incidents[i];
-        AUTO_FREE char *kernel = kernel_name(incident->event);
-        TABLE_ROW(
-            &table, phrase("#%zu", i + 1).text, phrase("%ld x", journal_count(journal, i + 1)).text,
-            incident->cause ? cause_names[incident->cause] : incident_kind_names[incident->kind],
-            incident->kind == INCIDENT_STICKY ? "" : shortened(kernel).text);
-    }
-    table_print(&table, out, "  ");
-    table_release(&table);
-    if (journal->count > SHOWN_INCIDENTS)
-        fprintf(out, "  and %zu more, above\n", journal->count - SHOWN_INCIDENTS);
-    if (journal->ledger->unlisted)
-        fprintf(out, "  %lld more were only counted, past the limit of %d different ones\n",
-                journal->ledger->unlisted, LEDGER_EVENT_LIMIT);
-}
-
-static Phrase processes_text(long long count)
-{
-    return phrase("%lld process%s", count, count == 1 ? "" : "es");
-}
-
-void watch_write_summary(FILE *out, const Journal *journal)
-{
-    const Ledger *ledger = journal->ledger;
-    AUTO_FREE char *trouble = escape_copy(ledger->trouble);
-    if (ledger->troubles)
-        fprintf(out, "shmoo: could not watch %s: %s\n", processes_text(ledger->troubles).text,
-                trouble);
-    if (ledger->troubles >= ledger->loads && ledger->troubles && !ledger->launches)
-        return;
-    if (!ledger->loads) {
-        fputs(
-            "shmoo: the watch library was never loaded, so nothing was seen. The program did not "
-            "start\n"
-            "  CUDA, or did so in the background, with its environment cleared, in a container or\n"
-            "  on another host.\n",
-            out);
-        return;
-    }
-    fprintf(out, "shmoo: %s in %s, %lld failed", text_launches((size_t)ledger->launches).text,
-            processes_text(ledger->loads).text, ledger->failed_launches);
-    if (ledger->failed_other_calls)
-        fprintf(out, "; %lld opt-in or graph call%s failed", ledger->failed_other_calls,
-                text_plural((size_t)ledger->failed_other_calls));
-    if (ledger->truncations)
-        fprintf(out, "; %lld truncated", ledger->truncations);
-    fputc('\n', out);
-    write_counts(out, journal);
 }

@@ -1,6 +1,7 @@
 #include "watch/callers.h"
 
 #include "base/memory.h"
+#include "inspect/symbols.h"
 
 #include <string.h>
 
@@ -20,7 +21,7 @@ static void learn_module(AddressBook *book, const Event *event, const char *modu
         if (text_equal(frame->module, module) && !find(book, frame))
             *ARRAY_PUSH(book->list, book->count) = (Address){text_copy(module), frame->offset};
     if (book->count > first)
-        symbols_look_up(book->list + first, book->count - first);
+        addresses_look_up(book->list + first, book->count - first);
 }
 
 static void add_frame(Callers *callers, const Address *address, const Frame *frame)

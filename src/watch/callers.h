@@ -1,7 +1,7 @@
 /* The program's own frames behind a watched call, by name and line. */
 #pragma once
 
-#include "inspect/symbols.h"
+#include "watch/addresses.h"
 #include "watch/event.h"
 
 /* The addresses looked up so far. Starts zeroed. */

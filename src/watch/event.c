@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-const char *const act_names[ACT_COUNT] = {"launch", "graph-node", "graph-instantiation",
-                                          "graph-launch", "optin"};
+const char *const act_names[ACT_COUNT] = {"launch",       "graph-node", "graph-instantiation",
+                                          "graph-launch", "optin",      "load"};
 
 size_t event_log_length(const char *driver_log)
 {

@@ -3,9 +3,13 @@
 
 #include "launch/launch.h"
 #include "launch/setup.h"
+#include "model/targets.h"
 
 enum {
-    EVENT_FRAME_LIMIT = 24
+    EVENT_FRAME_LIMIT = 24,
+    PYTHON_FRAME_LIMIT = 128,
+    EVENT_PATH_BYTES = 512,
+    EVENT_NAME_BYTES = 8192
 };
 
 typedef enum {
@@ -14,6 +18,7 @@ typedef enum {
     ACT_INSTANTIATE,  /* of a graph; the facts are those of the node at fault, if it is found */
     ACT_GRAPH_LAUNCH, /* has no kernel of its own */
     ACT_OPTIN,
+    ACT_LOAD, /* of a module, or of a kernel in one */
     ACT_COUNT,
 } Act;
 
@@ -28,25 +33,66 @@ typedef struct {
 } Asked;
 
 typedef struct {
-    char module[512];
+    char module[EVENT_PATH_BYTES];
     char symbol[512]; /* empty unless the module exports it */
     int64_t offset;   /* of the call, as an address in the module's file */
 } Frame;
 
 typedef struct {
+    char file[320];
+    char function[80];
+    int64_t line;
+} PythonFrame;
+
+typedef enum {
+    PYTHON_ABSENT,
+    PYTHON_READABLE,
+    PYTHON_UNKNOWN, /* a version or build whose frames cannot be read */
+} PythonState;
+
+typedef struct {
+    PythonState state;
+    size_t count;
+    PythonFrame list[PYTHON_FRAME_LIMIT]; /* the innermost first */
+} PythonFrames;
+
+/* The code that a kernel was loaded from. All zero if that was not seen. */
+typedef struct {
+    char
+        path[EVENT_PATH_BYTES]; /* empty if it was in no file, as after a compilation at run time */
+    Targets targets;
+    int64_t ptx_isa;      /* the newest of its PTX */
+    bool is_the_runtimes; /* which loads it unasked, and saves any error for the launch */
+} LoadedCode;
+
+/* A launch that worked, with all its repeats. */
+typedef struct {
+    char kernel[EVENT_NAME_BYTES];
+    char module[EVENT_PATH_BYTES];
+    char caller[EVENT_PATH_BYTES]; /* the file whose code made the call */
+    Asked asked;
+    Resources resources;
+    Device device;
+} Success;
+
+typedef struct {
     Act act;
     char call[64];
-    int error;     /* 0 for a launch that worked with its shared size truncated */
-    bool blocking; /* CUDA_LAUNCH_BLOCKING was on */
+    int error;       /* 0 for a launch that worked with its shared size truncated */
+    bool blocking;   /* CUDA_LAUNCH_BLOCKING was on */
+    int64_t time_ms; /* since the epoch */
     int64_t process;
+    int64_t rank; /* in a parallel job; else UNKNOWN */
     char program[64];
-    char kernel[8192]; /* mangled; empty if unknown */
+    char kernel[EVENT_NAME_BYTES]; /* mangled; empty if unknown */
     Asked asked;
     Resources resources;
     Setup setup; /* the free memory and the stack limit are those after the call */
     char driver_log[512];
     size_t frame_count;
     Frame frames[EVENT_FRAME_LIMIT];
+    PythonFrames python;
+    LoadedCode code;
 } Event;
 
 static inline bool act_is_launch(Act act)

@@ -1,15 +1,24 @@
 /* The shared memory that watched processes write to, and shmoo reads. It is no file and takes no
- * descriptor, so a program never waits for shmoo, and what it wrote outlives its crash. */
+ * descriptor, so what a program wrote outlives its crash. */
 #pragma once
 
 #include "base/error.h"
 #include "watch/event.h"
 
+#include <semaphore.h>
 #include <stdatomic.h>
 
 enum {
-    LEDGER_EVENT_LIMIT = 4096
+    LEDGER_EVENT_LIMIT = 4096,
+    LEDGER_SUCCESS_LIMIT = 8192
 };
+
+/* Apart from its Success, so that a repeat touches one cache line. */
+typedef struct {
+    atomic_llong count;
+    atomic_llong largest_grid[3];
+    atomic_ullong key; /* 0 until its Success is whole */
+} LaunchTally;
 
 typedef struct {
     char stamp[64];
@@ -23,6 +32,16 @@ typedef struct {
     atomic_ullong keys[LEDGER_EVENT_LIMIT];
     atomic_llong counts[LEDGER_EVENT_LIMIT]; /* 0 until the event is whole */
     Event events[LEDGER_EVENT_LIMIT];
+
+    sem_t news; /* wakes the reporter */
+    atomic_bool reported[LEDGER_EVENT_LIMIT];
+    atomic_bool reporter_is_late; /* so nobody waits for it, until it reports again */
+
+    bool records;            /* launches that work, too */
+    atomic_llong unrecorded; /* those that found no room */
+    atomic_size_t success_count;
+    LaunchTally tallies[LEDGER_SUCCESS_LIMIT];
+    Success successes[LEDGER_SUCCESS_LIMIT];
 } Ledger;
 
 /* It is freed when its last process ends. */
@@ -43,6 +62,14 @@ bool ledger_repeat(Ledger *ledger, uint64_t key);
 /* An empty event to fill and then publish, or NULL if the ledger is full. */
 Event *ledger_claim(Ledger *ledger);
 void ledger_publish(Ledger *ledger, const Event *event, uint64_t key);
+
+/* Waits, for two seconds at most, so that the report stands before the program's next output. */
+void ledger_await_report(Ledger *ledger, const Event *event);
+void ledger_mark_reported(Ledger *ledger, const Event *event);
+
+/* The tally of an equal launch, or else a new one. NULL if the ledger is full. */
+LaunchTally *ledger_enter_success(Ledger *ledger, const Success *success, uint64_t key);
+void ledger_tally(Ledger *ledger, LaunchTally *tally, Shape grid);
 
 size_t ledger_size(const Ledger *ledger);
 void ledger_note_trouble(Ledger *ledger, const char *text);

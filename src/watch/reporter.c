@@ -12,10 +12,11 @@
 #include <poll.h>
 #include <string.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 enum {
-    POLL_MS = 20
+    POLL_NS = 20000000
 };
 
 typedef struct {
@@ -27,7 +28,13 @@ typedef struct {
 } ReportWriter;
 
 /* Each report is one write, so that the program's own messages do not cut into it. */
-static void publish(ReportWriter *writer, Bytes text, json_t *record)
+static void print(Bytes text)
+{
+    file_write_descriptor(STDERR_FILENO, text);
+    free(text.data);
+}
+
+static void write_record(ReportWriter *writer, json_t *record)
 {
     AUTO_FREE char *compact = memory_require(json_dumps(record, JSON_COMPACT));
     AUTO_FREE char *line = text_format("%s\n", compact);
@@ -37,42 +44,69 @@ static void publish(ReportWriter *writer, Bytes text, json_t *record)
                                    strerror(errno));
         writer->log_failed = true;
     }
-    file_write_descriptor(STDERR_FILENO, writer->reporter->prints_json ? json : text);
+    if (writer->reporter->prints_json)
+        file_write_descriptor(STDERR_FILENO, json);
     json_decref(record);
-    free(text.data);
+}
+
+/* Native frames take long to look up in a large library, so the text does not wait for the log. */
+static void report_latest(ReportWriter *writer)
+{
+    size_t number = writer->journal.count;
+    const Incident *incident = &writer->journal.incidents[number - 1];
+    if (!writer->reporter->prints_json && journal_leads_report(&writer->journal, incident)) {
+        Bytes text;
+        FILE *out = text_stream(&text);
+        watch_write_incident(out, incident, &writer->book);
+        fclose(out);
+        print(text);
+    }
+    if (!writer->reporter->prints_json)
+        ledger_mark_reported(writer->journal.ledger, incident->event);
+    if (writer->log >= 0 || writer->reporter->prints_json)
+        write_record(writer, watch_incident_to_json(incident, number, &writer->book));
 }
 
 static void report_news(ReportWriter *writer)
 {
-    while (journal_advance(&writer->journal)) {
-        size_t number = writer->journal.count;
-        const Incident *incident = &writer->journal.incidents[number - 1];
-        Callers callers = callers_find(&writer->book, incident->event);
-        Bytes text;
-        FILE *out = text_stream(&text);
-        watch_write_incident(out, incident, number, &callers);
-        fclose(out);
-        publish(writer, text, watch_incident_to_json(incident, number, &callers));
-        callers_release(&callers);
+    size_t known = writer->journal.count;
+    for (const Event *event; (event = journal_advance(&writer->journal));) {
+        if (writer->journal.count > known)
+            report_latest(writer);
+        known = writer->journal.count;
+        ledger_mark_reported(writer->journal.ledger, event);
     }
+}
+
+static void await_news(Ledger *ledger)
+{
+    struct timespec until;
+    clock_gettime(CLOCK_REALTIME, &until);
+    until.tv_sec += (until.tv_nsec + POLL_NS) / 1000000000;
+    until.tv_nsec = (until.tv_nsec + POLL_NS) % 1000000000;
+    sem_timedwait(&ledger->news, &until);
 }
 
 static void report_until_closed(ReportWriter *writer, int lifeline)
 {
     for (bool running = true; running;) {
-        running = poll(&(struct pollfd){.fd = lifeline, .events = POLLIN}, 1, POLL_MS) <= 0;
+        await_news(writer->journal.ledger);
+        running = poll(&(struct pollfd){.fd = lifeline, .events = POLLIN}, 1, 0) <= 0;
         report_news(writer);
     }
-    Bytes text;
-    FILE *out = text_stream(&text);
-    watch_write_summary(out, &writer->journal);
-    fclose(out);
-    publish(writer, text, watch_summary_to_json(&writer->journal));
+    write_record(writer, watch_summary_to_json(&writer->journal));
+    if (!writer->reporter->prints_json) {
+        Bytes text;
+        FILE *out = text_stream(&text);
+        watch_write_summary(out, &writer->journal);
+        fclose(out);
+        print(text);
+    }
     journal_release(&writer->journal);
     address_book_release(&writer->book);
 }
 
-_Noreturn static void serve(const Ledger *ledger, const Reporter *reporter, int log, int lifeline)
+_Noreturn static void serve(Ledger *ledger, const Reporter *reporter, int log, int lifeline)
 {
     bool owns_log = log >= 0 && output_own_stream(reporter->log_path) < 0;
     guest_ignore_signals();
@@ -95,7 +129,7 @@ static int open_log(const char *path)
                        : open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
 }
 
-bool reporter_start(Reporter *reporter, const Ledger *ledger, Error *error)
+bool reporter_start(Reporter *reporter, Ledger *ledger, Error *error)
 {
     int log = reporter->log_path ? open_log(reporter->log_path) : -1;
     if (reporter->log_path && log < 0)

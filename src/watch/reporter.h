@@ -16,7 +16,7 @@ typedef struct {
 } Reporter;
 
 /* Opens the log, if there is one. */
-bool reporter_start(Reporter *reporter, const Ledger *ledger, Error *error);
+bool reporter_start(Reporter *reporter, Ledger *ledger, Error *error);
 
 /* Waits for the last reports and the summary. False, after a message, if any were lost. */
 bool reporter_finish(const Reporter *reporter);

@@ -6,9 +6,11 @@
 
 #include <jansson.h>
 
-void watch_write_incident(FILE *out, const Incident *incident, size_t number,
-                          const Callers *callers);
+void watch_write_incident(FILE *out, const Incident *incident, AddressBook *book);
 void watch_write_summary(FILE *out, const Journal *journal);
 
-json_t *watch_incident_to_json(const Incident *incident, size_t number, const Callers *callers);
+/* Its kernel's name, short enough for a line. The caller frees it. */
+char *watch_kernel_text(const Event *event);
+
+json_t *watch_incident_to_json(const Incident *incident, size_t number, AddressBook *book);
 json_t *watch_summary_to_json(const Journal *journal);

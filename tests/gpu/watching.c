@@ -59,18 +59,58 @@ TEST(threads_and_child_processes_are_counted_together)
     EXPECT_MESSAGE("16000 launches in 2 processes, 8000 failed\n #1 8000 x registers");
 }
 
+/* False if its framework is not installed. */
+static bool watch_framework(const char *flags, const char *name, int expected_status)
+{
+    int status =
+        shell("cp $SHMOO_SOURCE/tests/programs/frameworks.py .; "
+              "shmoo watch --error-exitcode 7 --expect-launches %s -- python3 frameworks.py %s",
+              flags, name);
+    if (strstr(last_messages, "ModuleNotFoundError")) {
+        printf("NOT RUN: %s, as its framework is not installed\n", name);
+        return false;
+    }
+    ck_assert_msg(status == expected_status, "exit %d:\n%.3000s", status, last_messages);
+    return true;
+}
+
 TEST_EACH(failures_inside_frameworks_get_their_cause, COUNT_OF(framework_slips))
 {
-    const Slip *slip = &framework_slips[_i];
-    int status = shell("shmoo watch --error-exitcode 7 -- python3 "
-                       "$SHMOO_SOURCE/tests/programs/frameworks.py %s",
-                       slip->name);
-    if (strstr(last_messages, "ModuleNotFoundError")) {
-        printf("NOT RUN: %s, as its framework is not installed\n", slip->name);
+    if (watch_framework("", framework_slips[_i].name, 7))
+        expect_slip_reported(&framework_slips[_i]);
+}
+
+TEST_EACH(the_optins_that_are_advised_work, 2)
+{
+    if (watch_framework("--record seen.json", _i ? "numba_opted_in" : "cupy_opted_in", 0))
+        EXPECT_EXIT(0, "grep '\"dynamic_shared_bytes\": 65536, \"optin_bytes\": 65536' seen.json");
+}
+
+TEST(one_bug_at_many_batch_sizes_is_one_report)
+{
+    if (!watch_framework("", "batches", 7))
         return;
-    }
-    expect_slip_reported(slip);
-    ck_assert_int_eq(status, 7);
+    EXPECT_MESSAGE("#1 31 x grid-dim");
+    EXPECT_MESSAGE("in attend; grid 1x70000 to 1x70030");
+    EXPECT_NOT_IN(last_messages, "#2");
+}
+
+TEST(kernels_without_an_image_keep_their_names_and_targets)
+{
+    EXPECT_EXIT(0, "shmoo watch " PROGRAMS "no-image");
+    EXPECT_MESSAGE("There is no kernel image for sm_");
+    EXPECT_MESSAGE("no-image, with sm_75\n");
+    EXPECT_MESSAGE("#1 2 x no-kernel-image first()\n #2 2 x no-kernel-image second()\n");
+}
+
+TEST(recorded_launches_fail_on_gpus_with_less_shared_memory)
+{
+    EXPECT_EXIT(0, "shmoo watch --record seen.json " PROGRAMS "opt-in");
+    EXPECT_EXIT(1, "shmoo audit --launches seen.json --model T4 --model 'RTX 4090' --all");
+    EXPECT_OUTPUT("(T4) 2 1 1 0\n");
+    EXPECT_OUTPUT("4090) 2 1 1 0\n");
+    EXPECT_OUTPUT("5 --block 128 --grid 5 --dynamic-shared 160000 --optin 160000 tile(float*)");
+    EXPECT_NOT_IN(last_output, "judged by its needs");
 }
 
 TEST_EACH(a_broken_declaration_gets_its_cause, COUNT_OF(broken_declarations))

@@ -3,11 +3,11 @@
 #include <cstring>
 #include <string>
 
-static int launch(const char *directive, unsigned threads, unsigned cluster)
+static int launch(const char *version, const char *directive, unsigned threads, unsigned cluster)
 {
-    std::string ptx =
-        std::string(".version 7.8\n.target sm_90\n.address_size 64\n.visible .entry declared() ") +
-        directive + " { ret; }";
+    std::string ptx = std::string(".version ") + version +
+                      "\n.target sm_90\n.address_size 64\n.visible .entry declared() " + directive +
+                      " { ret; }";
     cudaLibrary_t library;
     cudaKernel_t kernel;
     if (cudaLibraryLoadData(&library, ptx.c_str(), nullptr, nullptr, 0, nullptr, nullptr, 0) ||
@@ -23,11 +23,13 @@ static int launch(const char *directive, unsigned threads, unsigned cluster)
 static const struct {
     const char *name, *directive;
     unsigned threads, cluster;
+    const char *version = "7.8";
 } cases[] = {
     {"required-block", ".reqntid 16, 8", 128, 0},
     {"required-cluster", ".reqnctapercluster 2", 32, 4},
     {"explicit-cluster", ".explicitcluster", 32, 0},
     {"max-cluster", ".maxclusterrank 2", 32, 4},
+    {"future-ptx", "", 32, 0, "12.0"},
 };
 
 int main(int count, char **names)
@@ -36,5 +38,5 @@ int main(int count, char **names)
         for (const auto &known : cases)
             if (strcmp(names[i], known.name) == 0)
                 printf("%s: %d\n", known.name,
-                       launch(known.directive, known.threads, known.cluster));
+                       launch(known.version, known.directive, known.threads, known.cluster));
 }

@@ -1,21 +1,40 @@
-"""Launches that fail inside a framework. Usage: frameworks.py attention|pdist|cupy"""
+"""Launches that fail inside a framework. The argument names a function."""
 
+import contextlib
 import sys
 
 
-def attention():
+def attend(batch):
     import torch
     from torch.nn.attention import SDPBackend, sdpa_kernel
 
-    heads = torch.randn(70000, 1, 8, 64, device="cuda", dtype=torch.half)
+    heads = torch.randn(batch, 1, 8, 64, device="cuda", dtype=torch.half)
     with sdpa_kernel(SDPBackend.FLASH_ATTENTION):
         torch.nn.functional.scaled_dot_product_attention(heads, heads, heads)
+
+
+def attention():
+    attend(70000)
+
+
+def batches():
+    for batch in range(70000, 70031):
+        with contextlib.suppress(RuntimeError):
+            attend(batch)
 
 
 def pdist():
     import torch
 
     torch.pdist(torch.randn(70000, 2, device="cuda"))
+
+
+def backward():
+    import torch
+
+    # Only the backward pass of this one puts the batch along grid y or z.
+    points = torch.randn(70000, 1, 2, device="cuda", requires_grad=True)
+    torch.cdist(points, points, p=1).sum().backward()
 
 
 def cupy():
@@ -25,4 +44,51 @@ def cupy():
     touch((1,), (32,), (), shared_mem=65536)
 
 
-{"attention": attention, "pdist": pdist, "cupy": cupy}[sys.argv[1]]()
+def cupy_opted_in():
+    from cupy import RawKernel
+
+    kernel = RawKernel('extern "C" __global__ void touch() {}', "touch")
+    kernel.max_dynamic_shared_size_bytes = 65536
+    kernel((1,), (32,), (), shared_mem=65536)
+
+
+def numba_kernel():
+    import numpy
+
+    # numba-cuda 0.30 refers to this, which NumPy 2.5 has dropped.
+    numpy.row_stack = numpy.vstack
+    from numba import cuda
+
+    return cuda.jit("void()")(lambda: None)
+
+
+def numba():
+    numba_kernel()[1, 32, 0, 65536]()
+
+
+def numba_opted_in():
+    kernel = numba_kernel()
+    from cuda.bindings import driver
+    from numba import cuda
+
+    driver.cuKernelSetAttribute(
+        driver.CUfunction_attribute.CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+        65536,
+        kernel.overloads[kernel.signatures[0]].library.get_cufunc().handle,
+        cuda.get_current_device().id,
+    )
+    kernel[1, 32, 0, 65536]()
+
+
+def triton():
+    import torch
+    from triton import jit
+
+    @jit
+    def nothing(data):
+        pass
+
+    nothing[1, 70000](torch.zeros(1, device="cuda"))
+
+
+globals()[sys.argv[1]]()

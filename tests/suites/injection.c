@@ -135,6 +135,76 @@ TEST(a_driver_that_has_no_cupti_is_named_and_the_program_runs)
     EXPECT_MESSAGE("CUPTI 3 is missing");
 }
 
+TEST(an_older_cupti_serves_where_the_drivers_own_is_missing)
+{
+    use_test_device("driver=14000");
+    EXPECT_EXIT(0,
+                "mkdir alone; cp $SHMOO_BUILD/{shmoo,libshmoo-watch.so} alone; alone/" WATCH GUEST
+                "start 600");
+    EXPECT_MESSAGE("Cause: registers");
+}
+
+TEST(a_cupti_that_does_not_know_the_gpu_is_named)
+{
+    use_test_device("");
+    EXPECT_EXIT(0, "TEST_CUPTI_KNOWS_NO_GPU=1 " WATCH GUEST "start 600");
+    EXPECT_MESSAGE("libcupti.so.12 did not start, with CUPTI_ERROR_INVALID_DEVICE (2), as when the "
+                   "GPU is newer than it; put");
+}
+
+TEST_EACH(the_newest_graph_calls_are_seen, 2)
+{
+    use_test_device("");
+    EXPECT_EXIT(0, WATCH GUEST "start node=%d", 863 + _i);
+    EXPECT_MESSAGE("Grid y can be 65535, not 70000");
+}
+
+#define BUILD_FOR "echo '__global__ void k() {}' > k.cu; $CUDA_HOME/bin/nvcc k.cu -o k "
+
+/* How it is built, how it is loaded, and what must be said. */
+static const char *const refusals[][3] = {
+    {"-fatbin -arch=sm_100a", "209 runtime-file=k", "#1 2 x no-kernel-image blur(float*)"},
+    {"-fatbin -gencode arch=compute_75,code=sm_75 -gencode arch=compute_100,code=compute_100",
+     "209 runtime-file=k",
+     "There is no kernel image for sm_90, only sm_75 compute_100.\n\nWhat to do:\n Build it with "
+     "-gencode arch=compute_90,code=sm_90"},
+    {"-cubin -arch=sm_86", "209 file=k", "/k, with sm_86\n"},
+    {"-ptx -arch=sm_75; sed -i 's/^.version .*/.version 9.2/' k", "222 file=k",
+     "needs a driver for CUDA 13.2; this one is for 12.8"},
+    {"-fatbin -arch=compute_75", "222 runtime-file=k",
+     "It has only PTX for this GPU, which needs a"},
+};
+
+TEST_EACH(a_module_without_code_for_the_gpu_is_shown_with_its_targets, COUNT_OF(refusals))
+{
+    EXPECT_EXIT(0, BUILD_FOR "%s", refusals[_i][0]);
+    use_test_device("driver=12080");
+    EXPECT_EXIT(9, WATCH "--error-exitcode 9 " GUEST "start load-status=%s", refusals[_i][1]);
+    EXPECT_MESSAGE("Cause: no-kernel-image");
+    EXPECT_MESSAGE(refusals[_i][2]);
+    EXPECT_NOT_IN(last_messages, "#2");
+}
+
+TEST(a_gate_that_expects_launches_fails_without_any)
+{
+    use_test_device("");
+    EXPECT_EXIT(3, WATCH "--expect-launches true");
+    EXPECT_MESSAGE("no launch was seen");
+    EXPECT_EXIT(3, WATCH "--expect-launches " GUEST "start");
+    EXPECT_EXIT(1, WATCH "--expect-launches false");
+    EXPECT_EXIT(0, WATCH "--expect-launches " GUEST "start 32");
+}
+
+TEST(a_program_waits_for_a_stopped_reporter_only_once)
+{
+    use_test_device("");
+    EXPECT_EXIT(0,
+                "timeout 60 shmoo watch sh -c 'others=$(tr \" \" \"\\n\" < "
+                "/proc/$PPID/task/$PPID/children | grep -vx $$); "
+                "kill -STOP $others; $0 start many; kill -CONT $others' $SHMOO_BUILD/tests/guest");
+    EXPECT_MESSAGE("5000 failed");
+}
+
 TEST(the_library_is_idle_without_its_ledger)
 {
     use_test_device("");

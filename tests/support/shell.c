@@ -67,3 +67,9 @@ void use_nvcc_route(void)
     AUTO_FREE char *folder = getcwd(NULL, 0);
     setenv("XDG_CACHE_HOME", folder, 1);
 }
+
+void write_file(const char *path, const char *text)
+{
+    FILE *file = fopen(path, "w");
+    ck_assert(file && fputs(text, file) >= 0 && fclose(file) == 0);
+}

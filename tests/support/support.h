@@ -67,6 +67,8 @@ __attribute__((format(printf, 1, 2))) int shell(const char *format, ...);
 /* Like strstr(), but any run of spaces matches any other, so that tables need not be aligned. */
 bool has_words(const char *text, const char *part);
 
+void write_file(const char *path, const char *text);
+
 /* Later commands measure the test device, with these settings. */
 void use_test_device(const char *settings);
 
@@ -106,6 +108,6 @@ typedef struct {
     const char *name, *kernel, *cause, *words;
 } Slip;
 
-extern const Slip slips[5], calls[25], framework_slips[3], broken_declarations[4];
+extern const Slip slips[5], calls[25], framework_slips[6], broken_declarations[5];
 
 void expect_slip_reported(const Slip *slip);

@@ -42,12 +42,18 @@ const Slip broken_declarations[] = {
     {"required-cluster", "declared", "cluster", "--cluster 2 (predicted)"},
     {"explicit-cluster", "declared", "cluster", "must be launched in clusters"},
     {"max-cluster", "declared", "cluster", "the kernel declares at most 2"},
+    {"future-ptx", "", "no-kernel-image", "in memory, with compute_90"},
 };
 
 const Slip framework_slips[] = {
-    {"attention", "void pytorch_flash::flash_fwd", "grid-dim", "Grid y can be 65535, not 70000"},
-    {"pdist", "void at::native::", "grid-dim", "Grid x can be 2147483647, not 2449965000"},
-    {"cupy", "touch", "shared-optin", "cudaFuncAttributeMaxDynamicSharedMemorySize, 65536"},
+    {"attention", "pytorch_flash::flash_fwd_kernel<...>(...)\n at frameworks.py:", "grid-dim",
+     "torch's. What you can do:\n A dimension of 70000 is over 65535: split the call"},
+    {"pdist", "at::native::pdist_kernel", "grid-dim", "Grid x can be 2147483647, not 2449965000"},
+    {"cupy", "touch\n at frameworks.py:", "shared-optin",
+     "kernel.max_dynamic_shared_size_bytes = 65536"},
+    {"numba", "", "shared-optin", "numba has no call of its own for the opt-in"},
+    {"triton", "nothing\n at frameworks.py:", "grid-dim", "Move the large count to grid x"},
+    {"backward", "", "grid-dim", "this thread has no Python frames"},
 };
 
 void expect_slip_reported(const Slip *slip)

@@ -1,5 +1,6 @@
 /* A CUDA program for the test device, for the faults that must not be tried on a real GPU. It plays
- * the runtime too, firing callbacks as the real ones do. Each argument is one step. */
+ * the runtime too, firing callbacks as the real ones do. Each argument is one step. It is built as
+ * a library too, whose steps Python takes. */
 #include "tests/watch/cupti.h"
 
 #include <dlfcn.h>
@@ -13,11 +14,13 @@
 #include <sys/mman.h>
 
 #define RUNTIME_LAUNCH CUPTI_CB_DOMAIN_RUNTIME_API, CUPTI_RUNTIME_TRACE_CBID_cudaLaunchKernel_v7000
-#define DRIVER_LAUNCH CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel
+#define DRIVER(name) CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_##name
+#define DRIVER_LAUNCH DRIVER(cuLaunchKernel)
 
 static CUfunction kernel;
 static const char *name = "_Z4blurPf";
 static bool old_runtime;
+static unsigned blocks = 1, shared_bytes;
 
 static void fire(CUpti_CallbackDomain domain, CUpti_CallbackId id, const void *arguments,
                  void *status)
@@ -37,13 +40,15 @@ static void fire(CUpti_CallbackDomain domain, CUpti_CallbackId id, const void *a
 
 static int play_cudaLaunchKernel(unsigned threads)
 {
-    cudaLaunchKernel_v7000_params outer = {&kernel, {1, 1, 1}, {threads, 1, 1}};
-    cuLaunchKernel_params inner = {kernel, 1, 1, 1, threads, 1, 1};
+    cudaLaunchKernel_v7000_params outer = {
+        &kernel, {1, blocks, 1}, {threads, 1, 1}, .sharedMem = shared_bytes};
+    cuLaunchKernel_params inner = {kernel, 1, blocks, 1, threads, 1, 1, shared_bytes};
     int status = cudaErrorInvalidConfiguration;
     fire(RUNTIME_LAUNCH, &outer, NULL);
     if (!old_runtime || threads <= 1024) {
         fire(DRIVER_LAUNCH, &inner, NULL);
-        status = cuLaunchKernel(kernel, 1, 1, 1, threads, 1, 1, 0, NULL, NULL, NULL);
+        status =
+            cuLaunchKernel(kernel, 1, blocks, 1, threads, 1, 1, shared_bytes, NULL, NULL, NULL);
         fire(DRIVER_LAUNCH, &inner, &status);
     }
     fire(RUNTIME_LAUNCH, &outer, &status);
@@ -60,9 +65,62 @@ static void load_kernel(int values)
     CUkernel found;
     CUresult status = cuLibraryLoadData(&library, text, NULL, NULL, 0, NULL, NULL, 0);
     cuLibraryGetKernel(&found, library, name);
-    fire(CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_cuLibraryGetKernel,
-         &(cuLibraryGetKernel_params){&found, library, name}, &status);
+    fire(DRIVER(cuLibraryLoadData), &(cuLibraryLoadData_params){&library, text}, &status);
+    fire(DRIVER(cuLibraryGetKernel), &(cuLibraryGetKernel_params){&found, library, name}, &status);
     kernel = (CUfunction)found;
+}
+
+/* The test device's kernel stands in for the one in the file. */
+static void load_file(const char *path, CUresult status)
+{
+    CUmodule module = (CUmodule)&name;
+    fire(DRIVER(cuModuleLoad), &(cuModuleLoad_params){&module, path}, &status);
+    if (status == CUDA_SUCCESS)
+        fire(DRIVER(cuModuleGetFunction), &(cuModuleGetFunction_params){&kernel, module, name},
+             &status);
+}
+
+/* As runtime 13 does: it looks the kernel up once, and its launches fail without a name. */
+static void launch_without_image(const char *path, CUresult status)
+{
+    static char fatbin[1 << 20];
+    FILE *file = fopen(path, "rb");
+    if (!file || !fread(fatbin, 1, sizeof fatbin, file))
+        abort();
+    fclose(file);
+    const struct {
+        int magic, version;
+        const char *fatbin;
+    } wrapper = {0x466243b1, 1, fatbin};
+    CUlibrary library = (CUlibrary)fatbin;
+    fire(DRIVER(cuLibraryLoadData), &(cuLibraryLoadData_params){&library, &wrapper}, &(int){0});
+    fire(DRIVER(cuLibraryGetKernel), &(cuLibraryGetKernel_params){&(CUkernel){0}, library, name},
+         &status);
+    name = NULL;
+    cudaLaunchKernel_v7000_params launch = {&kernel, {1, 1, 1}, {1, 1, 1}};
+    for (int i = 0; i < 2; i++) {
+        fire(RUNTIME_LAUNCH, &launch, NULL);
+        fire(RUNTIME_LAUNCH, &launch, &status);
+    }
+}
+
+static void opt_in(int bytes)
+{
+    cuFuncSetAttribute_params call = {kernel, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                                      bytes};
+    fire(DRIVER(cuFuncSetAttribute), &call, NULL);
+    fire(DRIVER(cuFuncSetAttribute), &call,
+         &(CUresult){cuFuncSetAttribute(kernel, call.attrib, bytes)});
+}
+
+/* Both newer calls end with the node, one as its sixth argument and one as its second. */
+static void refuse_node(CUpti_CallbackId id)
+{
+    CUgraphNodeParams node = {CU_GRAPH_NODE_TYPE_KERNEL, .kernel = {kernel, 1, 70000, 1, 1, 1, 1}};
+    const void *arguments[6] = {0};
+    arguments[id == 863 ? 5 : 1] = &node;
+    fire(CUPTI_CB_DOMAIN_DRIVER_API, id, arguments, NULL);
+    fire(CUPTI_CB_DOMAIN_DRIVER_API, id, arguments, &(CUresult){CUDA_ERROR_INVALID_VALUE});
 }
 
 static void start_cuda(void)
@@ -97,10 +155,46 @@ static void ignore_call(void *data, CUpti_CallbackDomain domain, CUpti_CallbackI
     (void)data, (void)domain, (void)id, (void)call;
 }
 
-static void take_step(const char *step)
+static bool starts(const char *step, const char *start)
+{
+    return strncmp(step, start, strlen(start)) == 0;
+}
+
+static void set(const char *step, const char *value)
+{
+    static CUresult load_status;
+    unsigned number = (unsigned)strtoul(value, NULL, 10);
+    if (starts(step, "blocks="))
+        blocks = number;
+    else if (starts(step, "shared="))
+        shared_bytes = number;
+    else if (starts(step, "optin="))
+        opt_in((int)number);
+    else if (starts(step, "name="))
+        name = strdup(value);
+    else if (starts(step, "regs="))
+        load_kernel((int)number - 5);
+    else if (starts(step, "load-status="))
+        load_status = number;
+    else if (starts(step, "file="))
+        load_file(value, load_status);
+    else if (starts(step, "runtime-file="))
+        launch_without_image(value, load_status);
+    else if (starts(step, "node="))
+        refuse_node(number);
+    else if (starts(step, "sizes="))
+        for (shared_bytes = 0; shared_bytes < number; shared_bytes++)
+            play_cudaLaunchKernel(32);
+}
+
+void take_step(const char *step);
+
+void take_step(const char *step)
 {
     CUpti_SubscriberHandle subscriber;
-    if (strcmp(step, "profile") == 0)
+    if (strchr(step, '='))
+        set(step, strchr(step, '=') + 1);
+    else if (strcmp(step, "profile") == 0)
         cuptiSubscribe(&subscriber, ignore_call, NULL);
     else if (strcmp(step, "start") == 0)
         start_cuda();
@@ -129,6 +223,7 @@ static void take_step(const char *step)
 
 int main(int argc, char **argv)
 {
+    setvbuf(stdout, NULL, _IOLBF, 0);
     for (int i = 1; i < argc; i++)
         take_step(argv[i]);
     /* The kernels are never unloaded. */

@@ -2,6 +2,7 @@
  * log's diagnoses are not read. Usage: replay LOG [NUMBER...] */
 #include "base/json.h"
 #include "base/memory.h"
+#include "launch/value.h"
 #include "results/store.h"
 #include "watch/ledger.h"
 
@@ -12,12 +13,6 @@ static int64_t number_at(json_t *object, const char *key)
 {
     json_t *value = json_object_get(object, key);
     return json_is_integer(value) ? json_integer_value(value) : UNKNOWN;
-}
-
-static const char *text_at(json_t *object, const char *key)
-{
-    const char *text = json_string_value(json_object_get(object, key));
-    return text ? text : "";
 }
 
 static Shape shape_at(json_t *object, const char *key)
@@ -53,24 +48,45 @@ static void read_frames(json_t *frames, Event *event)
     event->frame_count = (size_t)number_min((int64_t)json_array_size(frames), EVENT_FRAME_LIMIT);
     for (size_t i = 0; i < event->frame_count; i++) {
         json_t *frame = json_array_get(frames, i);
-        SET_TEXT(event->frames[i].module, phrase("/absent%s", text_at(frame, "module")).text);
-        SET_TEXT(event->frames[i].symbol, text_at(frame, "function"));
+        SET_TEXT(event->frames[i].module, phrase("/absent%s", json_text_at(frame, "module")).text);
+        SET_TEXT(event->frames[i].symbol, json_text_at(frame, "function"));
         event->frames[i].offset = number_at(frame, "offset");
     }
 }
 
+static void read_python(json_t *frames, PythonFrames *python)
+{
+    python->state = json_is_array(frames) ? PYTHON_READABLE : PYTHON_ABSENT;
+    for (; python->count < json_array_size(frames); python->count++) {
+        json_t *frame = json_array_get(frames, python->count);
+        SET_TEXT(python->list[python->count].file, json_text_at(frame, "file"));
+        SET_TEXT(python->list[python->count].function, json_text_at(frame, "function"));
+        python->list[python->count].line = number_at(frame, "line");
+    }
+}
+
+static void read_module(json_t *module, LoadedCode *code)
+{
+    SET_TEXT(code->path, json_text_at(module, "file"));
+    code->targets = targets_in(json_text_at(module, "targets"));
+    value_parse(json_text_at(module, "ptx_isa"), UNIT_VERSION, &code->ptx_isa, &(Error){0});
+}
+
 static bool read_event(json_t *record, Event *event, Error *error)
 {
-    event->act = (Act)text_find(act_names, ACT_COUNT, text_at(record, "action"));
+    event->act = (Act)text_find(act_names, ACT_COUNT, json_text_at(record, "action"));
     event->error = (int)number_at(record, "error");
     event->process = getpid();
     event->blocking = json_is_true(json_object_get(record, "launch_blocking"));
-    SET_TEXT(event->call, text_at(record, "call"));
-    SET_TEXT(event->program, text_at(record, "program"));
-    SET_TEXT(event->kernel, text_at(record, "mangled"));
-    SET_TEXT(event->driver_log, text_at(record, "driver_log"));
+    SET_TEXT(event->call, json_text_at(record, "call"));
+    SET_TEXT(event->program, json_text_at(record, "program"));
+    SET_TEXT(event->kernel, json_text_at(record, "mangled"));
+    SET_TEXT(event->driver_log, json_text_at(record, "driver_log"));
     read_launch(json_object_get(record, "asked"), json_object_get(record, "resources"), event);
     read_frames(json_object_get(record, "frames"), event);
+    event->rank = number_at(record, "rank");
+    read_python(json_object_get(record, "python_frames"), &event->python);
+    read_module(json_object_get(record, "module"), &event->code);
     json_t *setup = json_object_get(record, "setup");
     json_object_set_new(setup, "route", json_string(route_names[0]));
     return setup_from_json(setup, &event->setup, error);

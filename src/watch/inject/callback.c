@@ -1,19 +1,25 @@
 #include "watch/inject/callback.h"
 
+#include "launch/codes.h"
+#include "watch/inject/failures.h"
 #include "watch/inject/guard.h"
 #include "watch/inject/handles.h"
-#include "watch/inject/record.h"
+#include "watch/inject/loads.h"
+#include "watch/inject/successes.h"
 
 #include <errno.h>
 
 /* A runtime call holds a driver call, unless the runtime rejects it first. Both are one launch. */
 static _Thread_local struct {
     bool in_runtime;
-    bool recording;
+    bool is_asking; /* the calls and the log are the watcher's own */
     bool has_inner;
     Attempt inner;
     size_t lookups;
     void *looked_up;
+    /* What the runtime could not load. It says so only when the kernel is used. */
+    const LoadedCode *refused_code;
+    const char *refused_name;
     char driver_log[sizeof((Event *)0)->driver_log];
 } thread;
 
@@ -22,24 +28,8 @@ static atomic_bool faulted;
 void callback_on_log(void *unused, int level, char *message, size_t length)
 {
     (void)unused, (void)level;
-    if (!thread.recording && !*thread.driver_log && !text_starts_with(message, "Returning "))
+    if (!thread.is_asking && !*thread.driver_log && !text_starts_with(message, "Returning "))
         snprintf(thread.driver_log, sizeof thread.driver_log, "%.*s", (int)length, message);
-}
-
-static void on_lookup(CUpti_CallbackId id, const CUpti_CallbackData *data)
-{
-    if (data->callbackSite != CUPTI_API_EXIT || *(const CUresult *)data->functionReturnValue)
-        return;
-    if (id == CUPTI_DRIVER_TRACE_CBID_cuModuleGetFunction) {
-        const cuModuleGetFunction_params *call = data->functionParams;
-        handles_remember(call->name, data->context, *call->hfunc);
-        thread.looked_up = *call->hfunc;
-    } else {
-        const cuLibraryGetKernel_params *call = data->functionParams;
-        handles_remember(call->name, NULL, *call->pKernel);
-        thread.looked_up = *call->pKernel;
-    }
-    thread.lookups++;
 }
 
 static void give_up(Ledger *ledger)
@@ -72,30 +62,81 @@ static bool read_arguments(FinishedCall *finished)
     return reading.of_interest;
 }
 
+static void enter(bool (*into_ledger)(FinishedCall *finished), FinishedCall *finished)
+{
+    finished->loaded = thread.lookups == 1 ? thread.looked_up : NULL;
+    thread.is_asking = true;
+    if (!faulted && !into_ledger(finished))
+        give_up(finished->ledger);
+    thread.is_asking = false;
+}
+
+static void on_exit_from_load(FinishedCall *finished)
+{
+    const Loading *loading = &finished->attempt.loading;
+    finished->attempt = attempt_blank();
+    finished->call->read(finished->data->functionParams, &finished->attempt);
+    if (!finished->error) {
+        loads_follow(loading, finished->data->context);
+        thread.looked_up = loading->name ? *loading->made : thread.looked_up;
+        thread.lookups += loading->name != NULL;
+    }
+    /* CUDA has read the image, if it found no code in it. */
+    if (!code_is_missing_image(finished->error))
+        return;
+    const LoadedCode *code = loads_code_of(loading);
+    if (code && code->is_the_runtimes) {
+        thread.refused_code = code;
+        thread.refused_name = loading->name;
+    } else if (!thread.in_runtime) {
+        ledger_count(finished->ledger, ACT_LOAD, finished->error, false);
+        enter(failures_enter, finished);
+    }
+}
+
+/* The runtime tries to load a kernel once, and gives the same error from then on. */
+static void note_refusal(const FinishedCall *finished)
+{
+    const void *kernel = finished->attempt.host_function;
+    if (!thread.refused_code || handles_noted(kernel, NOTE_CODE))
+        return;
+    handles_note(kernel, NOTE_CODE, thread.refused_code);
+    handles_note(kernel, NOTE_NAME, thread.refused_name);
+    if (finished->call->act == ACT_LAUNCH)
+        thread.refused_code = NULL;
+}
+
+static void on_outer_exit(FinishedCall *finished)
+{
+    Act act = finished->call->act;
+    bool truncated = asked_is_truncated(act, &finished->attempt.asked);
+    ledger_count(finished->ledger, act, finished->error, truncated);
+    if (code_is_missing_image(finished->error))
+        note_refusal(finished);
+    if (finished->error || truncated)
+        enter(failures_enter, finished);
+    if (finished->error || !finished->ledger->records)
+        return;
+    if (act == ACT_OPTIN)
+        loads_note_optin(finished->attempt.handle, finished->attempt.asked.shared_bytes);
+    else if (finished->attempt.asked.block.x != UNKNOWN)
+        enter(successes_enter, finished);
+}
+
 static void on_exit_from(FinishedCall *finished)
 {
     const WatchedCall *call = finished->call;
     bool is_inner = thread.in_runtime && call->domain == CUPTI_CB_DOMAIN_DRIVER_API;
     thread.in_runtime = is_inner;
-    if (!finished->error && (is_inner || !act_is_launch(call->act)))
+    if (!finished->error && !finished->ledger->records && (is_inner || !act_is_launch(call->act)))
         return;
     finished->attempt = thread.has_inner ? thread.inner : attempt_blank();
     bool of_interest = call->read ? read_arguments(finished) : thread.has_inner;
     thread.has_inner = is_inner && of_interest;
     if (thread.has_inner)
         thread.inner = finished->attempt;
-    if (is_inner || !of_interest)
-        return;
-
-    bool truncated = asked_is_truncated(call->act, &finished->attempt.asked);
-    ledger_count(finished->ledger, call->act, finished->error, truncated);
-    if ((!finished->error && !truncated) || faulted)
-        return;
-    finished->loaded = thread.lookups == 1 ? thread.looked_up : NULL;
-    thread.recording = true;
-    if (!record_call(finished))
-        give_up(finished->ledger);
-    thread.recording = false;
+    if (!is_inner && of_interest)
+        on_outer_exit(finished);
 }
 
 static void on_entry(const WatchedCall *call)
@@ -105,6 +146,8 @@ static void on_entry(const WatchedCall *call)
     thread.in_runtime = call->domain == CUPTI_CB_DOMAIN_RUNTIME_API;
     thread.has_inner = false;
     thread.lookups = 0;
+    /* Without a name, it is this kernel's only if this call loads it. */
+    thread.refused_code = thread.refused_name ? thread.refused_code : NULL;
     *thread.driver_log = '\0';
 }
 
@@ -113,13 +156,20 @@ void callback_on_call(void *ledger, CUpti_CallbackDomain domain, CUpti_CallbackI
 {
     const CUpti_CallbackData *site = data;
     const WatchedCall *call = calls_find(domain, id);
-    int their_errno = errno;
-    if (!call)
-        on_lookup(id, site);
-    else if (site->callbackSite == CUPTI_API_ENTER)
+    if (!call || thread.is_asking)
+        return;
+    if (site->callbackSite == CUPTI_API_ENTER) {
         on_entry(call);
-    else
-        on_exit_from(&(FinishedCall){ledger, call, site, *(const int *)site->functionReturnValue,
-                                     .driver_log = thread.driver_log});
+        return;
+    }
+    int their_errno = errno;
+    /* Its attempt is left unset, as most calls never need one. */
+    FinishedCall finished;
+    finished.ledger = ledger;
+    finished.call = call;
+    finished.data = site;
+    finished.error = *(const int *)site->functionReturnValue;
+    finished.driver_log = thread.driver_log;
+    (call->act == ACT_LOAD ? on_exit_from_load : on_exit_from)(&finished);
     errno = their_errno;
 }

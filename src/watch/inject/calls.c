@@ -180,6 +180,7 @@ static bool read_kernel_optin(const void *arguments, Attempt *attempt)
 static bool read_runtime_optin(const void *arguments, Attempt *attempt)
 {
     const cudaFuncSetAttribute_v9000_params *call = arguments;
+    attempt->host_function = call->func;
     attempt->asked.shared_bytes = call->value;
     return call->attr == cudaFuncAttributeMaxDynamicSharedMemorySize;
 }
@@ -196,10 +197,48 @@ static bool read_runtime_node(const void *arguments, Attempt *attempt)
     return true;
 }
 
-/* Runtime calls that the headers of 12.8 and 13 name differently. */
+/* The calls that load a library begin like those that load a module. */
+static bool read_image_load(const void *arguments, Attempt *attempt)
+{
+    const cuModuleLoadData_params *call = arguments;
+    attempt->loading = (Loading){(void **)call->module, .image = call->image};
+    return true;
+}
+
+static bool read_file_load(const void *arguments, Attempt *attempt)
+{
+    const cuModuleLoad_params *call = arguments;
+    attempt->loading = (Loading){(void **)call->module, .path = call->fname};
+    return true;
+}
+
+/* Every call that makes one handle from another takes those two first. */
+static bool read_derivation(const void *arguments, Attempt *attempt)
+{
+    const cuLibraryGetModule_params *call = arguments;
+    attempt->loading = (Loading){(void **)call->pMod, .parent = call->library};
+    return true;
+}
+
+static bool read_kernel_lookup(const void *arguments, Attempt *attempt)
+{
+    read_derivation(arguments, attempt);
+    attempt->loading.name = ((const cuLibraryGetKernel_params *)arguments)->name;
+    return true;
+}
+
+static bool read_function_lookup(const void *arguments, Attempt *attempt)
+{
+    read_kernel_lookup(arguments, attempt);
+    return attempt->loading.is_of_context = true;
+}
+
+/* Calls that the headers of 12.8 and 13 name differently, or that only those from 13.4 on name. */
 enum {
     GRAPH_ADD_NODE_V2_ID = 460,
-    KERNEL_SET_ATTRIBUTE_ID = 479
+    KERNEL_SET_ATTRIBUTE_ID = 479,
+    DRIVER_ADD_NODE_V3_ID = 863,
+    DRIVER_NODE_SET_PARAMS_V2_ID = 864
 };
 
 #define RUNTIME(name) CUPTI_CB_DOMAIN_RUNTIME_API, CUPTI_RUNTIME_TRACE_CBID_##name
@@ -250,6 +289,20 @@ const WatchedCall watched_calls[] = {
     {CUPTI_CB_DOMAIN_RUNTIME_API, GRAPH_ADD_NODE_V2_ID, ACT_NODE, NULL},
     {RUNTIME(cudaGraphNodeSetParams_v12020), ACT_NODE, NULL},
     {RUNTIME(cudaGraphExecNodeSetParams_v12020), ACT_NODE, NULL},
+    /* These two take the same arguments as the versions before them. */
+    {CUPTI_CB_DOMAIN_DRIVER_API, DRIVER_ADD_NODE_V3_ID, ACT_NODE, read_cuGraphAddNode_v2},
+    {CUPTI_CB_DOMAIN_DRIVER_API, DRIVER_NODE_SET_PARAMS_V2_ID, ACT_NODE, read_cuGraphNodeSetParams},
+
+    {DRIVER(cuModuleLoad), ACT_LOAD, read_file_load},
+    {DRIVER(cuLibraryLoadFromFile), ACT_LOAD, read_file_load},
+    {DRIVER(cuModuleLoadData), ACT_LOAD, read_image_load},
+    {DRIVER(cuModuleLoadDataEx), ACT_LOAD, read_image_load},
+    {DRIVER(cuModuleLoadFatBinary), ACT_LOAD, read_image_load},
+    {DRIVER(cuLibraryLoadData), ACT_LOAD, read_image_load},
+    {DRIVER(cuLibraryGetModule), ACT_LOAD, read_derivation},
+    {DRIVER(cuLibraryGetKernel), ACT_LOAD, read_kernel_lookup},
+    {DRIVER(cuModuleGetFunction), ACT_LOAD, read_function_lookup},
+    {DRIVER(cuKernelGetFunction), ACT_LOAD, read_derivation, .only_for_records = true},
     NODE_CALLS(NODE_ROW)};
 const size_t watched_call_count = COUNT_OF(watched_calls);
 

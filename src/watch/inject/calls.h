@@ -1,15 +1,25 @@
 /* The CUDA calls that are watched, and how to read their arguments. */
 #pragma once
 
-#include "watch/event.h"
+#include "watch/ledger.h"
 
 #include <cupti.h>
+
+/* A call that makes a handle from one of an image, a file or another handle. */
+typedef struct {
+    void **made;
+    const char *image, *path;
+    const void *parent;
+    const char *name;   /* of the kernel that is looked up, or NULL */
+    bool is_of_context; /* a CUfunction is, and a CUkernel is not */
+} Loading;
 
 typedef struct {
     Asked asked;
     const void *host_function; /* how the runtime knows the kernel */
     void *handle; /* how the driver does, if it was called: a CUfunction or a CUkernel */
     CUgraph graph;
+    Loading loading;
 } Attempt;
 
 /* Fills in what the arguments say. False if the call is of no interest after all. */
@@ -20,7 +30,19 @@ typedef struct {
     CUpti_CallbackId id;
     Act act;
     ArgumentReader *read; /* NULL for a runtime call whose driver call says it all */
+    bool only_for_records;
 } WatchedCall;
+
+/* A watched call, on its way out. */
+typedef struct {
+    Ledger *ledger;
+    const WatchedCall *call;
+    const CUpti_CallbackData *data;
+    int error;
+    Attempt attempt;
+    void *loaded; /* the kernel that the runtime loaded during the call, if there was just one */
+    const char *driver_log;
+} FinishedCall;
 
 extern const WatchedCall watched_calls[];
 extern const size_t watched_call_count;

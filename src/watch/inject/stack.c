@@ -24,20 +24,25 @@ static bool is_plumbing(const char *module)
     return false;
 }
 
-void stack_describe(const Stack *stack, Event *event)
+bool stack_locate(const void *address, Frame *frame)
 {
-    for (int i = 0; i < stack->count && event->frame_count < EVENT_FRAME_LIMIT; i++) {
-        /* A return address may already be on the next line, or in the next function. */
-        const char *call = (const char *)stack->returns[i] - 1;
-        Dl_info place;
-        struct link_map *module;
-        if (!dladdr1(call, &place, (void **)&module, RTLD_DL_LINKMAP) ||
-            (event->frame_count == 0 && is_plumbing(module->l_name)))
-            continue;
-        AUTO_FREE char *path = realpath(*module->l_name ? module->l_name : "/proc/self/exe", NULL);
-        Frame *frame = &event->frames[event->frame_count++];
-        SET_TEXT(frame->module, path ? path : place.dli_fname);
-        SET_TEXT(frame->symbol, place.dli_sname ? place.dli_sname : "");
-        frame->offset = (int64_t)((uintptr_t)call - module->l_addr);
-    }
+    Dl_info place;
+    struct link_map *module;
+    if (!dladdr1(address, &place, (void **)&module, RTLD_DL_LINKMAP))
+        return false;
+    AUTO_FREE char *path = realpath(*module->l_name ? module->l_name : "/proc/self/exe", NULL);
+    SET_TEXT(frame->module, path ? path : place.dli_fname);
+    SET_TEXT(frame->symbol, place.dli_sname ? place.dli_sname : "");
+    frame->offset = (int64_t)((uintptr_t)address - module->l_addr);
+    return true;
+}
+
+size_t stack_describe(const Stack *stack, Frame *frames, size_t limit)
+{
+    size_t count = 0;
+    /* A return address may already be on the next line, or in the next function. */
+    for (int i = 0; i < stack->count && count < limit; i++)
+        count += stack_locate((const char *)stack->returns[i] - 1, &frames[count]) &&
+                 (count > 0 || !is_plumbing(frames->module));
+    return count;
 }

@@ -11,5 +11,8 @@ typedef struct {
 /* Quick enough for a failure that repeats millions of times. */
 Stack stack_capture(void);
 
-/* Adds them to the event, from the first that is outside the watcher and CUDA's libraries. */
-void stack_describe(const Stack *stack, Event *event);
+/* The file that an address lies in. False if it is in none. */
+bool stack_locate(const void *address, Frame *frame);
+
+/* Fills at most `limit` frames, from the first that is outside the watcher and CUDA's libraries. */
+size_t stack_describe(const Stack *stack, Frame *frames, size_t limit);

@@ -1,11 +1,9 @@
-#include "watch/inject/record.h"
+#include "watch/inject/failures.h"
 
-#include "gpu/driver.h"
+#include "base/memory.h"
 #include "launch/codes.h"
 #include "watch/inject/facts.h"
-#include "watch/inject/graph.h"
-#include "watch/inject/guard.h"
-#include "watch/inject/handles.h"
+#include "watch/inject/python.h"
 #include "watch/inject/stack.h"
 
 #include <errno.h>
@@ -14,48 +12,23 @@
 #include <unistd.h>
 
 #define XXH_INLINE_ALL
+#include <time.h>
 #include <xxhash.h>
 
 typedef struct {
     FinishedCall *finished;
     Stack stack;
+    PythonStack python;
     const char *kernel;
+    Event *event; /* NULL for a repeat */
 } Entry;
 
 static bool launches_block;
 
-void record_prepare(void)
+void failures_prepare(void)
 {
     const char *blocking = getenv("CUDA_LAUNCH_BLOCKING");
     launches_block = blocking && text_equal(blocking, "1");
-}
-
-/* For a handle that is no kernel's, and in the call that starts CUDA, CUPTI's name is stray bytes.
- */
-static const char *trusted_name(const FinishedCall *finished)
-{
-    const char *name = finished->data->symbolName;
-    if (finished->call->act != ACT_LAUNCH || !name || name == finished->attempt.host_function ||
-        finished->error == CODE_INVALID_HANDLE || finished->error == CODE_INVALID_FUNCTION)
-        return "";
-    for (const char *at = name; *at; at++)
-        if (*at <= ' ' || *at > '~')
-            return "";
-    return name;
-}
-
-static void identify_kernel(Entry *entry)
-{
-    FinishedCall *finished = entry->finished;
-    Attempt *attempt = &finished->attempt;
-    const char *name = trusted_name(finished);
-    if (attempt->graph)
-        graph_find_refused_node(finished->driver_log, attempt);
-    if (finished->error == CODE_INVALID_HANDLE)
-        attempt->handle = NULL;
-    else if (!attempt->handle)
-        attempt->handle = *name ? handles_find(name, finished->data->context) : finished->loaded;
-    entry->kernel = *name ? name : facts_name_of(attempt->handle);
 }
 
 /* The name counts as well as the handle, which an unloaded kernel passes on to the next. */
@@ -73,7 +46,23 @@ static uint64_t key_of(const Entry *entry)
     key = XXH64(entry->kernel, strlen(entry->kernel), key);
     key = XXH64(finished->driver_log, event_log_length(finished->driver_log), key);
     key = XXH64(&attempt->asked, offsetof(Asked, cooperative), key);
+    /* The interpreter's own frames change as it optimises a line. */
+    if (entry->python.count)
+        return XXH64(entry->python.list, entry->python.count * sizeof *entry->python.list, key);
     return XXH64(entry->stack.returns, sizeof entry->stack.returns, key);
+}
+
+/* As torchrun, Open MPI, MPICH and Slurm give it. One launcher may run inside a later one. */
+static int64_t rank_of_process(void)
+{
+    static const char *const variables[] = {"RANK", "OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK",
+                                            "SLURM_PROCID"};
+    FOR_EACH (variable, variables, COUNT_OF(variables)) {
+        const char *digits = getenv(*variable);
+        if (digits && *digits && !digits[strspn(digits, "0123456789")])
+            return strtoll(digits, NULL, 10);
+    }
+    return UNKNOWN;
 }
 
 static void fill(const Entry *entry, Event *event)
@@ -83,6 +72,10 @@ static void fill(const Entry *entry, Event *event)
     event->error = finished->error;
     event->blocking = launches_block;
     event->process = getpid();
+    event->rank = rank_of_process();
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    event->time_ms = now.tv_sec * 1000 + now.tv_nsec / 1000000;
     event->asked = finished->attempt.asked;
     event->setup = setup_blank();
     event->setup.api =
@@ -92,30 +85,33 @@ static void fill(const Entry *entry, Event *event)
     SET_TEXT(event->kernel, entry->kernel);
     SET_TEXT(event->driver_log, finished->driver_log);
     facts_gather(finished->attempt.handle, event);
-    stack_describe(&entry->stack, event);
+    const LoadedCode *code = facts_code_of(&finished->attempt);
+    if (code)
+        event->code = *code;
+    event->frame_count = stack_describe(&entry->stack, event->frames, EVENT_FRAME_LIMIT);
+    python_describe(&entry->python, &event->python);
 }
 
 static void enter(void *context)
 {
     Entry *entry = context;
     Ledger *ledger = entry->finished->ledger;
-    identify_kernel(entry);
+    entry->kernel = facts_identify(entry->finished);
+    python_capture(&entry->python);
     uint64_t key = key_of(entry);
     Event *event = ledger_repeat(ledger, key) ? NULL : ledger_claim(ledger);
     if (event) {
         fill(entry, event);
         ledger_publish(ledger, event, key);
+        entry->event = event;
     }
 }
 
-bool record_call(FinishedCall *finished)
+bool failures_enter(FinishedCall *finished)
 {
     Entry entry = {finished, stack_capture()};
-    /* In any other mode, a question to the driver could spoil a stream capture. */
-    CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED;
-    bool relaxed = driver.cuThreadExchangeStreamCaptureMode(&mode) == CUDA_SUCCESS;
-    bool survived = guard_run(enter, &entry);
-    if (relaxed)
-        driver.cuThreadExchangeStreamCaptureMode(&mode);
+    bool survived = facts_ask(enter, &entry);
+    if (entry.event)
+        ledger_await_report(finished->ledger, entry.event);
     return survived;
 }

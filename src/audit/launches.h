@@ -1,0 +1,33 @@
+/* Recorded launches, judged for other GPUs. */
+#pragma once
+
+#include "audit/audit.h"
+#include "audit/launch_record.h"
+
+/* One launch on one GPU. */
+typedef struct {
+    const RecordedLaunch *recorded;
+    const Setup *gpu;
+    AuditRow verdict;
+    bool has_own_needs;    /* from that GPU's code, and not from the record */
+    const char *gap;       /* why it cannot be judged, or NULL */
+    FoundKernel *stand_in; /* for a kernel of which there is only the record */
+} LaunchRow;
+
+/* Starts zeroed but for the request. */
+typedef struct {
+    InspectRequest request;
+    const char *path;
+    LaunchRecord record;
+    TextList files; /* those given, and then the modules */
+    size_t given_count;
+    FoundKernels *found; /* one for each file */
+    LaunchRow *rows;
+    size_t row_count;
+} LaunchAudit;
+
+/* A kernel is sought in `files` first, and then in the module that it was recorded from. */
+bool launches_audit(LaunchAudit *audit, const char *path, const char *const *files, size_t count,
+                    Error *error);
+Conclusion launch_row_conclusion(const LaunchRow *row);
+void launches_release(LaunchAudit *audit);

@@ -1,0 +1,7 @@
+#pragma once
+
+#include "audit/launches.h"
+#include "audit/wording.h"
+
+/* The audit must outlive it. */
+Document launches_document(const LaunchAudit *audit, AuditDetail detail);

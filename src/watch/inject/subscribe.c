@@ -1,0 +1,90 @@
+#include "watch/inject/subscribe.h"
+
+#include "base/file.h"
+#include "base/memory.h"
+#include "gpu/driver.h"
+#include "watch/inject/callback.h"
+#include "watch/inject/calls.h"
+
+#include <dlfcn.h>
+#include <libgen.h>
+
+#define FIND(library, name) ((__typeof__(name) *)dlsym(library, #name))
+
+enum {
+    OLDEST_MAJOR = 12
+};
+
+typedef struct {
+    Ledger *ledger;
+    CUptiResult status; /* of the last that was found; else success */
+    Phrase refusal;     /* of the first */
+} Search;
+
+static void enable_calls(void *cupti, CUpti_SubscriberHandle subscriber, bool records)
+{
+    /* An older CUPTI refuses the calls that it does not know. */
+    FOR_EACH (call, watched_calls, watched_call_count)
+        if (records || !call->only_for_records)
+            FIND(cupti, cuptiEnableCallback)(1, subscriber, call->domain, call->id);
+}
+
+static Phrase refusal_of(void *cupti, const char *path, CUptiResult status)
+{
+    const char *name = "an error";
+    if (FIND(cupti, cuptiGetResultString))
+        FIND(cupti, cuptiGetResultString)(status, &name);
+    return phrase("%s did not start, with %s (%d)%s", path, name, status,
+                  status == CUPTI_ERROR_INVALID_DEVICE ? ", as when the GPU is newer than it" : "");
+}
+
+/* True if the search is over. */
+static bool try_library(const char *path, Search *search)
+{
+    void *cupti = path ? dlopen(path, RTLD_NOW) : NULL;
+    if (!cupti || !FIND(cupti, cuptiSubscribe) || !FIND(cupti, cuptiEnableCallback))
+        return false;
+    CUpti_SubscriberHandle subscriber;
+    search->status = FIND(cupti, cuptiSubscribe)(&subscriber, callback_on_call, search->ledger);
+    if (search->status == CUPTI_SUCCESS)
+        enable_calls(cupti, subscriber, search->ledger->records);
+    else if (!*search->refusal.text)
+        search->refusal = refusal_of(cupti, path, search->status);
+    return search->status == CUPTI_SUCCESS ||
+           search->status == CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED;
+}
+
+/* A program that loads CUPTI later gets the copy that is loaded here. So its own comes first: one
+ * on its search path, or in the Python environment that shmoo is installed in. */
+static bool try_major(int major, Search *search)
+{
+    Phrase name = phrase("libcupti.so.%d", major);
+    Dl_info own = {.dli_fname = ""};
+    dladdr(watched_calls, &own);
+    AUTO_FREE char *path = text_copy(own.dli_fname);
+    const char *folder = dirname(path);
+    AUTO_FREE char *of_python =
+        file_find(folder, phrase("../python3*/*-packages/nvidia/cu*/lib/%s", name.text).text);
+    AUTO_FREE char *beside = file_find(folder, name.text);
+    return try_library(name.text, search) || try_library(of_python, search) ||
+           try_library(beside, search);
+}
+
+bool subscribe_to_calls(Ledger *ledger, Error *error)
+{
+    /* A CUPTI that is newer than the driver does not start. */
+    int version = CUDA_VERSION;
+    driver.cuDriverGetVersion(&version);
+    Search search = {ledger};
+    bool is_over = false;
+    for (int major = version / 1000; major >= OLDEST_MAJOR && !is_over; major--)
+        is_over = try_major(major, &search);
+    if (is_over)
+        return search.status == CUPTI_SUCCESS ||
+               FAIL_UNAVAILABLE(error, "another profiler is attached, and CUPTI serves only one");
+    if (*search.refusal.text)
+        return FAIL_UNAVAILABLE(error, "%s; put the folder of a newer CUPTI on LD_LIBRARY_PATH",
+                                search.refusal.text);
+    return FAIL_UNAVAILABLE(error, "CUPTI %d is missing; put its folder on LD_LIBRARY_PATH",
+                            version / 1000);
+}

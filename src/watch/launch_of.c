@@ -1,0 +1,65 @@
+#include "watch/launch_of.h"
+
+#include "inspect/log_line.h"
+#include "launch/value.h"
+#include "model/occupancy.h"
+
+#include <string.h>
+
+/* The driver gives one largest block, for the registers and the launch bounds together. Bounds that
+ * the registers would impose anyway show only in its log. */
+static int64_t launch_bounds_of(const Resources *resources, const char *driver_log,
+                                const Model *model)
+{
+    int64_t most = resources->max_threads;
+    int64_t without = number_min(occupancy_threads_for_regs(model, resources->regs),
+                                 model->limits.of[LIMIT_BLOCK_THREADS]);
+    return most < without || strstr(driver_log, "maximum set at compilation") ? most : UNKNOWN;
+}
+
+/* No attribute tells these two, but the driver's log names the one that a launch breaks. */
+static void read_declarations_in_log(const char *log, KernelNeeds *needs)
+{
+    const char *block = strstr(log, "block dimensions required by kernel");
+    const char *shape = block ? strchr(block, '(') : NULL;
+    Shape required;
+    Error ignored = {0};
+    if (shape &&
+        shape_parse(phrase("%.*s", (int)strcspn(shape, ")"), shape).text, &required, &ignored))
+        needs->required_block = required;
+    needs->max_cluster = log_line_number(log, "greater than function's maximum of ");
+}
+
+static KernelNeeds needs_of(const Resources *resources, const char *driver_log, const Model *model)
+{
+    KernelNeeds needs = launch_smallest().kernel;
+    needs.regs = resources->regs;
+    needs.static_shared_bytes = resources->static_shared_bytes;
+    needs.arch_specific = resources->static_shared_bytes > model->limits.of[LIMIT_BLOCK_SHARED];
+    needs.local_bytes = resources->local_bytes;
+    needs.param_bytes = resources->param_bytes;
+    needs.launch_bounds = launch_bounds_of(resources, driver_log, model);
+    needs.explicit_cluster = resources->explicit_cluster;
+    if (resources->cluster.x > 0)
+        needs.required_cluster = resources->cluster;
+    read_declarations_in_log(driver_log, &needs);
+    return needs;
+}
+
+Launch launch_of_call(const Asked *asked, const Resources *resources, const char *driver_log,
+                      const Model *model)
+{
+    Launch launch = launch_smallest();
+    launch.kernel = needs_of(resources, driver_log, model);
+    launch.dynamic_shared_bytes = launch_truncate_shared(asked->shared_bytes);
+    launch.block = asked->block;
+    launch.grid = asked->grid;
+    launch.cluster = asked->cluster;
+    launch.cooperative = asked->cooperative;
+    launch.nonportable = resources->nonportable;
+    Limit by_default = launch.kernel.arch_specific ? LIMIT_OPTIN_SHARED : LIMIT_BLOCK_SHARED;
+    if (resources->max_dynamic_shared_bytes + resources->static_shared_bytes !=
+        model->limits.of[by_default])
+        launch.optin_bytes = resources->max_dynamic_shared_bytes;
+    return launch;
+}
