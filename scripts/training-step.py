@@ -1,30 +1,34 @@
-"""Times a transformer's training step under each of several wrappers, such as "shmoo watch --".
+"""Times a transformer's training step with and without watch.
 
-Usage: training-step.py WRAPPER...
-Prints a line for each: its milliseconds, and the percent that this adds to the first one's.
+Usage: shmoo watch -- python3 training-step.py [PAIRS]
+Prints the milliseconds of a step alone, the percent that watch adds, and its standard error.
 
 The model is so small that the host sets the pace, which is the worst case for a tool that works on
-each launch. Host times differ from process to process and drift, so each wrapper gets several
-processes, and all of them take turns.
+each launch. Host times differ from process to process, and drift, by more than watch adds. So pairs
+of processes are forked from this one, half of them unwatched, and take turns on the same processors.
 """
 
+import multiprocessing
 import os
-import shlex
 import statistics
-import subprocess
 import sys
 import time
+from multiprocessing.connection import Connection
 
-PROCESSES = 6
-ROUNDS = 20
-STEPS = 5
+import torch
+
+PAIRS = int(sys.argv[1]) if len(sys.argv) > 1 else 12
+ROUNDS = 15
+STEPS = 4
+# One for each of PyTorch's two busy threads.
 PROCESSORS = sorted(os.sched_getaffinity(0))[-2:]
 
 
-def serve() -> None:
-    """Answers each line of input with the median seconds of a few steps."""
-    import torch
-
+def serve(pipe: Connection, is_watched: bool) -> None:
+    """Answers each request with the median seconds of a few steps."""
+    if not is_watched:
+        del os.environ["CUDA_INJECTION64_PATH"]
+    torch.set_num_threads(1)
     layer = torch.nn.TransformerEncoderLayer(256, 4, 1024, batch_first=True)
     model = torch.nn.TransformerEncoder(layer, 6).cuda()
     optimizer = torch.optim.AdamW(model.parameters())
@@ -42,40 +46,31 @@ def serve() -> None:
 
     for _ in range(3 * STEPS):
         step()
-    # All of them then run on the same two processors: one for each of PyTorch's two busy threads.
     for thread in os.listdir("/proc/self/task"):
         os.sched_setaffinity(int(thread), PROCESSORS)
-    print(0, flush=True)
-    for _ in sys.stdin:
-        print(statistics.median(step() for _ in range(STEPS)), flush=True)
+    while pipe.recv():
+        pipe.send(statistics.median(step() for _ in range(STEPS)))
 
 
-def answer(process: subprocess.Popen[str], request: str) -> float:
-    assert process.stdin and process.stdout
-    print(request, end="", file=process.stdin, flush=True)
-    return float(process.stdout.readline())
+def start(is_watched: bool) -> Connection:
+    ours, theirs = multiprocessing.Pipe()
+    multiprocessing.get_context("fork").Process(target=serve, args=(theirs, is_watched), daemon=True).start()
+    theirs.close()
+    return ours
 
 
-def compare(wrappers: list[str]) -> None:
-    commands = [[*shlex.split(wrapper), sys.executable, __file__] for wrapper in wrappers]
-    processes = [
-        subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
-        for command in commands * PROCESSES
-    ]
-    for process in processes:
-        answer(process, "")
-    rounds = [[answer(process, "\n") for process in processes] for _ in range(ROUNDS)]
-    for process in processes:
-        process.communicate()
-        if process.returncode:
-            sys.exit(f"training-step.py: {process.args!r} exited with {process.returncode}")
-    medians = [statistics.median(times) for times in zip(*rounds, strict=True)]
-    seconds = [statistics.median(medians[i :: len(wrappers)]) for i in range(len(wrappers))]
-    for each in seconds:
-        print(f"{each * 1000:.2f} {100 * (each / seconds[0] - 1):.1f}")
+def ask(pipe: Connection) -> float:
+    pipe.send(True)
+    return float(pipe.recv())
 
 
-if len(sys.argv) > 1:
-    compare(sys.argv[1:])
-else:
-    serve()
+pipes = [start(is_watched) for is_watched in [False, True] * PAIRS]
+# The first round waits for all of them to start.
+rounds = [[ask(pipe) for pipe in pipes] for _ in range(1 + ROUNDS)][1:]
+added = [
+    100 * statistics.median(times[i + 1] / times[i] - 1 for times in rounds)
+    for i in range(0, len(pipes), 2)
+]
+alone = statistics.median(seconds for times in rounds for seconds in times[::2])
+error = statistics.pstdev(added) / max(PAIRS - 1, 1) ** 0.5
+print(f"{alone * 1000:.2f} {statistics.mean(added):.1f} {error:.1f}")

@@ -34,8 +34,10 @@ char *symbols_stable(const char *name)
                                 "(anonymous namespace)::", "");
     char *out = stable;
     for (const char *at = stable; *at;) {
-        size_t length = 1 + (strchr(" <(,:", *at) ? 0 : strcspn(at + 1, " <(,:"));
-        if (text_starts_with(at + length, "::") && varies_by_build(at, length))
+        size_t length = 1 + (strchr(" <(,:", *at) ? 0 : strcspn(at + 1, " <(,:["));
+        if (text_starts_with(at, "[abi:"))
+            length = strcspn(at, "]") + (strchr(at, ']') != NULL);
+        else if (text_starts_with(at + length, "::") && varies_by_build(at, length))
             length += strlen("::");
         else
             out = (char *)memmove(out, at, length) + length;
@@ -109,8 +111,11 @@ char *symbols_fit(const char *name, size_t width)
     }
     /* What tells it from others is at the end, after the namespaces. */
     size_t excess = strlen(brief) > width ? strlen(brief) - width : 0;
+    const char *scope = excess ? strstr(brief + excess + 1, "::") : NULL;
+    if (scope && scope < brief + excess + strcspn(brief + excess, "<("))
+        excess = (size_t)(scope - brief) - 1;
     if (excess) {
-        memmove(brief, brief + excess, width + 1);
+        memmove(brief, brief + excess, strlen(brief + excess) + 1);
         memset(brief, '.', 3);
         escape_controls(brief);
     }

@@ -11,7 +11,8 @@ char *symbols_brief(const char *name);
 char *symbols_fit(const char *name, size_t width);
 
 /* The plain name, less what another build of it may change: the namespaces that hold a file's hash,
- * or the version and targets of CUB and Thrust. The caller frees it. */
+ * or the version and targets of CUB and Thrust, and ABI tags such as numba's. The caller frees it.
+ */
 char *symbols_stable(const char *name);
 /* Of a plain name, without its parameters. */
 size_t symbols_stem_length(const char *plain);

@@ -107,7 +107,7 @@ TEST(recorded_launches_fail_on_gpus_with_less_shared_memory)
 {
     EXPECT_EXIT(0, "shmoo watch --record seen.json " PROGRAMS "opt-in");
     EXPECT_EXIT(1, "shmoo audit --launches seen.json --model T4 --model 'RTX 4090' --all");
-    EXPECT_OUTPUT("(T4) 2 1 1 0\n");
+    EXPECT_OUTPUT("T4) 2 1 1 0\n");
     EXPECT_OUTPUT("4090) 2 1 1 0\n");
     EXPECT_OUTPUT("5 --block 128 --grid 5 --dynamic-shared 160000 --optin 160000 tile(float*)");
     EXPECT_NOT_IN(last_output, "judged by its needs");

@@ -32,9 +32,9 @@ def pdist():
 def backward():
     import torch
 
-    # Only the backward pass of this one puts the batch along grid y or z.
-    points = torch.randn(70000, 1, 2, device="cuda", requires_grad=True)
-    torch.cdist(points, points, p=1).sum().backward()
+    # Only its backward pass has a row of blocks for each of the batch.
+    signals = torch.randn(70000, 1, 4, device="cuda", requires_grad=True)
+    torch.nn.functional.pad(signals, (1, 1), "reflect").sum().backward()
 
 
 def cupy():

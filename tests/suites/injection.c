@@ -205,6 +205,18 @@ TEST(a_program_waits_for_a_stopped_reporter_only_once)
     EXPECT_MESSAGE("5000 failed");
 }
 
+TEST_EACH(a_python_whose_frames_cannot_be_read_gets_native_ones, 2)
+{
+    use_test_device("");
+    EXPECT_EXIT(0,
+                "echo 'char *Py_GetVersion(void) { return \"%s\"; }' | cc -xc -shared -fPIC -o "
+                "python.so -; "
+                "ASAN_OPTIONS=verify_asan_link_order=0 LD_PRELOAD=./python.so " WATCH GUEST
+                "start 600",
+                _i ? "3.14.0 free-threading build" : "3.99.0");
+    EXPECT_MESSAGE("cannot read the frames of this version or build\n from take_step");
+}
+
 TEST(the_library_is_idle_without_its_ledger)
 {
     use_test_device("");

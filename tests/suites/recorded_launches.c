@@ -144,3 +144,13 @@ TEST(bad_usage_is_refused_before_the_program_runs)
     EXPECT_MESSAGE("--launches needs a GPU");
     EXPECT_EXIT(2, AUDIT "--model T4 --block 32");
 }
+
+TEST(records_from_a_real_gpu_open)
+{
+    EXPECT_EXIT(1, "shmoo audit --launches $RECORDINGS/watch/opt-in-launches.json --model T4 "
+                   "--model 'RTX 4090'");
+    EXPECT_OUTPUT("160000 bytes, and a block can have 65536");
+    EXPECT_OUTPUT("160000 bytes, and a block can have 101376");
+    EXPECT_EXIT(0, "shmoo audit --launches $RECORDINGS/watch/training-launches.json --model H100");
+    EXPECT_OUTPUT("45 45 0 0");
+}

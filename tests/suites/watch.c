@@ -51,6 +51,14 @@ TEST_EACH(a_broken_declaration_gets_its_cause, COUNT_OF(broken_declarations))
     expect_slip_reported(&broken_declarations[_i]);
 }
 
+TEST_EACH(a_kernel_without_an_image_is_shown_with_its_modules_targets, 2)
+{
+    install();
+    EXPECT_EXIT(0, "shmoo watch -- " REPLAY "%s/no-image.jsonl", runtimes[_i]);
+    EXPECT_MESSAGE("There is no kernel image for sm_90, only sm_75.");
+    EXPECT_MESSAGE("x no-kernel-image second()");
+}
+
 TEST(the_free_memory_is_that_from_before_the_launch)
 {
     install();

@@ -51,9 +51,11 @@ const Slip framework_slips[] = {
     {"pdist", "at::native::pdist_kernel", "grid-dim", "Grid x can be 2147483647, not 2449965000"},
     {"cupy", "touch\n at frameworks.py:", "shared-optin",
      "kernel.max_dynamic_shared_size_bytes = 65536"},
-    {"numba", "", "shared-optin", "numba has no call of its own for the opt-in"},
+    {"numba", "__main__::numba_kernel", "shared-optin",
+     "numba has no call of its own for the opt-in"},
     {"triton", "nothing\n at frameworks.py:", "grid-dim", "Move the large count to grid x"},
-    {"backward", "", "grid-dim", "this thread has no Python frames"},
+    {"backward", "...reflection_pad1d_backward_out_kernel<", "grid-dim",
+     "this thread has no Python frames"},
 };
 
 void expect_slip_reported(const Slip *slip)
