@@ -1,6 +1,7 @@
 #include "plots/ascii.h"
 
 #include "base/memory.h"
+#include "plots/caption.h"
 #include "plots/raster.h"
 #include "plots/row_edges.h"
 #include "plots/scale.h"
@@ -215,8 +216,8 @@ static void print_x_axis(const Sheet *sheet)
     }
     fprintf(out, "\n%*s%s\n", sheet->margin + 2, "", sheet->x->axis->label);
     if (sheet->raster.column_step * sheet->raster.row_step > 1)
-        fprintf(out, "%*s(bins of %zu x %zu cells, each showing its %s)\n", sheet->margin + 2, "",
-                sheet->raster.column_step, sheet->raster.row_step,
+        fprintf(out, "%*s(a character is %zu x %zu launches, and shows the %s)\n",
+                sheet->margin + 2, "", sheet->raster.column_step, sheet->raster.row_step,
                 sheet->picture->scale ? "most unusual" : "worst");
 }
 
@@ -268,6 +269,8 @@ void ascii_plot(FILE *out, const Picture *plain, const AsciiStyle *style)
     print_builds(&sheet);
     fputc('\n', out);
     print_legend(&sheet);
+    if (picture->setup)
+        text_write_within(out, "  ", caption_of(plain).text.text, (int)style->width);
     if (picture->setup && !sheet.shows_numbers) {
         Table edges =
             picture->scale ? value_steps_table(picture, style->width) : row_edges_table(picture);

@@ -6,14 +6,19 @@
 #include "base/memory.h"
 #include "base/process.h"
 #include "base/template.h"
+#include "plots/caption.h"
 #include "plots/gnuplot_axis.h"
+#include "plots/gnuplot_limits.h"
 #include "plots/gnuplot_scale.h"
 #include "plots/shapes.h"
 
 EMBED(plane_template, "plots/plane.gp.in");
 
+#define FOOTER_STYLE "font ',9' textcolor rgb '#555555'"
+
 enum {
     TIMEOUT_MS = 60000,
+    CAPTION_WIDTH = 112,
     SVG_SHAPES = 640, /* keeps an SVG under 200 KB */
     OTHER_SHAPES = 20000,
     MOST_RULED_CELLS = 72, /* along an axis; finer cells get no lines between them */
@@ -24,18 +29,20 @@ static const struct {
     size_t most_shapes;
     size_t most_ticks;
     double columns, lines; /* of small numbers that fit the plane */
+    int small_font;
 } canvases[] = {
-    [CANVAS_SCRIPT] = {"pngcairo size 1350,840 font 'sans,15'", OTHER_SHAPES, 12, 84, 32},
-    [CANVAS_PNG] = {"pngcairo size 1350,840 font 'sans,15'", OTHER_SHAPES, 12, 84, 32},
+    [CANVAS_SCRIPT] = {"pngcairo size 1350,840 font 'sans,15'", OTHER_SHAPES, 12, 84, 32, 13},
+    [CANVAS_PNG] = {"pngcairo size 1350,840 font 'sans,15'", OTHER_SHAPES, 12, 84, 32, 13},
     [CANVAS_SVG] = {"svg size 900,560 font 'sans-serif,13' background '#ffffff'", SVG_SHAPES, 12,
-                    84, 32},
-    [CANVAS_PDF] = {"pdfcairo size 7.2in,4.48in font 'sans,11'", OTHER_SHAPES, 12, 84, 32},
+                    84, 32, 12},
+    [CANVAS_PDF] = {"pdfcairo size 7.2in,4.48in font 'sans,11'", OTHER_SHAPES, 12, 84, 32, 9},
     [CANVAS_INSET] = {"svg size 480,320 dynamic font 'sans-serif,13' background '#ffffff'",
-                      SVG_SHAPES, 8, 50, 22},
+                      SVG_SHAPES, 8, 50, 22, 12},
 };
 
 typedef struct {
     const Picture *picture;
+    Phrase caption;
     Canvas canvas;
     const Range *x, *y;
     Shapes shapes;
@@ -62,6 +69,28 @@ static void write_label(FILE *out, const char *text, double height, const char *
     fprintf(out, " at screen 0.02, screen %g left %s\n", height, style);
 }
 
+/* The caption takes up to two lines, and then the source follows. */
+static void write_heading(FILE *out, const Drawing *drawing)
+{
+    const Picture *picture = drawing->picture;
+    Phrase style = phrase("font ',%d'", canvases[drawing->canvas].small_font);
+    Bytes wrapped;
+    FILE *lines = text_stream(&wrapped);
+    text_write_within(lines, "", drawing->caption.text, CAPTION_WIDTH);
+    fclose(lines);
+    double height = 0.925;
+    for (char *rest = wrapped.data; rest && *rest > '\n'; height -= 0.036)
+        write_label(out, strsep(&rest, "\n"), height, style.text);
+    free(wrapped.data);
+    style = phrase("%s textcolor rgb '#555555'", style.text);
+    write_label(out, picture->headline.text, height, style.text);
+    /* In a comparison it names the other run, and so belongs beside the first. */
+    if (picture->setup)
+        write_label(out, picture->toolchain.text, 0.052, FOOTER_STYLE);
+    else
+        write_label(out, picture->toolchain.text, height - 0.036, style.text);
+}
+
 static void write_captions(FILE *out, const void *context)
 {
     const Drawing *drawing = context;
@@ -78,18 +107,19 @@ static void write_captions(FILE *out, const void *context)
     AUTO_FREE char *command = sweep_command_line(picture->sweep);
     Phrase footer = phrase("%s", command);
     if (is_binned(&drawing->shapes))
-        footer = phrase("Bins of %zu x %zu cells show their %s. %s", raster->column_step,
+        footer = phrase("A cell is %zu x %zu launches, and shows the %s. %s", raster->column_step,
                         raster->row_step, picture->scale ? "most unusual" : "worst", command);
     write_label(out, picture_title(picture).text, 0.965, "font 'sans:Bold'");
-    write_label(out, picture->headline.text, 0.925, "");
-    write_label(out, picture->toolchain.text, 0.888, "textcolor rgb '#555555'");
-    write_label(out, footer.text, 0.025, "font ',9' textcolor rgb '#555555'");
-    fputs("set tmargin at screen 0.85\nset bmargin at screen 0.16\nset rmargin at screen 0.71\n",
+    write_heading(out, drawing);
+    write_label(out, footer.text, 0.022, FOOTER_STYLE);
+    fputs("set tmargin at screen 0.82\nset bmargin at screen 0.16\nset rmargin at screen 0.71\n",
           out);
     if (picture->scale)
-        gnuplot_write_colour_bar(out, picture, picture->value_label, 0.735, 0.37, 0.44);
-    fprintf(out, "set key at screen 0.72, screen %g left top reverse Left samplen 1.5 spacing 1.3",
-            picture->scale ? 0.35 : 0.85);
+        gnuplot_write_colour_bar(out, picture, picture->value_label, 0.735, 0.35, 0.42);
+    fprintf(out,
+            "set key at screen 0.72, screen %g left top reverse Left samplen 1.5 spacing 1.3 font "
+            "',%d'",
+            picture->scale ? 0.33 : 0.82, canvases[drawing->canvas].small_font);
 }
 
 static void write_axes(FILE *out, const void *context)
@@ -100,6 +130,8 @@ static void write_axes(FILE *out, const void *context)
     const Sweep *sweep = drawing->picture->sweep;
     if (sweep->builds && drawing->y == sweep_caps(sweep))
         gnuplot_write_builds(out, sweep);
+    gnuplot_write_limits(out, drawing->picture, &drawing->shapes, canvases[drawing->canvas].columns,
+                         canvases[drawing->canvas].lines, canvases[drawing->canvas].small_font);
 }
 
 static void write_box(FILE *out, const Drawing *drawing, const Box *box, bool as_line)
@@ -158,9 +190,7 @@ static void write_layers(FILE *out, const void *context)
     for (size_t ink = 0; ink < drawing->picture->ink_count; ink++) {
         if (!shown[ink])
             continue;
-        /* Beside a scale, any plain colour could pass for a value. */
-        bool is_hatched =
-            drawing->picture->scale && inks[ink].tone >= TONE_GOOD && inks[ink].tone != TONE_ALARM;
+        bool is_hatched = ink_is_hatched(drawing->picture, &inks[ink]);
         fprintf(
             out,
             "%s$ink%zu using 1:3:1:2:3:4 with boxxyerror %slinewidth 0.8 linecolor rgb '%s' title ",
@@ -199,7 +229,10 @@ static Bytes script_for(const Picture *plain, Canvas canvas)
     Picture scaled = picture_with_scale(plain, STEP_LIMIT, &scale);
     const Picture *picture = &scaled;
     const Sweep *sweep = picture->sweep;
-    Drawing drawing = {picture, canvas, &sweep->ranges[0],
+    Drawing drawing = {picture,
+                       plain->setup ? caption_of(plain).text : (Phrase){""},
+                       canvas,
+                       &sweep->ranges[0],
                        sweep->range_count > 1 ? &sweep->ranges[1] : NULL,
                        shapes_make(picture, canvases[canvas].most_shapes)};
     FILE *numbers = text_stream(&drawing.numbers);

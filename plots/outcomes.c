@@ -16,18 +16,18 @@ enum {
     INK_CRASHED,
 };
 
-#define CAUSE_INK(id, name, letter, colour) {letter, name, colour, TONE_BAD},
+#define CAUSE_INK(id, name, letter, colour) {letter, "rejected: " name, colour, TONE_BAD},
 
 /* What works is pale, and what fails is darker. */
 static const Ink inks[] = {
-    {'.', "pass", "#a9d6f0", TONE_GOOD},
-    {':', "accepted (checked, not run)", "#e0f0fa", TONE_GOOD},
+    {'.', "pass", "#b7def5", TONE_GOOD},
+    {':', "accepted (checked, not run)", "#e6f3fb", TONE_GOOD},
     {'-', "skipped", "#cccccc", TONE_NEUTRAL},
     CAUSES(CAUSE_INK) /* rejected */
-    {'!', "bin with a hole", "#ee3377", TONE_ALARM},
-    {'<', "fewer than promised", "#ff0000", TONE_ALARM},
-    {'?', "unexplained", "#f0e442", TONE_ALARM},
-    {'W', "wrong", "#cc3311", TONE_ALARM},
+    {'!', "a rejection between launches that work", "#ee3377", TONE_ALARM},
+    {'<', "fewer resident than promised", "#ff0000", TONE_ALARM},
+    {'?', "rejected: unexplained", "#f0e442", TONE_ALARM},
+    {'W', "wrong result", "#cc3311", TONE_ALARM},
     {'T', "timeout", "#0000cc", TONE_ALARM},
     {'X', "crashed", "#000000", TONE_ALARM},
 };
@@ -63,26 +63,23 @@ Pictures outcome_pictures(const Results *results)
 {
     const char *reading =
         results->setup.predicted
-            ? "Pale blue is predicted to work; another colour names the rule that it breaks."
-            : "Pale blue worked; another colour names what stopped it.";
+            ? "Each cell is one launch. Pale ones are predicted to work, and dark ones to be "
+              "rejected."
+            : "Each cell is one launch. Pale ones worked, and dark ones were rejected.";
     Pictures pictures = {0};
     FOR_EACH_PART (sweep, results, PART_SWEEP)
-        pictures_add_planes(
-            &pictures,
-            (Picture){
-                .sweep = sweep,
-                .headline = setup_headline(&results->setup),
-                .toolchain = setup_toolchain_text(&results->setup),
-                .reading =
-                    sweep->quantity
-                        ? "The colour bar gives its value, and hatching names what stopped it."
-                        : reading,
-                .inks = inks,
-                .ink_count = COUNT_OF(inks),
-                .hole_ink = INK_HOLE,
-                .paint = paint,
-                .value = sweep->quantity ? value_of : NULL,
-                .value_label = quantities[sweep->quantity].label,
-                .setup = &results->setup});
+        pictures_add_planes(&pictures, (Picture){.sweep = sweep,
+                                                 .headline = setup_headline(&results->setup),
+                                                 .toolchain = setup_toolchain_text(&results->setup),
+                                                 .reading = reading,
+                                                 .inks = inks,
+                                                 .ink_count = COUNT_OF(inks),
+                                                 .hole_ink = INK_HOLE,
+                                                 .paint = paint,
+                                                 .source = results,
+                                                 .value = sweep->quantity ? value_of : NULL,
+                                                 .value_label = quantities[sweep->quantity].label,
+                                                 .is_noisy = quantity_is_time(sweep->quantity),
+                                                 .setup = &results->setup});
     return pictures;
 }

@@ -27,16 +27,6 @@ Phrase picture_title(const Picture *picture)
                   range_value_text(z, picture->plane).text);
 }
 
-Phrase picture_reading(const Picture *picture)
-{
-    const Sweep *sweep = picture->sweep;
-    Phrase upward = {""};
-    if (sweep->range_count > 1)
-        upward = phrase(" and %s upward", sweep->ranges[1].axis->label);
-    return phrase("Each cell is one launch, with %s to the right%s. %s",
-                  sweep->ranges[0].axis->label, upward.text, picture->reading);
-}
-
 void picture_paint_cells(const Sweep *sweep, size_t first, size_t count, uint8_t *inks,
                          uint8_t (*ink_of)(Cell))
 {

@@ -43,9 +43,12 @@ struct Picture {
     double (*value)(const Picture *picture, size_t cell);
     const char *value_label;
     bool is_ratio; /* the number is a percentage of change, so its scale is the same both ways */
+    bool less_is_worse; /* of a ratio */
+    bool is_noisy;      /* so numbers that differ a little must look alike */
     const Scale *scale; /* set by picture_with_scale(); its steps are then the first inks */
 
-    /* Set if the inks are this set-up's outcomes, which adds edges and the documented limit. */
+    /* Set if the inks are this set-up's outcomes, which adds a caption, edges and the documented
+     * limit. `source` is then the Results. */
     const Setup *setup;
 };
 
@@ -60,12 +63,15 @@ void pictures_add_planes(Pictures *pictures, Picture picture);
 size_t picture_first_cell(const Picture *picture, size_t row);
 Phrase picture_title(const Picture *picture);
 
-/* How to read it, in two sentences. */
-Phrase picture_reading(const Picture *picture);
-
 /* For a `paint` whose ink follows from each cell alone. */
 void picture_paint_cells(const Sweep *sweep, size_t first, size_t count, uint8_t *inks,
                          uint8_t (*ink_of)(Cell));
 
 /* Unique among the pictures of one file, and safe in a path. */
 Phrase picture_file_name(const Picture *picture);
+
+/* Beside a scale, a pale colour could pass for a value. */
+static inline bool ink_is_hatched(const Picture *picture, const Ink *ink)
+{
+    return picture->value && (ink->tone == TONE_GOOD || ink->tone == TONE_NEUTRAL);
+}

@@ -4,13 +4,7 @@ enum {
     MOST_LINES = 24
 };
 
-typedef struct {
-    size_t end; /* one past the last cell that works; 0 if none does */
-    Cell next;  /* the cell there, unless the row works to its end */
-    bool has_holes;
-} RowEdge;
-
-static RowEdge edge_of_row(const Picture *picture, size_t row)
+RowEdge row_edge_of(const Picture *picture, size_t row)
 {
     const CellRuns *cells = &picture->sweep->cells;
     size_t first = picture_first_cell(picture, row);
@@ -42,11 +36,11 @@ static void add_line(Table *table, const Sweep *sweep, size_t first_row, size_t 
 {
     const Range *x = &sweep->ranges[0];
     Phrase last = edge.end ? range_value_text(x, edge.end - 1) : phrase("none");
-    Phrase then = phrase("the end of the range");
+    Phrase then = phrase("not tried");
     if (edge.end < x->count)
         then = phrase("%s %s", range_value_text(x, edge.end).text, cell_text(edge.next).text);
     if (edge.has_holes)
-        then = phrase("%s; gaps below", then.text);
+        then = phrase("%s; some smaller ones fail too", then.text);
     if (sweep->range_count == 1) {
         TABLE_ROW(table, last.text, then.text);
         return;
@@ -61,18 +55,18 @@ Table row_edges_table(const Picture *picture)
 {
     const Sweep *sweep = picture->sweep;
     Table table = {.alignment = sweep->range_count == 1 ? "rl" : "rrl"};
-    Phrase heading = phrase("last %s", sweep->ranges[0].axis->name);
+    Phrase heading = phrase("largest %s", sweep->ranges[0].axis->name);
     if (sweep->range_count == 1)
-        TABLE_ROW(&table, heading.text, "then");
+        TABLE_ROW(&table, heading.text, "next value");
     else
-        TABLE_ROW(&table, sweep->ranges[1].axis->name, heading.text, "then");
+        TABLE_ROW(&table, sweep->ranges[1].axis->name, heading.text, "next value");
 
     size_t height = sweep_extent(sweep, 1);
     size_t row = 0;
     for (size_t lines = 0; row < height && lines < MOST_LINES; lines++) {
         size_t first_row = row;
-        RowEdge edge = edge_of_row(picture, row++);
-        while (row < height && same_edge(edge, edge_of_row(picture, row)))
+        RowEdge edge = row_edge_of(picture, row++);
+        while (row < height && same_edge(edge, row_edge_of(picture, row)))
             row++;
         add_line(&table, sweep, first_row, row - 1, edge);
     }

@@ -5,9 +5,9 @@
 
 #include <string.h>
 
-/* Viridis, and blue through white to orange. Both suit colour-blind readers. */
+/* Cream to blue, all paler than any rejection; and blue through white to orange. */
 static const uint8_t rising[][3] = {
-    {68, 1, 84}, {59, 82, 139}, {33, 145, 140}, {94, 201, 98}, {253, 231, 37}};
+    {255, 255, 222}, {214, 239, 186}, {146, 215, 196}, {88, 185, 214}, {84, 143, 222}};
 static const uint8_t diverging[][3] = {
     {5, 80, 160}, {120, 175, 220}, {247, 247, 247}, {245, 165, 80}, {175, 65, 0}};
 
@@ -59,6 +59,16 @@ static void add_steps(const double *values, size_t count, size_t most, Scale *sc
     }
 }
 
+/* Counts spread evenly over the colours. Times take all of them only if they differ fourfold. */
+static double position_of(const Picture *picture, const Scale *scale, size_t step)
+{
+    double lowest = scale->steps[0].low;
+    if (picture->is_noisy && lowest > 0)
+        return log(scale->steps[step].low / lowest) /
+               log(fmax(scale->steps[scale->count - 1].low / lowest, 4));
+    return scale->count > 1 ? (double)step / (double)(scale->count - 1) : 0.5;
+}
+
 static void make_rising(const Picture *picture, size_t most, Scale *scale)
 {
     AUTO_FREE double *values = memory_zeroed(sweep_size(picture->sweep), sizeof *values);
@@ -75,7 +85,7 @@ static void make_rising(const Picture *picture, size_t most, Scale *scale)
         size_t i = (size_t)(step - scale->steps);
         if (has_digits)
             step->symbol = (char)(i < digits ? '0' + (int)step->low : shades[i - digits]);
-        set_colour(step, rising, scale->count > 1 ? (double)i / (double)(scale->count - 1) : 0.75);
+        set_colour(step, rising, position_of(picture, scale, i));
         SET_TEXT(
             step->label,
             step->low == step->high
@@ -84,13 +94,14 @@ static void make_rising(const Picture *picture, size_t most, Scale *scale)
     }
 }
 
-static void make_diverging(Scale *scale)
+static void make_diverging(const Picture *picture, Scale *scale)
 {
     scale->count = COUNT_OF(ratio_borders) - 1;
     for (size_t i = 0; i < scale->count; i++) {
         ScaleStep *step = &scale->steps[i];
         *step = (ScaleStep){ratio_borders[i], ratio_borders[i + 1]};
-        set_colour(step, diverging, (double)i / (double)(scale->count - 1));
+        double position = (double)i / (double)(scale->count - 1);
+        set_colour(step, diverging, picture->less_is_worse ? 1 - position : position);
         Phrase label = phrase("%+g to %+g", step->low, step->high);
         if (isinf(step->low) || isinf(step->high))
             label =
@@ -120,7 +131,7 @@ Picture picture_with_scale(const Picture *picture, size_t most_steps, Scale *sca
         return *picture;
     *scale = (Scale){.plain = *picture};
     if (picture->is_ratio)
-        make_diverging(scale);
+        make_diverging(picture, scale);
     else
         make_rising(picture, most_steps, scale);
     for (size_t i = 0; i < scale->count; i++) {

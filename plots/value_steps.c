@@ -10,7 +10,7 @@ enum {
     LABEL_WIDTH = 22 /* that is kept for the first column */
 };
 
-/* "32:64 21:96": each value, and the last x that has it. A cell without one ends no step. */
+/* "32(64) 21(96)": each value, and the last x that has it. A cell without one ends no step. */
 static char *steps_text(const Picture *picture, size_t row)
 {
     const Sweep *sweep = picture->sweep;
@@ -25,7 +25,7 @@ static char *steps_text(const Picture *picture, size_t row)
             continue;
         if (last != SIZE_MAX && value != part_sample(sweep, first + last).value)
             fprintf(
-                out, "%s:%s ", number_text(part_sample(sweep, first + last).value).text,
+                out, "%s(%s) ", number_text(part_sample(sweep, first + last).value).text,
                 value_short_text(range_value(sweep->ranges, last), sweep->ranges->axis->unit).text);
         last = x;
     }
@@ -50,10 +50,10 @@ Table value_steps_table(const Picture *picture, size_t width)
     const Sweep *sweep = picture->sweep;
     const Range *y = sweep->range_count > 1 ? &sweep->ranges[1] : NULL;
     Table table = {.alignment = "rl"};
-    TABLE_ROW(
-        &table, y ? y->axis->name : "",
-        phrase("steps, as %s:last %s", quantities[sweep->quantity].name, sweep->ranges->axis->name)
-            .text);
+    TABLE_ROW(&table, y ? y->axis->name : "",
+              phrase("%s (up to this value of %s)", quantities[sweep->quantity].name,
+                     sweep->ranges->axis->name)
+                  .text);
     size_t height = sweep_extent(sweep, 1);
     for (size_t row = 0, end = 1; row < height && table.count / 2 <= MOST_LINES; row = end++) {
         AUTO_FREE char *steps = steps_text(picture, row);

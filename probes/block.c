@@ -12,7 +12,7 @@ static void plan_block(Plan *plan)
     plan_edge(plan, (EdgePlan){"x", "Block x", .axis = "block.x", 1, high});
     plan_edge(plan, (EdgePlan){"y", "Block y", .axis = "block.y", 1, high});
     plan_edge(plan, (EdgePlan){"z", "Block z", .axis = "block.z", 1, high});
-    plan_edge(plan, (EdgePlan){"threads", "Rows of 2 threads in a block", "--block 2", "block.y", 1,
+    plan_edge(plan, (EdgePlan){"threads", "Block y, where block x is 2", "--block 2", "block.y", 1,
                                high});
 }
 

@@ -34,7 +34,7 @@ static void plan_errors(Plan *plan)
     through_both(plan, "truncated", "Dynamic shared of 2^32 + 16", "--dynamic-shared 4294967312");
     through_both(plan, "params", "Parameters too large",
                  TEXT("--params %ld", 2 * limit[LIMIT_PARAMS]));
-    through_both(plan, "local", "Local frame too large",
+    through_both(plan, "local", "Local memory too large",
                  TEXT("--local %ld", 2 * limit[LIMIT_LOCAL]));
     if (limit[LIMIT_CLUSTER] > 0) {
         through_both(plan, "cluster", "Cluster too large", "--grid 64 --cluster 64");

@@ -8,9 +8,9 @@ static void plan_modest(Plan *plan, int64_t largest)
 {
     Phrase frames = phrase("local=%ld:%ld:%ld", largest / 4, largest, largest / 4);
     int64_t threads = plan->limit[LIMIT_BLOCK_THREADS];
-    plan_sweep(plan, (SweepPlan){"threads", "Local frame by block size",
+    plan_sweep(plan, (SweepPlan){"threads", "Local memory by block size",
                                  .x = TEXT("threads=1,32,256,%ld", threads), frames.text});
-    plan_sweep(plan, (SweepPlan){"grid", "Local frame by grid size", .x = "grid.x=1:32K:x32",
+    plan_sweep(plan, (SweepPlan){"grid", "Local memory by grid size", .x = "grid.x=1:32K:x32",
                                  frames.text});
 
     plan_observation(plan,
@@ -34,16 +34,16 @@ static void plan_full(Plan *plan, int64_t resident)
         number_min(4 * GIB, number_or(plan->setup->device.total_memory_bytes, INT64_MAX) / 2);
     int64_t step = number_round_up(most / resident / 16 + 1, 64);
     int64_t limit = plan->limit[LIMIT_LOCAL];
-    plan_sweep(plan, (SweepPlan){"memory", "Local frame by free memory",
+    plan_sweep(plan, (SweepPlan){"memory", "Local memory by free memory",
                                  .x = TEXT("local=%ld:%ld:%ld", step, 20 * step, step),
                                  .y = TEXT("free-memory=%ld:%ld:%ld", most / 8, most, most / 8),
                                  .depth = DEPTH_FULL});
     plan_edge(plan, (EdgePlan){"fits", TEXT("Local bytes with %ld MiB free", most / MIB),
                                TEXT("--free-memory %ld", most), "local", 0, 2 * limit,
                                LOCAL_STEP_BYTES, .depth = DEPTH_FULL});
-    plan_edge(plan,
-              (EdgePlan){"allowed", "Local bytes not refused as too large", .axis = "local", 0,
-                         2 * limit, LOCAL_STEP_BYTES, .ignores_memory = true, .depth = DEPTH_FULL});
+    plan_edge(plan, (EdgePlan){"allowed", "Local bytes per thread, given enough memory",
+                               .axis = "local", 0, 2 * limit, LOCAL_STEP_BYTES,
+                               .ignores_memory = true, .depth = DEPTH_FULL});
 }
 
 static void plan_local(Plan *plan)

@@ -12,7 +12,7 @@ static void plan_memory(Plan *plan)
     if (resident == UNKNOWN)
         return;
     int64_t step = number_max(number_min(MODEST_BYTES / resident, 16 * KIB) / 3 / 256, 1) * 256;
-    plan_sweep(plan, (SweepPlan){"frame", "Memory by local frame",
+    plan_sweep(plan, (SweepPlan){"frame", "GPU memory taken by local memory",
                                  .x = TEXT("local=%ld:%ld:%ld", step, 3 * step, step),
                                  .measure = "launch-mib"});
 }

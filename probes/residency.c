@@ -12,7 +12,7 @@ static void plan_clusters(Plan *plan)
 {
     Phrase launch =
         phrase("--nonportable --optin max --dynamic-shared %ld", plan->limit[LIMIT_OPTIN_SHARED]);
-    plan_sweep(plan, (SweepPlan){"cluster-sms", "SMs used by cluster size, at least", launch.text,
+    plan_sweep(plan, (SweepPlan){"cluster-sms", "SMs seen in use by cluster size", launch.text,
                                  "cluster.x=1:16", .measure = "sms-used"});
     plan_sweep(plan, (SweepPlan){"clusters", "Resident clusters by cluster size", launch.text,
                                  "cluster.x=1:16", .measure = "resident-clusters"});

@@ -26,13 +26,14 @@ static void plan_shared(Plan *plan)
     plan_edge(plan, (EdgePlan){"static", "Static shared bytes", .axis = "static-shared", 0, high});
     plan_edge(plan,
               (EdgePlan){"dynamic", "Dynamic shared bytes", .axis = "dynamic-shared", 0, high});
-    plan_edge(plan, (EdgePlan){"mixed", TEXT("Dynamic beside %ld static", half),
+    plan_edge(plan, (EdgePlan){"mixed", TEXT("Dynamic shared bytes, with %ld static", half),
                                TEXT("--static-shared %ld", half), "dynamic-shared", 0, high});
     plan_edge(plan, (EdgePlan){"opted-in", "Dynamic shared bytes, opted in", "--optin max",
                                "dynamic-shared", 0, high});
-    plan_edge(plan, (EdgePlan){"attribute", "Opt-in attribute", .axis = "optin", 0, high});
-    plan_edge(plan, (EdgePlan){"mixed-attribute", TEXT("Opt-in attribute beside %ld static", half),
-                               TEXT("--static-shared %ld", half), "optin", 0, high});
+    plan_edge(plan, (EdgePlan){"attribute", "Largest opt-in (bytes)", .axis = "optin", 0, high});
+    plan_edge(plan,
+              (EdgePlan){"mixed-attribute", TEXT("Largest opt-in, with %ld static bytes", half),
+                         TEXT("--static-shared %ld", half), "optin", 0, high});
 }
 
 PROBE(40, "shared", "static and dynamic shared memory, with and without opt-in", plan_shared);

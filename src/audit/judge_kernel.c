@@ -96,8 +96,8 @@ static void judge_figures(const Setup *gpu, Question question, AuditRow *row)
     row->occupancy_percent = find_occupancy(&model, &question, row->largest_block);
     judge(&model, &question, row);
     if (row->cell.outcome == OUTCOME_SKIPPED && !rules_can_judge(&model, launch))
-        add_caveat(
-            row, "the answer depends on the number of SMs; give --sms, or a GPU's name as --model");
+        add_caveat(row, "the answer depends on the number of SMs; give --sms, or as --model a name "
+                        "that 'shmoo list models' has a count for");
     add_caveat(row, question.caveat);
     add_caveat(row, model_caveat(&model).text);
 }

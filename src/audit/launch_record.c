@@ -56,6 +56,8 @@ static json_t *launch_to_json(const RecordedLaunch *recorded)
                                ? ""
                                : value_text(recorded->capability, UNIT_VERSION).text)},
         {"needs", needs_to_json(&launch->kernel)},
+        {"targets", json_text_or_null(recorded->targets)},
+        {"only_optin", json_boolean(recorded->is_only_optin)},
     };
     return json_of_fields(fields, COUNT_OF(fields));
 }
@@ -66,8 +68,10 @@ bool launch_record_save(const LaunchRecord *record, const char *path, Error *err
     FILE *out = text_stream(&text);
     fprintf(out,
             "{\"" FORMAT_KEY
-            "\": %d, \"unrecorded\": %ld, \"unwatched_processes\": %ld, \"launches\": [",
-            RECORD_VERSION, record->unrecorded, record->unwatched_processes);
+            "\": %d, \"unrecorded\": %ld, \"unwatched_processes\": %ld, \"failed_calls\": %ld, "
+            "\"program_failed\": %s, \"launches\": [",
+            RECORD_VERSION, record->unrecorded, record->unwatched_processes, record->failed_calls,
+            record->program_failed ? "true" : "false");
     FOR_EACH (recorded, record->list, record->count) {
         json_t *json = launch_to_json(recorded);
         fputs(recorded == record->list ? "\n" : ",\n", out);
@@ -103,7 +107,10 @@ static bool read_launch(json_t *json, RecordedLaunch *recorded, Error *error)
     *recorded = (RecordedLaunch){text_copy(json_text_at(json, "mangled")),
                                  text_copy(json_text_at(json, "module")),
                                  text_copy(json_text_at(json, "caller")),
-                                 text_copy(json_text_at(json, "gpu")), .capability = UNKNOWN};
+                                 text_copy(json_text_at(json, "gpu")),
+                                 text_copy(json_text_at(json, "targets")),
+                                 .is_only_optin = json_is_true(json_object_get(json, "only_optin")),
+                                 .capability = UNKNOWN};
     if (!json_read(json, error, "{ss sb sb sb so}", "needs", &needs, "cooperative", switches,
                    "nonportable", switches + 1, "optin_is_the_most", switches + 2, "cluster",
                    &cluster) ||
@@ -133,9 +140,12 @@ static bool read_record(json_t *root, LaunchRecord *record, Error *error)
         return FAIL_INPUT(error, "it was not written by 'shmoo watch --record'");
     if (version > RECORD_VERSION)
         return FAIL_INPUT(error, "its format is version %lld; update shmoo", version);
-    bool read = json_read_number(root, "unrecorded", 0, INT64_MAX, &record->unrecorded, error) &&
-                json_read_number(root, "unwatched_processes", 0, INT64_MAX,
-                                 &record->unwatched_processes, error);
+    json_int_t counts[3] = {0};
+    int program_failed = 0;
+    bool read =
+        json_read(root, error, "{sI sI sI sb}", "unrecorded", counts, "unwatched_processes",
+                  counts + 1, "failed_calls", counts + 2, "program_failed", &program_failed);
+    *record = (LaunchRecord){NULL, 0, counts[0], counts[1], counts[2], program_failed};
     for (size_t i = 0; read && i < json_array_size(list); i++)
         read =
             read_launch(json_array_get(list, i), ARRAY_PUSH(record->list, record->count), error) ||
@@ -167,6 +177,7 @@ void launch_record_release(LaunchRecord *record)
         free(recorded->module);
         free(recorded->caller);
         free(recorded->gpu);
+        free(recorded->targets);
     }
     free(record->list);
 }

@@ -9,11 +9,13 @@
 typedef struct {
     char *kernel; /* mangled */
     char *module, *caller, *gpu;
+    char *targets;        /* of the module, also if it is in no file */
     int64_t module_bytes; /* to tell a later build of it; may be UNKNOWN */
     int64_t capability;
     Launch launch;          /* with the kernel's needs on that GPU */
     bool optin_is_the_most; /* that this GPU allows, so the program probably asked for its limit */
     int64_t count;
+    bool is_only_optin; /* the kernel was never launched with it */
 } RecordedLaunch;
 
 /* Starts zeroed, and owns its texts. */
@@ -22,6 +24,8 @@ typedef struct {
     size_t count;
     int64_t unrecorded; /* launches that found the table full */
     int64_t unwatched_processes;
+    int64_t failed_calls;
+    bool program_failed;
 } LaunchRecord;
 
 bool launch_record_save(const LaunchRecord *record, const char *path, Error *error);

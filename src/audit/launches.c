@@ -58,7 +58,8 @@ static bool read_files(LaunchAudit *audit, const char *const *files, size_t coun
 
 static Question question_of(const RecordedLaunch *recorded)
 {
-    Question question = {recorded->launch, ~KERNEL_FIELDS};
+    /* With nothing given, the easiest launch that has this opt-in is judged. */
+    Question question = {recorded->launch, recorded->is_only_optin ? 0 : ~KERNEL_FIELDS};
     question.launch.kernel = launch_smallest().kernel;
     if (recorded->optin_is_the_most)
         question.launch.optin_bytes = OPTIN_MAX;
@@ -79,7 +80,10 @@ static void judge_namesakes(const FoundKernels *kernels, LaunchRow *row)
     FOR_EACH (kernel, kernels->list + first, kernels->count - first) {
         if (!text_equal(kernel->name, row->recorded->kernel))
             break;
-        if (kernel->gpu != row->gpu || (kernel->trouble && !kernel->obstacle.cause))
+        /* What was compiled at run time would be compiled again, for that GPU. */
+        bool is_for_another = kernel->image == IMAGE_NONE && !*row->recorded->module;
+        if (kernel->gpu != row->gpu || is_for_another ||
+            (kernel->trouble && !kernel->obstacle.cause))
             continue;
         AuditRow verdict = audit_kernel(row->gpu, kernel, question_of(row->recorded));
         bool is_worse = !row->has_own_needs ||
@@ -105,6 +109,11 @@ static const char *gap_of(const LaunchRow *row)
                      "the file after the flags"
                    : "its code for that GPU could not be read from its module. 'shmoo audit' on "
                      "that file says why";
+    Targets targets = targets_in(recorded->targets);
+    if (targets.count == 0)
+        return "its loading was not seen, so its module is unknown. Give that file after the flags";
+    if (targets.count > 1 && !targets_serve(&targets, model.capability))
+        return "it was loaded from memory, with code for several GPUs but none for that one";
     int64_t sure_threads = occupancy_threads_for_regs(&model, model.limits.of[LIMIT_THREAD_REGS]);
     if (shape_volume(recorded->launch.block) > sure_threads || recorded->launch.cooperative)
         return "it is in no file, as it was compiled at run time, and its registers on that GPU "
@@ -140,7 +149,7 @@ static void add_row(LaunchAudit *audit, const RecordedLaunch *recorded, const Se
 {
     LaunchRow *row = ARRAY_PUSH(audit->rows, audit->row_count);
     *row = (LaunchRow){recorded, gpu};
-    for (size_t i = 0; i < audit->files.count && !row->has_own_needs; i++)
+    for (size_t i = 0; i < audit->files.count; i++)
         if (i < audit->given_count || text_equal(audit->files.list[i], recorded->module))
             judge_namesakes(&audit->found[i], row);
     if (!row->has_own_needs)

@@ -26,7 +26,7 @@ typedef struct {
     size_t row_count;
 } LaunchAudit;
 
-/* A kernel is sought in `files` first, and then in the module that it was recorded from. */
+/* A kernel is sought in `files`, and in the module that it was recorded from. */
 bool launches_audit(LaunchAudit *audit, const char *path, const char *const *files, size_t count,
                     Error *error);
 Conclusion launch_row_conclusion(const LaunchRow *row);

@@ -23,6 +23,8 @@ static char *launch_text(const LaunchRow *row)
     Launch launch = row->recorded->launch;
     launch.kernel = launch_smallest().kernel;
     char *flags = flags_text(&launch);
+    if (row->recorded->is_only_optin)
+        text_append(&flags, " (never launched)");
     if (!*flags)
         text_append(&flags, "--block 1");
     return flags;
@@ -79,12 +81,15 @@ static char *caveat_of(const LaunchRow *row)
         row->verdict.caveat,
         row->has_own_needs || recorded->capability == row->gpu->device.capability
             ? NULL
-            : "it is judged by its needs on the GPU that it ran on, and taken to have code for "
-              "this one",
+            : "it is judged by the resources that were recorded, and is assumed to be compiled "
+              "anew for each GPU",
         recorded->optin_is_the_most
             ? "it opted in to all that its GPU allows, and is taken to do so on any"
             : NULL,
         is_rebuilt ? "its module has changed since the launches were recorded" : NULL,
+        row->has_own_needs && !text_equal(row->verdict.kernel->file, recorded->module)
+            ? "its resources are those of a kernel of the same name in the files that were given"
+            : NULL,
     };
     char *text = NULL;
     FOR_EACH (caveat, caveats, row->gap ? 0 : COUNT_OF(caveats))
@@ -93,14 +98,20 @@ static char *caveat_of(const LaunchRow *row)
     return text;
 }
 
-/* What the record itself lacks. Empty if nothing. */
-static Phrase gap_in(const LaunchRecord *record)
+Phrase launches_gap_in(const LaunchRecord *record)
 {
     if (record->unrecorded > 0)
-        return phrase("The table was full, so %ld launches were not recorded.", record->unrecorded);
+        return phrase("The table was full, so the record lacks %s.",
+                      text_launches((size_t)record->unrecorded).text);
     if (record->unwatched_processes > 0)
         return phrase("%ld of the program's processes could not be watched.",
                       record->unwatched_processes);
+    if (record->failed_calls > 0)
+        return phrase("%ld of the program's calls failed where it was recorded, and the record has "
+                      "only what worked.",
+                      record->failed_calls);
+    if (record->program_failed)
+        return phrase("The program failed, so it may not have made all its launches.");
     return phrase("%s", record->count ? "" : "The record holds no launch.");
 }
 
@@ -124,8 +135,8 @@ static void add_findings(const LaunchAudit *audit, bool all, Document *document)
     Table caveats = groups_finish(&doubts, all);
     Table unjudged = groups_finish(&gaps, all);
     table_add(&caveats, LIBRARY_CAVEAT);
-    if (*gap_in(&audit->record).text)
-        table_add(&unjudged, gap_in(&audit->record).text);
+    if (*launches_gap_in(&audit->record).text)
+        table_add(&unjudged, launches_gap_in(&audit->record).text);
     document_add_section(document, "Caveats", SECTION_LINES, caveats);
     document_add_section(document, "Could not be judged", SECTION_LINES, unjudged);
     document_add_section(document, "Would fail", SECTION_ALARM, groups_finish(&failures, all));
@@ -172,7 +183,7 @@ static json_t *make_row(const void *rows, size_t index)
 
 Document launches_document(const LaunchAudit *audit, AuditDetail detail)
 {
-    Phrase gap = gap_in(&audit->record);
+    Phrase gap = launches_gap_in(&audit->record);
     Document document = {.title = phrase("shmoo audit --launches (predicted)"),
                          .rows = {"launches", audit->row_count, make_row, audit->rows},
                          .conclusion = *gap.text ? CONCLUSION_INCOMPLETE : CONCLUSION_PASS};

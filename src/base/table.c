@@ -57,4 +57,5 @@ void table_print(const Table *table, FILE *out, const char *indent)
 void table_release(Table *table)
 {
     text_list_release(&(TextList){table->entries, table->count});
+    *table = (Table){table->alignment};
 }

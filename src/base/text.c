@@ -143,13 +143,15 @@ Phrase text_launches(size_t count)
 
 void text_write_wrapped(FILE *out, const char *lead, const char *text)
 {
-    enum {
-        WIDTH = 100
-    };
+    text_write_within(out, lead, text, 100);
+}
+
+void text_write_within(FILE *out, const char *lead, const char *text, int width)
+{
     int column = fprintf(out, "%s", lead);
     for (const char *word = text; *word; word += strspn(word, " ")) {
         int length = (int)strcspn(word, " ");
-        if (word > text && column + 1 + length > WIDTH)
+        if (word > text && column + 1 + length > width)
             column = fprintf(out, "\n%*s", (int)strlen(lead), "") - 1;
         else if (word > text)
             column += fprintf(out, " ");

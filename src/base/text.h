@@ -39,6 +39,7 @@ __attribute__((format(printf, 2, 3))) void text_append(char **text, const char *
 
 /* Breaks it between words to fit a terminal. Later lines are indented as far as `lead`. */
 void text_write_wrapped(FILE *out, const char *lead, const char *text);
+void text_write_within(FILE *out, const char *lead, const char *text, int width);
 
 /* Heap strings. It starts zeroed. */
 typedef struct {

@@ -45,6 +45,8 @@ static Status judge_launches(const InspectRequest *request, size_t file_count,
     LaunchAudit audit = {*request};
     bool audited = launches_audit(&audit, options->launches, options->words, file_count, error);
     status_clear_progress();
+    if (audited && options->format == FORMAT_CSV && *launches_gap_in(&audit.record).text)
+        status_say("%s", launches_gap_in(&audit.record).text);
     Document document = audited ? launches_document(&audit, detail_of(options)) : (Document){0};
     Status status = audited ? show_conclusion(&document, options, NULL) : status_report(error);
     launches_release(&audit);

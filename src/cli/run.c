@@ -41,5 +41,6 @@ const Subcommand run_command = {
     .groups = GROUP_DEPTH | GROUP_WAIVERS | GROUP_STRICTNESS | GROUP_EXPECT | GROUP_TOOLCHAIN |
               GROUP_DEVICE | GROUP_MODEL | GROUP_ASCII,
     .formats = FORMAT_BIT(TEXT) | FORMAT_BIT(JSON) | FORMAT_BIT(JUNIT),
+    .summarises = true,
     .run = run,
 };

@@ -9,6 +9,7 @@
 #include "report/csv.h"
 #include "report/summary.h"
 #include "results/store.h"
+#include "verify/overview.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -20,14 +21,23 @@ static AsciiStyle show_style(const Options *options, FILE *out)
     return style;
 }
 
+/* A whole run is long, so it draws only the planes that need it, and ends on a summary. */
 static void show_ascii(FILE *out, const Results *results, const Options *options)
 {
     AsciiStyle style = show_style(options, out);
+    bool is_run = options->command->summarises;
     Pictures pictures = outcome_pictures(results);
+    Table plain_planes = is_run ? summary_take_plain_planes(&pictures) : (Table){0};
     for (size_t i = 0; i < pictures.count; i++)
         ascii_plot(out, &pictures.list[i], &style);
     free(pictures.list);
+    summary_print_table(out, PLAIN_PLANES_HEADING, plain_planes, &results->setup);
     summary_print(out, results);
+    if (!is_run)
+        return;
+    Overview overview = overview_of_run(results);
+    overview_write_text(out, &overview);
+    overview_release(&overview);
 }
 
 void show_results(FILE *out, const Results *results, const Options *options)

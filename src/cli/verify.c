@@ -4,6 +4,8 @@
 #include "cli/target.h"
 #include "results/store.h"
 #include "verify/datasheet.h"
+#include "verify/overview.h"
+#include "verify/verdict_rows.h"
 
 static bool load_file(const Options *options, Measurements *measurements, Error *error)
 {
@@ -22,6 +24,33 @@ static bool load_file(const Options *options, Measurements *measurements, Error 
     return true;
 }
 
+/* One device gets its limits in the summary, and several get a line each. */
+static json_t *add_devices(Document *document, const Measurements *measurements, json_t *rows)
+{
+    json_t *devices = json_array();
+    Overview *overview = &document->overview;
+    if (measurements->count > 1) {
+        *overview = (Overview){{"l"}, {"lll"}, {"l"}};
+        table_add_format(&overview->opening, "%zu devices were verified.", measurements->count);
+        TABLE_ROW(&overview->table, "device", "GPU", "result");
+    }
+    FOR_EACH (results, measurements->list, measurements->count) {
+        const Setup *setup = &results->setup;
+        Verification verification = verify_results(results);
+        datasheet_add_setup(document, setup, setup_headline(setup).text);
+        json_array_append_new(devices,
+                              datasheet_add_verification(document, results, &verification));
+        verdict_rows_add_device(rows, &verification, setup);
+        if (measurements->count > 1)
+            TABLE_ROW(&overview->table, setup_device_name(setup).text, setup->device.name,
+                      conclusion_name(verification.conclusion));
+        else
+            *overview = overview_of_verification(&verification, setup);
+        verification_release(&verification);
+    }
+    return devices;
+}
+
 static Status report(const Measurements *measurements, const Options *options)
 {
     Document document = {.title = phrase("shmoo verify")};
@@ -31,10 +60,10 @@ static Status report(const Measurements *measurements, const Options *options)
         health_check_device(&health, &results->setup);
     json_t *expectations = health_check_conclude(&health, &document);
     health_check_release(&health);
-    json_t *devices = json_array();
-    for (size_t i = 0; i < measurements->count; i++)
-        json_array_append_new(devices,
-                              datasheet_add_verification(&document, &measurements->list[i]));
+    json_t *rows = json_array();
+    verdict_rows_add_cases(rows, &document);
+    json_t *devices = add_devices(&document, measurements, rows);
+    document.rows = verdict_rows_of(rows);
     if (measurements->count == 1 && !measurements->all_devices) {
         document.json = json_incref(json_array_get(devices, 0));
         json_decref(devices);
@@ -43,7 +72,9 @@ static Status report(const Measurements *measurements, const Options *options)
     }
     json_object_set_new(document.json, "expectations", expectations);
     json_object_set_new(document.json, "result", json_string(conclusion_name(document.conclusion)));
-    return show_conclusion(&document, options, NULL);
+    Status status = show_conclusion(&document, options, NULL);
+    json_decref(rows);
+    return status;
 }
 
 static Status run(const Options *options, Error *error)
@@ -62,7 +93,7 @@ static Status run(const Options *options, Error *error)
 
 const Subcommand verify_command = {
     .name = "verify",
-    .summary = "hold a GPU against its documented and reported limits",
+    .summary = "compare a GPU with its documented and reported limits",
     .arguments = "[FILE]",
     .help =
         "Measure a GPU, or read a results file, and show each limit as documented, as reported by "
@@ -72,6 +103,6 @@ const Subcommand verify_command = {
                                         "Also save the measured results here", 'o'},
                                        {0}},
     .groups = GROUP_DEPTH | GROUP_EXPECT | GROUP_TOOLCHAIN | GROUP_DEVICE | GROUP_MODEL,
-    .formats = FORMAT_BIT(TEXT) | FORMAT_BIT(JSON) | FORMAT_BIT(JUNIT),
+    .formats = FORMAT_BIT(TEXT) | FORMAT_BIT(CSV) | FORMAT_BIT(JSON) | FORMAT_BIT(JUNIT),
     .run = run,
 };

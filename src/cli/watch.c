@@ -24,7 +24,8 @@ static char *find_library(Error *error)
     }
     error_set(error, ERROR_UNAVAILABLE,
               "watch needs " LIBRARY_NAME ", which is neither beside shmoo nor in ../lib/shmoo. It "
-              "is built only if the CUDA Toolkit has CUPTI (cupti.h and libcupti.so)");
+              "is built only if the CUDA Toolkit has CUPTI (cupti.h and libcupti.so), and 'pip "
+              "install --target' leaves it out");
     return NULL;
 }
 
@@ -42,16 +43,19 @@ static void inject(Ledger *ledger, const char *library)
     ledger_announce(ledger);
 }
 
-static bool save_record(const char *path, const Ledger *ledger)
+static bool save_record(const char *path, const Ledger *ledger, bool program_failed)
 {
     Error error = {0};
-    LaunchRecord record = recording_of(ledger);
-    bool saved = launch_record_save(&record, path, &error);
+    LaunchRecord record = recording_of(ledger, program_failed);
+    bool saved = (record.count || !program_failed ||
+                  FAIL_INPUT(&error, "%s was not written: the program failed, and no launch worked",
+                             path)) &&
+                 launch_record_save(&record, path, &error);
     if (!saved)
         status_say("%s", error.message);
     else if (record.unrecorded)
-        status_say("the table is full at %zu different launches, so %s lacks %ld launches",
-                   record.count, path, record.unrecorded);
+        status_say("the table is full at %d different launches, so %s lacks %s",
+                   LEDGER_SUCCESS_LIMIT, path, text_launches((size_t)record.unrecorded).text);
     launch_record_release(&record);
     return saved;
 }
@@ -97,7 +101,7 @@ static Status run(const Options *options, Error *error)
         return status_report(error);
     }
     bool reported = reporter_finish(&reporter);
-    bool recorded = !options->record || save_record(options->record, ledger);
+    bool recorded = !options->record || save_record(options->record, ledger, status != 0);
     guest_share_death(status);
     /* The program's exit code is none of shmoo's own. */
     exit(exit_code(options, ledger, reported, recorded, WEXITSTATUS(status)));

@@ -1,4 +1,4 @@
-/* Many devices at once: each is held against the commonest behaviour among GPUs of its kind. Files
+/* Many devices at once: each is compared with the commonest behaviour among GPUs of its kind. Files
  * are read one at a time, and only their costs are kept. */
 #pragma once
 

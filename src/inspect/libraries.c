@@ -44,3 +44,8 @@ Phrase library_of(const char *path)
             return phrase("%s", other->name);
     return (Phrase){""};
 }
+
+bool library_is_cache(const char *path)
+{
+    return strstr(path, "/torchinductor_") || strstr(path, "/.triton/") || strstr(path, "/.cupy/");
+}

@@ -46,6 +46,8 @@ typedef struct {
     bool takes_max;
     bool has_headroom; /* an explanation shows how far it could grow */
     Matters matters;
+    const char
+        *noun; /* a plural, that follows a value in a sentence; if NULL, the label goes before it */
 } LaunchField;
 
 /* A number that can be swept. */

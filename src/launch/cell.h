@@ -31,9 +31,9 @@ typedef enum {
 /* clang-format off */
 #define REMARKS(X) \
     X(NONE, "", "") \
-    X(UNCHECKED, "unchecked", "the null kernel writes nothing back, so it passes on the API's word") \
-    X(ROUNDED, "rounded", "a need was rounded up to the next that a kernel can have") \
-    X(GRAPH, "graph", "too long to run, so tried as a graph node and on the smallest grid") \
+    X(UNCHECKED, "unchecked", "not checked: the API accepted the launch, but the null kernel writes nothing back") \
+    X(ROUNDED, "rounded", "a resource was rounded up to the next amount that a kernel can have") \
+    X(GRAPH, "graph", "too long to run, so only accepted as a graph node, and run on the smallest grid") \
     X(TRUNCATED, "truncated", "known deviation: the runtime cuts the dynamic shared size to 32 bits") \
     X(FLAKY, "flaky", "differed from the baseline once, but not in a fresh worker") \
     /* The rest are reasons to skip. */ \

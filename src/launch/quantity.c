@@ -30,8 +30,8 @@ const QuantityType quantities[QUANTITY_COUNT] = {
                                  0, true, 4},
     [QUANTITY_MODULE_MEMORY] = {"module-mib", "memory of its module (MiB)", "MiB", NATURE_MEMORY, 2,
                                 true, 0.5},
-    [QUANTITY_LAUNCH_MEMORY] = {"launch-mib", "memory for its frame and graph (MiB)", "MiB",
-                                NATURE_MEMORY, 0, true, 4},
+    [QUANTITY_LAUNCH_MEMORY] = {"launch-mib", "GPU memory taken (MiB)", "MiB", NATURE_MEMORY, 0,
+                                true, 4},
 };
 
 bool quantity_parse(const char *name, Quantity *quantity, Error *error)

@@ -184,6 +184,11 @@ Refusal targets_refuse_for_gpu(const Targets *targets, int64_t capability)
 {
     AUTO_FREE char *list = targets_text(targets);
     const char *near_miss = near_miss_among(targets, capability);
+    if (targets_serve(targets, capability))
+        return (Refusal){
+            text_format("The driver took none of its code (%s), although some is for sm_%ld.", list,
+                        capability),
+            phrase("Build it again, with a toolkit that is no newer than the driver.")};
     return (Refusal){text_format("There is no kernel image for sm_%ld%s%s.%s%s", capability,
                                  *list ? ", only " : "", list, *near_miss ? " " : "", near_miss),
                      phrase("Build it with %s.", target_gencode(capability).text)};

@@ -7,7 +7,9 @@
 #include <string.h>
 
 enum {
-    MOST_TEXT_PICTURES = 4
+    MOST_TEXT_PICTURES = 4,
+    MOST_ALARMS = 2,
+    SCREEN_WIDTH = 80
 };
 
 void document_add_section(Document *document, const char *heading, SectionStyle style, Table table)
@@ -44,6 +46,7 @@ void document_release(Document *document)
         free(document->cases[i].name);
         free(document->cases[i].message);
     }
+    overview_release(&document->overview);
     free(document->sections);
     free(document->cases);
     free(document->pictures.list);
@@ -65,6 +68,42 @@ static void write_section(FILE *out, const Section *section)
     fputc('\n', out);
 }
 
+void overview_write_text(FILE *out, const Overview *overview)
+{
+    fputs("== Summary ==\n", out);
+    table_print(&overview->opening, out, "  ");
+    table_print(&overview->table, out, "  ");
+    FOR_EACH (line, overview->closing.entries, overview->closing.count)
+        text_write_within(out, "  ", *line, SCREEN_WIDTH);
+}
+
+void overview_release(Overview *overview)
+{
+    table_release(&overview->opening);
+    table_release(&overview->table);
+    table_release(&overview->closing);
+}
+
+/* What made it fail has scrolled away by now. */
+static void recall_alarms(FILE *out, const Document *document)
+{
+    size_t count = 0;
+    FOR_EACH (section, document->sections, document->section_count) {
+        FOR_EACH (entry, section->table.entries,
+                  section->style == SECTION_ALARM ? section->table.count : 0) {
+            int length = (int)strcspn(*entry, "\n");
+            int room = SCREEN_WIDTH - (int)strlen("  ! ...");
+            AUTO_FREE char *start = text_format("%.*s%s", length > room ? room : length, *entry,
+                                                length > room ? "..." : "");
+            escape_controls(start);
+            if (count++ < MOST_ALARMS)
+                fprintf(out, "  ! %s\n", start);
+        }
+    }
+    if (count > MOST_ALARMS)
+        fprintf(out, "  ! and %zu more, above\n", count - MOST_ALARMS);
+}
+
 void document_write_text(FILE *out, const Document *document, const AsciiStyle *style)
 {
     FOR_EACH (section, document->sections, document->section_count)
@@ -74,6 +113,10 @@ void document_write_text(FILE *out, const Document *document, const AsciiStyle *
         ascii_plot(out, &document->pictures.list[i], style);
     if (count > MOST_TEXT_PICTURES)
         fprintf(out, "'%s' draws all %zu planes.\n\n", document->all_pictures_command, count);
+    if (document->overview.opening.count) {
+        overview_write_text(out, &document->overview);
+        recall_alarms(out, document);
+    }
     fprintf(out, "Result = %s\n", conclusion_name(document->conclusion));
 }
 

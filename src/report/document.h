@@ -36,9 +36,16 @@ typedef struct {
     const void *source;
 } Rows;
 
+/* What fits one screen. A page opens with it, and a text ends with it. */
+typedef struct {
+    Table opening, table, closing; /* the first and the last are one column of sentences */
+    size_t picture_count;          /* the first so many belong beside it */
+} Overview;
+
 /* Starts zeroed. What is behind its pictures and rows must outlive it. */
 typedef struct {
     Phrase title;
+    Overview overview; /* there is none if it has no opening */
     Section *sections;
     size_t section_count;
     TestCase *cases;
@@ -46,7 +53,7 @@ typedef struct {
     Pictures pictures;
     const char *all_pictures_command; /* for a text that shows only the first few */
     json_t *json;
-    Rows rows; /* if they have a key: what CSV holds, and the last member of the JSON */
+    Rows rows; /* what CSV holds and, if they have a key, the last member of the JSON */
     Conclusion conclusion;
 } Document;
 
@@ -57,6 +64,9 @@ void document_add_line(Document *document, const char *heading, SectionStyle sty
 TestCase *document_add_case(Document *document, const char *suite, const char *name,
                             Conclusion conclusion, const char *message);
 void document_release(Document *document);
+
+void overview_write_text(FILE *out, const Overview *overview);
+void overview_release(Overview *overview);
 
 /* Ends with the "Result =" line. */
 void document_write_text(FILE *out, const Document *document, const AsciiStyle *style);

@@ -3,6 +3,7 @@
 #include "base/escape.h"
 #include "base/memory.h"
 #include "base/template.h"
+#include "plots/caption.h"
 #include "plots/gnuplot.h"
 
 #include <ctype.h>
@@ -28,10 +29,10 @@ static void write_title(FILE *out, const void *context)
 }
 
 /* On a narrow screen each row becomes a card, and each entry shows its column's name. */
-static void write_table(FILE *out, const Table *table, bool has_heading)
+static void write_table(FILE *out, const Table *table, const char *class, bool has_heading)
 {
     size_t columns = strlen(table->alignment);
-    fprintf(out, "<table class=\"%s\">\n", has_heading ? "rows" : "facts");
+    fprintf(out, "<table class=\"%s\">\n", class);
     for (size_t i = 0; i < table->count; i++) {
         size_t column = i % columns;
         bool is_heading = has_heading && i < columns;
@@ -47,21 +48,50 @@ static void write_table(FILE *out, const Table *table, bool has_heading)
     fputs("</table>\n", out);
 }
 
+/* Its first line says what it is about. Later ones are details, or commands. */
+static void write_entry(FILE *out, const char *entry)
+{
+    AUTO_FREE char *lines = text_copy(entry);
+    char *rest = lines;
+    write_between(out, "<li>", strsep(&rest, "\n"), "");
+    while (rest) {
+        bool is_command = text_starts_with(rest, "shmoo ");
+        write_between(out, is_command ? "<code>" : "<small>", strsep(&rest, "\n"),
+                      is_command ? "</code>" : "</small>");
+    }
+    fputs("</li>\n", out);
+}
+
 static void write_sections(FILE *out, const void *context)
 {
     const Document *document = ((const Page *)context)->document;
     for (size_t at = 0; at < document->section_count; at++) {
         const Section *section = &document->sections[at];
-        write_between(out, "<h2>", section->heading, "</h2>\n");
+        write_between(out, phrase("<h2 id=\"part-%zu\">", at).text, section->heading, "</h2>\n");
         if (section->style == SECTION_TABLE || section->style == SECTION_FACTS) {
-            write_table(out, &section->table, section->style == SECTION_TABLE);
+            write_table(out, &section->table, section->style == SECTION_TABLE ? "rows" : "facts",
+                        section->style == SECTION_TABLE);
             continue;
         }
         fputs(section->style == SECTION_ALARM ? "<ul class=\"alarm\">\n" : "<ul>\n", out);
-        for (size_t i = 0; i < section->table.count; i++)
-            write_between(out, "<li>", section->table.entries[i], "</li>\n");
+        FOR_EACH (entry, section->table.entries, section->table.count)
+            write_entry(out, *entry);
         fputs("</ul>\n", out);
     }
+}
+
+static void write_contents(FILE *out, const void *context)
+{
+    const Document *document = ((const Page *)context)->document;
+    if (!document->overview.opening.count)
+        return;
+    fputs("<nav><b>Contents</b>\n", out);
+    for (size_t at = 0; at < document->section_count; at++)
+        write_between(out, phrase("<a href=\"#part-%zu\">", at).text,
+                      document->sections[at].heading, "</a>\n");
+    if (document->pictures.count > document->overview.picture_count)
+        fputs("<a href=\"#plots\">Plots</a>\n", out);
+    fputs("</nav>", out);
 }
 
 /* As an image, an SVG can run no script, and its element names cannot clash with another's. */
@@ -87,7 +117,7 @@ static void write_key(FILE *out, const Picture *picture)
     for (size_t ink = 0; ink < picture->ink_count; ink++) {
         if (!key.inks[ink])
             continue;
-        bool is_hatched = picture->value && picture->inks[ink].tone != TONE_ALARM;
+        bool is_hatched = ink_is_hatched(picture, &picture->inks[ink]);
         fprintf(out, "<span><i%s style=\"background-color:%s\"></i>",
                 is_hatched ? " class=\"hatched\"" : "", picture->inks[ink].colour);
         write_between(out, "", picture->inks[ink].label, "</span> ");
@@ -95,30 +125,59 @@ static void write_key(FILE *out, const Picture *picture)
     if (key.outline)
         fputs("<span><i class=\"line\"></i>documented limit</span> ", out);
     if (key.binned)
-        fprintf(out, "Neighbouring cells are binned, and show their %s.",
+        fprintf(out, "A cell covers several launches, and shows the %s.",
                 picture->value ? "most unusual" : "worst");
     fputs("</p>\n", out);
 }
 
+static void write_figure(FILE *out, const Page *page, size_t index)
+{
+    const Picture *picture = &page->document->pictures.list[index];
+    AUTO_FREE char *command = sweep_command_line(picture->sweep);
+    write_between(out, "<figure>\n<h3>", picture_title(picture).text, "</h3>\n");
+    write_image(out, picture, page->images[index]);
+    write_key(out, picture);
+    write_between(out, "<figcaption>", caption_of(picture).text.text, "</figcaption>\n");
+    write_between(out, "<p class=\"source\">", picture->headline.text, "</p>\n");
+    if (!picture->setup)
+        write_between(out, "<p class=\"source\">", picture->toolchain.text, "</p>\n");
+    write_between(out, "<code>", command, "</code>\n</figure>\n");
+}
+
+static void write_sentences(FILE *out, const Table *sentences)
+{
+    FOR_EACH (sentence, sentences->entries, sentences->count)
+        write_between(out, "<p>", *sentence, "</p>\n");
+}
+
+static void write_lead(FILE *out, const void *context)
+{
+    const Overview *overview = &((const Page *)context)->document->overview;
+    write_sentences(out, &overview->opening);
+    write_sentences(out, &overview->closing);
+}
+
+static void write_overview(FILE *out, const void *context)
+{
+    const Overview *overview = &((const Page *)context)->document->overview;
+    if (overview->table.count)
+        write_table(out, &overview->table, "brief", true);
+    for (size_t i = 0; i < overview->picture_count; i++)
+        write_figure(out, context, i);
+}
+
 static void write_figures(FILE *out, const void *context)
 {
-    const Page *page = context;
-    const Pictures *pictures = &page->document->pictures;
-    if (pictures->count == 0)
+    const Document *document = ((const Page *)context)->document;
+    const Pictures *pictures = &document->pictures;
+    if (pictures->count == document->overview.picture_count)
         return;
-    fputs("<h2>Plots</h2>\n<div class=\"plots\">\n", out);
-    for (size_t i = 0; i < pictures->count; i++) {
-        const Picture *picture = &pictures->list[i];
-        AUTO_FREE char *command = sweep_command_line(picture->sweep);
-        write_between(out, "<figure>\n<h3>", picture_title(picture).text, "</h3>\n");
-        write_between(out, "<p class=\"source\">", picture->headline.text, "</p>\n");
-        if (!picture->setup)
-            write_between(out, "<p class=\"source\">", picture->toolchain.text, "</p>\n");
-        write_image(out, picture, page->images[i]);
-        write_key(out, picture);
-        write_between(out, "<p>", picture_reading(picture).text, "</p>\n");
-        write_between(out, "<p><code>", command, "</code></p>\n</figure>\n");
-    }
+    fputs("<h2 id=\"plots\">Plots</h2>\n", out);
+    if (pictures->list->setup)
+        write_between(out, "<p>", pictures->list->reading, "</p>\n");
+    fputs("<div class=\"plots\">\n", out);
+    for (size_t i = document->overview.picture_count; i < pictures->count; i++)
+        write_figure(out, context, i);
     fputs("</div>", out);
 }
 
@@ -129,6 +188,9 @@ bool document_write_html(FILE *out, const Document *document, Error *error)
     const Blank blanks[] = {
         {"title", .write = write_title},
         {"result", .text = conclusion_name(document->conclusion)},
+        {"lead", .write = write_lead},
+        {"overview", .write = write_overview},
+        {"contents", .write = write_contents},
         {"sections", .write = write_sections},
         {"figures", .write = write_figures},
         {0},

@@ -28,9 +28,9 @@ static Phrase answer_text(const Observation *observation, const Setup *setup)
     if (cell.outcome != OUTCOME_REJECTED)
         return cell_text(cell);
     if (!cell.error)
-        return phrase("%s", stage_names[cell.stage]);
-    return phrase("%s: %s (%d)", stage_names[cell.stage],
-                  code_name(cell.error, part_api(observation, setup)).text, cell.error);
+        return phrase("a %s error", stage_names[cell.stage]);
+    return phrase("%s (%d) at %s", code_name(cell.error, part_api(observation, setup)).text,
+                  cell.error, stage_names[cell.stage]);
 }
 
 static Table reservations_table(const Observation *list, size_t count, const Setup *setup)
@@ -39,7 +39,8 @@ static Table reservations_table(const Observation *list, size_t count, const Set
     /* It is all readings, and a prediction has none. */
     if (setup->predicted)
         return table;
-    TABLE_ROW(&table, "launch", "regs", "frame", "MiB free", "after", "twice", "per byte", "");
+    TABLE_ROW(&table, "launch", "registers", "local bytes", "MiB free before", "after one launch",
+              "after two", "bytes taken per local byte", "");
     FOR_EACH (observation, list, count)
         add_reservation(&table, observation, setup);
     return table;
@@ -58,7 +59,7 @@ static Table errors_table(const Observation *list, size_t count, const Setup *se
         const char *log = observation->detail.log;
         if (*log &&
             (observation + 1 == list + count || !text_equal(observation[1].detail.log, log)))
-            TABLE_ROW(&table, "", "log", log);
+            TABLE_ROW(&table, "", "message", log);
     }
     return table;
 }
@@ -66,7 +67,7 @@ static Table errors_table(const Observation *list, size_t count, const Setup *se
 static Table outcomes_table(const Observation *list, size_t count, const Setup *setup)
 {
     Table table = {.alignment = "lll"};
-    TABLE_ROW(&table, "", "launch", setup_source(setup));
+    TABLE_ROW(&table, "what", "launch", setup_source(setup));
     FOR_EACH (observation, list, count) {
         AUTO_FREE char *flags = flags_text(&observation->base);
         Sample sample = part_sample(observation, 0);
@@ -84,8 +85,13 @@ static const struct {
     const char *probe, *heading;
     Table (*make)(const Observation *list, size_t count, const Setup *setup);
 } layouts[] = {
-    {"local", "Memory that a local frame reserves", reservations_table},
-    {"errors", "Errors", errors_table},
+    {"local", "GPU memory that local memory reserves", reservations_table},
+    {"errors", "What each API says about a bad launch", errors_table},
+    {"declarations", "What a kernel declares", outcomes_table},
+    {"residency", "SMs", outcomes_table},
+    {"concurrency", "Concurrency", outcomes_table},
+    {"cost", "Start-up times", outcomes_table},
+    {"memory", "GPU memory taken", outcomes_table},
 };
 
 bool observations_next_table(const Results *results, ObservationTable *next)

@@ -1,7 +1,9 @@
 #include "report/summary.h"
 
+#include "base/memory.h"
 #include "launch/experiment.h"
 #include "launch/rounding.h"
+#include "plots/caption.h"
 #include "report/observations.h"
 
 static Phrase beyond_text(const Edge *edge)
@@ -28,7 +30,7 @@ Table summary_limits(const Results *results)
         if (is_extent(edge))
             continue;
         if (table.count == 0)
-            TABLE_ROW(&table, "limit", setup_source(&results->setup), "one step more is");
+            TABLE_ROW(&table, "limit", setup_source(&results->setup), "the next value is");
         TABLE_ROW(&table, edge->label.title, edge_value_text(edge).text, beyond_text(edge).text);
     }
     return table;
@@ -49,6 +51,23 @@ static Table extents_table(const Results *results)
     return table;
 }
 
+Table summary_take_plain_planes(Pictures *pictures)
+{
+    Table table = {.alignment = "ll"};
+    size_t kept = 0;
+    FOR_EACH (picture, pictures->list, pictures->count) {
+        Caption caption = caption_of(picture);
+        if (caption.says_it_all && table.count == 0)
+            TABLE_ROW(&table, "sweep", "finding");
+        if (caption.says_it_all)
+            TABLE_ROW(&table, picture_title(picture).text, caption.text.text);
+        else
+            pictures->list[kept++] = *picture;
+    }
+    pictures->count = kept;
+    return table;
+}
+
 static void add_remarks(Table *table, const Tally *tally)
 {
     for (int remark = REMARK_NONE + 1; remark < REMARK_COUNT; remark++) {
@@ -58,11 +77,11 @@ static void add_remarks(Table *table, const Tally *tally)
         table_add_format(table, "%s%s: %s.", text_launches(tally->remarks[remark]).text,
                          skipped ? " skipped" : "", remark_texts[remark]);
         if (remark == REMARK_ROUNDED)
-            table_add_format(table,
-                             "The least is %d registers and %d parameter bytes; frames come "
-                             "in steps of %d, and static shared bytes beside dynamic ones in %d.",
-                             SMALLEST_REGS, SMALLEST_PARAM_BYTES, LOCAL_STEP_BYTES,
-                             STATIC_SHARED_STEP_BYTES);
+            table_add_format(
+                table,
+                "A kernel has at least %d registers and %d parameter bytes. Local memory comes in "
+                "steps of %d bytes, and static shared memory, beside dynamic, in steps of %d.",
+                SMALLEST_REGS, SMALLEST_PARAM_BYTES, LOCAL_STEP_BYTES, STATIC_SHARED_STEP_BYTES);
     }
 }
 
@@ -78,9 +97,10 @@ void summary_add_notes(Table *table, const Results *results)
         table_add_format(table, "UNEXPLAINED: %s rejected although no rule is broken.",
                          text_launches(tally.unexplained).text);
     if (tally.shortfalls)
-        table_add_format(
-            table, "FEWER than the driver promises were resident in %s; 'shmoo verify' names them.",
-            text_launches(tally.shortfalls).text);
+        table_add_format(table,
+                         "In %s, FEWER blocks were resident than the driver promises; 'shmoo "
+                         "verify' names them.",
+                         text_launches(tally.shortfalls).text);
     add_remarks(table, &tally);
     FOR_EACH_PART (omission, results, PART_OMISSION)
         table_add_format(table, "Skipped %s: %s.", label_id(&omission->label).text,
@@ -89,7 +109,7 @@ void summary_add_notes(Table *table, const Results *results)
         TABLE_ROW(table, results->notes.list[i]);
 }
 
-static void print_section(FILE *out, const char *title, Table table, const Setup *setup)
+void summary_print_table(FILE *out, const char *title, Table table, const Setup *setup)
 {
     if (table.count) {
         fprintf(out, "== %s ==\n%s\n%s\n\n", title, setup_headline(setup).text,
@@ -113,10 +133,10 @@ void summary_print(FILE *out, const Results *results)
     const Setup *setup = &results->setup;
     ObservationTable observed = {0};
     while (observations_next_table(results, &observed))
-        print_section(out, observed.heading.text, observed.table, setup);
-    print_section(out, "Texture and surface extents", extents_table(results), setup);
+        summary_print_table(out, observed.heading.text, observed.table, setup);
+    summary_print_table(out, "Texture and surface extents", extents_table(results), setup);
     summary_print_notes(out, results);
     if (results_count(results, PART_EDGE))
         fputc('\n', out);
-    print_section(out, "Limits", summary_limits(results), setup);
+    summary_print_table(out, "Limits", summary_limits(results), setup);
 }

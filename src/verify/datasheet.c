@@ -10,7 +10,9 @@
 #include "report/summary.h"
 #include "results/store.h"
 #include "verify/limit_tables.h"
+#include "verify/overview.h"
 #include "verify/verify.h"
+#include <string.h>
 
 static void add_fact(Table *table, const char *name, const char *value)
 {
@@ -61,12 +63,23 @@ static char *limit_repro(const LimitCheck *check, const Setup *setup)
 static char *limit_text(const LimitCheck *check, const Setup *setup)
 {
     AUTO_FREE char *repro = limit_repro(check, setup);
-    return text_format("%s: %s; measured %s, documented %s, reported %s%s%s%s%s", check->title.text,
-                       verdict_names[check->verdict],
-                       value_text_or(check->measured, "nothing").text,
-                       value_text_or(check->documented, "unknown").text,
-                       value_text_or(check->reported, "nothing").text, *check->why.text ? "; " : "",
-                       check->why.text, *repro ? "\n" : "", repro);
+    char *text = text_format("%s: %s", check->title.text, verdict_names[check->verdict]);
+    const struct {
+        const char *words;
+        int64_t value;
+    } figures[] = {{"measured", check->measured},
+                   {"documented", check->documented},
+                   {"reported", check->reported}};
+    const char *separator = "; ";
+    FOR_EACH (figure, figures, COUNT_OF(figures)) {
+        if (figure->value != UNKNOWN) {
+            text_append(&text, "%s%s %ld", separator, figure->words, figure->value);
+            separator = ", ";
+        }
+    }
+    text_append(&text, "%s%s%s%s", *check->why.text ? "\n" : "", check->why.text,
+                *repro ? "\n" : "", repro);
+    return text;
 }
 
 static size_t example_count(const Finding *finding)
@@ -103,13 +116,14 @@ static char *finding_text(const Finding *finding, const Setup *setup)
 {
     static const char *const descriptions[ANOMALY_COUNT] = {
         [ANOMALY_FAULT] = "with a wrong result, a crash or a hang",
-        [ANOMALY_HOLE] = "in a hole: rejected although larger ones work",
-        [ANOMALY_UNEXPLAINED] = "unexplained: rejected although no rule is broken",
+        [ANOMALY_HOLE] = "rejected, although larger ones work (a hole)",
+        [ANOMALY_UNEXPLAINED] = "rejected, although no rule is broken (unexplained)",
         [ANOMALY_SURPLUS] = "that the rules forbid, yet the GPU allows",
         [ANOMALY_DEVIATION] = "with a known deviation",
-        [ANOMALY_SHORTFALL] = "with fewer resident than promised",
-        [ANOMALY_EXTRA] = "with more than promised resident",
-        [ANOMALY_CARVEOUT] = "with more than promised resident: a carve-out is only a preference",
+        [ANOMALY_SHORTFALL] = "with fewer blocks resident than promised",
+        [ANOMALY_EXTRA] = "with more blocks resident than promised",
+        [ANOMALY_CARVEOUT] =
+            "with more blocks resident than promised, as a carve-out is only a preference",
     };
     char *text = NULL;
     text_append(&text, "%s: %s %s\n", finding->id.text, text_launches(finding->count).text,
@@ -196,16 +210,21 @@ static Table conclusion_table(const Verification *verification, const Results *r
                        UNIT_VERSION)
                 .text);
     if (!results->setup.predicted)
-        table_add_format(&table, "%s held against the model.",
+        table_add_format(&table, "%s compared with the model.",
                          text_launches(verification->launch_count).text);
     summary_add_notes(&table, results);
     return table;
 }
 
-json_t *datasheet_add_verification(Document *document, const Results *results)
+void datasheet_add_setup(Document *document, const Setup *setup, const char *heading)
+{
+    document_add_section(document, heading, SECTION_FACTS, setup_table(setup));
+}
+
+json_t *datasheet_add_verification(Document *document, const Results *results,
+                                   const Verification *verification)
 {
     const Setup *setup = &results->setup;
-    Verification verification = verify_results(results);
     Listing listing = {document,
                        setup,
                        phrase("%s: %s", setup_device_name(setup).text, setup_headline(setup).text),
@@ -214,47 +233,69 @@ json_t *datasheet_add_verification(Document *document, const Results *results)
                        {"l"}};
     json_t *limits = json_array();
     json_t *findings = json_array();
-    FOR_EACH (limit, verification.limits, verification.limit_count)
+    FOR_EACH (limit, verification->limits, verification->limit_count)
         json_array_append_new(limits, list_limit(&listing, limit));
-    FOR_EACH (finding, verification.findings, verification.finding_count)
+    FOR_EACH (finding, verification->findings, verification->finding_count)
         json_array_append_new(findings, list_finding(&listing, finding));
-    const char *incompleteness = verification.incompleteness ? verification.incompleteness : "";
+    const char *incompleteness = verification->incompleteness ? verification->incompleteness : "";
     document_add_case(document, listing.suite.text, "everything was measured",
                       *incompleteness ? CONCLUSION_INCOMPLETE : CONCLUSION_PASS, incompleteness);
 
-    document_add_section(document, setup_headline(setup).text, SECTION_FACTS, setup_table(setup));
     document_add_section(document, "Findings", SECTION_ALARM, listing.failures);
     document_add_section(document, "Warnings", SECTION_LINES, listing.warnings);
     document_add_section(document, "Known deviations", SECTION_LINES, listing.deviations);
-    document_add_section(document, "Limits", SECTION_TABLE, limits_table(&verification));
+    document_add_section(document, "Limits", SECTION_TABLE, limits_table(verification));
     document_add_section(document, "Texture and surface extents", SECTION_TABLE,
-                         extents_table(&verification));
-    document_add_section(document, "Notes", SECTION_LINES,
-                         conclusion_table(&verification, results));
-    json_t *not_covered = limits_add_not_covered(document, &verification);
-    document->conclusion = conclusion_worse(document->conclusion, verification.conclusion);
+                         extents_table(verification));
+    document_add_section(document, "Notes", SECTION_LINES, conclusion_table(verification, results));
+    json_t *not_covered = limits_add_not_covered(document, verification);
+    document->conclusion = conclusion_worse(document->conclusion, verification->conclusion);
 
     json_t *json =
-        json_pack("{ss so so sI so so so}", "result", conclusion_name(verification.conclusion),
+        json_pack("{ss so so sI so so so}", "result", conclusion_name(verification->conclusion),
                   "incomplete", json_text_or_null(incompleteness), "setup", setup_to_json(setup),
-                  "launches", (json_int_t)verification.launch_count, "limits", limits, "findings",
+                  "launches", (json_int_t)verification->launch_count, "limits", limits, "findings",
                   findings, "not_covered", not_covered);
-    verification_release(&verification);
     return json;
+}
+
+/* Returns how many there are. */
+static size_t lead_with_shmoos(Pictures *pictures)
+{
+    static const char *const leading[] = {"registers/threads", "residency/regs"};
+    size_t count = 0;
+    FOR_EACH (id, leading, COUNT_OF(leading)) {
+        for (size_t i = count; i < pictures->count; i++) {
+            Picture picture = pictures->list[i];
+            if (!text_equal(label_id(&picture.sweep->label).text, *id))
+                continue;
+            memmove(pictures->list + count + 1, pictures->list + count,
+                    (i - count) * sizeof picture);
+            pictures->list[count++] = picture;
+        }
+    }
+    return count;
 }
 
 Document datasheet_make(const Results *results)
 {
-    const char *name = results->setup.device.name;
+    const Setup *setup = &results->setup;
+    Verification verification = verify_results(results);
     Document document = {.title = phrase("%sCUDA launch limits%s%s",
-                                         results->setup.predicted ? "Predicted " : "",
-                                         *name ? " of " : "", name),
+                                         setup->predicted ? "Predicted " : "",
+                                         *setup->device.name ? " of " : "", setup->device.name),
+                         .overview = overview_of_verification(&verification, setup),
                          .pictures = outcome_pictures(results)};
-    document.json = datasheet_add_verification(&document, results);
-    if (results->setup.predicted)
+    Table plain_planes = summary_take_plain_planes(&document.pictures);
+    document.overview.picture_count = lead_with_shmoos(&document.pictures);
+    document.json = datasheet_add_verification(&document, results, &verification);
+    verification_release(&verification);
+    datasheet_add_setup(&document, setup, "GPU and host");
+    if (setup->predicted)
         document_add_section(&document, "Predicted limits", SECTION_TABLE, summary_limits(results));
     ObservationTable observed = {0};
     while (observations_next_table(results, &observed))
         document_add_section(&document, observed.heading.text, SECTION_TABLE, observed.table);
+    document_add_section(&document, PLAIN_PLANES_HEADING, SECTION_TABLE, plain_planes);
     return document;
 }

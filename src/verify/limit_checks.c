@@ -100,7 +100,7 @@ static void judge_by_memory(LimitCheck *check, const Edge *edge, const Model *ju
     const Trial *last = edge_finding(edge).last;
     const Trial *next = edge_finding(edge).next;
     check->verdict = VERDICT_MATCHES;
-    check->why = phrase("held against frame x SMs x threads per SM");
+    check->why = phrase("compared with local bytes x SMs x threads per SM");
     Launch works = edge_launch(edge, last ? last->value : edge->low);
     if (last && !model_allows(judge, &works, last->cell))
         check->verdict = VERDICT_ALLOWS_MORE;
@@ -193,7 +193,7 @@ static LimitCheck check_allocation(const Results *results, Limit limit, const ch
         check.source = documented_source(documented, limit);
     }
     if (inferred == UNKNOWN) {
-        check.why = phrase("no measured register staircase settles it");
+        check.why = phrase("the register sweep does not settle it");
         return check;
     }
     check.why = phrase("inferred from the register staircase");

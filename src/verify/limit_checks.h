@@ -28,7 +28,7 @@ typedef struct {
 } LimitCheck;
 
 /* One check for each edge in the results, and for each that a full run would have added. `judge`
- * is the model that the cells are held against. The caller frees the list. */
+ * is the model that the cells are compared with. The caller frees the list. */
 LimitCheck *verify_limits(const Results *results, const Model *judge, size_t *count);
 
 /* Either of the last two may be UNKNOWN. */

@@ -1,4 +1,4 @@
-/* Holds one device's results against the documents, the driver's reports and the model. */
+/* Compares one device's results with the documents, the driver's reports and the model. */
 #pragma once
 
 #include "report/conclusion.h"
@@ -47,7 +47,7 @@ typedef struct {
     size_t limit_count;
     Finding *findings;
     size_t finding_count;
-    size_t launch_count;        /* held against the model */
+    size_t launch_count;        /* compared with the model */
     const char *incompleteness; /* NULL, or why it cannot pass */
     Conclusion conclusion;
 } Verification;

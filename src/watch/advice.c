@@ -26,6 +26,7 @@ static const Launcher launchers[] = {
      "In CuPy, opt in before the launch with:\nkernel.max_dynamic_shared_size_bytes = {{bytes}}"},
     {{"triton"}},
     {{"pycuda"}},
+    {{"warp"}},
     {{"cuda"}},
 };
 
@@ -42,14 +43,14 @@ static const char *const for_callers[CAUSE_COUNT] = {
                         "that this number comes from.",
     [CAUSE_BLOCK_THREADS] = "It asks for {{asked}} threads in a block, over {{limit}}: split the "
                             "call along the size that this number comes from.",
-    [CAUSE_SHARED_OPTIN] = SHRINK_THE_TILE,
+    [CAUSE_SHARED_OPTIN] = "The library did not opt in to more shared memory. " SHRINK_THE_TILE,
     [CAUSE_SHARED_MEMORY] = SHRINK_THE_TILE,
     [CAUSE_LOCAL_MEMORY] = "Its stacks do not fit in the free GPU memory: free some first, or make "
                            "this call once before the large allocations.",
     [CAUSE_COOPERATIVE] = "It needs {{asked}} blocks at once, and the GPU holds {{limit}}: split "
                           "the call, or give the process a whole GPU.",
-    [CAUSE_NO_KERNEL_IMAGE] =
-        "Install a build of it for this GPU and driver, or build it from source.",
+    [CAUSE_NO_KERNEL_IMAGE] = "Install a version of it that was built for this GPU and driver, or "
+                              "compile it from source:",
 };
 
 #define FOR_OTHER_CAUSES                                                                           \
@@ -129,6 +130,7 @@ Advice advice_for(const Incident *incident)
     if (incident->cause == CAUSE_NO_KERNEL_IMAGE)
         refusal = refusal_of(incident->event);
     advice.reason = refusal.reason;
+    advice.build = refusal.fix;
     if (*advice.library.text && (refusal.reason || incident_is_explained(incident)))
         advice.text = advise_caller(incident);
     else

@@ -6,6 +6,7 @@
 typedef struct {
     Phrase library; /* that the kernel belongs to; empty if it is the user's own */
     char *reason;   /* that a module did not load; else NULL */
+    Phrase build;   /* how it should have been built then */
     char *text;     /* for a library's kernel, all that can be done; else a remark, or NULL */
 } Advice;
 

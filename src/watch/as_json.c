@@ -3,12 +3,12 @@
 #include "base/json.h"
 #include "base/memory.h"
 #include "explain/wording.h"
-#include "inspect/libraries.h"
 #include "inspect/symbols.h"
 #include "launch/codes.h"
 #include "launch/flags.h"
 #include "results/store.h"
 #include "watch/advice.h"
+#include "watch/site.h"
 #include <time.h>
 
 static json_t *asked_to_json(Act act, const Asked *asked)
@@ -55,7 +55,7 @@ static json_t *python_to_json(const PythonFrames *frames)
         json_array_append_new(list, json_pack("{so sI so so}", "file", json_text(frame->file),
                                               "line", (json_int_t)frame->line, "function",
                                               json_text(frame->function), "package",
-                                              json_text_or_null(library_of(frame->file).text)));
+                                              json_text_or_null(site_package(frame).text)));
     return list;
 }
 

@@ -111,7 +111,7 @@ static size_t count_installed(const PythonFrame *frame, const PythonFrame *end, 
     size_t count = 0;
     TextList names = {0};
     for (; frame + count < end && !site_is_users(frame + count); count++)
-        text_list_add_once(&names, library_of(frame[count].file).text);
+        text_list_add_once(&names, site_package(frame + count).text);
     AUTO_FREE char *joined = text_list_join(&names, 2);
     *packages = phrase("%zu frame%s in %s", count, text_plural(count), count ? joined : "");
     text_list_release(&names);
@@ -195,6 +195,11 @@ static void write_cause(FILE *out, const Incident *incident)
                          ? phrase("The kernel is %s's. What you can do", advice.library.text).text
                          : "What to do",
                      advice.text);
+    if (*advice.library.text && !advice.reason)
+        fputs("  If the kernel is yours, 'shmoo explain' with the flags above gives its fixes.\n",
+              out);
+    else if (*advice.library.text)
+        fprintf(out, "  %s\n", advice.build.text);
     advice_release(&advice);
 }
 

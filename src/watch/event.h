@@ -65,10 +65,10 @@ typedef struct {
     bool is_the_runtimes; /* which loads it unasked, and saves any error for the launch */
 } LoadedCode;
 
-/* A launch that worked, with all its repeats. */
+/* A launch or an opt-in that worked, with all its repeats. */
 typedef struct {
     char kernel[EVENT_NAME_BYTES];
-    char module[EVENT_PATH_BYTES];
+    LoadedCode code;
     char caller[EVENT_PATH_BYTES]; /* the file whose code made the call */
     Asked asked;
     Resources resources;

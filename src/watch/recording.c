@@ -1,7 +1,13 @@
 #include "watch/recording.h"
 
 #include "base/memory.h"
+#include "inspect/libraries.h"
 #include "watch/launch_of.h"
+
+static bool is_optin(const Success *success)
+{
+    return success->asked.block.x == UNKNOWN;
+}
 
 static RecordedLaunch recorded_of(const Success *success, const LaunchTally *tally)
 {
@@ -10,27 +16,58 @@ static RecordedLaunch recorded_of(const Success *success, const LaunchTally *tal
     Model model = model_for_setup(&setup);
     Launch launch = launch_of_call(&success->asked, &success->resources, "", &model);
     launch.grid = (Shape){tally->largest_grid[0], tally->largest_grid[1], tally->largest_grid[2]};
+    if (is_optin(success)) {
+        launch.optin_bytes = launch.dynamic_shared_bytes;
+        launch.dynamic_shared_bytes = 0;
+        launch.block = launch.grid = (Shape){1, 1, 1};
+    }
     bool is_the_most =
         launch.optin_bytes != UNKNOWN && launch.optin_bytes + launch.kernel.static_shared_bytes ==
                                              model.limits.of[LIMIT_OPTIN_SHARED];
+    const char *module = library_is_cache(success->code.path) ? "" : success->code.path;
     return (RecordedLaunch){text_copy(success->kernel),
-                            text_copy(success->module),
+                            text_copy(module),
                             text_copy(success->caller),
                             text_copy(success->device.name),
-                            launch_record_module_bytes(success->module),
+                            targets_text(&success->code.targets),
+                            launch_record_module_bytes(module),
                             success->device.capability,
                             launch,
                             is_the_most,
-                            tally->count};
+                            tally->count,
+                            is_optin(success)};
 }
 
-LaunchRecord recording_of(const Ledger *ledger)
+static size_t success_count(const Ledger *ledger)
 {
-    LaunchRecord record = {.unrecorded = ledger->unrecorded,
-                           .unwatched_processes = ledger->troubles};
-    for (size_t i = 0; i < ledger->success_count && i < LEDGER_SUCCESS_LIMIT; i++)
-        if (ledger->tallies[i].key && ledger->tallies[i].count)
-            *ARRAY_PUSH(record.list, record.count) =
-                recorded_of(&ledger->successes[i], &ledger->tallies[i]);
+    return (size_t)number_min((int64_t)ledger->success_count, LEDGER_SUCCESS_LIMIT);
+}
+
+static bool is_part_of_a_launch(const Ledger *ledger, const Success *optin)
+{
+    FOR_EACH (other, ledger->successes, success_count(ledger))
+        if (!is_optin(other) &&
+            other->resources.max_dynamic_shared_bytes == optin->asked.shared_bytes &&
+            other->resources.regs == optin->resources.regs &&
+            (!*optin->kernel || text_equal(other->kernel, optin->kernel)) &&
+            text_equal(other->code.path, optin->code.path))
+            return true;
+    return false;
+}
+
+LaunchRecord recording_of(const Ledger *ledger, bool program_failed)
+{
+    LaunchRecord record = {NULL,
+                           0,
+                           ledger->unrecorded,
+                           ledger->troubles,
+                           ledger->failed_launches + ledger->failed_other_calls,
+                           program_failed};
+    for (size_t i = 0; i < success_count(ledger); i++) {
+        const Success *success = &ledger->successes[i];
+        if (ledger->tallies[i].count &&
+            !(is_optin(success) && is_part_of_a_launch(ledger, success)))
+            *ARRAY_PUSH(record.list, record.count) = recorded_of(success, &ledger->tallies[i]);
+    }
     return record;
 }

@@ -3,5 +3,5 @@
 #include "audit/launch_record.h"
 #include "watch/ledger.h"
 
-/* The ledger's launches that worked. */
-LaunchRecord recording_of(const Ledger *ledger);
+/* The ledger's launches that worked, and the opt-ins that no launch used. */
+LaunchRecord recording_of(const Ledger *ledger, bool program_failed);

@@ -7,9 +7,18 @@
 #include <string.h>
 #include <unistd.h>
 
+Phrase site_package(const PythonFrame *frame)
+{
+    /* pip's entry points, such as bin/pytest. */
+    const char *name = basename(frame->file);
+    bool is_entry_point =
+        name - frame->file >= 4 && text_starts_with(name - 4, "bin/") && !strchr(name, '.');
+    return is_entry_point ? phrase("%s", name) : library_of(frame->file);
+}
+
 bool site_is_users(const PythonFrame *frame)
 {
-    return !*library_of(frame->file).text;
+    return !*site_package(frame).text;
 }
 
 /* NULL after the last. */
@@ -38,28 +47,31 @@ static bool same_native_frames(const Event *a, const Event *b)
     return same;
 }
 
-static bool same_frames(const Event *a, const Event *b, bool only_users)
+const PythonFrame *site_caller_of(const Event *event)
 {
-    if (!a->python.count && !b->python.count)
-        return same_native_frames(a, b);
-    const PythonFrame *first = NULL;
-    const PythonFrame *second = NULL;
-    do {
-        first = next_frame(a, first, only_users);
-        second = next_frame(b, second, only_users);
-    } while (first && second && first->line == second->line &&
-             text_equal(first->file, second->file));
-    return !first && !second;
+    const PythonFrame *site = site_of(event);
+    return site ? next_frame(event, site, site_is_users(site)) : NULL;
+}
+
+static bool same_line(const PythonFrame *a, const PythonFrame *b)
+{
+    return a && b ? a->line == b->line && text_equal(a->file, b->file) : a == b;
 }
 
 bool site_equal(const Event *a, const Event *b)
 {
-    return same_frames(a, b, next_frame(a, NULL, true) != NULL);
+    /* In an installed program, the innermost frames are some framework's. */
+    if (!site_of(a) || !site_is_users(site_of(a)))
+        return site_equal_throughout(a, b);
+    return same_line(site_of(a), site_of(b)) && same_line(site_caller_of(a), site_caller_of(b));
 }
 
 bool site_equal_throughout(const Event *a, const Event *b)
 {
-    return same_frames(a, b, false);
+    bool same = a->python.count == b->python.count && (a->python.count || same_native_frames(a, b));
+    for (size_t i = 0; same && i < a->python.count; i++)
+        same = same_line(&a->python.list[i], &b->python.list[i]);
+    return same;
 }
 
 char *site_text(const PythonFrame *frame)

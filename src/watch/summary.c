@@ -34,6 +34,10 @@ static void write_particulars(FILE *out, const Event *event, const Totals *total
     TextList parts = {0};
     if (site_of(event))
         TEXT_LIST_ADD(&parts, site_text(site_of(event)));
+    if (site_caller_of(event)) {
+        AUTO_FREE char *caller = site_text(site_caller_of(event));
+        text_append(parts.list, ", from %s", caller);
+    }
     add_range(&parts, "grid", shape_text(least->grid), shape_text(most->grid));
     add_range(&parts, "block", shape_text(least->block), shape_text(most->block));
     if (shape_is_given(least->cluster))

@@ -91,7 +91,7 @@ TEST(one_bug_at_many_batch_sizes_is_one_report)
     if (!watch_framework("", "batches", 7))
         return;
     EXPECT_MESSAGE("#1 31 x grid-dim");
-    EXPECT_MESSAGE("in attend; grid 1x70000 to 1x70030");
+    EXPECT_MESSAGE("in batches; grid 1x70000 to 1x70030");
     EXPECT_NOT_IN(last_messages, "#2");
 }
 
@@ -110,7 +110,7 @@ TEST(recorded_launches_fail_on_gpus_with_less_shared_memory)
     EXPECT_OUTPUT("T4) 2 1 1 0\n");
     EXPECT_OUTPUT("4090) 2 1 1 0\n");
     EXPECT_OUTPUT("5 --block 128 --grid 5 --dynamic-shared 160000 --optin 160000 tile(float*)");
-    EXPECT_NOT_IN(last_output, "judged by its needs");
+    EXPECT_NOT_IN(last_output, "resources that were recorded");
 }
 
 TEST_EACH(a_broken_declaration_gets_its_cause, COUNT_OF(broken_declarations))

@@ -67,6 +67,42 @@ TEST(one_bug_at_many_sizes_is_one_report_and_another_site_is_another)
                      "[33,1,3,2,3,{\"number\":32,\"count\":300,\"ranks\":[3]},true]\n");
 }
 
+TEST(a_call_site_is_a_line_and_its_caller)
+{
+    write_program(START "def launch(): step(b'600')\n"
+                        "def dive(depth): dive(depth - 1) if depth else launch()\n"
+                        "for depth in range(31): dive(depth)\n"
+                        "launch()\n");
+    EXPECT_EXIT(0, WATCH);
+    EXPECT_MESSAGE(
+        "#1 31 x registers blur(float*)\n train.py:3 in launch, from train.py:4 in dive\n"
+        " #2 1 x registers blur(float*)\n train.py:3 in launch, from train.py:6 in <module>\n");
+}
+
+TEST(an_installed_entry_point_is_not_the_users_line)
+{
+    write_program(START "import net\nnet.call(step, b'600')\n");
+    install_package("net");
+    EXPECT_EXIT(0,
+                "mkdir -p env/bin; mv train.py env/bin/serve; shmoo watch python3 env/bin/serve");
+    EXPECT_MESSAGE("at net/__init__.py:4 in inner\n");
+}
+
+TEST(a_child_that_is_forked_during_a_failure_does_not_hang)
+{
+    write_program(START "import threading\n"
+                        "def fail():\n"
+                        "    while True: step(b'threads')\n"
+                        "step(b'threads'); threading.Thread(target=fail, daemon=True).start()\n"
+                        "for _ in range(100):\n"
+                        "    child = os.fork()\n"
+                        "    if not child: step(b'node=863'); os._exit(0)\n"
+                        "    os.waitpid(child, 0)\n"
+                        "os._exit(0)\n");
+    EXPECT_EXIT(0, WATCH);
+    EXPECT_MESSAGE("100 x grid-dim");
+}
+
 TEST(the_report_stands_before_the_programs_next_output)
 {
     write_program(

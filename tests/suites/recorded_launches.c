@@ -63,6 +63,33 @@ TEST(each_gpu_is_judged_with_its_own_registers_and_code)
                                   "[\"rejected\",\"no-kernel-image\",false,\"module\",\"none\"]\n");
 }
 
+TEST(a_namesake_in_another_file_hides_no_failure)
+{
+    EXPECT_EXIT(0, "echo '__global__ void blur(float *) {}' > other.cu; $CUDA_HOME/bin/nvcc -cubin "
+                   "-arch=sm_75 other.cu");
+    build_module(FOR_GPU(75) FOR_GPU(90));
+    EXPECT_EXIT(0, RECORD "file=k.fatbin 1024");
+    EXPECT_EXIT(1, AUDIT "--model T4 other.cubin");
+}
+
+TEST(code_from_a_frameworks_cache_is_taken_to_be_compiled_again)
+{
+    build_module(FOR_GPU(90));
+    EXPECT_EXIT(0, "mkdir torchinductor_me; cp k.fatbin torchinductor_me; " RECORD
+                   "file=torchinductor_me/k.fatbin 128");
+    EXPECT_EXIT(0, AUDIT "--model A100");
+    EXPECT_EXIT(0, AUDIT "--model A100 k.fatbin");
+}
+
+TEST(a_program_that_fails_spoils_no_record_and_leaves_none_that_passes)
+{
+    use_test_device("");
+    EXPECT_EXIT(1, RECORD "32; shmoo watch --record seen.json false");
+    EXPECT_EXIT(0, AUDIT "--model H100");
+    EXPECT_EXIT(3, RECORD "32 die; " AUDIT "--model H100 --format csv");
+    EXPECT_MESSAGE("The program failed, so it may not have made all its launches");
+}
+
 TEST(a_module_that_is_gone_or_changed_is_said_to_be)
 {
     build_module(FOR_GPU(89) FOR_GPU(90));
@@ -83,12 +110,15 @@ static const struct {
     int status;
     const char *words;
 } compiled_at_run_time[] = {
-    {"256", 0, "it is judged by its needs on the GPU that it ran on"},
+    {"256", 0, "it is judged by the resources that were recorded"},
     {"512", 3, "its registers on that GPU decide"},
     {"optin=160000 512", 1, "160000 opted in to"},
     {"optin=232448 shared=60000 32", 0, "it opted in to all that its GPU allows"},
     {"optin=232448 shared=70000 32", 1, "70000 dynamic"},
-    {"sizes=8300", 3, "The table was full, so 108 launches were not recorded"},
+    {"sizes=8300", 3, "The table was full, so the record lacks 108 launches"},
+    {"optin=160000 regs=31 32", 1, "160000 opted in to"},
+    {"optin=160000 optin=100 32", 1, "160000 opted in to"},
+    {"32 2000", 3, "1 of the program's calls failed where it was recorded"},
     {"", 3, "The record holds no launch"},
 };
 
@@ -120,6 +150,7 @@ static const char *const damage[][2] = {
     {"jq '.launches[0].block = [1, -1, 1]' good", "launch 1: 'block' is not a list of three sizes"},
     {"jq 'del(.launches[0].dynamic_shared_bytes)' good", "it lacks 'dynamic_shared_bytes'"},
     {"jq '.launches[0].needs = \"--fast\"' good", "--fast"},
+    {"jq 'del(.unrecorded)' good", "unrecorded"},
     {"iconv -t UTF-16 good", "UTF-16"},
 };
 

@@ -58,8 +58,8 @@ static int play_cudaLaunchKernel(unsigned threads)
 /* The test device counts these lines as 5 + `values` registers. */
 static void load_kernel(int values)
 {
-    char text[8192] = "";
-    for (char *end = text; values-- > 0;)
+    char text[8192] = ".target sm_75\n";
+    for (char *end = strchr(text, 0); values-- > 0;)
         end = stpcpy(end, "ld.volatile.global.u32 %held\n");
     CUlibrary library;
     CUkernel found;

@@ -119,7 +119,7 @@ static void on_outer_exit(FinishedCall *finished)
         return;
     if (act == ACT_OPTIN)
         loads_note_optin(finished->attempt.handle, finished->attempt.asked.shared_bytes);
-    else if (finished->attempt.asked.block.x != UNKNOWN)
+    if (act == ACT_OPTIN || finished->attempt.asked.block.x != UNKNOWN)
         enter(successes_enter, finished);
 }
 

@@ -33,6 +33,19 @@ static void restore_handlers(void)
     }
 }
 
+/* The thread that had the turn does not exist in the child. */
+static void free_after_fork(void)
+{
+    turn = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    guarded = 0;
+    restore_handlers();
+}
+
+__attribute__((constructor)) static void prepare_for_fork(void)
+{
+    pthread_atfork(NULL, NULL, free_after_fork);
+}
+
 bool guard_run(void (*work)(void *context), void *context)
 {
     pthread_mutex_lock(&turn);

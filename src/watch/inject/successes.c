@@ -40,7 +40,7 @@ static uint64_t lasting_key(const Success *success)
     const Resources *has = &success->resources;
     uint64_t key = hash_asked(&success->asked, 2 * success->device.capability + has->nonportable);
     key = XXH64(has, offsetof(Resources, nonportable), key);
-    key = XXH64(success->module, strlen(success->module), key);
+    key = XXH64(success->code.path, strlen(success->code.path), key);
     return XXH64(success->kernel, strlen(success->kernel), key) | 1;
 }
 
@@ -53,7 +53,7 @@ static void enter(void *context)
     Attempt *attempt = &entry->finished->attempt;
     SET_TEXT(success.kernel, facts_identify(entry->finished));
     const LoadedCode *code = facts_code_of(attempt);
-    SET_TEXT(success.module, code ? code->path : "");
+    success.code = code ? *code : (LoadedCode){.path = ""};
     SET_TEXT(success.caller, stack_describe(&entry->stack, &caller, 1) ? caller.module : "");
     success.asked = attempt->asked;
     success.resources = query_resources(facts_function_of(attempt->handle));
@@ -72,15 +72,16 @@ bool successes_enter(FinishedCall *finished)
     uint64_t key = hash_asked(&attempt->asked, XXH64(handles, sizeof handles, 0));
     Slot *slot = slots_find(&seen, key);
     LaunchTally *tally = slot ? slot->value : NULL;
-    bool survived = true;
+
     if (!tally) {
         Entry entry = {finished, stack_capture()};
-        survived = facts_ask(enter, &entry);
+        if (!facts_ask(enter, &entry))
+            return false;
         tally = entry.tally ? entry.tally : &without_room;
         slot = slots_claim(&seen, key, &(bool){false});
         if (slot)
             slot->value = tally;
     }
     ledger_tally(finished->ledger, tally == &without_room ? NULL : tally, attempt->asked.grid);
-    return survived;
+    return true;
 }

@@ -1,0 +1,137 @@
+#include "verify/overview.h"
+
+#include "base/memory.h"
+#include "verify/infer.h"
+
+typedef struct {
+    const char *title;
+    const char *words[3];
+} Row;
+
+static const Row rows[] = {
+    {"Threads per block", {"max_threads_per_block"}},
+    {"Block x, y, z", {"max_block_x", "max_block_y", "max_block_z"}},
+    {"Grid x, y, z", {"max_grid_x", "max_grid_y", "max_grid_z"}},
+    {"Registers per thread, block, SM", {"regs_per_thread", "regs_per_block", "regs_per_sm"}},
+    {"Shared bytes per block, opted in", {"smem_per_block_default", "smem_per_block_optin"}},
+    {"Shared bytes per SM", {"smem_per_sm"}},
+    {"Threads, blocks per SM", {"max_threads_per_sm", "max_blocks_per_sm"}},
+    {"SMs, warp size", {"sm_count", "warp_size"}},
+    {"Local bytes per thread", {"local_per_thread"}},
+    {"Constant, parameter bytes", {"constant_bytes", "param_bytes"}},
+    {"Named barriers, cluster size", {"barriers_per_block", "cluster_size"}},
+    {"Kernels that run at once", {"resident_grids"}},
+};
+
+static const LimitCheck *find(const Verification *verification, const char *word)
+{
+    FOR_EACH (check, verification->limits, word ? verification->limit_count : 0)
+        if (check->word && text_equal(check->word, word))
+            return check;
+    return NULL;
+}
+
+/* A row has the worst verdict among its limits. */
+static void add_row(Table *table, const Row *row, const Verification *verification, bool predicted,
+                    bool even_if_empty)
+{
+    bool has[VERDICT_COUNT] = {false};
+    bool has_value = false;
+    AUTO_FREE char *values = NULL;
+    FOR_EACH (word, row->words, COUNT_OF(row->words)) {
+        const LimitCheck *check = find(verification, *word);
+        if (!check)
+            continue;
+        int64_t value = predicted ? check->documented : check->measured;
+        text_append(&values, "%s%s", values ? ", " : "", value_text_or(value, "-").text);
+        has[check->verdict] = true;
+        has_value |= value != UNKNOWN;
+    }
+    Verdict verdict = has[VERDICT_ALLOWS_LESS]   ? VERDICT_ALLOWS_LESS
+                      : has[VERDICT_ALLOWS_MORE] ? VERDICT_ALLOWS_MORE
+                      : has[VERDICT_NOT_TESTED]  ? VERDICT_NOT_TESTED
+                                                 : VERDICT_MATCHES;
+    bool is_partial = verdict == VERDICT_NOT_TESTED && has[VERDICT_MATCHES];
+    if (has_value || even_if_empty)
+        TABLE_ROW(table, row->title, values ? values : "-",
+                  is_partial ? "partly tested" : verdict_names[verdict]);
+}
+
+static Overview start(const Verification *verification, const Setup *setup, bool with_empty_rows)
+{
+    Overview overview = {{"l"}, {"lrl"}, {"l"}};
+    table_add(&overview.opening, setup_headline(setup).text);
+    table_add(&overview.opening, setup_toolchain_text(setup).text);
+    TABLE_ROW(&overview.table, "limit", setup->predicted ? "documented" : "measured", "verdict");
+    size_t heading_count = overview.table.count;
+    FOR_EACH (row, rows, COUNT_OF(rows))
+        add_row(&overview.table, row, verification, setup->predicted, with_empty_rows);
+    if (overview.table.count == heading_count)
+        table_release(&overview.table);
+    return overview;
+}
+
+static void add_count(TextList *parts, size_t count, const char *one, const char *several)
+{
+    if (count)
+        TEXT_LIST_ADD(parts, text_format("%zu %s", count, count == 1 ? one : several));
+}
+
+static void add_limit_counts(Table *sentences, const Verification *verification)
+{
+    size_t counts[VERDICT_COUNT] = {0};
+    size_t known = 0;
+    FOR_EACH (check, verification->limits, verification->limit_count)
+        (*(check->known_deviation ? &known : &counts[check->verdict]))++;
+    TextList parts = {0};
+    add_count(&parts, counts[VERDICT_MATCHES], "matches", "match");
+    add_count(&parts, counts[VERDICT_ALLOWS_LESS], "is LOWER than stated", "are LOWER than stated");
+    add_count(&parts, counts[VERDICT_ALLOWS_MORE], "is higher than stated",
+              "are higher than stated");
+    add_count(&parts, known, "is a known deviation", "are known deviations");
+    add_count(&parts, counts[VERDICT_NOT_TESTED], "was not tested", "were not tested");
+    AUTO_FREE char *list = text_list_join(&parts, parts.count);
+    table_add_format(sentences, "Of %zu limits, %s.", verification->limit_count, list);
+    text_list_release(&parts);
+}
+
+Overview overview_of_verification(const Verification *verification, const Setup *setup)
+{
+    Overview overview = start(verification, setup, true);
+    size_t counts[ANOMALY_COUNT] = {0};
+    FOR_EACH (finding, verification->findings, verification->finding_count)
+        counts[finding->anomaly] += finding->count;
+    size_t worse = counts[ANOMALY_FAULT] + counts[ANOMALY_HOLE] + counts[ANOMALY_UNEXPLAINED] +
+                   counts[ANOMALY_SHORTFALL];
+    size_t better = counts[ANOMALY_SURPLUS] + counts[ANOMALY_EXTRA];
+    if (!setup->predicted) {
+        add_limit_counts(&overview.closing, verification);
+        table_add_format(&overview.closing, "Of %s, %s did worse than the rules say%s.",
+                         text_launches(verification->launch_count).text,
+                         worse ? phrase("%zu", worse).text : "none",
+                         better ? phrase(", and %zu better", better).text : "");
+    }
+    if (verification->incompleteness)
+        table_add_format(&overview.closing, "Incomplete: %s.", verification->incompleteness);
+    return overview;
+}
+
+Overview overview_of_run(const Results *results)
+{
+    Model judge = infer_judge(results);
+    Verification limits = {0};
+    limits.limits = verify_limits(results, &judge, &limits.limit_count);
+    Overview overview = start(&limits, &results->setup, false);
+    Tally tally = results_tally(results);
+    size_t amiss = tally.faults + tally.unexplained + tally.shortfalls;
+    if (!results->setup.predicted)
+        add_limit_counts(&overview.closing, &limits);
+    if (amiss)
+        table_add_format(&overview.closing, "%s had an UNEXPECTED result; see the notes above.",
+                         text_launches(amiss).text);
+    if (!results->complete)
+        table_add(&overview.closing, "INCOMPLETE: not everything was measured.");
+    table_add(&overview.closing, "For a verdict, run 'shmoo verify' on the results file.");
+    verification_release(&limits);
+    return overview;
+}

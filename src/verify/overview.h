@@ -1,0 +1,10 @@
+/* A GPU's familiar limits, on one screen. */
+#pragma once
+
+#include "report/document.h"
+#include "verify/verify.h"
+
+Overview overview_of_verification(const Verification *verification, const Setup *setup);
+
+/* Only the limits that the run has, and no verdict on its launches. */
+Overview overview_of_run(const Results *results);
