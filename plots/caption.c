@@ -82,7 +82,7 @@ Caption caption_of(const Picture *picture)
     else if (is_clean)
         caption = caption_limits(picture, cells[TONE_GOOD], cells[TONE_BAD]);
     if (cells[TONE_GOOD] > counts.passes)
-        caption.text = phrase("%s. %zu of these were accepted, but not run", caption.text.text,
+        caption.text = phrase("%s. %zu launches were accepted, but not run", caption.text.text,
                               cells[TONE_GOOD] - counts.passes);
     caption.says_it_all &=
         is_clean && counts.inks[TONE_GOOD] <= 1 && counts.inks[TONE_BAD] <= !picture->value;

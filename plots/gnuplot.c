@@ -36,8 +36,8 @@ static const struct {
     [CANVAS_SVG] = {"svg size 900,560 font 'sans-serif,13' background '#ffffff'", SVG_SHAPES, 12,
                     84, 32, 12},
     [CANVAS_PDF] = {"pdfcairo size 7.2in,4.48in font 'sans,11'", OTHER_SHAPES, 12, 84, 32, 9},
-    [CANVAS_INSET] = {"svg size 480,320 dynamic font 'sans-serif,13' background '#ffffff'",
-                      SVG_SHAPES, 8, 50, 22, 12},
+    [CANVAS_INSET] = {"svg size 440,370 dynamic font 'sans-serif,13' background '#ffffff'",
+                      SVG_SHAPES, 8, 48, 20, 12},
 };
 
 typedef struct {
@@ -97,11 +97,13 @@ static void write_captions(FILE *out, const void *context)
     const Picture *picture = drawing->picture;
     const Raster *raster = &drawing->shapes.raster;
     if (drawing->canvas == CANVAS_INSET) {
-        fputs(picture->scale ? "unset key\nset rmargin at screen 0.8\nset tmargin at screen 0.9\n"
-                             : "unset key\nset rmargin 3",
-              out);
+        fprintf(
+            out,
+            "unset key\nset margins at screen 0.16, at screen %g, at screen 0.15, at screen 0.97\n"
+            "set xlabel offset 0, 0.8\nset ylabel offset 1.5, 0\nset xtics offset 0, 0.3\n",
+            picture->scale ? 0.85 : 0.96);
         if (picture->scale)
-            gnuplot_write_colour_bar(out, picture, NULL, 0.82, 0.18, 0.72);
+            gnuplot_write_colour_bar(out, picture, NULL, 0.87, 0.15, 0.82);
         return;
     }
     AUTO_FREE char *command = sweep_command_line(picture->sweep);

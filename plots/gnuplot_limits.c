@@ -83,20 +83,23 @@ static void write_label(FILE *out, Labeller *labeller, const Box *line, int font
     double side = labeller->picture->scale ? 1 : -1;
     double x = labeller->cell_size[0] * (double)(line->left + line->right) / 2 +
                (axis ? 0 : side * width / 2);
-    double y =
-        labeller->cell_size[1] * (double)(line->bottom + line->top) / 2 + (axis ? side * 0.6 : 0);
-    bool fits = (double)(end - first) * labeller->cell_size[!axis] >= (axis ? width : 0.7);
+    double y = labeller->cell_size[1] * (double)(line->bottom + line->top) / 2;
+    double length = (double)(end - first) * labeller->cell_size[!axis];
+    /* Beside a step that is lower than the text, it keeps clear of the line that meets it. */
+    double shift = axis ? side * 0.6 : side * fmax(0.6 - length / 2, 0);
+    y += shift;
+    bool fits = length >= (axis ? width : 0.5);
     if (!fits || !claim_room(labeller, (Extent){x - width / 2, x + width / 2, y - 0.5, y + 0.5}))
         return;
     static const char *const forms[2][2][3] = {
-        {{"", " →", "right offset -0.3, 0"}, {"← ", "", "left offset 0.3, 0"}},
-        {{"↑ ", "", "center offset 0, -0.5"}, {"↓ ", "", "center offset 0, 0.5"}}};
+        {{"", " →", "right offset -0.3"}, {"← ", "", "left offset 0.3"}},
+        {{"↑ ", "", "center offset 0"}, {"↓ ", "", "center offset 0"}}};
     const char *const *form = forms[axis][side > 0];
     fprintf(
-        out, "set label '%s%s%s' at %.15g, %.15g %s front font ',%d' textcolor rgb '%s'\n", form[0],
-        value.text, form[1], gnuplot_middle(sweep->ranges, line->left, line->right),
+        out, "set label '%s%s%s' at %.15g, %.15g %s, %.2f front font ',%d' textcolor rgb '%s'\n",
+        form[0], value.text, form[1], gnuplot_middle(sweep->ranges, line->left, line->right),
         gnuplot_middle(sweep->range_count > 1 ? sweep->ranges + 1 : NULL, line->bottom, line->top),
-        form[2], font_size, side > 0 ? "#ffffff" : "#000000");
+        form[2], 0.85 * shift, font_size, side > 0 ? "#ffffff" : "#000000");
 }
 
 void gnuplot_write_limits(FILE *out, const Picture *picture, const Shapes *shapes, double columns,

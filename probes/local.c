@@ -58,4 +58,4 @@ static void plan_local(Plan *plan)
     plan_full(plan, resident);
 }
 
-PROBE(60, "local", "local frames, and the memory that they reserve", plan_local);
+PROBE(60, "local", "local memory per thread, and the GPU memory that it reserves", plan_local);

@@ -24,7 +24,7 @@ static Phrase change_text(const BuildChange *change)
 {
     Phrase place = compare_place(change);
     if (change->kind == BUILD_TARGET)
-        return phrase("%s vanished; no GPU in question lost its code by that", place.text);
+        return phrase("%s vanished; every GPU still has code", place.text);
     if (change->kind == BUILD_GAP)
         return phrase("There is no kernel image for %s, and the baseline had no such gap",
                       place.text);

@@ -13,12 +13,12 @@ bool caps_check(const Options *options, const Sweep *sweep, Error *error)
     FOR_EACH (range, sweep->ranges, sweep->range_count)
         set |= field_set_of(range->axis);
     if (caps && !options->from)
-        return FAIL_INPUT(
-            error, "maxrregcount needs --from with a .cu file or PTX; the axis regs needs neither");
+        return FAIL_INPUT(error, "maxrregcount needs --from with a .cu file or PTX; to sweep "
+                                 "generated kernels, use the axis regs");
     if (caps &&
         (set & (FIELD_AT(kernel.regs) | FIELD_AT(kernel.local_bytes) | FIELD_AT(kernel.kind))))
         return FAIL_INPUT(error, "with maxrregcount the compiler decides the registers and the "
-                                 "frame, so they cannot be given");
+                                 "local memory, so they cannot be given");
     return !caps ||
            (range_value(caps, 0) > 0 && range_value(caps, caps->count - 1) <= LARGEST_CAP) ||
            FAIL_INPUT(error, "maxrregcount goes from 1 to %d", LARGEST_CAP);

@@ -108,7 +108,8 @@ const Subcommand explain_command = {
     .help =
         "Name each limit that the launch breaks, with the arithmetic and with fixes; or show "
         "the headroom of one that works. On a GPU, the launch and each fix are also tried on a "
-        "generated stand-in. --from also takes the error message of a compiler, Triton, TVM, "
+        "generated kernel that uses the same resources. --from also takes the error message of a "
+        "compiler, Triton, TVM, "
         "CUDA.jl or PyTorch. Exits with 1 if the launch fails, and with 3 if that cannot be judged."
         "\vExample: shmoo explain --block 23x23 --regs 103 --model 'RTX 4090'",
     .groups = GROUP_LAUNCH | GROUP_FROM | GROUP_TOOLCHAIN | GROUP_DEVICE | GROUP_MODEL,

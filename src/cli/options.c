@@ -22,26 +22,29 @@ const char *const format_names[FORMAT_COUNT] = {"ascii",   "json", "csv", "junit
                                                 "gnuplot", "png",  "svg", "pdf"};
 
 static const CommandFlag shared_flags[] = {
-    {"quick", NULL, INTO(constant, depth), HELP_GENERAL, "Only the edges that are cheap to find",
-     .smallest = DEPTH_QUICK, .group = GROUP_DEPTH},
+    {"quick", NULL, INTO(constant, depth), HELP_GENERAL,
+     "Only search for the limits that are quick to find; no plots", .smallest = DEPTH_QUICK,
+     .group = GROUP_DEPTH},
     {"full", NULL, INTO(constant, depth), HELP_GENERAL, "Also what takes much GPU time or memory",
      .smallest = DEPTH_FULL, .group = GROUP_DEPTH},
     {"allow", "FILE", INTO(text, allow), HELP_GENERAL, "Waive the known changes listed in FILE",
      .group = GROUP_WAIVERS},
-    {"strict", NULL, INTO(switch, strict), HELP_GENERAL, "Fail on gained ground too",
-     .group = GROUP_STRICTNESS},
+    {"strict", NULL, INTO(switch, strict), HELP_GENERAL,
+     "Also fail if a launch that was rejected now works", .group = GROUP_STRICTNESS},
     {"tolerance", "PERCENT", INTO(percent, tolerance_percent), HELP_GENERAL,
      "How much slower a time may get and pass (default 25)", .largest = 100000,
      .group = GROUP_STRICTNESS},
     {"expect", "KEY=VALUE", INTO(expectation, expectations), HELP_GENERAL,
-     "Demand devices (on each host), name, sms, memory (at least) or driver; may repeat",
+     "Require a value of devices (on each host), name, sms, memory (at least) or driver; may "
+     "repeat",
      .group = GROUP_EXPECT},
 
     {.section = HELP_LAUNCH,
      "The launch (what is not given is as small as it can be):",
      .group = GROUP_LAUNCH},
     {"from", "FILE", INTO(from, from), HELP_LAUNCH,
-     "Take the kernel's needs from a binary, PTX, a .cu file, or a log or error (- for a pipe); "
+     "Take the kernel's resources from a binary, PTX, a .cu file, or a log or error (- for a "
+     "pipe); "
      "compiler flags follow --",
      .group = GROUP_FROM},
     {"kernel", "NAME", INTO(text, kernel), HELP_LAUNCH,
@@ -49,7 +52,7 @@ static const CommandFlag shared_flags[] = {
     {.section = HELP_TARGET, "Where and how:", .group = GROUP_TOOLCHAIN},
     {"api", "runtime|driver", INTO(choice, gpu.api), HELP_TARGET, "The API that launches",
      .choices = api_names, .group = GROUP_TOOLCHAIN},
-    {"compiler", "nvcc|jit", INTO(choice, gpu.route), HELP_TARGET, "The route that builds kernels",
+    {"compiler", "nvcc|jit", INTO(choice, gpu.route), HELP_TARGET, "What compiles the kernels",
      .choices = route_names, .group = GROUP_TOOLCHAIN},
     {"device", "INDEX|UUID|all", INTO(device, gpu.device), HELP_TARGET,
      "The GPU to measure (default 0)", .group = GROUP_DEVICE},
@@ -57,7 +60,7 @@ static const CommandFlag shared_flags[] = {
      "Give up on a launch after this (default 15)", .smallest = 1, LONGEST_TIMEOUT_S,
      .group = GROUP_DEVICE},
     {"shuffle", "SEED", INTO(count, engine.shuffle_seed), HELP_TARGET,
-     "Try cells in a random order", .largest = INT64_MAX, .group = GROUP_DEVICE},
+     "Try the launches in a random order", .largest = INT64_MAX, .group = GROUP_DEVICE},
     {"model", "MODEL", INTO(model, model), HELP_TARGET,
      "Predict instead of measuring: sm_86, 8.6, a GPU's name or a results file",
      .group = GROUP_MODEL},

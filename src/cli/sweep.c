@@ -14,8 +14,8 @@ static Phrase title_of(const Sweep *sweep, const char *kernel)
                     ? phrase(" %s %s", sweep->quantity ? "and" : "by", sweep->ranges[1].axis->name)
                     : (Phrase){""};
     return phrase("Sweep of %s%s%s%s%s%s", sweep->quantity ? quantities[sweep->quantity].name : "",
-                  sweep->quantity ? " by " : "", x, by.text, *kernel ? ", with the needs of " : "",
-                  kernel);
+                  sweep->quantity ? " by " : "", x, by.text,
+                  *kernel ? ", with the resources of " : "", kernel);
 }
 
 static bool check_quantity(const Options *options, Error *error)
@@ -77,8 +77,9 @@ static bool note_doubts(Question *question, const Sweep *sweep, Backend *backend
             backend,
             phrase("Not checked, as not given: %s.", unchecked_text(&unchecked).text).text);
     if (*question->caveat)
-        backend_note(backend,
-                     phrase("The kernel's figures are in doubt: %s.", question->caveat).text);
+        backend_note(
+            backend,
+            phrase("The kernel's resource figures are uncertain: %s.", question->caveat).text);
     return true;
 }
 
@@ -142,7 +143,7 @@ const Subcommand sweep_command = {
         "Example: shmoo sweep --from k.cu -x threads=32:1024:32 -y maxrregcount=32:255:8 -- -O3",
     .own_flags =
         (const CommandFlag[]){
-            {NULL, "AXIS=RANGE", INTO(text, ranges[0]), HELP_GENERAL, "The axis across", 'x'},
+            {NULL, "AXIS=RANGE", INTO(text, ranges[0]), HELP_GENERAL, "The horizontal axis", 'x'},
             {NULL, "AXIS=RANGE", INTO(text, ranges[1]), HELP_GENERAL, "The axis up", 'y'},
             {NULL, "AXIS=RANGE", INTO(text, ranges[2]), HELP_GENERAL,
              "One plane for each of its values", 'z'},

@@ -29,7 +29,7 @@
     X(NOISY, "noisy", "Times that moved beyond the tolerance, but within the noise", NOTE) \
     X(UNTIMED, "untimed", "Values that were not compared", NOTE) \
     X(DRIFT, "drift", "Values that changed, and fail nothing", NOTE) \
-    X(FLAKE, "flake", "Flakes: changed once, but not in a fresh worker", NOTE) \
+    X(FLAKE, "flake", "Flakes: changed once, but not in a fresh process", NOTE) \
     X(READING, "reading", "Readings that changed", NOTE) \
     X(MEMORY, "memory", "Differences that the free memory explains", NOTE) \
     X(ADDED, "added", "Measured only in the newer run", NOTE)

@@ -100,8 +100,8 @@ static bool draw_odd_values(Comparison *comparison, Error *error)
             draw_overlay(comparison, &older, &newer);
             FOR_EACH (picture, comparison->document.pictures.list,
                       comparison->document.pictures.count) {
-                picture->headline = phrase("Old: what is usual among %zu x %s", kind->device_count,
-                                           kind->name.text);
+                picture->headline =
+                    phrase("Old: the majority of %zu x %s", kind->device_count, kind->name.text);
                 picture->toolchain = phrase("New: %s", group->devices->name.text);
             }
         }

@@ -48,19 +48,20 @@ static bool disagrees(const Composite *composite, const Sweep *sweep)
 
 static void add_sweep(Pictures *pictures, const Fleet *fleet, const GpuKind *kind, size_t index)
 {
-    pictures_add_planes(pictures,
-                        (Picture){
-                            .sweep = &kind->sweeps[index],
-                            .headline = phrase("Composite of %zu device%s", kind->device_count,
-                                               text_plural(kind->device_count)),
-                            .toolchain = kind->name,
-                            .reading = "Its colour says on how many of the devices it works.",
-                            .series = fleet->kind_count > 1 ? (size_t)(kind - fleet->kinds) + 1 : 0,
-                            .inks = inks,
-                            .ink_count = COUNT_OF(inks),
-                            .paint = paint,
-                            .source = &kind->composites[index],
-                        });
+    pictures_add_planes(
+        pictures,
+        (Picture){
+            .sweep = &kind->sweeps[index],
+            .headline = phrase("Composite of %zu device%s", kind->device_count,
+                               text_plural(kind->device_count)),
+            .toolchain = kind->name,
+            .reading = "Each cell's colour says on how many of the devices that launch works.",
+            .series = fleet->kind_count > 1 ? (size_t)(kind - fleet->kinds) + 1 : 0,
+            .inks = inks,
+            .ink_count = COUNT_OF(inks),
+            .paint = paint,
+            .source = &kind->composites[index],
+        });
 }
 
 void composite_add_pictures(Pictures *pictures, const Fleet *fleet)

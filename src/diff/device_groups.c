@@ -176,8 +176,8 @@ static json_t *add_lone(const DeviceGroups *groups, Document *document)
     if (groups->count == 0 && groups->lone.device_count > 0) {
         static const char nothing[] = "No two devices are of one kind, so nothing was compared.";
         document_add_line(document, "Incomplete", SECTION_LINES, nothing);
-        document_add_case(document, "not compared", "something was compared", CONCLUSION_INCOMPLETE,
-                          nothing);
+        document_add_case(document, "not compared", "the runs have something to compare",
+                          CONCLUSION_INCOMPLETE, nothing);
         document->conclusion = conclusion_worse(document->conclusion, CONCLUSION_INCOMPLETE);
     }
     return list;

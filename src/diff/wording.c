@@ -194,7 +194,7 @@ static void add_run_notes(Document *document, const Diff *diff)
     Table table = {.alignment = "l"};
     FOR_EACH (note, diff->notes.list, diff->notes.count)
         table_add(&table, *note);
-    document_add_section(document, "What the runs noted", SECTION_LINES, table);
+    document_add_section(document, "Notes from the runs", SECTION_LINES, table);
 }
 
 static json_t *add_timings(Document *document, const Diff *diff)
@@ -232,8 +232,8 @@ json_t *diff_add_to_document(Document *document, const Diff *diff, bool strict, 
     if (diff->compared_nothing) {
         static const char nothing[] = "No launch was tried in both runs, so nothing was compared.";
         document_add_line(document, "Incomplete", SECTION_LINES, nothing);
-        document_add_case(document, suite, "something was compared", CONCLUSION_INCOMPLETE,
-                          nothing);
+        document_add_case(document, suite, "the runs have something to compare",
+                          CONCLUSION_INCOMPLETE, nothing);
     } else if (diff->change_count == 0) {
         document_add_line(document, "Behaviour", SECTION_LINES, "No difference.");
         document_add_case(document, suite, "behaviour", CONCLUSION_PASS, "No difference.");

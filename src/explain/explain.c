@@ -72,7 +72,7 @@ static void spot_slips(Explanation *explanation)
     int64_t reserved = rules_reservation_bytes(model, launch);
     if (reserved > 0)
         WARN(explanation,
-             "The frame reserves %ld MiB, a stack for every resident thread whatever the "
+             "Its local memory reserves %ld MiB, a stack for every resident thread whatever the "
              "grid; a smaller grid or block does not help.",
              number_divide_up(reserved, MIB));
     if (model_is_first_generation(model) &&
@@ -114,9 +114,9 @@ static void add_caveats(Explanation *explanation, const Question *question)
 {
     Phrase of_model = model_caveat(&explanation->model);
     if (question->caveat && *question->caveat)
-        WARN(explanation, "The kernel's figures are in doubt: %s.", question->caveat);
+        WARN(explanation, "The kernel's resource figures are uncertain: %s.", question->caveat);
     if (*of_model.text)
-        WARN(explanation, "The limits are in doubt: %s.", of_model.text);
+        WARN(explanation, "The limits are uncertain: %s.", of_model.text);
 }
 
 Explanation explain_question(const Setup *setup, const Question *question)
@@ -126,7 +126,7 @@ Explanation explain_question(const Setup *setup, const Question *question)
     Launch rounded = *launch;
     /* The model must judge the very kernel that the GPU will be given. */
     if (!setup->predicted && launch_round_up(&rounded)) {
-        WARN(&explanation, "For the stand-in, %s.", remark_texts[REMARK_ROUNDED]);
+        WARN(&explanation, "For the generated kernel, %s.", remark_texts[REMARK_ROUNDED]);
         explanation.launch = rounded;
     }
     explanation.predicted = model_predict(&explanation.model, &explanation.launch);

@@ -30,18 +30,19 @@ static Phrase confirmation_text(const Explanation *explanation)
     Cell tried = *explanation->tried;
     Cell predicted = explanation->predicted;
     if (!explain_is_measured(explanation) && *explanation->build_failure.text)
-        return phrase("A stand-in cannot confirm that: its own outcome was %s.",
+        return phrase("A generated kernel cannot confirm that: its own outcome was %s.",
                       cell_text(tried).text);
     if (!explain_is_measured(explanation))
-        return phrase("PREDICTED, not measured: the stand-in was %s.", cell_text(tried).text);
+        return phrase("PREDICTED, not measured: the generated kernel was %s.",
+                      cell_text(tried).text);
     if (cell_works(tried) != cell_works(predicted))
         return phrase("The GPU CONTRADICTS the rules, which predict: %s.",
                       cell_text(predicted).text);
     if (tried.outcome == OUTCOME_ACCEPTED)
-        return phrase("Confirmed with a stand-in of the same needs; %s.",
+        return phrase("Confirmed with a generated kernel that uses the same resources; %s.",
                       remark_texts[REMARK_GRAPH]);
-    return phrase("Confirmed with a stand-in of the same needs. The reasons and figures below are "
-                  "the rules'.");
+    return phrase("Confirmed with a generated kernel that uses the same resources. What follows is "
+                  "predicted.");
 }
 
 static bool old_runtimes_differ(const Explanation *explanation)

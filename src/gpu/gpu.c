@@ -98,9 +98,8 @@ static void note_missing_value(GpuBackend *self, Quantity quantity)
 {
     const QuantityType *type = &quantities[quantity];
     if (type->nature == NATURE_MEMORY)
-        backend_note(
-            &self->backend,
-            "NVML is missing, or does not tell this process's own memory, so that is skipped.");
+        backend_note(&self->backend, "NVML is missing, or does not report this process's memory, "
+                                     "so memory figures are skipped.");
     else
         backend_note(&self->backend,
                      phrase("%s is skipped where launches are too long to repeat, or do not queue.",

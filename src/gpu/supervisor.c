@@ -59,8 +59,8 @@ bool supervisor_complete_jobs(Supervisor *supervisor, Request request, Error *er
         channel->current_job = SIZE_MAX;
         Reply reply = open_jobs ? worker_call(worker, request, error) : REPLY_DONE;
         if (reply == REPLY_DONE && channel->careful && !blamed)
-            backend_note(supervisor->cache.backend,
-                         "a worker was lost once, but its launches all ran when tried again");
+            backend_note(supervisor->cache.backend, "a measuring process crashed or hung once, but "
+                                                    "its launches all ran when tried again");
         if (reply == REPLY_DONE || reply == REPLY_INTERRUPTED)
             return reply == REPLY_DONE;
         worker_stop(worker);

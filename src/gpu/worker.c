@@ -87,7 +87,7 @@ static bool spawn(Worker *worker, Error *error)
 {
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
-        return FAIL_UNAVAILABLE(error, "cannot start a worker: %s", strerror(errno));
+        return FAIL_UNAVAILABLE(error, "cannot start a measuring process: %s", strerror(errno));
     pid_t pid = process_fork();
     if (pid == 0) {
         close(ends[0]);
@@ -97,7 +97,7 @@ static bool spawn(Worker *worker, Error *error)
     close(ends[1]);
     if (pid < 0) {
         close(ends[0]);
-        return FAIL_UNAVAILABLE(error, "cannot start a worker: %s", strerror(cause));
+        return FAIL_UNAVAILABLE(error, "cannot start a measuring process: %s", strerror(cause));
     }
     worker->pid = pid;
     worker->socket = ends[0];

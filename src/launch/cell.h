@@ -35,11 +35,11 @@ typedef enum {
     X(ROUNDED, "rounded", "a resource was rounded up to the next amount that a kernel can have") \
     X(GRAPH, "graph", "too long to run, so only accepted as a graph node, and run on the smallest grid") \
     X(TRUNCATED, "truncated", "known deviation: the runtime cuts the dynamic shared size to 32 bits") \
-    X(FLAKY, "flaky", "differed from the baseline once, but not in a fresh worker") \
+    X(FLAKY, "flaky", "differed from the baseline once, but not in a fresh process") \
     /* The rest are reasons to skip. */ \
-    X(UNBUILDABLE, "unbuildable", "no kernel can be built with exactly these needs") \
+    X(UNBUILDABLE, "unbuildable", "no kernel can be built with exactly these resources") \
     X(INEXPRESSIBLE, "inexpressible", "a value does not fit the API's argument") \
-    X(UNSUPPORTED, "unsupported", "this GPU or compile route lacks the feature") \
+    X(UNSUPPORTED, "unsupported", "this GPU or compiler lacks the feature") \
     X(NO_MEMORY, "no-memory", "too little GPU memory was free") \
     X(BUILD_FAILED, "build-failed", "the compiler failed for a reason other than a limit") \
     X(NOT_REACHED, "not-reached", "the run stopped first")

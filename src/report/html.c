@@ -85,7 +85,7 @@ static void write_contents(FILE *out, const void *context)
     const Document *document = ((const Page *)context)->document;
     if (!document->overview.opening.count)
         return;
-    fputs("<nav><b>Contents</b>\n", out);
+    fputs("<nav><strong>Contents</strong>\n", out);
     for (size_t at = 0; at < document->section_count; at++)
         write_between(out, phrase("<a href=\"#part-%zu\">", at).text,
                       document->sections[at].heading, "</a>\n");

@@ -14,7 +14,7 @@ static Phrase beyond_text(const Edge *edge)
         text = phrase("%s; HOLE at %s", text.text,
                       value_text(finding.hole->value, edge->axis->unit).text);
     if (finding.last && finding.last->cell.outcome == OUTCOME_ACCEPTED)
-        text = phrase("%s; the last was checked, not run", text.text);
+        text = phrase("%s; the largest was accepted, but not run", text.text);
     return text;
 }
 
@@ -31,7 +31,8 @@ Table summary_limits(const Results *results)
             continue;
         if (table.count == 0)
             TABLE_ROW(&table, "limit", setup_source(&results->setup), "the next value is");
-        TABLE_ROW(&table, edge->label.title, edge_value_text(edge).text, beyond_text(edge).text);
+        TABLE_ROW(&table, label_title(&edge->label), edge_value_text(edge).text,
+                  beyond_text(edge).text);
     }
     return table;
 }

@@ -24,6 +24,12 @@ bool label_equal(const Label *a, const Label *b)
     return text_equal(a->probe, b->probe) && text_equal(a->name, b->name);
 }
 
+const char *label_title(const Label *label)
+{
+    bool is_outdated = text_equal(label->title, "Rows of 2 threads in a block");
+    return is_outdated ? "Block y, where block x is 2" : label->title;
+}
+
 Phrase label_id(const Label *label)
 {
     return phrase("%s/%s", label->probe, label->name);

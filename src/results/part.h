@@ -21,6 +21,9 @@ Label label_new(const char *probe, const char *name, const char *title);
 void label_release(Label *label);
 bool label_equal(const Label *a, const Label *b);
 
+/* As it is shown. A file keeps the title that it was written with. */
+const char *label_title(const Label *label);
+
 /* "probe/name". */
 Phrase label_id(const Label *label);
 

@@ -78,7 +78,7 @@ static size_t thinning_of(const Engine *engine, const Sweep *sweep)
         return 1;
     backend_note(
         engine->backend,
-        phrase("Another job keeps the GPU busy, so %s is thinned: one cell in %d has its value.",
+        phrase("Another job keeps the GPU busy, so in %s only one launch in %d is measured.",
                label_id(&sweep->label).text, THINNING)
             .text);
     return THINNING;

@@ -204,8 +204,9 @@ static Table conclusion_table(const Verification *verification, const Results *r
     if (!verification->documented)
         table_add_format(
             &table,
-            "No table knows this compute capability, so the model inferred from these results "
-            "judges them. What they do not settle is taken from %s.",
+            "No limits are documented for this compute capability, so the launches are compared "
+            "with a model inferred from these results. Anything that they leave open is taken from "
+            "compute capability %s.",
             value_text(documented_nearest(results->setup.device.capability)->capability,
                        UNIT_VERSION)
                 .text);
@@ -286,6 +287,9 @@ Document datasheet_make(const Results *results)
                                          *setup->device.name ? " of " : "", setup->device.name),
                          .overview = overview_of_verification(&verification, setup),
                          .pictures = outcome_pictures(results)};
+    if (!setup->predicted)
+        table_add_format(&document.overview.opening, "Device %s, %s, at %s",
+                         setup_device_name(setup).text, setup->device.uuid, setup->date);
     Table plain_planes = summary_take_plain_planes(&document.pictures);
     document.overview.picture_count = lead_with_shmoos(&document.pictures);
     document.json = datasheet_add_verification(&document, results, &verification);

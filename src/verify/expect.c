@@ -104,7 +104,7 @@ void health_check_device(HealthCheck *check, const Setup *setup)
         Answer answer = setup->predicted ? (Answer){false} : expected->key->ask(expected, setup);
         if (!*answer.found.text)
             TEXT_LIST_ADD(&check->unknown[i],
-                          text_format("%s: its results do not tell", device.text));
+                          text_format("%s: its results do not record that", device.text));
         else if (!answer.met)
             TEXT_LIST_ADD(&check->unmet[i],
                           text_format("%s has %s", device.text, answer.found.text));

@@ -45,7 +45,7 @@ static void settle_regs_per_thread(LimitCheck *check, const Setup *setup)
         return;
     check->verdict = verdict_of(check->measured, check->documented, UNKNOWN);
     check->why =
-        phrase("%s", check->verdict == VERDICT_MATCHES ? "the compiler gives no more" : "");
+        phrase("%s", check->verdict == VERDICT_MATCHES ? "the compiler allows no more" : "");
 }
 
 void familiar_limits_lead(const Setup *setup, LimitCheck **checks, size_t *count)

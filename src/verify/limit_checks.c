@@ -126,7 +126,7 @@ static bool read_measurement(LimitCheck *check, const Edge *edge, const Setup *s
     if (finding.next)
         check->example = edge_launch(edge, finding.next->value);
     else
-        check->why = phrase("it works to the end of the search");
+        check->why = phrase("the largest value tried works");
     return true;
 }
 
@@ -151,7 +151,7 @@ static void comment_on_experiment(LimitCheck *check, const Edge *edge, const Set
 
 static LimitCheck check_edge(const Edge *edge, const Setup *setup, const Model *judge)
 {
-    LimitCheck check = limit_check_blank(label_id(&edge->label), edge->label.title);
+    LimitCheck check = limit_check_blank(label_id(&edge->label), label_title(&edge->label));
     bool by_memory = edge->base.free_memory_bytes != UNKNOWN;
     Model documented;
     Claim claim = {UNKNOWN, {.source = LIMIT_NONE}};
@@ -196,7 +196,7 @@ static LimitCheck check_allocation(const Results *results, Limit limit, const ch
         check.why = phrase("the register sweep does not settle it");
         return check;
     }
-    check.why = phrase("inferred from the register staircase");
+    check.why = phrase("inferred from the register sweep");
     /* The coarser the rounding, the less fits. */
     if (documented)
         check.verdict = verdict_of(check.documented, inferred, UNKNOWN);

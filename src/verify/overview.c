@@ -84,10 +84,10 @@ static void add_limit_counts(Table *sentences, const Verification *verification)
     FOR_EACH (check, verification->limits, verification->limit_count)
         (*(check->known_deviation ? &known : &counts[check->verdict]))++;
     TextList parts = {0};
-    add_count(&parts, counts[VERDICT_MATCHES], "matches", "match");
-    add_count(&parts, counts[VERDICT_ALLOWS_LESS], "is LOWER than stated", "are LOWER than stated");
-    add_count(&parts, counts[VERDICT_ALLOWS_MORE], "is higher than stated",
-              "are higher than stated");
+    add_count(&parts, counts[VERDICT_MATCHES], "matches the documents and the driver",
+              "match the documents and the driver");
+    add_count(&parts, counts[VERDICT_ALLOWS_LESS], "is LOWER", "are LOWER");
+    add_count(&parts, counts[VERDICT_ALLOWS_MORE], "is higher", "are higher");
     add_count(&parts, known, "is a known deviation", "are known deviations");
     add_count(&parts, counts[VERDICT_NOT_TESTED], "was not tested", "were not tested");
     AUTO_FREE char *list = text_list_join(&parts, parts.count);

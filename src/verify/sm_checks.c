@@ -13,13 +13,15 @@ typedef struct {
 } Row;
 
 static const Row rows[] = {
-    {LIMIT_BLOCK_THREADS, LIMIT_NONE, "Threads per block", "from the block's edges"},
-    {LIMIT_WARP_SIZE, LIMIT_NONE, "Warp size", "inferred from residency"},
-    {LIMIT_BLOCK_REGS, LIMIT_NONE, "Registers per block", "inferred from the register staircase"},
-    {LIMIT_SM_REGS, LIMIT_BLOCK_REGS, "Registers per SM", "inferred from residency", true},
-    {LIMIT_SM_SHARED, LIMIT_OPTIN_SHARED, "Shared memory per SM", "inferred from residency", true},
-    {LIMIT_SM_THREADS, LIMIT_BLOCK_THREADS, "Threads per SM", "inferred from residency", true},
-    {LIMIT_SM_BLOCKS, LIMIT_NONE, "Blocks per SM", "inferred from residency", true},
+    {LIMIT_BLOCK_THREADS, LIMIT_NONE, "Threads per block", "from the largest blocks"},
+    {LIMIT_WARP_SIZE, LIMIT_NONE, "Warp size", "inferred from resident blocks"},
+    {LIMIT_BLOCK_REGS, LIMIT_NONE, "Registers per block", "inferred from the register sweep"},
+    {LIMIT_SM_REGS, LIMIT_BLOCK_REGS, "Registers per SM", "inferred from resident blocks", true},
+    {LIMIT_SM_SHARED, LIMIT_OPTIN_SHARED, "Shared memory per SM", "inferred from resident blocks",
+     true},
+    {LIMIT_SM_THREADS, LIMIT_BLOCK_THREADS, "Threads per SM", "inferred from resident blocks",
+     true},
+    {LIMIT_SM_BLOCKS, LIMIT_NONE, "Blocks per SM", "inferred from resident blocks", true},
     {LIMIT_SM_COUNT, LIMIT_NONE, "SMs", "counted", true},
 };
 
@@ -52,8 +54,9 @@ static void hint_at_lost_sms(LimitCheck *check, const Device *device)
     Error unknown = {0};
     if (check->verdict != VERDICT_ALLOWS_LESS && check->reported != UNKNOWN &&
         gpus_find(device->name, &gpu, &unknown) && gpu.sm_count > check->reported)
-        check->why = phrase("a GPU of this name usually has %ld; demand that with --expect sms=%ld",
-                            gpu.sm_count, gpu.sm_count);
+        check->why =
+            phrase("a GPU of this name usually has %ld; require that with --expect sms=%ld",
+                   gpu.sm_count, gpu.sm_count);
 }
 
 /* `fitting` is above `measured` if that is only a lower bound. */

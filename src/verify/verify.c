@@ -106,7 +106,7 @@ static const char *incompleteness_of(const Results *results)
     if (results->setup.predicted)
         return "these results are predicted, and only a measurement can pass";
     if (!results->complete)
-        return "the run did not measure everything that it set out to";
+        return "the run did not measure everything that was planned";
     FOR_EACH_PART (edge, results, PART_EDGE)
         if (edge_finding(edge).state != EDGE_UNTESTED)
             return NULL;

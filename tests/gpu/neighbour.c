@@ -51,6 +51,6 @@ TEST(a_busy_job_causes_no_finding_and_no_difference)
     EXPECT_EXIT(0, "coproc $SHMOO_BUILD/tests/programs/busy; trap 'kill $COPROC_PID' EXIT; read "
                    "<&${COPROC[0]}; "
                    "shmoo verify -o beside.json && shmoo diff --strict alone.json beside.json");
-    EXPECT_OUTPUT("residency/regs is thinned");
+    EXPECT_OUTPUT("in residency/regs only one launch in 7");
     EXPECT_NOT_IN(last_output, "Warnings");
 }

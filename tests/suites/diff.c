@@ -145,7 +145,7 @@ TEST_EACH(a_flake_is_told_from_a_change, COUNT_OF(flaky_runs))
     EXPECT_EXIT(0, "shmoo %s -o old.json", flaky_runs[_i]);
     use_test_device("flake=1024");
     EXPECT_EXIT(0, "shmoo run --baseline old.json --strict");
-    EXPECT_OUTPUT("Flakes: changed once, but not in a fresh worker");
+    EXPECT_OUTPUT("Flakes: changed once, but not in a fresh process");
 }
 
 TEST(a_baseline_that_cannot_be_repeated_is_incomplete)
@@ -231,7 +231,7 @@ TEST(a_lost_worker_is_mentioned_in_a_baseline_run)
     use_test_device("");
     EXPECT_EXIT(
         0, "shmoo run block -o old.json && TEST_DEVICE=fluke=38 shmoo run --baseline old.json");
-    EXPECT_OUTPUT("a worker was lost once");
+    EXPECT_OUTPUT("a measuring process crashed or hung once");
 }
 
 TEST(a_larger_reservation_is_a_regression_where_the_free_memory_is_pinned)

@@ -5,10 +5,10 @@ TEST(a_full_run_of_a_healthy_device_matches_the_model)
 {
     use_test_device("");
     EXPECT_EXIT(0, "shmoo run --full");
-    EXPECT_OUTPUT(". pass (1418) t block-threads (103)");
-    EXPECT_OUTPUT("passes on the API's word");
+    EXPECT_OUTPUT(". pass (1418) t rejected: block-threads (103)");
+    EXPECT_OUTPUT("not checked: the API accepted the launch");
     EXPECT_OUTPUT("Threads at 168 registers 384 rejected at launch (registers, error 701)");
-    EXPECT_OUTPUT("Local bytes not refused as too large 523712");
+    EXPECT_OUTPUT("Local bytes per thread, given enough memory 523712");
     EXPECT_EXIT(0, "shmoo verify shmoo-results.json");
     EXPECT_NOT_IN(last_output, "Warnings");
 }
@@ -54,7 +54,8 @@ TEST(a_hole_is_unexplained_and_survives_binning)
     use_test_device("hole=501");
     EXPECT_EXIT(0, "shmoo sweep -x threads=1:1056 --symbols pF");
     EXPECT_OUTPUT("|ppppppppppppppppppppppppppppppp?ppppppppppppppppppppppppppppppppFF\n");
-    EXPECT_OUTPUT("1024 1025 rejected at launch (block-threads, error 1); gaps below");
+    EXPECT_OUTPUT(
+        "1024 1025 rejected at launch (block-threads, error 1); some smaller ones fail too");
     EXPECT_OUTPUT("UNEXPLAINED: 1 launch");
 }
 
@@ -77,7 +78,7 @@ TEST(rounded_and_impossible_values_are_said_to_be_so)
 {
     use_test_device("");
     EXPECT_EXIT(0, "shmoo sweep -x regs=9,24,256 -y grid.x=1,4G");
-    EXPECT_OUTPUT("1 launch: a need was rounded up");
+    EXPECT_OUTPUT("1 launch: a resource was rounded up");
     EXPECT_OUTPUT("2 launches skipped: no kernel can be built");
     EXPECT_OUTPUT("2 launches skipped: a value does not fit");
 }
@@ -134,7 +135,7 @@ TEST(a_feature_that_the_gpu_lacks_is_skipped_with_the_reason)
     EXPECT_EXIT(0, "shmoo verify");
     EXPECT_OUTPUT("not tested (this GPU has no thread block clusters)");
     EXPECT_EXIT(0, "shmoo sweep -x cluster.x=1:2");
-    EXPECT_OUTPUT("2 launches skipped: this GPU or compile route lacks the feature");
+    EXPECT_OUTPUT("2 launches skipped: this GPU or compiler lacks the feature");
 }
 
 TEST(a_driver_older_than_the_runtime_is_measured_through_its_own_api)

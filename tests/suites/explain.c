@@ -149,11 +149,11 @@ static const struct {
     const char *words;
 } trials[] = {
     {"", "--block 23x23 --regs 103", 1, "--block 22x23 (confirmed)"},
-    {"", "--block 22x23 --regs 103", 0, "It launches.\nConfirmed with a stand-in"},
+    {"", "--block 22x23 --regs 103", 0, "It launches.\nConfirmed with a generated kernel"},
     {"hole=506", "--block 22x23 --regs 103", 1, "The GPU CONTRADICTS the rules"},
     {"hole=506", "--block 23x23 --regs 103", 1, "enough:\n --regs 96 (confirmed)"},
     {"threads=2048", "--block 1025", 0, "The GPU CONTRADICTS the rules"},
-    {"", "--grid 4G", 1, "PREDICTED, not measured: the stand-in was skipped"},
+    {"", "--grid 4G", 1, "PREDICTED, not measured: the generated kernel was skipped"},
     {"free_mib=100", "--free-memory 1G", 3, "PREDICTED, not measured, for Test GPU"},
 };
 

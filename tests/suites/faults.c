@@ -23,7 +23,7 @@ TEST(a_crash_that_does_not_repeat_blames_no_cell)
     use_test_device("fluke=7");
     EXPECT_EXIT(0, "shmoo sweep -x threads=1:32");
     EXPECT_OUTPUT("pass (32)");
-    EXPECT_OUTPUT("a worker was lost once");
+    EXPECT_OUTPUT("a measuring process crashed or hung once");
 }
 
 TEST(a_crash_while_loading_costs_that_kernel)
@@ -72,7 +72,7 @@ TEST(a_worker_does_not_outlive_a_killed_supervisor)
 TEST(a_failed_save_keeps_the_old_file_and_still_prints_the_results)
 {
     EXPECT_EXIT(0, "echo precious > run.json");
-    EXPECT_EXIT(3, "(ulimit -f 8; shmoo run --model 9.0 -o run.json) | tail -n 50");
+    EXPECT_EXIT(3, "(ulimit -f 8; shmoo run --model 9.0 -o run.json) | tail -n 70");
     EXPECT_MESSAGE("cannot write run.json: File too large");
     EXPECT_OUTPUT("Block z 64");
     EXPECT_EXIT(0, "cat run.json*");

@@ -55,7 +55,7 @@ TEST(from_fills_the_kernels_part_and_later_flags_override_it)
     EXPECT_EXIT(0, "shmoo explain --model 9.0 --from log --kernel blur --block 1024 --regs 64");
     use_test_device("");
     EXPECT_EXIT(0, "shmoo sweep --from - --kernel 'float*' -x threads=1:1024 < log");
-    EXPECT_OUTPUT("with the needs of blur(float*, int)");
+    EXPECT_OUTPUT("with the resources of blur(float*, int)");
     EXPECT_OUTPUT("896 897 rejected at launch (registers, error 701)");
 }
 

@@ -17,11 +17,12 @@ TEST(an_ascii_plot_has_everything_that_a_bug_report_needs)
                      "        256  512  768 1024 1280\n"
                      "      threads per block\n"
                      "\n"
-                     "  . pass (6)  t block-threads (2)  r registers (2)\n"
+                     "  . pass (6)  t rejected: block-threads (2)  r rejected: registers (2)\n"
+                     "  Predicted: 1024 threads at 64 registers; 512 at 128.\n"
                      "\n"
-                     "  regs  last threads  then\n"
-                     "    64          1024  1280 rejected at launch (block-threads, error 1)\n"
-                     "   128           512  768 rejected at launch (registers, error 701)\n"
+                     "  regs  largest threads  next value\n"
+                     "    64             1024  1280 rejected at launch (block-threads, error 1)\n"
+                     "   128              512  768 rejected at launch (registers, error 701)\n"
                      "\n");
 }
 
@@ -39,7 +40,7 @@ TEST(a_bin_shows_a_hole_even_if_a_rule_explains_it)
 {
     EXPECT_EXIT(0, "shmoo sweep -x grid.x=1:400 --cluster 2 --model 9.0");
     EXPECT_OUTPUT("|!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!\n");
-    EXPECT_OUTPUT("! bin with a hole");
+    EXPECT_OUTPUT("! a rejection between launches that work");
 }
 
 TEST(colour_is_only_for_a_terminal_that_wants_it)
@@ -120,8 +121,9 @@ TEST(even_random_faults_make_a_small_svg)
                          1);
     save_results(&results, "run.json");
     results_release(&results);
-    EXPECT_EXIT(0, "shmoo plot run.json --format svg -o a.svg && grep '>wrong<' a.svg && [ $(stat "
-                   "-c %%s a.svg) -lt 200000 ]");
+    EXPECT_EXIT(
+        0, "shmoo plot run.json --format svg -o a.svg && grep '>wrong result<' a.svg && [ $(stat "
+           "-c %%s a.svg) -lt 200000 ]");
 }
 
 TEST(names_from_a_file_stay_text_in_every_format)

@@ -106,7 +106,7 @@ TEST(ten_million_cells_make_a_small_file)
 {
     EXPECT_EXIT(0, "shmoo sweep -x threads=1:2000 -y dynamic-shared=1:5000 --model 9.0 -o run.json "
                    "&& [ $(stat -c %%s run.json) -lt 4096 ]");
-    EXPECT_OUTPUT("pass (5120000) t block-threads (4880000)");
+    EXPECT_OUTPUT("pass (5120000) t rejected: block-threads (4880000)");
 }
 
 TEST(an_output_never_overwrites_its_input)

@@ -84,7 +84,7 @@ TEST(a_page_names_both_runs_and_draws_the_ratio)
         0,
         "shmoo diff same-01.json other-driver.json -o diff.html && grep -v data:image diff.html");
     EXPECT_OUTPUT("New: NVIDIA H100 80GB HBM3, driver 595.45.04");
-    EXPECT_OUTPUT("by how much its value changed");
+    EXPECT_OUTPUT("orange is worse, and blue better");
 }
 
 TEST(a_graph_has_the_same_limits_and_takes_memory_by_its_size)

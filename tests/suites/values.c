@@ -49,7 +49,7 @@ TEST(a_weak_sm_is_drawn_named_and_a_regression)
     EXPECT_EXIT(0, OCCUPANCY "-o old.json");
     use_test_device("weak_sm=17");
     EXPECT_EXIT(0, OCCUPANCY "-o new.json");
-    EXPECT_OUTPUT("< fewer than promised (3)");
+    EXPECT_OUTPUT("< fewer resident than promised (3)");
     EXPECT_EXIT(1, "shmoo verify new.json --format json | jq -e '.findings[0].examples[0] | "
                    "[.value, .reported, .sm] == [87.5, 100,  17]'");
     EXPECT_OUTPUT("true");
@@ -73,17 +73,17 @@ TEST(a_bin_shows_its_outlier_whether_high_or_low)
     results_release(&results);
     EXPECT_EXIT(0, "shmoo plot run.json");
     EXPECT_OUTPUT("|444444944444444444444444444444444444444444444444444444441444444\n");
-    EXPECT_OUTPUT("4:100 9:101 4:900 1:901 4:1000");
+    EXPECT_OUTPUT("4(100) 9(101) 4(900) 1(901) 4(1000)");
 }
 
-TEST(a_heat_map_has_a_bar_numbers_and_hatched_rejections)
+TEST(a_heat_map_has_a_bar_numbers_and_named_rejections)
 {
     EXPECT_EXIT(
         0, OCCUPANCY
         "--model 8.6 -o x.svg >/dev/null && xmllint --xpath 'count(//*[text()=\"66.7\"])' x.svg");
     ck_assert_str_eq(last_output, "4\n");
     EXPECT_EXIT(0, OCCUPANCY
-                "--model 8.6 -o x.gp >/dev/null && grep \"pattern.*title 'block-threads'\" x.gp");
+                "--model 8.6 -o x.gp >/dev/null && grep \"title 'rejected: block-threads'\" x.gp");
 }
 
 static const char *const strangers[] = {
@@ -143,7 +143,7 @@ TEST(every_familiar_limit_has_a_measured_row)
 TEST(a_quick_verification_counts_the_sms_and_says_what_it_left)
 {
     use_test_device("t4");
-    EXPECT_EXIT(0, "shmoo verify --quick | tail -n 5");
+    EXPECT_EXIT(0, "shmoo verify --quick");
     EXPECT_OUTPUT("== Not covered ==\n In this run: Grid x; Warp size;");
     EXPECT_OUTPUT("device-side launches; tensor memory");
     EXPECT_EXIT(1, "TEST_DEVICE='t4 sms=38 reported_sms=40' shmoo verify --quick");

@@ -62,18 +62,69 @@ TEST_EACH(an_unknown_gpu_gets_a_model_that_predicts_new_launches, COUNT_OF(alloc
                 sweep, sweep);
 }
 
-TEST(the_datasheet_is_one_page_with_findings_first)
+TEST(the_datasheet_is_one_page_that_opens_on_its_verdict_and_two_shmoos)
 {
     use_test_device("hole=333");
     EXPECT_EXIT(0, "shmoo run -o run.json && shmoo plot run.json --format html -o page.html");
-    EXPECT_EXIT(0, "grep -o '<h2>[^<]*' page.html | cut -c5-14 | xargs; grep -c "
-                   "'<img.*src=\"data:image/svg' page.html; "
-                   "grep -c '<p>Each cell is one launch' page.html; ! grep -E "
-                   "'(src|href)=\"[^d]|<script|<link' page.html");
+    EXPECT_EXIT(0, "grep -oE 'Result = [A-Z]+|class=\"brief\"|<nav|<h[23][^<]*' page.html | sed "
+                   "'s/.*>//' | head -n 8");
     ck_assert_str_eq(
         last_output,
-        "Measured o Findings Known devi Limits Texture an Notes Not covere Memory tha "
-        "Observatio Errors Observatio Observatio Observatio Observatio Plots\n45\n45\n");
+        "Result = FAIL\nclass=\"brief\"\nRegisters by block size\n"
+        "Resident blocks by registers and block size\n<nav\nFindings\nKnown deviations\nLimits\n");
+    EXPECT_EXIT(0,
+                "grep -c '<img.*src=\"data:image/svg' page.html; grep -c '<figcaption>' page.html; "
+                "! grep -E '(src|href)=\"[^d#]|<script|<link' page.html");
+    ck_assert_str_eq(last_output, "40\n40\n");
+    EXPECT_EXIT(0, "diff <(grep -oP 'href=\"#\\K[^\"]*' page.html) <(grep -oP '<h2 id=\"\\K[^\"]*' "
+                   "page.html)");
+    EXPECT_EXIT(0, "grep -F 'Separate arguments by block size</td>' page.html");
+}
+
+/* The test device, the command, and what its last screen must hold. */
+static const char *const summaries[][3] = {
+    {"", "verify", "Shared bytes per block, opted in 49152, 232448 matches"},
+    {"", "verify --quick", "Grid x, y, z -, 65535, 65535 partly tested"},
+    {"hole=333", "verify", "! registers/threads: 145 launches rejected"},
+    {"sms=130 reported_sms=132", "verify --expect sms=1 --expect name=T4",
+     "SMs, warp size 130, 32 allows less"},
+    {"", "verify --model T4", "only a measurement can pass"},
+    {"", "run", "Registers per thread, block, SM 255, 65536, 65536 matches"},
+    {"hole=333", "run registers", "had an UNEXPECTED result"},
+    {"", "run --model T4", "limit documented verdict"},
+};
+
+TEST_EACH(the_summary_fits_one_screen, COUNT_OF(summaries))
+{
+    use_test_device(summaries[_i][0]);
+    EXPECT_EXIT(0,
+                "{ shmoo %s || true; } | tail -n 24 | sed -n '/^== Summary/,$p' | tee screen; ! "
+                "grep '.\\{81\\}' screen",
+                summaries[_i][1]);
+    EXPECT_OUTPUT(summaries[_i][2]);
+}
+
+TEST(a_run_gives_a_plain_plane_a_row_and_keeps_it_in_the_results)
+{
+    EXPECT_EXIT(0, "shmoo run params --model 9.0 -o run.json");
+    EXPECT_OUTPUT("Separate arguments by block size Predicted: works up to 4096 arguments (the "
+                  "limit is 8191)");
+    EXPECT_NOT_IN(last_output, "== Separate arguments");
+    EXPECT_EXIT(0, "shmoo plot run.json");
+    EXPECT_OUTPUT("== Separate arguments");
+}
+
+TEST(csv_has_every_limit_and_whatever_fails)
+{
+    use_test_device("hole=333");
+    EXPECT_EXIT(1, "shmoo verify --format csv --expect sms=1 > out.csv");
+    EXPECT_EXIT(0, "python3 -c \"import csv; [print(*map(row.get, ('kind', 'id', 'measured', "
+                   "'verdict', 'result'))) "
+                   "for row in csv.DictReader(open('out.csv'))]\"");
+    EXPECT_OUTPUT("check FAIL\nlimit attributes/max_threads_per_block 1024 matches PASS\n");
+    EXPECT_OUTPUT("limit local/allowed not-tested \n");
+    EXPECT_OUTPUT("finding registers/threads hole FAIL\n");
+    EXPECT_OUTPUT("device FAIL\n");
 }
 
 static const char *const partitioned[] = {"p100", "p100 capability=990 optin=65536"};
@@ -98,5 +149,5 @@ TEST(what_needs_cuda_13_is_measured_there_and_left_out_before)
     EXPECT_OUTPUT("--blocks-are-clusters pass");
     use_test_device("rtx5090");
     EXPECT_EXIT(1, "shmoo explain --arch-specific --static-shared 200K");
-    EXPECT_OUTPUT("PREDICTED, not measured: the stand-in was skipped");
+    EXPECT_OUTPUT("PREDICTED, not measured: the generated kernel was skipped");
 }

@@ -46,14 +46,13 @@ const Slip broken_declarations[] = {
 };
 
 const Slip framework_slips[] = {
-    {"attention", "pytorch_flash::flash_fwd_kernel<...>(...)\n at frameworks.py:", "grid-dim",
+    {"attention", "pytorch_flash::flash_fwd_kernel<...>(...)\n at ", "grid-dim",
      "torch's. What you can do:\n A dimension of 70000 is over 65535: split the call"},
     {"pdist", "at::native::pdist_kernel", "grid-dim", "Grid x can be 2147483647, not 2449965000"},
-    {"cupy", "touch\n at frameworks.py:", "shared-optin",
-     "kernel.max_dynamic_shared_size_bytes = 65536"},
+    {"cupy", "touch\n at ", "shared-optin", "kernel.max_dynamic_shared_size_bytes = 65536"},
     {"numba", "__main__::numba_kernel", "shared-optin",
      "numba has no call of its own for the opt-in"},
-    {"triton", "nothing\n at frameworks.py:", "grid-dim", "Move the large count to grid x"},
+    {"triton", "nothing\n at ", "grid-dim", "Move the large count to grid x"},
     {"backward", "...reflection_pad1d_backward_out_kernel<", "grid-dim",
      "this thread has no Python frames"},
 };

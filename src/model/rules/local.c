@@ -8,10 +8,10 @@
 static void mend_local(const Case *at, FixSteps *steps)
 {
     int64_t bytes = fix_largest_value(at, "local", 2 * (int64_t)LOCAL_STEP_BYTES);
-    fix_offer(
-        at, steps,
-        "Cut the frame to %ld bytes: move large arrays to global memory, and build without -G.",
-        bytes)
+    fix_offer(at, steps,
+              "Cut its local memory to %ld bytes: move large arrays to global memory, and build "
+              "without -G.",
+              bytes)
         ->kernel.local_bytes = bytes;
 }
 
@@ -22,7 +22,8 @@ static bool exceeds_frame(Case *at)
 }
 
 RULE(810, "local-frame", CAUSE_LOCAL_MEMORY, STAGE_LAUNCH, CODE_INVALID_VALUE, LIMIT_LOCAL,
-     exceeds_frame, "A thread's frame can have {{limit}} bytes, not {{asked}}.", mend_local);
+     exceeds_frame, "A thread can have {{limit}} bytes of local memory, not {{asked}}.",
+     mend_local);
 
 int64_t rules_reservation_bytes(const Model *model, const Launch *launch)
 {
