@@ -66,6 +66,23 @@ static ToneCounts count_tones(const Picture *picture)
     return counts;
 }
 
+/* Where launches were skipped or are amiss, no edge can be trusted. */
+static Caption describe_counts(const size_t *cells)
+{
+    static const char *const words[] = {[TONE_GOOD] = "working",
+                                        [TONE_NEUTRAL] = "skipped",
+                                        [TONE_BAD] = "rejected by a rule",
+                                        [TONE_ALARM] = "with an UNEXPECTED result"};
+    Phrase text = {""};
+    for (int tone = TONE_GOOD; tone <= TONE_ALARM; tone++)
+        if (cells[tone])
+            text = phrase("%s%s%s %s", text.text, *text.text ? ", " : "",
+                          *text.text ? phrase("%zu", cells[tone]).text
+                                     : text_launches(cells[tone]).text,
+                          words[tone]);
+    return (Caption){text};
+}
+
 Caption caption_of(const Picture *picture)
 {
     if (!picture->setup)
@@ -73,14 +90,12 @@ Caption caption_of(const Picture *picture)
     ToneCounts counts = count_tones(picture);
     const size_t *cells = counts.cells;
     bool is_clean = !cells[TONE_ALARM] && !cells[TONE_NEUTRAL];
-    Caption caption = {phrase(
-        "of %s, %zu work, %zu break a rule, %zu were skipped and %zu need attention",
-        text_launches(sweep_extent(picture->sweep, 0) * sweep_extent(picture->sweep, 1)).text,
-        cells[TONE_GOOD], cells[TONE_BAD], cells[TONE_NEUTRAL], cells[TONE_ALARM])};
+    Caption caption;
     if (picture->value && !cells[TONE_ALARM])
         caption = describe_values(picture);
-    else if (is_clean)
-        caption = caption_limits(picture, cells[TONE_GOOD], cells[TONE_BAD]);
+    else
+        caption = is_clean ? caption_limits(picture, cells[TONE_GOOD], cells[TONE_BAD])
+                           : describe_counts(cells);
     if (cells[TONE_GOOD] > counts.passes)
         caption.text = phrase("%s. %zu launches were accepted, but not run", caption.text.text,
                               cells[TONE_GOOD] - counts.passes);

@@ -75,7 +75,7 @@ static Phrase exact_limit(const Outline *outline, const Range *range, size_t end
 static Phrase span_text(const Outline *outline, const Range *range, size_t end)
 {
     if (end == range->count)
-        return phrase("%s, the most tried", caption_amount(range, end - 1).text);
+        return phrase("%s (the most tried)", caption_amount(range, end - 1).text);
     return phrase("%s%s", caption_amount(range, end - 1).text,
                   exact_limit(outline, range, end).text);
 }
@@ -128,8 +128,14 @@ static Phrase describe_bound(const Outline *outline, const char *sign,
 static Phrase describe_staircase(const Outline *outline)
 {
     const Range *y = outline->y;
-    Phrase text = describe_bound(outline, "times", number_multiply);
-    text = *text.text ? text : describe_bound(outline, "plus", number_add);
+    /* For other axes, a product that fits coarse cells would pass for a rule: registers times
+     * threads is none. */
+    const Axis *axes[] = {outline->x->axis, y->axis};
+    Phrase text = {""};
+    if (strncmp(axes[0]->name, axes[1]->name, strcspn(axes[0]->name, ".") + 1) == 0)
+        text = describe_bound(outline, "times", number_multiply);
+    else if (axes[0]->unit == UNIT_BYTES && axes[1]->unit == UNIT_BYTES)
+        text = describe_bound(outline, "plus", number_add);
     if (*text.text)
         return text;
     const Range *x = outline->x;

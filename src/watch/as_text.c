@@ -94,7 +94,7 @@ static void write_native_frames(FILE *out, const Event *event, AddressBook *book
     Callers callers = callers_find(book, event);
     for (size_t i = 0; i < callers.count && i < SHOWN_CALLERS; i++) {
         const Caller *caller = &callers.list[i];
-        AUTO_FREE char *line = symbols_fit(*caller->function ? caller->function : "?", NAME_WIDTH);
+        AUTO_FREE char *line = symbols_brief(*caller->function ? caller->function : "?");
         if (*caller->source)
             text_append(&line, " at %s", caller->source);
         else

@@ -7,6 +7,8 @@
 
 static const char *const captions[][2] = {
     {"-x threads=1:1056 -y regs=24:255", "1024 threads up to 64 registers; 256 from 169."},
+    {"-x threads=128:1024:128 -y regs=32:128:32",
+     "1024 threads (the most tried) up to 64 registers; 512 at 128."},
     {"-x threads=1:8", "every launch works, up to 8 threads."},
     {"-x threads=2000,3000", "every launch is rejected, the first for block-threads."},
     {"-x threads=512:2048:512", "works up to 1024 threads; from 1536, rejected: block-threads."},
@@ -22,7 +24,7 @@ static const char *const captions[][2] = {
     {"-x grid.x=1:40 --cluster 2",
      "20 of 40 launches work, and no single edge divides them from the rest."},
     {"-x threads=0:4", "4 of 5 launches work, and no single edge"},
-    {"-x grid.x=1,8G", "of 2 launches, 1 work, 0 break a rule, 1 were skipped"},
+    {"-x grid.x=1,8G", "1 launch working, 1 skipped."},
     {"-x threads=1,1024 --measure blocks-per-sm",
      "resident blocks per SM: 32 at 1 thread, falling to 2 at 1024 threads."},
     {"-x threads=1,2 --measure blocks-per-sm", "resident blocks per SM: 32 throughout."},
@@ -40,7 +42,7 @@ TEST(a_caption_hides_neither_a_hole_nor_what_was_not_run)
     EXPECT_OUTPUT("launches were accepted, but not run.");
     use_test_device("hole=333");
     EXPECT_EXIT(0, "shmoo sweep -x threads=300:400");
-    EXPECT_OUTPUT("and 1 need attention.");
+    EXPECT_OUTPUT("100 launches working, 1 with an UNEXPECTED result.");
 }
 
 /* A sweep, and the values on its lines. */

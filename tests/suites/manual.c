@@ -14,7 +14,8 @@ static void provide_files(void)
         "nvcc -Xptxas -v -gencode arch=compute_86,code=sm_86 -gencode arch=compute_90,code=sm_90 "
         "-gencode arch=compute_75,code=compute_75 -c blur.cu -o libmine.so 2> build.log && mkdir "
         "-p bin ci && touch ci/known-changes.txt && "
-        "ln -s /bin/true app && ln -s /bin/true bin/python");
+        "printf '#!/bin/sh\nexec $SHMOO_BUILD/tests/guest start 32\n' | tee app > bin/python && "
+        "chmod +x app bin/python");
     use_test_device("");
     EXPECT_EXIT(0, "shmoo run -o ci/baseline.json");
 }
@@ -23,8 +24,9 @@ static void provide_files(void)
  */
 static int expected_status(const char *line)
 {
-    if (strstr(line, "shmoo watch") && shell("test -e $SHMOO_BUILD/libshmoo-watch.so") != 0)
-        return 3;
+    if (shell("test -e $SHMOO_BUILD/libshmoo-watch.so") != 0 &&
+        (strstr(line, "shmoo watch") || strstr(line, "--launches")))
+        return strstr(line, "--launches") ? 2 : 3;
     return strstr(line, "shmoo explain") != NULL;
 }
 
@@ -64,12 +66,20 @@ TEST(every_example_in_the_documents_runs)
     ck_assert_uint_gt(count, 30);
 }
 
-TEST(the_readmes_plot_is_the_recordings)
+/* A page, the first line of a block of output in it, and the command on the recording. */
+static const char *const outputs[][3] = {
+    {"characterize", "== Registers", "plot $run registers/threads"},
+    {"verify", "== Summary", "verify $run"},
+};
+
+TEST_EACH(the_output_in_the_documents_is_the_recordings, COUNT_OF(outputs))
 {
-    EXPECT_EXIT(0, "sed -n '/^== Registers/,/^```/p' $SHMOO_SOURCE/README.md | sed '$d' > shown && "
-                   "[ -s shown ] && "
-                   "shmoo plot $RECORDINGS/h100.json registers/threads > real && head -n $(wc -l < "
-                   "shown) real | diff shown -");
+    EXPECT_EXIT(0,
+                "run=$RECORDINGS/h100-all-probes.json; sed -n '/^%s/,/^```/p' "
+                "$SHMOO_SOURCE/docs/%s.md | sed '$d' > shown && "
+                "[ -s shown ] && shmoo %s | sed -n '/^%s/,$p' > real && head -n $(wc -l < shown) "
+                "real | diff shown -",
+                outputs[_i][1], outputs[_i][0], outputs[_i][2], outputs[_i][1]);
 }
 
 TEST(every_link_in_the_documents_leads_somewhere)

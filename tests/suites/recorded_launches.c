@@ -183,5 +183,5 @@ TEST(records_from_a_real_gpu_open)
     EXPECT_OUTPUT("160000 bytes, and a block can have 65536");
     EXPECT_OUTPUT("160000 bytes, and a block can have 101376");
     EXPECT_EXIT(0, "shmoo audit --launches $RECORDINGS/watch/training-launches.json --model H100");
-    EXPECT_OUTPUT("45 45 0 0");
+    EXPECT_OUTPUT("47 47 0 0");
 }

@@ -75,7 +75,7 @@ TEST(the_datasheet_is_one_page_that_opens_on_its_verdict_and_two_shmoos)
     EXPECT_EXIT(0,
                 "grep -c '<img.*src=\"data:image/svg' page.html; grep -c '<figcaption>' page.html; "
                 "! grep -E '(src|href)=\"[^d#]|<script|<link' page.html");
-    ck_assert_str_eq(last_output, "40\n40\n");
+    ck_assert_str_eq(last_output, "33\n33\n");
     EXPECT_EXIT(0, "diff <(grep -oP 'href=\"#\\K[^\"]*' page.html) <(grep -oP '<h2 id=\"\\K[^\"]*' "
                    "page.html)");
     EXPECT_EXIT(0, "grep -F 'Separate arguments by block size</td>' page.html");
@@ -85,7 +85,7 @@ TEST(the_datasheet_is_one_page_that_opens_on_its_verdict_and_two_shmoos)
 static const char *const summaries[][3] = {
     {"", "verify", "Shared bytes per block, opted in 49152, 232448 matches"},
     {"", "verify --quick", "Grid x, y, z -, 65535, 65535 partly tested"},
-    {"hole=333", "verify", "! registers/threads: 145 launches rejected"},
+    {"hole=333", "verify", "! block/xy: 2 launches rejected"},
     {"sms=130 reported_sms=132", "verify --expect sms=1 --expect name=T4",
      "SMs, warp size 130, 32 allows less"},
     {"", "verify --model T4", "only a measurement can pass"},

@@ -42,7 +42,7 @@ TEST_EACH(failures_inside_frameworks_get_their_cause, COUNT_OF(framework_slips))
     install();
     EXPECT_EXIT(0, "shmoo watch -- " REPLAY "frameworks.jsonl %d", _i + 1);
     expect_slip_reported(&framework_slips[_i]);
-    EXPECT_MESSAGE(_i < 5 ? "/frameworks.py:" : "from at::native::");
+    EXPECT_MESSAGE(_i < 5 ? "/frameworks.py:" : "in libtorch_cuda.so+0x");
 }
 
 TEST_EACH(a_broken_declaration_gets_its_cause, COUNT_OF(broken_declarations))
