@@ -95,7 +95,7 @@ static Caption describe_rectangle(const Outline *outline, size_t rejected)
         return (Caption){phrase("works up to %s and %s",
                                 span_text(outline, x, outline->first.end).text,
                                 span_text(outline, y, outline->height).text)};
-    const Range *limited = ends_in_x ? x : y;
+    const Range *limited = ends_in_y ? y : x;
     const Range *other = ends_in_x ? y : x;
     size_t end = ends_in_x ? outline->first.end : outline->height;
     Cell next = ends_in_x ? outline->first.next : cell_at(outline->picture, 0, end);
@@ -199,7 +199,7 @@ Caption caption_limits(const Picture *picture, size_t working, size_t rejected)
                                 cause_names[cell_at(picture, 0, 0).cause]),
                          true};
     Outline outline = outline_of(picture);
-    if (!outline.has_holes && outline.step_count == 1)
+    if (!outline.has_holes && (outline.step_count == 1 || !outline.y))
         return describe_rectangle(&outline, rejected);
     Phrase text = outline.has_holes ? describe_pattern(&outline, working, rejected)
                                     : describe_staircase(&outline);

@@ -79,8 +79,10 @@ static void write_heading(FILE *out, const Drawing *drawing)
     text_write_within(lines, "", drawing->caption.text, CAPTION_WIDTH);
     fclose(lines);
     double height = 0.925;
-    for (char *rest = wrapped.data; rest && *rest > '\n'; height -= 0.036)
+    for (char *rest = wrapped.data; rest && *rest > '\n';) {
         write_label(out, strsep(&rest, "\n"), height, style.text);
+        height -= 0.036;
+    }
     free(wrapped.data);
     style = phrase("%s textcolor rgb '#555555'", style.text);
     write_label(out, picture->headline.text, height, style.text);

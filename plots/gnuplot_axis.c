@@ -79,7 +79,11 @@ void gnuplot_write_builds(FILE *out, const Sweep *sweep)
     };
     const Range *caps = sweep_caps(sweep);
     size_t period = (caps->count + MOST_ROWS - 1) / MOST_ROWS;
-    fputs("set lmargin at screen 0.22\nset ylabel offset 9, 0\nset ytics font ',10' (", out);
+    /* gnuplot would put the axis's label beyond these long ticks, and off the picture. */
+    fputs("set lmargin 21\nunset ylabel\nset label 'maxrregcount' at screen 0.025, graph 0.5 "
+          "center rotate\n"
+          "set ytics font ',10' (",
+          out);
     for (size_t position = 0; position < caps->count; position += period)
         fprintf(out, "%s'(%s)  %ld' %.15g", position ? ", " : "",
                 sweep_build_text(&sweep->builds[position]).text, range_value(caps, position),

@@ -54,7 +54,9 @@ def serve(pipe: Connection, is_watched: bool) -> None:
 
 def start(is_watched: bool) -> Connection:
     ours, theirs = multiprocessing.Pipe()
-    multiprocessing.get_context("fork").Process(target=serve, args=(theirs, is_watched), daemon=True).start()
+    multiprocessing.get_context("fork").Process(
+        target=serve, args=(theirs, is_watched), daemon=True
+    ).start()
     theirs.close()
     return ours
 

@@ -137,7 +137,9 @@ static bool read_record(json_t *root, LaunchRecord *record, Error *error)
     json_t *list = json_object_get(root, "launches");
     json_int_t version = json_integer_value(json_object_get(root, FORMAT_KEY));
     if (version < 1 || !json_is_array(list))
-        return FAIL_INPUT(error, "it was not written by 'shmoo watch --record'");
+        return FAIL_INPUT(
+            error,
+            "it was not written by 'shmoo watch --record', or a tool has rewritten its numbers");
     if (version > RECORD_VERSION)
         return FAIL_INPUT(error, "its format is version %lld; update shmoo", version);
     json_int_t counts[3] = {0};

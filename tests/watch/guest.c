@@ -20,7 +20,7 @@
 static CUfunction kernel;
 static const char *name = "_Z4blurPf";
 static bool old_runtime;
-static unsigned blocks = 1, shared_bytes;
+static unsigned grid_y = 1, shared_bytes;
 
 static void fire(CUpti_CallbackDomain domain, CUpti_CallbackId id, const void *arguments,
                  void *status)
@@ -41,14 +41,14 @@ static void fire(CUpti_CallbackDomain domain, CUpti_CallbackId id, const void *a
 static int play_cudaLaunchKernel(unsigned threads)
 {
     cudaLaunchKernel_v7000_params outer = {
-        &kernel, {1, blocks, 1}, {threads, 1, 1}, .sharedMem = shared_bytes};
-    cuLaunchKernel_params inner = {kernel, 1, blocks, 1, threads, 1, 1, shared_bytes};
+        &kernel, {1, grid_y, 1}, {threads, 1, 1}, .sharedMem = shared_bytes};
+    cuLaunchKernel_params inner = {kernel, 1, grid_y, 1, threads, 1, 1, shared_bytes};
     int status = cudaErrorInvalidConfiguration;
     fire(RUNTIME_LAUNCH, &outer, NULL);
     if (!old_runtime || threads <= 1024) {
         fire(DRIVER_LAUNCH, &inner, NULL);
         status =
-            cuLaunchKernel(kernel, 1, blocks, 1, threads, 1, 1, shared_bytes, NULL, NULL, NULL);
+            cuLaunchKernel(kernel, 1, grid_y, 1, threads, 1, 1, shared_bytes, NULL, NULL, NULL);
         fire(DRIVER_LAUNCH, &inner, &status);
     }
     fire(RUNTIME_LAUNCH, &outer, &status);
@@ -165,7 +165,7 @@ static void set(const char *step, const char *value)
     static CUresult load_status;
     unsigned number = (unsigned)strtoul(value, NULL, 10);
     if (starts(step, "blocks="))
-        blocks = number;
+        grid_y = number;
     else if (starts(step, "shared="))
         shared_bytes = number;
     else if (starts(step, "optin="))
