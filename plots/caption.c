@@ -34,8 +34,9 @@ static Caption describe_values(const Picture *picture)
     double low = part_sample(sweep, least).value;
     double high = part_sample(sweep, most).value;
     if (low == high)
-        return (Caption){phrase("%s: %s throughout", picture->value_label, number_text(low).text),
-                         true};
+        return (Caption){
+            phrase("%s: %s wherever it launches", picture->value_label, number_text(low).text),
+            true};
     /* Where times are this close, their order is mostly noise. */
     if (picture->is_noisy && high < 1.25 * low)
         return (Caption){phrase("%s: %s to %s throughout", picture->value_label,
@@ -91,11 +92,14 @@ Caption caption_of(const Picture *picture)
     const size_t *cells = counts.cells;
     bool is_clean = !cells[TONE_ALARM] && !cells[TONE_NEUTRAL];
     Caption caption;
-    if (picture->value && !cells[TONE_ALARM])
+    if (picture->value && !cells[TONE_ALARM] && cells[TONE_GOOD])
         caption = describe_values(picture);
     else
         caption = is_clean ? caption_limits(picture, cells[TONE_GOOD], cells[TONE_BAD])
                            : describe_counts(cells);
+    if (picture->value && !cells[TONE_ALARM] && cells[TONE_GOOD] && cells[TONE_BAD])
+        caption.text =
+            phrase("%s. Rejected: %s", caption.text.text, text_launches(cells[TONE_BAD]).text);
     if (cells[TONE_GOOD] > counts.passes)
         caption.text = phrase("%s. %zu launches were accepted, but not run", caption.text.text,
                               cells[TONE_GOOD] - counts.passes);

@@ -16,6 +16,7 @@ typedef struct {
     size_t first_rows, last_rows; /* that share those edges */
     size_t step_count;
     bool has_holes;
+    bool rises, falls;
 } Outline;
 
 Phrase caption_amount(const Range *range, size_t position)
@@ -38,6 +39,12 @@ static Cell cell_at(const Picture *picture, size_t column, size_t row)
     return cell_runs_find(&picture->sweep->cells, picture_first_cell(picture, row) + column)->cell;
 }
 
+/* That is no upper limit. */
+static bool is_indivisible(const Range *range, Cell cell)
+{
+    return cell.cause == CAUSE_CLUSTER && text_starts_with(range->axis->name, "grid");
+}
+
 static Outline outline_of(const Picture *picture)
 {
     const Sweep *sweep = picture->sweep;
@@ -48,13 +55,22 @@ static Outline outline_of(const Picture *picture)
     for (size_t row = 0; row < outline.height; row++) {
         RowEdge edge = row_edge_of(picture, row);
         bool is_step = row == 0 || edge.end != outline.last.end;
-        outline.has_holes |= edge.has_holes || !cell_works(cell_at(picture, 0, row));
+        size_t start =
+            range_value(outline.x, 0) == 0 && cell_at(picture, 0, row).cause == CAUSE_ZERO_DIM;
+        outline.has_holes |= edge.has_holes || edge.end == 0 ||
+                             !cell_works(cell_at(picture, start, row)) ||
+                             (edge.end < outline.x->count && is_indivisible(outline.x, edge.next));
+        outline.rises |= row > 0 && edge.end > outline.last.end;
+        outline.falls |= row > 0 && edge.end < outline.last.end;
         outline.step_count += is_step;
         outline.first = row == 0 ? edge : outline.first;
         outline.first_rows += outline.step_count == 1;
         outline.last_rows = is_step ? 1 : outline.last_rows + 1;
         outline.last = edge;
     }
+    outline.has_holes |= (outline.rises && outline.falls) ||
+                         (outline.y && outline.height < outline.y->count &&
+                          is_indivisible(outline.y, cell_at(picture, 0, outline.height)));
     return outline;
 }
 
@@ -68,8 +84,10 @@ static Phrase exact_limit(const Outline *outline, const Range *range, size_t end
         if (edge->axis == range->axis && launch_equal(&edge->base, &sweep->base) &&
             edge_finding(edge).state == EDGE_FOUND && edge_last(edge) > last &&
             edge_last(edge) < range_value(range, end))
-            return phrase(" (the limit is %s)", edge_value_text(edge).text);
-    return (Phrase){""};
+            return phrase(" (the exact limit is %s)", edge_value_text(edge).text);
+    return range_value(range, end) - last > 1
+               ? phrase(" (next tried: %s)", range_value_text(range, end).text)
+               : (Phrase){""};
 }
 
 static Phrase span_text(const Outline *outline, const Range *range, size_t end)
@@ -86,8 +104,9 @@ static Caption describe_rectangle(const Outline *outline, size_t rejected)
     const Range *y = outline->y;
     bool ends_in_x = outline->first.end < x->count;
     bool ends_in_y = y && outline->height < y->count;
-    if (!rejected)
-        return (Caption){phrase("every launch works, up to %s%s%s",
+    if (!ends_in_x && !ends_in_y)
+        return (Caption){phrase("every launch %sworks, up to %s%s%s",
+                                rejected ? "but the empty ones " : "",
                                 caption_amount(x, x->count - 1).text, y ? " and " : "",
                                 y ? caption_amount(y, y->count - 1).text : ""),
                          true};
@@ -99,10 +118,9 @@ static Caption describe_rectangle(const Outline *outline, size_t rejected)
     const Range *other = ends_in_x ? y : x;
     size_t end = ends_in_x ? outline->first.end : outline->height;
     Cell next = ends_in_x ? outline->first.next : cell_at(outline->picture, 0, end);
-    return (Caption){phrase("works up to %s%s%s; from %s, rejected: %s",
+    return (Caption){phrase("works up to %s%s%s; beyond that, rejected: %s",
                             span_text(outline, limited, end).text, other ? ", for any " : "",
-                            other ? other->axis->label : "", range_value_text(limited, end).text,
-                            cause_names[next.cause]),
+                            other ? other->axis->label : "", cause_names[next.cause]),
                      true};
 }
 
@@ -121,8 +139,8 @@ static Phrase describe_bound(const Outline *outline, const char *sign,
     }
     if (works >= fails || outline->step_count < 3)
         return (Phrase){""};
-    return phrase("works while %s %s %s is at most %ld, and is rejected from %ld",
-                  name_of(outline->x), sign, name_of(outline->y), works, fails);
+    return phrase("%s %s %s works up to %ld; the next tried, %ld, is rejected", name_of(outline->x),
+                  sign, name_of(outline->y), works, fails);
 }
 
 static Phrase describe_staircase(const Outline *outline)
@@ -140,15 +158,15 @@ static Phrase describe_staircase(const Outline *outline)
         return text;
     const Range *x = outline->x;
     size_t last_step = outline->height - outline->last_rows;
-    Phrase first = x->axis->noun || outline->first.end == x->count
+    Phrase first = x->axis->noun || outline->rises || outline->first.end == x->count
                        ? span_text(outline, x, outline->first.end)
                        : phrase("largest %s: %s", x->axis->label,
                                 range_value_text(x, outline->first.end - 1).text);
-    return phrase("%s %s %s; %s %s %s", first.text, outline->first_rows > 1 ? "up to" : "at",
-                  caption_amount(y, outline->first_rows - 1).text,
-                  range_value_text(x, outline->last.end - 1).text,
-                  outline->last_rows > 1 ? "from" : "at",
-                  (y->axis->noun ? range_value_text : caption_amount)(y, last_step).text);
+    return phrase(
+        "%s%s %s %s; %s %s %s", outline->rises ? "works up to " : "", first.text,
+        outline->first_rows > 1 ? "up to" : "at", caption_amount(y, outline->first_rows - 1).text,
+        range_value_text(x, outline->last.end - 1).text, outline->last_rows > 1 ? "from" : "at",
+        (y->axis->noun ? range_value_text : caption_amount)(y, last_step).text);
 }
 
 static bool is_equal(int64_t x, int64_t y)
@@ -204,7 +222,7 @@ Caption caption_limits(const Picture *picture, size_t working, size_t rejected)
     Phrase text = outline.has_holes ? describe_pattern(&outline, working, rejected)
                                     : describe_staircase(&outline);
     if (outline.y && outline.height < outline.y->count)
-        text = phrase("%s; nothing works from %s", text.text,
+        text = phrase("%s; nothing tried works from %s", text.text,
                       caption_amount(outline.y, outline.height).text);
     return (Caption){text};
 }

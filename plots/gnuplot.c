@@ -213,13 +213,14 @@ static void write_layers(FILE *out, const void *context)
                 "%s$numbers using 1:2:(strcol(3)):4 with labels font ',%d' textcolor rgb variable "
                 "notitle",
                 separator, drawing->canvas == CANVAS_PDF ? 8 : 10);
+    int rings = 0;
     /* One cell may be smaller than a pixel, so alarms are ringed. */
     for (size_t ink = 0; !is_ruled(drawing) && ink < drawing->picture->ink_count; ink++)
         if (shown[ink] && inks[ink].tone == TONE_ALARM)
             fprintf(out,
                     "%s$ink%zu using (($1+$2)/2):(($3+$4)/2) with points pointtype 6 pointsize 2 "
-                    "linewidth 2 linecolor rgb '#000000' notitle",
-                    separator, ink);
+                    "linewidth 2 linecolor rgb '#000000' title '%s'",
+                    separator, ink, rings++ ? "" : "look here");
 }
 
 static Bytes script_for(const Picture *plain, Canvas canvas)

@@ -50,6 +50,9 @@ static int64_t limit_at(const Labeller *labeller, size_t axis, size_t border, si
         int64_t middle = works + (fails - works) / 2;
         *(works_at(labeller, launch, range->axis, middle) ? &works : &fails) = middle;
     }
+    /* A grid that its cluster does not divide fails too, yet a larger one may work. */
+    for (int64_t step = 1; is_limit && step <= MOST_CHECKED; step++)
+        is_limit = !works_at(labeller, launch, range->axis, number_add(works, step));
     return is_limit ? works : UNKNOWN;
 }
 

@@ -63,6 +63,7 @@ static Status report(const Measurements *measurements, const Options *options)
     json_t *rows = json_array();
     verdict_rows_add_cases(rows, &document);
     json_t *devices = add_devices(&document, measurements, rows);
+    verdict_rows_add_result(rows, document.conclusion);
     document.rows = verdict_rows_of(rows);
     if (measurements->count == 1 && !measurements->all_devices) {
         document.json = json_incref(json_array_get(devices, 0));

@@ -8,7 +8,7 @@
 
 enum {
     MOST_TEXT_PICTURES = 4,
-    MOST_ALARMS = 2,
+    ALARM_BYTES = 140,
     SCREEN_WIDTH = 80
 };
 
@@ -84,24 +84,25 @@ void overview_release(Overview *overview)
     table_release(&overview->closing);
 }
 
-/* What made it fail has scrolled away by now. */
-static void recall_alarms(FILE *out, const Document *document)
+char *document_first_alarm(const Document *document)
 {
+    const char *first = NULL;
     size_t count = 0;
     FOR_EACH (section, document->sections, document->section_count) {
-        FOR_EACH (entry, section->table.entries,
-                  section->style == SECTION_ALARM ? section->table.count : 0) {
-            int length = (int)strcspn(*entry, "\n");
-            int room = SCREEN_WIDTH - (int)strlen("  ! ...");
-            AUTO_FREE char *start = text_format("%.*s%s", length > room ? room : length, *entry,
-                                                length > room ? "..." : "");
-            escape_controls(start);
-            if (count++ < MOST_ALARMS)
-                fprintf(out, "  ! %s\n", start);
+        if (section->style == SECTION_ALARM) {
+            first = first ? first : section->table.entries[0];
+            count += section->table.count;
         }
     }
-    if (count > MOST_ALARMS)
-        fprintf(out, "  ! and %zu more, above\n", count - MOST_ALARMS);
+    if (!first)
+        return NULL;
+    int length = (int)strcspn(first, "\n");
+    char *text = text_format("%.*s%s", length > ALARM_BYTES ? ALARM_BYTES : length, first,
+                             length > ALARM_BYTES ? "..." : "");
+    if (count > 1)
+        text_append(&text, " (and %zu more)", count - 1);
+    escape_controls(text);
+    return text;
 }
 
 void document_write_text(FILE *out, const Document *document, const AsciiStyle *style)
@@ -115,7 +116,9 @@ void document_write_text(FILE *out, const Document *document, const AsciiStyle *
         fprintf(out, "'%s' draws all %zu planes.\n\n", document->all_pictures_command, count);
     if (document->overview.opening.count) {
         overview_write_text(out, &document->overview);
-        recall_alarms(out, document);
+        AUTO_FREE char *alarm = document_first_alarm(document);
+        if (alarm)
+            text_write_within(out, "  ! ", alarm, SCREEN_WIDTH);
     }
     fprintf(out, "Result = %s\n", conclusion_name(document->conclusion));
 }

@@ -65,6 +65,9 @@ TestCase *document_add_case(Document *document, const char *suite, const char *n
                             Conclusion conclusion, const char *message);
 void document_release(Document *document);
 
+/* The first thing that made it fail, for beside its overview. The caller frees it; NULL if none. */
+char *document_first_alarm(const Document *document);
+
 void overview_write_text(FILE *out, const Overview *overview);
 void overview_release(Overview *overview);
 

@@ -38,7 +38,8 @@ static void write_table(FILE *out, const Table *table, const char *class, bool h
         bool is_heading = has_heading && i < columns;
         if (column == 0)
             fputs(is_heading ? "<thead><tr>" : "<tr>", out);
-        fprintf(out, "<%s class=\"%c\"", is_heading ? "th" : "td", table->alignment[column]);
+        fprintf(out, "<%s class=\"%c%s\"", is_heading ? "th" : "td", table->alignment[column],
+                text_starts_with(table->entries[i], "allows less") ? " FAIL" : "");
         if (has_heading && !is_heading)
             write_between(out, " data-name=\"", table->entries[column], "\"");
         write_between(out, ">", table->entries[i], is_heading ? "</th>" : "</td>");
@@ -120,7 +121,9 @@ static void write_key(FILE *out, const Picture *picture)
         bool is_hatched = ink_is_hatched(picture, &picture->inks[ink]);
         fprintf(out, "<span><i%s style=\"background-color:%s\"></i>",
                 is_hatched ? " class=\"hatched\"" : "", picture->inks[ink].colour);
-        write_between(out, "", picture->inks[ink].label, "</span> ");
+        write_between(out, "", picture->inks[ink].label,
+                      picture->inks[ink].tone == TONE_ALARM ? " (ringed where small)</span> "
+                                                            : "</span> ");
     }
     if (key.outline)
         fputs("<span><i class=\"line\"></i>documented limit</span> ", out);
@@ -155,6 +158,9 @@ static void write_lead(FILE *out, const void *context)
     const Overview *overview = &((const Page *)context)->document->overview;
     write_sentences(out, &overview->opening);
     write_sentences(out, &overview->closing);
+    AUTO_FREE char *alarm = document_first_alarm(((const Page *)context)->document);
+    if (alarm && overview->opening.count)
+        write_between(out, "<p class=\"FAIL\"><strong>", alarm, "</strong></p>\n");
 }
 
 static void write_overview(FILE *out, const void *context)

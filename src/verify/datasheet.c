@@ -174,9 +174,8 @@ static json_t *list_finding(Listing *listing, const Finding *finding)
 {
     AUTO_FREE char *text = finding_text(finding, listing->setup);
     AUTO_FREE char *repro = finding_repro(finding, listing->setup);
-    Table *harmless = finding->anomaly == ANOMALY_DEVIATION || finding->anomaly == ANOMALY_CARVEOUT
-                          ? &listing->deviations
-                          : &listing->warnings;
+    Table *harmless =
+        finding_is_known_deviation(finding) ? &listing->deviations : &listing->warnings;
     table_add(finding->fails ? &listing->failures : harmless, text);
     document_add_case(listing->document, listing->suite.text,
                       phrase("%s in %s", anomaly_names[finding->anomaly], finding->id.text).text,

@@ -69,7 +69,9 @@ json_t *limits_add_not_covered(Document *document, const Verification *verificat
     }
     Table table = {.alignment = "l"};
     if (untested)
-        table_add_format(&table, "In this run: %s.", untested);
+        table_add_format(&table,
+                         "In this run: %s. The table of limits marks any others as not tested.",
+                         untested);
     table_add_format(&table, "In any run: %s.", others);
     document_add_section(document, "Not covered", SECTION_LINES, table);
     return list;

@@ -13,7 +13,7 @@ static const Row rows[] = {
     {"Block x, y, z", {"max_block_x", "max_block_y", "max_block_z"}},
     {"Grid x, y, z", {"max_grid_x", "max_grid_y", "max_grid_z"}},
     {"Registers per thread, block, SM", {"regs_per_thread", "regs_per_block", "regs_per_sm"}},
-    {"Shared bytes per block, opted in", {"smem_per_block_default", "smem_per_block_optin"}},
+    {"Shared bytes: default, opted in", {"smem_per_block_default", "smem_per_block_optin"}},
     {"Shared bytes per SM", {"smem_per_sm"}},
     {"Threads, blocks per SM", {"max_threads_per_sm", "max_blocks_per_sm"}},
     {"SMs, warp size", {"sm_count", "warp_size"}},
@@ -44,6 +44,11 @@ static void add_row(Table *table, const Row *row, const Verification *verificati
             continue;
         int64_t value = predicted ? check->documented : check->measured;
         text_append(&values, "%s%s", values ? ", " : "", value_text_or(value, "-").text);
+        if (check->verdict == VERDICT_ALLOWS_LESS || check->verdict == VERDICT_ALLOWS_MORE)
+            text_append(&values, " (not %ld)",
+                        check->documented == value || check->documented == UNKNOWN
+                            ? check->reported
+                            : check->documented);
         has[check->verdict] = true;
         has_value |= value != UNKNOWN;
     }
@@ -81,35 +86,42 @@ static void add_limit_counts(Table *sentences, const Verification *verification)
 {
     size_t counts[VERDICT_COUNT] = {0};
     size_t known = 0;
+    size_t excused = 0;
     FOR_EACH (check, verification->limits, verification->limit_count)
-        (*(check->known_deviation ? &known : &counts[check->verdict]))++;
+        (*(check->known_deviation ? &known
+           : check->is_excused    ? &excused
+                                  : &counts[check->verdict]))++;
     TextList parts = {0};
-    add_count(&parts, counts[VERDICT_MATCHES], "matches the documents and the driver",
-              "match the documents and the driver");
-    add_count(&parts, counts[VERDICT_ALLOWS_LESS], "is LOWER", "are LOWER");
-    add_count(&parts, counts[VERDICT_ALLOWS_MORE], "is higher", "are higher");
-    add_count(&parts, known, "is a known deviation", "are known deviations");
+    add_count(&parts, counts[VERDICT_MATCHES], "is as documented or reported",
+              "are as documented or reported");
+    add_count(&parts, counts[VERDICT_ALLOWS_LESS], "ALLOWS LESS", "ALLOW LESS");
+    add_count(&parts, excused, "allows less but is excused (see Warnings)",
+              "allow less but are excused (see Warnings)");
+    add_count(&parts, counts[VERDICT_ALLOWS_MORE], "allows more", "allow more");
+    add_count(&parts, known, "differs as on healthy GPUs", "differ as on healthy GPUs");
     add_count(&parts, counts[VERDICT_NOT_TESTED], "was not tested", "were not tested");
     AUTO_FREE char *list = text_list_join(&parts, parts.count);
-    table_add_format(sentences, "Of %zu limits, %s.", verification->limit_count, list);
+    table_add_format(sentences, "Of %zu limits, %s.%s", verification->limit_count, list,
+                     2 * counts[VERDICT_NOT_TESTED] > verification->limit_count
+                         ? " This run covers only a PART of the GPU."
+                         : "");
     text_list_release(&parts);
 }
 
 Overview overview_of_verification(const Verification *verification, const Setup *setup)
 {
     Overview overview = start(verification, setup, true);
-    size_t counts[ANOMALY_COUNT] = {0};
+    size_t failing = 0;
+    size_t warned = 0;
     FOR_EACH (finding, verification->findings, verification->finding_count)
-        counts[finding->anomaly] += finding->count;
-    size_t worse = counts[ANOMALY_FAULT] + counts[ANOMALY_HOLE] + counts[ANOMALY_UNEXPLAINED] +
-                   counts[ANOMALY_SHORTFALL];
-    size_t better = counts[ANOMALY_SURPLUS] + counts[ANOMALY_EXTRA];
+        if (!finding_is_known_deviation(finding))
+            *(finding->fails ? &failing : &warned) += finding->count;
     if (!setup->predicted) {
         add_limit_counts(&overview.closing, verification);
-        table_add_format(&overview.closing, "Of %s, %s did worse than the rules say%s.",
+        table_add_format(&overview.closing, "Of %s, %s had an unexpected result%s.",
                          text_launches(verification->launch_count).text,
-                         worse ? phrase("%zu", worse).text : "none",
-                         better ? phrase(", and %zu better", better).text : "");
+                         failing + warned ? phrase("%zu", failing + warned).text : "none",
+                         warned ? phrase(" (%zu only a warning)", warned).text : "");
     }
     if (verification->incompleteness)
         table_add_format(&overview.closing, "Incomplete: %s.", verification->incompleteness);
@@ -127,11 +139,13 @@ Overview overview_of_run(const Results *results)
     if (!results->setup.predicted)
         add_limit_counts(&overview.closing, &limits);
     if (amiss)
-        table_add_format(&overview.closing, "%s had an UNEXPECTED result; see the notes above.",
+        table_add_format(&overview.closing,
+                         "At least %s had an UNEXPECTED result; see the notes above.",
                          text_launches(amiss).text);
     if (!results->complete)
         table_add(&overview.closing, "INCOMPLETE: not everything was measured.");
-    table_add(&overview.closing, "For a verdict, run 'shmoo verify' on the results file.");
+    if (!results->setup.predicted)
+        table_add(&overview.closing, "For a verdict, run 'shmoo verify' on the results file.");
     verification_release(&limits);
     return overview;
 }

@@ -2,6 +2,7 @@
 
 #include "base/json.h"
 #include "base/memory.h"
+#include "launch/flags.h"
 
 #include <string.h>
 
@@ -42,9 +43,10 @@ void verdict_rows_add_device(json_t *rows, const Verification *verification, con
                 check->verdict == VERDICT_NOT_TESTED ? "" : result_of(limit_check_fails(check)));
     FOR_EACH (finding, verification->findings, verification->finding_count) {
         LimitCheck row = limit_check_blank(finding->id, "");
-        row.why = text_launches(finding->count);
-        row.known_deviation =
-            finding->anomaly == ANOMALY_DEVIATION || finding->anomaly == ANOMALY_CARVEOUT;
+        AUTO_FREE char *flags = flags_text(&finding->examples->launch);
+        row.why = phrase("%s, the first with %s", text_launches(finding->count).text,
+                         *flags ? flags : "no flags");
+        row.known_deviation = finding_is_known_deviation(finding);
         add_row(rows, setup, "finding", &row, anomaly_names[finding->anomaly],
                 result_of(finding->fails));
     }
@@ -60,6 +62,12 @@ void verdict_rows_add_cases(json_t *rows, const Document *document)
         row.why = phrase("%.*s", (int)strcspn(test->message, "\n"), test->message);
         add_row(rows, NULL, "check", &row, "", conclusion_name(test->conclusion));
     }
+}
+
+void verdict_rows_add_result(json_t *rows, Conclusion conclusion)
+{
+    LimitCheck blank = limit_check_blank((Phrase){""}, "");
+    add_row(rows, NULL, "result", &blank, "", conclusion_name(conclusion));
 }
 
 static json_t *row_at(const void *rows, size_t index)

@@ -41,6 +41,11 @@ typedef struct {
     Example examples[FINDING_EXAMPLES]; /* the first few */
 } Finding;
 
+static inline bool finding_is_known_deviation(const Finding *finding)
+{
+    return finding->anomaly == ANOMALY_DEVIATION || finding->anomaly == ANOMALY_CARVEOUT;
+}
+
 typedef struct {
     bool documented; /* false for a GPU that no table knows, which its inferred model judges */
     LimitCheck *limits;

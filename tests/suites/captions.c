@@ -10,24 +10,28 @@ static const char *const captions[][2] = {
     {"-x threads=128:1024:128 -y regs=32:128:32",
      "1024 threads (the most tried) up to 64 registers; 512 at 128."},
     {"-x threads=1:8", "every launch works, up to 8 threads."},
+    {"-x threads=0:4", "every launch but the empty ones works, up to 4 threads."},
     {"-x threads=2000,3000", "every launch is rejected, the first for block-threads."},
-    {"-x threads=512:2048:512", "works up to 1024 threads; from 1536, rejected: block-threads."},
+    {"-x threads=0:2048:512",
+     "works up to 1024 threads (next tried: 1536); beyond that, rejected: block-threads."},
     {"-x threads=1,2 -y grid.y=65535,65536",
-     "works up to grid y = 65535, for any threads per block; from 65536, rejected: grid-dim."},
+     "works up to grid y = 65535, for any threads per block; beyond that, rejected: grid-dim."},
     {"-x block.x=1:39 -y block.y=1:39",
-     "works while block x times block y is at most 1024, and is rejected from 1026."},
+     "block x times block y works up to 1024; the next tried, 1026, is rejected."},
     {"-x dynamic-shared=0:56K:1K -y static-shared=0:56K:4K",
-     "plus static shared bytes is at most 49152, and is rejected from 50176; nothing works from "
-     "53248 static shared bytes."},
+     "plus static shared bytes works up to 49152; the next tried, 50176, is rejected; nothing "
+     "tried works from 53248 static shared bytes."},
     {"-x grid.x=1:40 -y cluster.x=1:12",
-     "only where grid x is a multiple of cluster x; nothing works from cluster x = 9."},
+     "only where grid x is a multiple of cluster x; nothing tried works from cluster x = 9."},
     {"-x grid.x=1:40 --cluster 2",
      "20 of 40 launches work, and no single edge divides them from the rest."},
-    {"-x threads=0:4", "4 of 5 launches work, and no single edge"},
+    {"-x grid.x=8,12,16,17 --cluster 4", "3 of 4 launches work"},
+    {"-x threads=32:256:32 -y launch-bounds=0,64,128,256", "22 of 32 launches work"},
     {"-x grid.x=1,8G", "1 launch working, 1 skipped."},
     {"-x threads=1,1024 --measure blocks-per-sm",
      "resident blocks per SM: 32 at 1 thread, falling to 2 at 1024 threads."},
-    {"-x threads=1,2 --measure blocks-per-sm", "resident blocks per SM: 32 throughout."},
+    {"-x threads=1024,2048 --measure blocks-per-sm", "2 wherever it launches. Rejected: 1 launch."},
+    {"-x threads=2048 --measure occupancy", "every launch is rejected"},
 };
 
 TEST_EACH(a_caption_says_what_the_cells_show, COUNT_OF(captions))
@@ -50,7 +54,7 @@ static const char *const limits[][2] = {
     {"-x params=16:64K:x2 -y threads=1,32", "32764 →\n"},
     {"-x grid.x=1:2G:x2 -y grid.y=1:128K:x2", "2147483647 →\n↑ 65535\n"},
     {"-x threads=128:1024:128 -y regs=128,255 --measure occupancy", "← 256\n← 512\n"},
-    {"-x grid.x=1:40 --cluster 2", ""},
+    {"-x grid.x=8,12,16,17 --cluster 4", ""},
 };
 
 TEST_EACH(a_limits_line_has_its_exact_value, COUNT_OF(limits))

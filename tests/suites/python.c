@@ -12,7 +12,8 @@ static void write_program(const char *lines)
 {
     use_test_device("");
 #ifdef __SANITIZE_ADDRESS__
-    EXPECT_EXIT(0, "mkdir bin; printf '#!/bin/sh\\nASAN_OPTIONS=detect_leaks=0 LD_PRELOAD=%%s exec "
+    EXPECT_EXIT(0, "mkdir bin; printf '#!/bin/sh\\nASAN_OPTIONS=detect_leaks=0:handle_segv=0 "
+                   "LD_PRELOAD=%%s exec "
                    "%%s \"$@\"\\n' "
                    "$(cc -print-file-name=libasan.so) $(command -v python3) > bin/python3; chmod "
                    "+x bin/python3");

@@ -72,10 +72,10 @@ TEST(the_datasheet_is_one_page_that_opens_on_its_verdict_and_two_shmoos)
         last_output,
         "Result = FAIL\nclass=\"brief\"\nRegisters by block size\n"
         "Resident blocks by registers and block size\n<nav\nFindings\nKnown deviations\nLimits\n");
-    EXPECT_EXIT(0,
-                "grep -c '<img.*src=\"data:image/svg' page.html; grep -c '<figcaption>' page.html; "
-                "! grep -E '(src|href)=\"[^d#]|<script|<link' page.html");
-    ck_assert_str_eq(last_output, "33\n33\n");
+    /* Times may come out all alike, so the number of plots varies. */
+    EXPECT_EXIT(0, "plots=$(grep -c '<img.*src=\"data:image/svg' page.html); ((plots >= 28)) && "
+                   "[ $plots = $(grep -c '<figcaption>' page.html) ] && ! grep -E "
+                   "'(src|href)=\"[^d#]|<script|<link' page.html");
     EXPECT_EXIT(0, "diff <(grep -oP 'href=\"#\\K[^\"]*' page.html) <(grep -oP '<h2 id=\"\\K[^\"]*' "
                    "page.html)");
     EXPECT_EXIT(0, "grep -F 'Separate arguments by block size</td>' page.html");
@@ -83,11 +83,13 @@ TEST(the_datasheet_is_one_page_that_opens_on_its_verdict_and_two_shmoos)
 
 /* The test device, the command, and what its last screen must hold. */
 static const char *const summaries[][3] = {
-    {"", "verify", "Shared bytes per block, opted in 49152, 232448 matches"},
+    {"", "verify", "Shared bytes: default, opted in 49152, 232448 matches"},
     {"", "verify --quick", "Grid x, y, z -, 65535, 65535 partly tested"},
     {"hole=333", "verify", "! block/xy: 2 launches rejected"},
     {"sms=130 reported_sms=132", "verify --expect sms=1 --expect name=T4",
-     "SMs, warp size 130, 32 allows less"},
+     "SMs, warp size 130 (not 132), 32 allows less"},
+    {"weak_sm=17 mps=1", "verify", "only a warning)"},
+    {"", "verify --quick", "This run covers only a PART"},
     {"", "verify --model T4", "only a measurement can pass"},
     {"", "run", "Registers per thread, block, SM 255, 65536, 65536 matches"},
     {"hole=333", "run registers", "had an UNEXPECTED result"},
@@ -108,7 +110,7 @@ TEST(a_run_gives_a_plain_plane_a_row_and_keeps_it_in_the_results)
 {
     EXPECT_EXIT(0, "shmoo run params --model 9.0 -o run.json");
     EXPECT_OUTPUT("Separate arguments by block size Predicted: works up to 4096 arguments (the "
-                  "limit is 8191)");
+                  "exact limit is 8191)");
     EXPECT_NOT_IN(last_output, "== Separate arguments");
     EXPECT_EXIT(0, "shmoo plot run.json");
     EXPECT_OUTPUT("== Separate arguments");
@@ -124,7 +126,7 @@ TEST(csv_has_every_limit_and_whatever_fails)
     EXPECT_OUTPUT("check FAIL\nlimit attributes/max_threads_per_block 1024 matches PASS\n");
     EXPECT_OUTPUT("limit local/allowed not-tested \n");
     EXPECT_OUTPUT("finding registers/threads hole FAIL\n");
-    EXPECT_OUTPUT("device FAIL\n");
+    EXPECT_OUTPUT("device FAIL\nresult FAIL\n");
 }
 
 static const char *const partitioned[] = {"p100", "p100 capability=990 optin=65536"};

@@ -17,7 +17,7 @@ Stack stack_capture(void)
 static bool is_plumbing(const char *module)
 {
     static const char *const names[] = {"libshmoo-watch.so", "libcupti.so", "libcuda.so",
-                                        "libcudart.so"};
+                                        "libcudart.so", "libasan.so"};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (text_starts_with(basename(module), names[i]))
             return true;
