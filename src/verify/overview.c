@@ -102,7 +102,7 @@ static void add_limit_counts(Table *sentences, const Verification *verification)
     add_count(&parts, counts[VERDICT_NOT_TESTED], "was not tested", "were not tested");
     AUTO_FREE char *list = text_list_join(&parts, parts.count);
     table_add_format(sentences, "Of %zu limits, %s.%s", verification->limit_count, list,
-                     2 * counts[VERDICT_NOT_TESTED] > verification->limit_count
+                     4 * counts[VERDICT_NOT_TESTED] > verification->limit_count
                          ? " This run covers only a PART of the GPU."
                          : "");
     text_list_release(&parts);
