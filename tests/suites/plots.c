@@ -18,7 +18,7 @@ TEST(an_ascii_plot_has_everything_that_a_bug_report_needs)
                      "      threads per block\n"
                      "\n"
                      "  . pass (6)  t rejected: block-threads (2)  r rejected: registers (2)\n"
-                     "  Predicted: 1024 threads at 64 registers; 512 at 128.\n"
+                     "  Predicted: 1024 threads (next tried: 1280) at 64 registers; 512 at 128.\n"
                      "\n"
                      "  regs  largest threads  next value\n"
                      "    64             1024  1280 rejected at launch (block-threads, error 1)\n"
