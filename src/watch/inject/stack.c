@@ -5,12 +5,35 @@
 #include <dlfcn.h>
 #include <execinfo.h>
 #include <link.h>
+#include <pthread.h>
 #include <string.h>
+
+/* The unwinder may hold a lock of the loader, which a forked child would never get back. */
+static pthread_mutex_t unwinding = PTHREAD_MUTEX_INITIALIZER;
+
+static void lock(void)
+{
+    pthread_mutex_lock(&unwinding);
+}
+
+static void unlock(void)
+{
+    pthread_mutex_unlock(&unwinding);
+}
+
+void stack_prepare(void)
+{
+    /* The first call loads the unwinder, which is best not done under the lock. */
+    backtrace(&(void *){NULL}, 1);
+    pthread_atfork(lock, unlock, unlock);
+}
 
 Stack stack_capture(void)
 {
     Stack stack = {0};
+    lock();
     stack.count = backtrace(stack.returns, COUNT_OF(stack.returns));
+    unlock();
     return stack;
 }
 

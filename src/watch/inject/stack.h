@@ -8,6 +8,8 @@ typedef struct {
     int count;
 } Stack;
 
+void stack_prepare(void);
+
 /* Quick enough for a failure that repeats millions of times. */
 Stack stack_capture(void);
 

@@ -3,6 +3,7 @@
 #include "watch/inject/callback.h"
 #include "watch/inject/failures.h"
 #include "watch/inject/python.h"
+#include "watch/inject/stack.h"
 #include "watch/inject/subscribe.h"
 
 __attribute__((visibility("default"))) int InitializeInjection(void);
@@ -17,6 +18,7 @@ int InitializeInjection(void)
     ledger->loads++;
     failures_prepare();
     python_prepare();
+    stack_prepare();
     Error error = {0};
 
     void *registration;
