@@ -91,13 +91,14 @@ Caption caption_of(const Picture *picture)
     ToneCounts counts = count_tones(picture);
     const size_t *cells = counts.cells;
     bool is_clean = !cells[TONE_ALARM] && !cells[TONE_NEUTRAL];
+    bool has_values = picture->value && !cells[TONE_ALARM] && cells[TONE_GOOD];
     Caption caption;
-    if (picture->value && !cells[TONE_ALARM] && cells[TONE_GOOD])
+    if (has_values)
         caption = describe_values(picture);
     else
         caption = is_clean ? caption_limits(picture, cells[TONE_GOOD], cells[TONE_BAD])
                            : describe_counts(cells);
-    if (picture->value && !cells[TONE_ALARM] && cells[TONE_GOOD] && cells[TONE_BAD])
+    if (has_values && cells[TONE_BAD])
         caption.text =
             phrase("%s. Rejected: %s", caption.text.text, text_launches(cells[TONE_BAD]).text);
     if (cells[TONE_GOOD] > counts.passes)
