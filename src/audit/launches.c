@@ -115,7 +115,8 @@ static const char *gap_of(const LaunchRow *row)
     if (targets.count > 1 && !targets_serve(&targets, model.capability))
         return "it was loaded from memory, with code for several GPUs but none for that one";
     int64_t sure_threads = occupancy_threads_for_regs(&model, model.limits.of[LIMIT_THREAD_REGS]);
-    if (shape_volume(recorded->launch.block) > sure_threads || recorded->launch.cooperative)
+    if (shape_volume(recorded->launch.block) > sure_threads || recorded->launch.cooperative ||
+        row->verdict.cell.cause == CAUSE_REGISTERS)
         return "it is in no file, as it was compiled at run time, and its registers on that GPU "
                "decide whether this launch fits. Give its source or PTX after the flags";
     return NULL;
@@ -130,19 +131,17 @@ static void judge_as_recorded(LaunchRow *row)
     row->stand_in->needs = recorded->launch.kernel;
     row->stand_in->known = KERNEL_FIELDS;
     row->stand_in->file = recorded->module;
-    if (is_nvidias(recorded) && !is_same_kind) {
-        row->stand_in->trouble = row->gap = "NVIDIA's libraries choose their kernels for each GPU, "
-                                            "so these launches say nothing of another";
-        row->verdict = audit_kernel(row->gpu, row->stand_in, question_of(recorded));
-        return;
-    }
+    if (is_nvidias(recorded) && !is_same_kind)
+        row->stand_in->trouble = "NVIDIA's libraries choose their kernels for each GPU, so these "
+                                 "launches say nothing of another";
     row->verdict = audit_kernel(row->gpu, row->stand_in, question_of(recorded));
     /* The registers of another GPU's code prove no failure either. */
     if (!is_same_kind && row->verdict.cell.cause == CAUSE_REGISTERS) {
         free(row->verdict.reason);
         row->verdict.reason = NULL;
     }
-    row->gap = row->verdict.reason ? NULL : gap_of(row);
+    if (!row->verdict.reason)
+        row->gap = row->stand_in->trouble ? row->stand_in->trouble : gap_of(row);
 }
 
 static void add_row(LaunchAudit *audit, const RecordedLaunch *recorded, const Setup *gpu)

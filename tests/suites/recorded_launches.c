@@ -132,6 +132,14 @@ TEST_EACH(what_is_in_no_file_passes_only_where_its_registers_cannot_matter,
     EXPECT_OUTPUT(compiled_at_run_time[_i].words);
 }
 
+TEST(more_registers_than_a_thread_can_have_there_is_no_pass)
+{
+    use_test_device("");
+    EXPECT_EXIT(0, RECORD "regs=103 optin=160000 32");
+    EXPECT_EXIT(3, AUDIT "--model 3.0");
+    EXPECT_OUTPUT("its registers on that GPU decide");
+}
+
 TEST(a_launch_by_one_of_nvidias_libraries_says_nothing_of_another_gpu)
 {
     use_test_device("");
