@@ -1,3 +1,3 @@
 #pragma once
 
-#define SHMOO_VERSION "0.1.0"
+#define SHMOO_VERSION "0.2.0"

@@ -1,10 +1,16 @@
-/* The two promises: what a release's commands gave, and its results files, keep working. */
+/* The two promises: what a release's commands gave, and the files that it wrote, keep working. */
 #include "base/file.h"
 #include "tests/support/support.h"
 
-static void use_release(void)
+static const struct {
+    const char *commit;
+    size_t commands;
+    const char *results_files;
+} releases[] = {{"c1c48ff", 57, "8\n"}, {"3af6222", 59, "6\n"}};
+
+static void use_release(const char *commit)
 {
-    AUTO_FREE char *folder = text_format("%s/tests/released/c1c48ff", getenv("SHMOO_SOURCE"));
+    AUTO_FREE char *folder = text_format("%s/tests/released/%s", getenv("SHMOO_SOURCE"), commit);
     setenv("RELEASED", folder, 1);
     use_test_device("");
 }
@@ -18,9 +24,9 @@ static void expect_facts_kept(const char *command, char *facts)
                       command, fact, last_output);
 }
 
-TEST(released_commands_keep_their_flags_exit_codes_fields_and_columns)
+TEST_EACH(released_commands_keep_their_flags_exit_codes_fields_and_columns, COUNT_OF(releases))
 {
-    use_release();
+    use_release(releases[_i].commit);
     AUTO_FREE char *path = text_format("%s/interface.tsv", getenv("RELEASED"));
     Bytes table;
     Error error = {0};
@@ -33,24 +39,34 @@ TEST(released_commands_keep_their_flags_exit_codes_fields_and_columns)
         if (can_watch || !text_starts_with(command, "shmoo watch"))
             expect_facts_kept(command, facts);
     }
-    ck_assert_uint_eq(rows, 57);
+    ck_assert_uint_eq(rows, releases[_i].commands);
     free(table.data);
 }
 
-TEST(released_files_are_never_recorded_again)
+TEST_EACH(released_files_are_never_recorded_again, COUNT_OF(releases))
 {
-    use_release();
+    use_release(releases[_i].commit);
     EXPECT_EXIT(0, "cd $RELEASED && sha256sum --check --quiet SHA256SUMS");
 }
 
 /* Keys may be added, so each value of the old file is looked up in the new. */
-TEST(released_files_open_whole)
+TEST_EACH(released_results_open_whole, COUNT_OF(releases))
 {
-    use_release();
+    use_release(releases[_i].commit);
     EXPECT_EXIT(0, "for file in $RELEASED/*.json; do shmoo plot $file --format json | jq -e "
                    "--slurpfile old $file '. as $new | $old[0] | [paths(type | . != \"object\" and "
                    ". != \"array\") as "
                    "$path | getpath($path) == ($new | getpath($path))] | all' || exit; done | "
                    "grep -c true");
-    ck_assert_str_eq(last_output, "8\n");
+    ck_assert_str_eq(last_output, releases[_i].results_files);
+}
+
+TEST(released_records_of_launches_open_whole)
+{
+    use_release("3af6222");
+    EXPECT_EXIT(0, "for file in $RELEASED/launches/*.json; do "
+                   "{ shmoo audit --launches $file --model H100 --format json || true; } | jq -e "
+                   "--slurpfile old $file '[.launches[] | [.symbol, .count]] == "
+                   "[$old[0].launches[] | [.mangled, .count]]' || exit; done | grep -c true");
+    ck_assert_str_eq(last_output, "3\n");
 }
