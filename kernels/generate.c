@@ -199,23 +199,31 @@ static const char *template_of(const KernelNeeds *needs)
     return needs->kind == KERNEL_NULL ? null_template : checking_template;
 }
 
-Bytes kernel_generate(const Recipe *recipe)
+Phrase kernel_preamble(const Recipe *recipe)
 {
     const KernelNeeds *needs = &recipe->needs;
-    Phrase isa = value_text(needs->ptx_isa, UNIT_VERSION);
-    Phrase target = needs->arch_specific
-                        ? phrase("%lda", recipe->capability)
-                        : value_text(kernel_target(recipe->capability, needs->ptx_isa), UNIT_COUNT);
+    int64_t target = needs->arch_specific ? recipe->capability
+                                          : kernel_target(recipe->capability, needs->ptx_isa);
+    return phrase(".version %s\n.target sm_%ld%s\n.address_size 64",
+                  value_text(needs->ptx_isa, UNIT_VERSION).text, target,
+                  needs->arch_specific ? "a" : "");
+}
+
+Bytes kernel_generate(const Recipe *recipe)
+{
+    if (recipe->source)
+        return recipe->source(recipe);
+    const KernelNeeds *needs = &recipe->needs;
+    Phrase preamble = kernel_preamble(recipe);
     Phrase counted_blocks = value_text(COUNTED_BLOCKS, UNIT_COUNT);
-    Phrase largest_company = value_text(LARGEST_COMPANY, UNIT_COUNT);
+    Phrase most_concurrent = value_text(MOST_CONCURRENT, UNIT_COUNT);
     Phrase last_sm = value_text(COUNTED_SMS - 1, UNIT_COUNT);
     AUTO_FREE char *last_thread = find_last_text("tid", true);
     AUTO_FREE char *last_block = find_last_text("ctaid", false);
     const Blank blanks[] = {
-        {"isa", .text = isa.text},
-        {"target", .text = target.text},
+        {"preamble", .text = preamble.text},
         {"counted_blocks", .text = counted_blocks.text},
-        {"largest_company", .text = largest_company.text},
+        {"most_concurrent", .text = most_concurrent.text},
         {"last_sm", .text = last_sm.text},
         {"cluster_rank", .text = kernel_target(recipe->capability, needs->ptx_isa) >= CLUSTER_TARGET
                                      ? "%cluster_ctarank"

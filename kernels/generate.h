@@ -5,16 +5,20 @@
 #include "base/text.h"
 #include "launch/launch.h"
 
-typedef struct {
+typedef struct Recipe {
     KernelNeeds needs; /* rounded up, and with a PTX ISA */
     int64_t capability;
     /* A register cap is only a ceiling. The hog reaches it by holding all but this many values at
      * once; the rest go to addresses and the like, in a number that depends on the target. */
     int spare_regs;
+    Bytes (*source)(const struct Recipe *recipe); /* of an experiment's own kernel, or NULL */
 } Recipe;
 
 /* The caller frees the text. */
 Bytes kernel_generate(const Recipe *recipe);
+
+/* The lines that its PTX begins with, which give the ISA and the target. */
+Phrase kernel_preamble(const Recipe *recipe);
 
 bool kernel_is_sample(const KernelNeeds *needs);
 

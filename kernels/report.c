@@ -17,10 +17,10 @@ uint32_t report_token(uint32_t seed, const Launch *launch)
     return (seed & ~3U) | (launch->cooperative ? 3 : 1);
 }
 
-uint32_t counts_token(uint32_t wait_cycles, uint32_t company)
+uint32_t counts_token(uint32_t wait_cycles, uint32_t concurrent_count)
 {
-    return (uint32_t)number_round_up(wait_cycles, 2 * (int64_t)(LARGEST_COMPANY + 1)) | company
-                                                                                            << 1;
+    return (uint32_t)number_round_up(wait_cycles, 2 * (int64_t)(MOST_CONCURRENT + 1)) |
+           concurrent_count << 1;
 }
 
 Report report_expected(const Launch *asked, uint32_t token, int64_t target)

@@ -9,7 +9,7 @@
 
 enum {
     COUNTED_SMS = 511,
-    LARGEST_COMPANY = 2047,
+    MOST_CONCURRENT = 2047,
     COUNTED_BLOCKS = 16384,       /* grids up to this size count their threads */
     LARGEST_PARAM_BYTES = 131072, /* four times what any GPU takes */
 };
@@ -40,10 +40,10 @@ typedef struct {
  * together. */
 uint32_t report_token(uint32_t seed, const Launch *launch);
 
-/* Asks for a count, in which each block stays for about `wait_cycles`. Unless `company` is 0, the
- * whole GPU is counted too, and blocks leave early once so many have been there; with
- * LARGEST_COMPANY they never do. */
-uint32_t counts_token(uint32_t wait_cycles, uint32_t company);
+/* Asks for a count, in which each block stays for about `wait_cycles`. Unless `concurrent_count` is
+ * 0, the whole GPU is counted too, and blocks leave early once so many have been there; with
+ * MOST_CONCURRENT they never do. */
+uint32_t counts_token(uint32_t wait_cycles, uint32_t concurrent_count);
 
 /* The report of a correct run. */
 Report report_expected(const Launch *asked, uint32_t token, int64_t target);

@@ -68,18 +68,19 @@ Pictures outcome_pictures(const Results *results)
             : "Each cell is one launch. Pale ones worked, and dark ones were rejected.";
     Pictures pictures = {0};
     FOR_EACH_PART (sweep, results, PART_SWEEP)
-        pictures_add_planes(&pictures, (Picture){.sweep = sweep,
-                                                 .headline = setup_headline(&results->setup),
-                                                 .toolchain = setup_toolchain_text(&results->setup),
-                                                 .reading = reading,
-                                                 .inks = inks,
-                                                 .ink_count = COUNT_OF(inks),
-                                                 .hole_ink = INK_HOLE,
-                                                 .paint = paint,
-                                                 .source = results,
-                                                 .value = sweep->quantity ? value_of : NULL,
-                                                 .value_label = quantities[sweep->quantity].label,
-                                                 .is_noisy = quantity_is_time(sweep->quantity),
-                                                 .setup = &results->setup});
+        pictures_add_planes(
+            &pictures, (Picture){.sweep = sweep,
+                                 .headline = setup_headline(&results->setup),
+                                 .toolchain = setup_toolchain_text(&results->setup),
+                                 .reading = reading,
+                                 .inks = inks,
+                                 .ink_count = COUNT_OF(inks),
+                                 .hole_ink = INK_HOLE,
+                                 .paint = paint,
+                                 .source = results,
+                                 .value = sweep->quantity ? value_of : NULL,
+                                 .value_label = sweep->quantity ? sweep->quantity->label : NULL,
+                                 .is_noisy = quantity_is_time(sweep->quantity),
+                                 .setup = &results->setup});
     return pictures;
 }

@@ -50,10 +50,10 @@ Table value_steps_table(const Picture *picture, size_t width)
     const Sweep *sweep = picture->sweep;
     const Range *y = sweep->range_count > 1 ? &sweep->ranges[1] : NULL;
     Table table = {.alignment = "rl"};
-    TABLE_ROW(&table, y ? y->axis->name : "",
-              phrase("%s (up to this value of %s)", quantities[sweep->quantity].name,
-                     sweep->ranges->axis->name)
-                  .text);
+    TABLE_ROW(
+        &table, y ? y->axis->name : "",
+        phrase("%s (up to this value of %s)", sweep->quantity->name, sweep->ranges->axis->name)
+            .text);
     size_t height = sweep_extent(sweep, 1);
     for (size_t row = 0, end = 1; row < height && table.count / 2 <= MOST_LINES; row = end++) {
         AUTO_FREE char *steps = steps_text(picture, row);

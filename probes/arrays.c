@@ -2,16 +2,21 @@
 
 static void plan_arrays(Plan *plan)
 {
-    const int64_t *reported = plan->model->extents;
-    if (reported[EXPERIMENT_FIRST_EXTENT] == UNKNOWN) {
-        plan_omit(plan, "all", "texture and surface extents are known only from a driver");
-        return;
+    size_t count;
+    const Experiment *const *all = experiments_all(&count);
+    bool is_reported = false;
+    for (size_t i = 0; i < count; i++) {
+        if (all[i]->cause != CAUSE_EXTENT)
+            continue;
+        int64_t reported = details_attribute(&plan->setup->details, all[i]->attribute);
+        is_reported |= reported != UNKNOWN;
+        if (reported > 0)
+            plan_edge(plan,
+                      (EdgePlan){all[i]->name, all[i]->title, TEXT("--experiment %s", all[i]->name),
+                                 "amount", 1, 2 * reported, .depth = DEPTH_NORMAL});
     }
-    for (int i = EXPERIMENT_FIRST_EXTENT; i < EXPERIMENT_COUNT; i++)
-        if (reported[i] > 0)
-            plan_edge(plan, (EdgePlan){experiment_names[i], experiments[i].title,
-                                       TEXT("--experiment %s", experiment_names[i]), "amount", 1,
-                                       2 * reported[i], .depth = DEPTH_NORMAL});
+    if (!is_reported)
+        plan_omit(plan, "all", "texture and surface extents are known only from a driver");
 }
 
 PROBE(130, "arrays", "the extents of textures and surfaces", plan_arrays);

@@ -9,24 +9,7 @@ enum {
     FULL_PLANE_LAUNCH_MS = 100
 };
 
-extern const Probe *first_probe[] __asm__("__start_shmoo_probes");
-extern const Probe *after_last_probe[] __asm__("__stop_shmoo_probes");
-
-static int by_order(const void *a, const void *b)
-{
-    return (*(const Probe *const *)a)->order - (*(const Probe *const *)b)->order;
-}
-
-__attribute__((constructor)) static void sort_probes(void)
-{
-    qsort(first_probe, (size_t)(after_last_probe - first_probe), sizeof(const Probe *), by_order);
-}
-
-const Probe *const *probes_all(size_t *count)
-{
-    *count = (size_t)(after_last_probe - first_probe);
-    return first_probe;
-}
+REGISTRY(Probe, probes_all)
 
 bool probes_check_names(const char *const *names, size_t count, Error *error)
 {
@@ -84,11 +67,13 @@ static int index_of(Plan *plan, const char *const *names, int count, const char 
     return index;
 }
 
-/* False if the part is to be left out. */
+/* False if the part is to be left out, as a prediction leaves out what only a GPU can tell. */
 static bool take_quantity(Plan *plan, const char *name, Part *part)
 {
-    if (!name || (quantity_parse(name, &part->quantity, plan->error) &&
-                  (!plan->setup->predicted || quantities[part->quantity].is_predictable)))
+    bool is_known = !name || quantity_parse(name, &part->quantity, plan->error);
+    bool is_predictable =
+        launch_is_predictable(&part->base) && (!part->quantity || part->quantity->predict);
+    if (is_known && (is_predictable || !plan->setup->predicted))
         return true;
     part_release(part);
     return false;
@@ -107,7 +92,7 @@ void plan_sweep(Plan *plan, SweepPlan sweep)
         return;
     if (part.quantity)
         part.budget.launch_ms = FULL_PLANE_LAUNCH_MS; /* a launch must run to have a value */
-    part.budget.may_thin = part.quantity && quantities[part.quantity].nature == NATURE_RESIDENCY;
+    part.budget.may_thin = quantity_is(part.quantity, QUANTITY_RESIDENCY);
     const char *ranges[] = {sweep.x, sweep.y, sweep.z};
     Error error = {0};
     for (size_t axis = 0; axis < SWEEP_AXES && ranges[axis] && error.kind == ERROR_NONE; axis++)

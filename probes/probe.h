@@ -3,6 +3,7 @@
  * line. */
 #pragma once
 
+#include "base/registry.h"
 #include "model/model.h"
 #include "results/results.h"
 
@@ -67,10 +68,7 @@ void plan_omit(Plan *plan, const char *name, const char *reason);
 /* Formats a string that lasts to the end of the statement. Numbers are int64_t, written %ld. */
 #define TEXT(...) (phrase(__VA_ARGS__).text)
 
-/* The linker gathers these pointers into one array. */
-#define PROBE(...)                                                                                 \
-    static const Probe this_probe = {__VA_ARGS__};                                                 \
-    __attribute__((used, section("shmoo_probes"))) static const Probe *this_entry = &this_probe
+#define PROBE(...) REGISTER(Probe, __VA_ARGS__)
 
 /* In running order. */
 const Probe *const *probes_all(size_t *count);

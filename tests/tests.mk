@@ -7,23 +7,25 @@ TEST_ENVIRONMENT = CUDA_HOME='$(CUDA_HOME)' SHMOO_BUILD='$(abspath $(BUILD))' SH
 # Check is linked statically, so that the GPU tests can be copied to a node that lacks it.
 CHECK_LIBRARIES = $(patsubst -lcheck%,-l:libcheck%.a,$(subst -lsubunit,-l:libsubunit.a,\
     $(shell pkg-config --static --libs check)))
-test_objects = $(patsubst %.c,$(BUILD)/%.o,$(filter-out $(if $(CUPTI),,%/injection.c %/python.c %/recorded_launches.c),\
-    $(wildcard tests/support/*.c tests/$(1)/*.c)))
+test_objects = $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/support/*.c) $(1))
+# Without CUPTI's headers there is no library for watch to inject.
+SUITES := $(filter-out $(if $(CUPTI),,watch_library watch_python audit_launches),\
+    $(basename $(notdir $(wildcard tests/suites/*.c))))
 TEST_CUPTI := $(BUILD)/tests/driver/libcupti.so.12
 TEST_DEVICE := $(BUILD)/tests/driver/libcuda.so.1
 
-$(BUILD)/tests/run-suites: $(call test_objects,suites) $(LIBRARY_OBJECTS)
-$(BUILD)/tests/run-gpu: $(call test_objects,gpu) $(LIBRARY_OBJECTS)
+$(BUILD)/tests/run-suites: $(call test_objects,$(SUITES:%=tests/suites/%.c)) $(LIBRARY_OBJECTS)
+$(BUILD)/tests/run-gpu: $(call test_objects,$(wildcard tests/gpu/*.c)) $(LIBRARY_OBJECTS)
 $(BUILD)/tests/run-suites $(BUILD)/tests/run-gpu:
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(CHECK_LIBRARIES) $(LIBRARIES)
 
 $(BUILD)/tests/device/%.o: EXTRA_FLAGS := -fPIC
 $(TEST_DEVICE): $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/device/*.c))
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-Bsymbolic -o $@ $^
+	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-Bsymbolic,-soname,$(@F) -o $@ $^
 	ln -sf $(@F) $(@D)/libnvidia-ml.so.1
 
-# Programs for watch to watch. Without CUPTI's headers, the tests of its library are left out.
+# Programs for watch to watch.
 $(BUILD)/tests/replay: $(BUILD)/tests/watch/replay.o $(LIBRARY_OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES)
 
@@ -38,8 +40,9 @@ $(GUESTS): $(BUILD)/tests/watch/guest.o $(TEST_CUPTI) $(TEST_DEVICE)
 	$(CC) $(CFLAGS) $(LDFLAGS) $(if $(filter %.so,$@),-shared) -o $@ $< -L$(dir $(TEST_DEVICE)) \
 	    -l:$(notdir $(TEST_CUPTI)) -l:$(notdir $(TEST_DEVICE)) -lpthread -ldl
 
-# It is loaded into every command of a test, so it has none of the build's sanitizers.
-$(BUILD)/tests/hardships.so: tests/preload/hardships.c
+# These are loaded into every command of a test, so they have none of the build's sanitizers.
+PRELOADS := $(patsubst tests/preload/%.c,$(BUILD)/tests/%.so,$(wildcard tests/preload/*.c))
+$(PRELOADS): $(BUILD)/tests/%.so: tests/preload/%.c
 	@mkdir -p $(@D)
 	$(CC) -std=c11 -D_GNU_SOURCE $(WARNINGS) $(filter -W%,$(CFLAGS)) -fPIC -shared -o $@ $<
 
@@ -62,15 +65,18 @@ $(BUILD)/tests/programs/calls-per-thread: tests/programs/calls.cu tests/programs
 
 gpu-test-programs: all $(BUILD)/tests/run-gpu $(GPU_PROGRAMS)
 
-test-programs: $(BUILD)/tests/hardships.so $(BUILD)/tests/replay $(if $(CUPTI),$(GUESTS))
+test-programs: $(PRELOADS) $(BUILD)/tests/replay $(if $(CUPTI),$(GUESTS))
 test-programs: all $(BUILD)/tests/run-suites $(BUILD)/tests/run-gpu $(TEST_DEVICE)
 
-test: test-programs
-	$(TEST_ENVIRONMENT) $(BUILD)/tests/run-suites
+SUITE_TARGETS := $(addprefix test-,$(SUITES) soak)
+.PHONY: $(SUITE_TARGETS)
+test: $(SUITES:%=test-%)
+$(SUITE_TARGETS): test-%: test-programs
+	@$(TEST_ENVIRONMENT) $(BUILD)/tests/run-suites $*
 
 test-gpu: gpu-test-programs
 	$(BUILD)/shmoo list devices
-	$(TEST_ENVIRONMENT) $(GPU_TEST_WRAPPER) $(BUILD)/tests/run-gpu
+	$(TEST_ENVIRONMENT) $(GPU_TEST_WRAPPER) $(BUILD)/tests/run-gpu $(SUITE)
 
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
 

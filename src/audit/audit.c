@@ -32,12 +32,12 @@ static bool add_rows(Audit *audit, const FoundKernels *kernels, Error *error)
     for (size_t i = 0; i < kernels->count; i++) {
         const FoundKernel *kernel = &kernels->list[i];
         own.device.capability = kernel->target.capability;
-        if (!kernel->gpu && own.device.capability == UNKNOWN && !kernel->trouble)
+        if (!kernel->gpu && own.device.capability == UNKNOWN && !kernel->unjudged_reason)
             return FAIL_INPUT(error, "%s names no target; give --model", kernel->file);
         /* What could not be read may hold the wanted kernel. */
         if (i == 0 || kernel->name != kernel[-1].name)
             is_wanted = symbols_likeness(kernel->name, request->name_part) ||
-                        (kernel->trouble && text_equal(kernel->name, UNNAMED));
+                        (kernel->unjudged_reason && text_equal(kernel->name, UNNAMED));
         if (is_wanted)
             *ARRAY_PUSH(audit->rows, audit->row_count) =
                 audit_kernel(kernel->gpu ? kernel->gpu : &own, kernel, audit->question);

@@ -114,7 +114,8 @@ static bool compare_on_each_gpu(BuildComparison *comparison, Entries all)
             comparison->not_compared += had_native_code(all, rows[1]->capability);
         if (!rows[0] || !rows[1])
             continue;
-        comparison->not_compared += rows[0]->kernel->trouble || rows[1]->kernel->trouble;
+        comparison->not_compared +=
+            rows[0]->kernel->unjudged_reason || rows[1]->kernel->unjudged_reason;
         if (found_has_figures(rows[0]->kernel) && found_has_figures(rows[1]->kernel)) {
             compare_figures(comparison, rows, all);
             compared = true;
@@ -175,7 +176,7 @@ static void find_gaps(BuildComparison *comparison, Entries all)
         Entries on_gpu = pairing_take_gpu(&rest);
         const AuditRow *lacking[2] = {NULL, NULL};
         FOR_EACH (entry, on_gpu.list, on_gpu.count)
-            if (entry->row->kernel->obstacle.error == CODE_NO_KERNEL_IMAGE)
+            if (entry->row->kernel->load_error.error == CODE_NO_KERNEL_IMAGE)
                 lacking[entry->is_new] = entry->row;
         if (lacking[1] && !lacking[0])
             add_change(
@@ -191,7 +192,7 @@ static void compare_kernel(void *context, Entries all)
     size_t first_change = comparison->change_count;
     size_t new_count = 0;
     FOR_EACH (entry, all.list, all.count) {
-        if (entry->row->kernel->trouble && text_equal(entry->name, UNNAMED)) {
+        if (entry->row->kernel->unjudged_reason && text_equal(entry->name, UNNAMED)) {
             comparison->not_compared++;
             return;
         }

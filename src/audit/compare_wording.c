@@ -147,8 +147,8 @@ static void add_cases(const BuildComparison *comparison, Document *document)
         AUTO_FREE char *name = waiver_of(change);
         AUTO_FREE char *message = symbols_demangle(change->row->kernel->name);
         text_append(&message, ": %s", change_text(change).text);
-        document_add_case(document, "changes", name,
-                          fails(change) ? CONCLUSION_FAIL : CONCLUSION_PASS, message)
+        document_add_case(document, "changes", name, fails(change) ? VERDICT_FAIL : VERDICT_PASS,
+                          message)
             ->skipped = change->waived;
     }
 }
@@ -176,16 +176,15 @@ Document compare_document(const BuildComparison *comparison, const Audit *before
         .rows = {"changes", comparison->change_count, make_row, comparison->changes}};
     size_t unjudged = comparison->not_compared;
     FOR_EACH (row, after->rows, after->row_count)
-        unjudged += audit_row_conclusion(row) == CONCLUSION_INCOMPLETE;
+        unjudged += audit_row_verdict(row) == VERDICT_INCOMPLETE;
     Phrase summary = summary_of(comparison, unjudged);
-    document.conclusion =
-        unjudged || comparison->compared == 0 ? CONCLUSION_INCOMPLETE : CONCLUSION_PASS;
+    document.conclusion = unjudged || comparison->compared == 0 ? VERDICT_INCOMPLETE : VERDICT_PASS;
     document_add_case(&document, "shmoo", "the builds were compared", document.conclusion,
                       summary.text);
     const BuildChange *failure = NULL;
     FOR_EACH (change, comparison->changes, comparison->change_count)
         failure = !failure && fails(change) ? change : failure;
-    document.conclusion = failure ? CONCLUSION_FAIL : document.conclusion;
+    document.conclusion = failure ? VERDICT_FAIL : document.conclusion;
     if (detail == DETAIL_CASES)
         add_cases(comparison, &document);
 
@@ -208,7 +207,7 @@ Document compare_document(const BuildComparison *comparison, const Audit *before
                          "have the others:\n%s",
                          waiver);
     document_add_section(&document, "Worse", SECTION_ALARM, worse);
-    document.json = json_pack("{ss sI sI sI sI so}", "result", conclusion_name(document.conclusion),
+    document.json = json_pack("{ss sI sI sI sI so}", "result", verdict_name(document.conclusion),
                               "compared", (json_int_t)comparison->compared, "not_compared",
                               (json_int_t)comparison->not_compared, "added",
                               (json_int_t)comparison->added.count, "removed",

@@ -104,7 +104,7 @@ static void judge_figures(const Setup *gpu, Question question, AuditRow *row)
 
 AuditRow audit_kernel(const Setup *gpu, const FoundKernel *kernel, Question question)
 {
-    const Obstacle *obstacle = &kernel->obstacle;
+    const LoadError *load_error = &kernel->load_error;
     AuditRow row = {kernel,
                     gpu->device.capability,
                     launch_smallest().kernel,
@@ -115,13 +115,13 @@ AuditRow audit_kernel(const Setup *gpu, const FoundKernel *kernel, Question ques
                     UNKNOWN};
     if (found_has_figures(kernel))
         judge_figures(gpu, question, &row);
-    else if (kernel->trouble && !obstacle->is_of_compiler)
-        add_caveat(&row, kernel->trouble);
-    if (obstacle->cause) {
+    else if (kernel->unjudged_reason && !load_error->is_of_compiler)
+        add_caveat(&row, kernel->unjudged_reason);
+    if (load_error->cause) {
         free(row.reason);
-        row.reason = text_format("%s %s", obstacle->reason, obstacle->fix);
-        row.cell = cell_failed(OUTCOME_REJECTED, STAGE_LOAD, obstacle->error);
-        row.cell.cause = (uint8_t)obstacle->cause;
+        row.reason = text_format("%s %s", load_error->reason, load_error->fix);
+        row.cell = cell_failed(OUTCOME_REJECTED, STAGE_LOAD, load_error->error);
+        row.cell.cause = (uint8_t)load_error->cause;
     }
     return row;
 }
@@ -132,9 +132,9 @@ void audit_row_release(AuditRow *row)
     free(row->caveat);
 }
 
-Conclusion audit_row_conclusion(const AuditRow *row)
+Verdict audit_row_verdict(const AuditRow *row)
 {
     if (row->reason)
-        return CONCLUSION_FAIL;
-    return row->cell.outcome == OUTCOME_SKIPPED ? CONCLUSION_INCOMPLETE : CONCLUSION_PASS;
+        return VERDICT_FAIL;
+    return row->cell.outcome == OUTCOME_SKIPPED ? VERDICT_INCOMPLETE : VERDICT_PASS;
 }

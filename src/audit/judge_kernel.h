@@ -1,10 +1,10 @@
 /* How large a block one kernel can launch with, and how near the next cliff is. */
 #pragma once
 
+#include "base/verdict.h"
 #include "inspect/question.h"
 #include "model/rules.h"
 #include "model/unchecked.h"
-#include "report/conclusion.h"
 
 /* One kernel on one GPU. Its figures are UNKNOWN if there is no code of it for that GPU. */
 typedef struct {
@@ -26,4 +26,4 @@ typedef struct {
 /* With no flags given, it asks whether the kernel can launch at all. */
 AuditRow audit_kernel(const Setup *gpu, const FoundKernel *kernel, Question question);
 void audit_row_release(AuditRow *row);
-Conclusion audit_row_conclusion(const AuditRow *row);
+Verdict audit_row_verdict(const AuditRow *row);

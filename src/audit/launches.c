@@ -83,11 +83,11 @@ static void judge_namesakes(const FoundKernels *kernels, LaunchRow *row)
         /* What was compiled at run time would be compiled again, for that GPU. */
         bool is_for_another = kernel->image == IMAGE_NONE && !*row->recorded->module;
         if (kernel->gpu != row->gpu || is_for_another ||
-            (kernel->trouble && !kernel->obstacle.cause))
+            (kernel->unjudged_reason && !kernel->load_error.cause))
             continue;
         AuditRow verdict = audit_kernel(row->gpu, kernel, question_of(row->recorded));
-        bool is_worse = !row->has_own_needs ||
-                        audit_row_conclusion(&verdict) > audit_row_conclusion(&row->verdict);
+        bool is_worse =
+            !row->has_own_needs || audit_row_verdict(&verdict) > audit_row_verdict(&row->verdict);
         audit_row_release(is_worse ? &row->verdict : &verdict);
         row->verdict = is_worse ? verdict : row->verdict;
         row->has_own_needs = true;
@@ -132,8 +132,9 @@ static void judge_as_recorded(LaunchRow *row)
     row->stand_in->known = KERNEL_FIELDS;
     row->stand_in->file = recorded->module;
     if (is_nvidias(recorded) && !is_same_kind)
-        row->stand_in->trouble = "NVIDIA's libraries choose their kernels for each GPU, so these "
-                                 "launches say nothing of another";
+        row->stand_in->unjudged_reason =
+            "NVIDIA's libraries choose their kernels for each GPU, so these "
+            "launches say nothing of another";
     row->verdict = audit_kernel(row->gpu, row->stand_in, question_of(recorded));
     /* The registers of another GPU's code prove no failure either. */
     if (!is_same_kind && row->verdict.cell.cause == CAUSE_REGISTERS) {
@@ -141,7 +142,7 @@ static void judge_as_recorded(LaunchRow *row)
         row->verdict.reason = NULL;
     }
     if (!row->verdict.reason)
-        row->gap = row->stand_in->trouble ? row->stand_in->trouble : gap_of(row);
+        row->gap = row->stand_in->unjudged_reason ? row->stand_in->unjudged_reason : gap_of(row);
 }
 
 static void add_row(LaunchAudit *audit, const RecordedLaunch *recorded, const Setup *gpu)
@@ -153,7 +154,7 @@ static void add_row(LaunchAudit *audit, const RecordedLaunch *recorded, const Se
             judge_namesakes(&audit->found[i], row);
     if (!row->has_own_needs)
         judge_as_recorded(row);
-    if (!row->gap && audit_row_conclusion(&row->verdict) == CONCLUSION_INCOMPLETE)
+    if (!row->gap && audit_row_verdict(&row->verdict) == VERDICT_INCOMPLETE)
         row->gap = row->verdict.caveat ? row->verdict.caveat : "it is not device-linked yet";
 }
 
@@ -172,9 +173,9 @@ bool launches_audit(LaunchAudit *audit, const char *path, const char *const *fil
            FAIL_INPUT(error, "no kernel has '%s' in its name", request->name_part);
 }
 
-Conclusion launch_row_conclusion(const LaunchRow *row)
+Verdict launch_row_conclusion(const LaunchRow *row)
 {
-    return row->gap ? CONCLUSION_INCOMPLETE : audit_row_conclusion(&row->verdict);
+    return row->gap ? VERDICT_INCOMPLETE : audit_row_verdict(&row->verdict);
 }
 
 void launches_release(LaunchAudit *audit)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "audit/audit.h"
-#include "audit/launch_record.h"
+#include "inspect/launch_record.h"
 
 /* One launch on one GPU. */
 typedef struct {
@@ -29,5 +29,5 @@ typedef struct {
 /* A kernel is sought in `files`, and in the module that it was recorded from. */
 bool launches_audit(LaunchAudit *audit, const char *path, const char *const *files, size_t count,
                     Error *error);
-Conclusion launch_row_conclusion(const LaunchRow *row);
+Verdict launch_row_conclusion(const LaunchRow *row);
 void launches_release(LaunchAudit *audit);

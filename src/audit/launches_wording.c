@@ -35,16 +35,16 @@ static void add_gpu_lines(const LaunchAudit *audit, Document *document)
     Table table = {.alignment = "lrrrr"};
     TABLE_ROW(&table, "GPU", "different launches", "work", "fail", "not judged");
     FOR_EACH (gpu, audit->request.gpus, audit->request.gpu_count) {
-        size_t counts[CONCLUSION_FAIL + 1] = {0};
+        size_t counts[VERDICT_FAIL + 1] = {0};
         size_t all = 0;
         FOR_EACH (row, audit->rows, audit->row_count) {
             counts[launch_row_conclusion(row)] += row->gpu == gpu;
             all += row->gpu == gpu;
         }
         TABLE_ROW(&table, audit_model_text(gpu->device.capability, gpu).text,
-                  phrase("%zu", all).text, phrase("%zu", counts[CONCLUSION_PASS]).text,
-                  phrase("%zu", counts[CONCLUSION_FAIL]).text,
-                  phrase("%zu", counts[CONCLUSION_INCOMPLETE]).text);
+                  phrase("%zu", all).text, phrase("%zu", counts[VERDICT_PASS]).text,
+                  phrase("%zu", counts[VERDICT_FAIL]).text,
+                  phrase("%zu", counts[VERDICT_INCOMPLETE]).text);
     }
     AUTO_FREE char *heading =
         text_format("The launches in %s: PREDICTED, not measured", audit->path);
@@ -63,7 +63,7 @@ static void add_every_launch(const LaunchAudit *audit, Document *document)
     FOR_EACH (row, audit->rows, audit->row_count) {
         AUTO_FREE char *launch = launch_text(row);
         AUTO_FREE char *name = symbols_demangle(name_of(row));
-        TABLE_ROW(&table, conclusion_name(launch_row_conclusion(row)), gpu_text(row).text,
+        TABLE_ROW(&table, verdict_name(launch_row_conclusion(row)), gpu_text(row).text,
                   value_text_or(row->has_own_needs ? row->verdict.needs.regs : UNKNOWN, "-").text,
                   phrase("%ld", row->recorded->count).text, launch, name);
     }
@@ -147,9 +147,10 @@ static void add_case(Document *document, const LaunchRow *row)
     AUTO_FREE char *launch = launch_text(row);
     AUTO_FREE char *name = symbols_demangle(name_of(row));
     text_append(&name, " with %s on %s", launch, gpu_text(row).text);
-    const char *trouble = row->gap ? row->gap : row->verdict.reason;
+    const char *unjudged_reason = row->gap ? row->gap : row->verdict.reason;
     document_add_case(document, *row->recorded->module ? row->recorded->module : "in no file", name,
-                      launch_row_conclusion(row), trouble ? trouble : "predicted to launch");
+                      launch_row_conclusion(row),
+                      unjudged_reason ? unjudged_reason : "predicted to launch");
 }
 
 /* These are the columns of CSV too, so a new one goes last. */
@@ -186,12 +187,12 @@ Document launches_document(const LaunchAudit *audit, AuditDetail detail)
     Phrase gap = launches_gap_in(&audit->record);
     Document document = {.title = phrase("shmoo audit --launches (predicted)"),
                          .rows = {"launches", audit->row_count, make_row, audit->rows},
-                         .conclusion = *gap.text ? CONCLUSION_INCOMPLETE : CONCLUSION_PASS};
+                         .conclusion = *gap.text ? VERDICT_INCOMPLETE : VERDICT_PASS};
     if (*gap.text)
-        document_add_case(&document, audit->path, "the record is whole", CONCLUSION_INCOMPLETE,
+        document_add_case(&document, audit->path, "the record is whole", VERDICT_INCOMPLETE,
                           gap.text);
     FOR_EACH (row, audit->rows, audit->row_count) {
-        document.conclusion = conclusion_worse(document.conclusion, launch_row_conclusion(row));
+        document.conclusion = verdict_worse(document.conclusion, launch_row_conclusion(row));
         if (detail == DETAIL_CASES)
             add_case(&document, row);
     }
@@ -202,7 +203,7 @@ Document launches_document(const LaunchAudit *audit, AuditDetail detail)
         add_findings(audit, detail == DETAIL_ALL, &document);
     }
     AUTO_FREE char *caveat = text_replace(LIBRARY_CAVEAT, "\n", " ");
-    document.json = json_pack("{ss ss so}", "result", conclusion_name(document.conclusion),
-                              "caveat", caveat, "gap", json_text_or_null(gap.text));
+    document.json = json_pack("{ss ss so}", "result", verdict_name(document.conclusion), "caveat",
+                              caveat, "gap", json_text_or_null(gap.text));
     return document;
 }

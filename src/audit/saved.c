@@ -107,10 +107,10 @@ static bool add_for_its_gpu(json_t *row, FoundKernel kernel, const InspectReques
                             FoundKernels *kernels, Error *error)
 {
     if (text_equal(json_text_at(row, "cause"), cause_names[CAUSE_NO_KERNEL_IMAGE]))
-        kernel.obstacle = (Obstacle){CAUSE_NO_KERNEL_IMAGE, CODE_NO_KERNEL_IMAGE,
-                                     found_keep(kernels, "%s", json_text_at(row, "reason")), ""};
+        kernel.load_error = (LoadError){CAUSE_NO_KERNEL_IMAGE, CODE_NO_KERNEL_IMAGE,
+                                        found_keep(kernels, "%s", json_text_at(row, "reason")), ""};
     else
-        kernel.trouble = "the saved audit has no figures for it";
+        kernel.unjudged_reason = "the saved audit has no figures for it";
     FOR_EACH (gpu, request->gpus, request->gpu_count) {
         kernel.gpu = gpu;
         if (text_equal(json_text_at(row, "model"),

@@ -193,7 +193,7 @@ void audit_add_caveats(const Audit *audit, bool all, Document *document)
     Groups doubts = {0};
     bool lacks_bounds = false;
     FOR_EACH (row, audit->rows, audit->row_count) {
-        if (audit_row_conclusion(row) == CONCLUSION_INCOMPLETE)
+        if (audit_row_verdict(row) == VERDICT_INCOMPLETE)
             groups_add(&unjudged, row->kernel->name, "%s%s%s.",
                        row->kernel->gpu ? phrase("On %s", audit_gpu_text(row).text).text : "",
                        row->kernel->gpu ? ": " : "", row->caveat);
@@ -231,12 +231,12 @@ static void add_failures(const Audit *audit, const char *flags, bool all, Docume
 
 static void add_case(Document *document, const AuditRow *row)
 {
-    Conclusion conclusion = audit_row_conclusion(row);
+    Verdict conclusion = audit_row_verdict(row);
     AUTO_FREE char *name = symbols_demangle(row->kernel->name);
     text_append(&name, " on %s", audit_gpu_text(row).text);
     AUTO_FREE char *message =
         row->reason ? text_format("cannot launch (%s); ", cause_names[row->cell.cause]) : NULL;
-    if (conclusion == CONCLUSION_INCOMPLETE)
+    if (conclusion == VERDICT_INCOMPLETE)
         text_append(&message, "%s", row->caveat);
     else
         text_append(&message, "predicted largest block %s",
@@ -259,7 +259,7 @@ Document audit_document(const Audit *audit, AuditDetail detail)
                          .rows = {"kernels", audit->row_count, make_row, audit->rows}};
     AUTO_FREE char *flags = flags_text(&audit->question.launch);
     FOR_EACH (row, audit->rows, audit->row_count) {
-        document.conclusion = conclusion_worse(document.conclusion, audit_row_conclusion(row));
+        document.conclusion = verdict_worse(document.conclusion, audit_row_verdict(row));
         if (detail == DETAIL_CASES)
             add_case(&document, row);
     }
@@ -270,7 +270,7 @@ Document audit_document(const Audit *audit, AuditDetail detail)
         add_failures(audit, flags, detail == DETAIL_ALL, &document);
     }
     Unchecked unchecked = all_unchecked(audit);
-    document.json = json_pack("{ss ss so}", "result", conclusion_name(document.conclusion),
-                              "launch", flags, "not_checked", unchecked_to_json(&unchecked));
+    document.json = json_pack("{ss ss so}", "result", verdict_name(document.conclusion), "launch",
+                              flags, "not_checked", unchecked_to_json(&unchecked));
     return document;
 }

@@ -10,7 +10,7 @@
 static Status status_of(const Explanation *explanation)
 {
     if (!explain_launches(explanation))
-        return status_of_conclusion(explain_conclusion(explanation));
+        return status_of_verdict(explain_result(explanation));
     return explanation->tried && cell_is_missing(*explanation->tried) ? STATUS_UNMEASURED
                                                                       : STATUS_FINE;
 }
@@ -67,7 +67,7 @@ static bool flags_settle(const FromFile *from, const Setup *gpu)
     if (!gpu || from->kernels.count > 0 || !diagnoses_are_vague(&from->kernels.messages))
         return false;
     Explanation explanation = explain_question(gpu, &from->question);
-    bool fails = explain_conclusion(&explanation) == CONCLUSION_FAIL;
+    bool fails = explain_result(&explanation) == VERDICT_FAIL;
     explanation_release(&explanation);
     return fails;
 }
@@ -91,8 +91,8 @@ static Status run(const Options *options, Error *error)
             show_diagnoses(diagnoses_of_messages(&from.kernels.messages, NULL, gpu), options, gpu);
     else if (!(resolved || is_settled) || !backend)
         status = status_report(backend || unread.kind == ERROR_INPUT ? &unread : error);
-    else if (from.kernel && from.kernel->obstacle.cause)
-        status = show_diagnoses(diagnoses_of_obstacle(from.kernel), options, gpu);
+    else if (from.kernel && from.kernel->load_error.cause)
+        status = show_diagnoses(diagnoses_of_load_error(from.kernel), options, gpu);
     else
         status = explain(&from, options, backend, error);
     from_release(&from);

@@ -122,5 +122,5 @@ void flag_read_expectation(const GivenFlag *given)
 
 void flag_read_quantity(const GivenFlag *given)
 {
-    quantity_parse(given->argument, &MEMBER(Quantity), given->error);
+    quantity_parse(given->argument, &MEMBER(const Quantity *), given->error);
 }

@@ -35,7 +35,7 @@ bool from_resolve(const Options *options, const Setup *gpu, FromFile *from, Erro
     bool read = inspect_file(options->from, &from->request, &from->kernels, error);
     status_clear_progress();
     from->kernel = read && gpu ? inspect_choose(&from->kernels, options->kernel, error) : NULL;
-    if (from->kernel && !from->kernel->obstacle.cause) {
+    if (from->kernel && !from->kernel->load_error.cause) {
         question_apply(from->kernel, gpu->device.capability, &from->question);
         needs_fill(&from->question.launch.kernel, &options->needs_before_from);
         announce(from->kernel, &from->question);
@@ -47,12 +47,12 @@ bool from_resolve_loadable(const Options *options, const Setup *gpu, FromFile *f
 {
     if (!from_resolve(options, gpu, from, error))
         return false;
-    const Obstacle *obstacle = from->kernel ? &from->kernel->obstacle : NULL;
-    return !obstacle || !obstacle->cause ||
+    const LoadError *load_error = from->kernel ? &from->kernel->load_error : NULL;
+    return !load_error || !load_error->cause ||
            FAIL_INPUT(
                error,
                "%s: the kernel cannot be loaded. %s %s Or name a GPU that suits it with --model.",
-               options->from, obstacle->reason, obstacle->fix);
+               options->from, load_error->reason, load_error->fix);
 }
 
 void from_release(FromFile *from)

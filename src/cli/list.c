@@ -31,9 +31,11 @@ static bool list_axes(json_t *list, Error *error)
 static bool list_quantities(json_t *list, Error *error)
 {
     (void)error;
-    FOR_EACH (type, quantities + 1, QUANTITY_COUNT - 1)
+    size_t count;
+    const Quantity *const *all = quantities_all(&count);
+    for (size_t i = 0; i < count; i++)
         json_array_append_new(list,
-                              json_pack("{ss ss}", "name", type->name, "summary", type->label));
+                              json_pack("{ss ss}", "name", all[i]->name, "summary", all[i]->label));
     return true;
 }
 

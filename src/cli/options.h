@@ -64,7 +64,7 @@ typedef struct {
     Launch launch;
     FieldSet given; /* by flags */
     const char *ranges[SWEEP_AXES];
-    Quantity quantity;
+    const Quantity *quantity;
     GpuOptions gpu; /* its device is NULL unless one was given */
     EngineOptions engine;
     const char *from, *kernel;

@@ -1,4 +1,4 @@
-#include "explain/repro.h"
+#include "kernels/repro.h"
 #include "base/json.h"
 #include "base/output.h"
 #include "cli/commands.h"

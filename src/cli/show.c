@@ -88,10 +88,9 @@ void show_unmeasured(const Measurements *measurements, Document *document)
         "Not everything could be measured or saved; standard error says why.";
     if (measurements->status == STATUS_FINE)
         return;
-    document->conclusion = CONCLUSION_INCOMPLETE;
+    document->conclusion = VERDICT_INCOMPLETE;
     document_add_line(document, "Incomplete", SECTION_LINES, message);
-    document_add_case(document, "shmoo", "every device was measured", CONCLUSION_INCOMPLETE,
-                      message);
+    document_add_case(document, "shmoo", "every device was measured", VERDICT_INCOMPLETE, message);
 }
 
 static void write_document(FILE *out, const Document *document, const Options *options)
@@ -140,7 +139,7 @@ Status show_conclusion(Document *document, const Options *options, const char *p
         status_say("no plane differs, so there is nothing to draw");
     else if (!names_new_folder(path) || file_make_folders(path, &error))
         show_pictures(&document->pictures, options, &error);
-    Status status = status_of_conclusion(document->conclusion);
+    Status status = status_of_verdict(document->conclusion);
     document_release(document);
     return error.kind == ERROR_NONE ? status : status_worse(status, status_report(&error));
 }

@@ -18,11 +18,11 @@ Status status_report(const Error *error)
     return error->kind == ERROR_INPUT ? STATUS_USAGE : STATUS_UNMEASURED;
 }
 
-Status status_of_conclusion(Conclusion conclusion)
+Status status_of_verdict(Verdict conclusion)
 {
-    static const Status statuses[] = {[CONCLUSION_PASS] = STATUS_FINE,
-                                      [CONCLUSION_INCOMPLETE] = STATUS_UNMEASURED,
-                                      [CONCLUSION_FAIL] = STATUS_FINDING};
+    static const Status statuses[] = {[VERDICT_PASS] = STATUS_FINE,
+                                      [VERDICT_INCOMPLETE] = STATUS_UNMEASURED,
+                                      [VERDICT_FAIL] = STATUS_FINDING};
     return statuses[conclusion];
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "report/conclusion.h"
+#include "base/verdict.h"
 #include "results/results.h"
 
 typedef enum {
@@ -18,7 +18,7 @@ Status status_worse(Status a, Status b);
 /* Prints the message, and gives the code for its kind. */
 Status status_report(const Error *error);
 
-Status status_of_conclusion(Conclusion conclusion);
+Status status_of_verdict(Verdict conclusion);
 Status status_of_results(const Results *results);
 
 /* Prints "shmoo: " and a line to stderr. */

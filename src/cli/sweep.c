@@ -13,26 +13,24 @@ static Phrase title_of(const Sweep *sweep, const char *kernel)
     Phrase by = sweep->range_count > 1
                     ? phrase(" %s %s", sweep->quantity ? "and" : "by", sweep->ranges[1].axis->name)
                     : (Phrase){""};
-    return phrase("Sweep of %s%s%s%s%s%s", sweep->quantity ? quantities[sweep->quantity].name : "",
+    return phrase("Sweep of %s%s%s%s%s%s", sweep->quantity ? sweep->quantity->name : "",
                   sweep->quantity ? " by " : "", x, by.text,
                   *kernel ? ", with the resources of " : "", kernel);
 }
 
 static bool check_quantity(const Options *options, Error *error)
 {
-    const QuantityType *type = &quantities[options->quantity];
-    if (!options->quantity)
+    const Quantity *quantity = options->quantity;
+    if (!quantity)
         return true;
     if (options->model)
-        return type->is_predictable ||
+        return quantity->predict ||
                FAIL_INPUT(error,
                           "only a GPU can tell %s; --model predicts blocks-per-sm and occupancy",
-                          type->name);
-    bool is_counted =
-        type->nature == NATURE_RESIDENCY || options->quantity == QUANTITY_FIRST_LAUNCH_WAITS;
-    return !is_counted || options->launch.kernel.kind == KERNEL_CHECKING ||
+                          quantity->name);
+    return !quantity->counts_blocks || options->launch.kernel.kind == KERNEL_CHECKING ||
            FAIL_INPUT(error, "the null and sample kernels cannot count blocks, which %s needs",
-                      type->name);
+                      quantity->name);
 }
 
 /* Release the sweep whether or not this succeeds. */

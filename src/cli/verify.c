@@ -43,7 +43,7 @@ static json_t *add_devices(Document *document, const Measurements *measurements,
         verdict_rows_add_device(rows, &verification, setup);
         if (measurements->count > 1)
             TABLE_ROW(&overview->table, setup_device_name(setup).text, setup->device.name,
-                      conclusion_name(verification.conclusion));
+                      verdict_name(verification.conclusion));
         else
             *overview = overview_of_verification(&verification, setup);
         verification_release(&verification);
@@ -72,7 +72,7 @@ static Status report(const Measurements *measurements, const Options *options)
         document.json = json_pack("{so}", "devices", devices);
     }
     json_object_set_new(document.json, "expectations", expectations);
-    json_object_set_new(document.json, "result", json_string(conclusion_name(document.conclusion)));
+    json_object_set_new(document.json, "result", json_string(verdict_name(document.conclusion)));
     Status status = show_conclusion(&document, options, NULL);
     json_decref(rows);
     return status;

@@ -63,10 +63,10 @@ bool change_is_behaviour(ChangeKind kind)
                                    change_types[kind].severity == SEVERITY_GAIN);
 }
 
-Conclusion change_conclusion(const Change *change, bool strict)
+Verdict change_conclusion(const Change *change, bool strict)
 {
     Severity severity = change->waived ? SEVERITY_NOTE : change_types[change->kind].severity;
     if (severity == SEVERITY_REGRESSION || (severity == SEVERITY_GAIN && strict))
-        return CONCLUSION_FAIL;
-    return severity == SEVERITY_MISSING ? CONCLUSION_INCOMPLETE : CONCLUSION_PASS;
+        return VERDICT_FAIL;
+    return severity == SEVERITY_MISSING ? VERDICT_INCOMPLETE : VERDICT_PASS;
 }

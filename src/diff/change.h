@@ -1,11 +1,11 @@
 /* One way in which one part differs between two runs. */
 #pragma once
 
+#include "base/verdict.h"
 #include "launch/cell.h"
 #include "launch/quantity.h"
 #include "launch/setup.h"
 #include "launch/value.h"
-#include "report/conclusion.h"
 
 /* In the order in which they are reported. */
 /* clang-format off */
@@ -95,11 +95,11 @@ typedef struct {
     uint32_t causes; /* a bit for each Cause among them */
     Launch example;  /* the first of them */
     Api api;
-    Quantity
-        quantity; /* if the change is in values; the states are then those of the largest change */
+    const Quantity
+        *quantity; /* if the change is in values; the states are then those of the largest change */
     bool waived;
 } Change;
 
 /* Whether it is a change in what the GPU does. */
 bool change_is_behaviour(ChangeKind kind);
-Conclusion change_conclusion(const Change *change, bool strict);
+Verdict change_conclusion(const Change *change, bool strict);

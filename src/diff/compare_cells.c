@@ -10,9 +10,9 @@ static double host_noise_percent(const Results *results)
     AUTO_FREE double *spreads = NULL;
     size_t count = 0;
     FOR_EACH (part, results->parts, results->part_count) {
-        const QuantityType *type = &quantities[part->quantity];
-        bool counts = type->nature == NATURE_HOST_TIME && type->wavers_percent == 0;
-        for (size_t i = 0; counts && i < sweep_size(part); i++) {
+        if (!quantity_is(part->quantity, QUANTITY_HOST_TIME) || part->quantity->noise_percent > 0)
+            continue;
+        for (size_t i = 0; i < sweep_size(part); i++) {
             Sample sample = part_sample(part, i);
             if (sample.value > 0 && sample.spread >= 0)
                 *ARRAY_PUSH(spreads, count) = 100 * sample.spread / sample.value;

@@ -120,7 +120,7 @@ static bool is_only_the_driver(SetupChanges changes)
 
 Phrase setup_diff_suspect(const Diff *diff)
 {
-    if (diff_conclusion(diff, true) != CONCLUSION_FAIL)
+    if (diff_conclusion(diff, true) != VERDICT_FAIL)
         return (Phrase){""};
     FOR_EACH (change, diff->changes, diff->change_count)
         if (change->kind == CHANGE_DEGRADED && !change->waived)

@@ -30,38 +30,36 @@ static ChangeKind compare_residency(const ModelPair *models, const Launch *launc
 }
 
 /* A few workers may agree by chance, so it is never taken to be under 3%. */
-static double noise_of(Quantity quantity, Sample older, Sample newer)
+static double noise_of(const Quantity *quantity, Sample older, Sample newer)
 {
-    const QuantityType *type = &quantities[quantity];
-    double percent = fmax(ALLOWANCE_PERCENT, type->wavers_percent);
-    double least = fmax(type->resolution, fmin(older.value, newer.value) * percent / 100);
+    double percent = fmax(ALLOWANCE_PERCENT, quantity->noise_percent);
+    double least = fmax(quantity->resolution, fmin(older.value, newer.value) * percent / 100);
     return fmax(least, fmax(older.spread, 0) + fmax(newer.spread, 0));
 }
 
 /* NULL if the two runs' values of this quantity can be compared. */
-static const char *obstacle(const ModelPair *models, Quantity quantity)
+static const char *obstacle(const ModelPair *models, const Quantity *quantity)
 {
     if (quantity_needs_fresh_worker(quantity) && !models->same_gpu)
         return "another-gpu";
-    return quantities[quantity].nature == NATURE_HOST_TIME && !models->same_cpu ? "another-cpu"
-                                                                                : NULL;
+    return quantity_is(quantity, QUANTITY_HOST_TIME) && !models->same_cpu ? "another-cpu" : NULL;
 }
 
-static ChangeKind compare_cost(const ModelPair *models, Quantity quantity, Sample older,
+static ChangeKind compare_cost(const ModelPair *models, const Quantity *quantity, Sample older,
                                Sample newer)
 {
     double change = fabs(newer.value - older.value);
-    if (obstacle(models, quantity) || change <= quantities[quantity].resolution)
+    if (obstacle(models, quantity) || change <= quantity->resolution)
         return CHANGE_NONE;
     bool is_visible = change > noise_of(quantity, older, newer);
-    bool is_better = (newer.value < older.value) == quantities[quantity].less_is_better;
+    bool is_better = (newer.value < older.value) == quantity->less_is_better;
     if (!quantity_is_time(quantity) && is_visible)
         return is_better ? CHANGE_BETTER : CHANGE_WORSE;
     double percent = 100 * change / fmin(older.value, newer.value);
     if (!quantity_is_time(quantity) || percent <= models->tolerance_percent)
         return is_visible ? CHANGE_SHIFT : CHANGE_NONE;
     /* A busy job slows queued launches with many parameter bytes by a third. */
-    bool is_host_time = quantities[quantity].nature == NATURE_HOST_TIME;
+    bool is_host_time = quantity_is(quantity, QUANTITY_HOST_TIME);
     if (!is_visible || (is_host_time ? percent <= models->host_noise_percent : models->was_busy))
         return CHANGE_NOISY;
     return is_better ? CHANGE_FASTER : CHANGE_WORSE;
@@ -70,17 +68,16 @@ static ChangeKind compare_cost(const ModelPair *models, Quantity quantity, Sampl
 ChangeKind compare_value(const ModelPair *models, const Part *older, const Part *newer,
                          size_t index)
 {
-    const QuantityType *type = &quantities[newer->quantity];
     Sample before = part_sample(older, index);
     Sample after = part_sample(newer, index);
     if (isnan(before.value) || isnan(after.value) || before.value == after.value)
         return CHANGE_NONE;
     Launch launch = sweep_launch(newer, index);
     launch = launch_as_run(&launch);
-    /* That count is a lower bound, which depends on where the clusters happened to land. */
-    if (newer->quantity == QUANTITY_SMS_USED && shape_volume(launch_effective_cluster(&launch)) > 1)
+    if (newer->quantity->is_bound_in_clusters &&
+        shape_volume(launch_effective_cluster(&launch)) > 1)
         return CHANGE_NONE;
-    if (type->nature != NATURE_RESIDENCY)
+    if (quantity_is_cost(newer->quantity))
         return compare_cost(models, newer->quantity, before, after);
     if (models->are_predictions)
         return after.value < before.value ? CHANGE_WORSE : CHANGE_BETTER;

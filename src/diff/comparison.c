@@ -20,7 +20,7 @@ void comparison_add_runs(Comparison *comparison, Results *older, Results *newer,
 {
     Diff diff = diff_within(older, newer, comparison->groups.tolerance_percent);
     diff_note_gpu_count(&diff, files->older_gpus, files->newer_gpus);
-    bool fails = diff_conclusion(&diff, comparison->groups.strict) == CONCLUSION_FAIL;
+    bool fails = diff_conclusion(&diff, comparison->groups.strict) == VERDICT_FAIL;
     device_groups_add(&comparison->groups, diff, files->older, files->newer, "");
     if (comparison->document.pictures.count == 0 || (fails && !comparison->draws_failure)) {
         draw_overlay(comparison, older, newer);
@@ -64,7 +64,7 @@ static void add_fleet_member(void *groups, const GpuKind *kind, const char *path
 {
     diff_drop_harmless_times(&diff);
     /* Compared with itself, it can still show a fault or be incomplete. */
-    if (kind->device_count == 1 && diff_conclusion(&diff, true) == CONCLUSION_PASS) {
+    if (kind->device_count == 1 && diff_conclusion(&diff, true) == VERDICT_PASS) {
         device_groups_add_lone(groups, &diff.newer, path);
         diff_release(&diff);
         return;
@@ -78,7 +78,7 @@ static void add_fleet_member(void *groups, const GpuKind *kind, const char *path
 static bool has_odd_values(const Diff *diff)
 {
     FOR_EACH (change, diff->changes, diff->change_count)
-        if (change->quantity && change_conclusion(change, true) == CONCLUSION_FAIL)
+        if (change->quantity && change_conclusion(change, true) == VERDICT_FAIL)
             return true;
     return false;
 }

@@ -73,14 +73,14 @@ void device_groups_add_unpaired(DeviceGroups *groups, const Setup *setup, const 
 {
     if (newer_path)
         note_setup(groups, setup);
-    hosts_add(&groups->hosts, setup, NULL, newer_path ? CONCLUSION_PASS : CONCLUSION_INCOMPLETE);
+    hosts_add(&groups->hosts, setup, NULL, newer_path ? VERDICT_PASS : VERDICT_INCOMPLETE);
     add_device(&groups->unpaired, setup_device_name(setup).text, older_path, newer_path);
 }
 
 void device_groups_add_lone(DeviceGroups *groups, const Setup *setup, const char *path)
 {
     note_setup(groups, setup);
-    hosts_add(&groups->hosts, setup, NULL, CONCLUSION_PASS);
+    hosts_add(&groups->hosts, setup, NULL, VERDICT_PASS);
     add_device(&groups->lone, setup->device.name, NULL, path);
 }
 
@@ -92,12 +92,12 @@ static void add_pair_heading(Document *document, const DeviceGroup *group)
     document_add_section(document, "Compared", SECTION_FACTS, table);
 }
 
-static void add_group_heading(Document *document, const DeviceGroup *group, Conclusion conclusion)
+static void add_group_heading(Document *document, const DeviceGroup *group, Verdict conclusion)
 {
     size_t count = group->device_count;
     Table table = {.alignment = "l"};
     for (size_t i = 0; i < count; i++) {
-        if (conclusion == CONCLUSION_PASS && i == MOST_HEALTHY_NAMES) {
+        if (conclusion == VERDICT_PASS && i == MOST_HEALTHY_NAMES) {
             table_add_format(&table, "and %zu more", count - i);
             break;
         }
@@ -106,17 +106,17 @@ static void add_group_heading(Document *document, const DeviceGroup *group, Conc
     }
     AUTO_FREE char *heading =
         *group->against
-            ? text_format("%s: %zu of %s", conclusion == CONCLUSION_PASS ? "Alike" : "ODD ONES OUT",
+            ? text_format("%s: %zu of %s", conclusion == VERDICT_PASS ? "Alike" : "ODD ONES OUT",
                           count, group->against)
-            : text_format("%s: %zu device%s. %s", conclusion_name(conclusion), count,
+            : text_format("%s: %zu device%s. %s", verdict_name(conclusion), count,
                           text_plural(count), setup_headline(&group->diff.newer).text);
     document_add_section(document, heading,
-                         conclusion == CONCLUSION_FAIL ? SECTION_ALARM : SECTION_LINES, table);
+                         conclusion == VERDICT_FAIL ? SECTION_ALARM : SECTION_LINES, table);
 }
 
 static json_t *add_group(const DeviceGroups *groups, const DeviceGroup *group, Document *document)
 {
-    Conclusion conclusion = diff_conclusion(&group->diff, groups->strict);
+    Verdict conclusion = diff_conclusion(&group->diff, groups->strict);
     size_t others = group->device_count - 1;
     AUTO_FREE char *suite = text_format(
         "%s%s%s", group->devices->name.text, others ? phrase(" and %zu more", others).text : "",
@@ -134,7 +134,7 @@ static json_t *add_group(const DeviceGroups *groups, const DeviceGroup *group, D
                                         json_text(device->newer_path)));
     json_object_set_new(json, "against", json_text_or_null(group->against));
     json_object_set_new(json, "devices", devices);
-    document->conclusion = conclusion_worse(document->conclusion, conclusion);
+    document->conclusion = verdict_worse(document->conclusion, conclusion);
     return json;
 }
 
@@ -145,13 +145,13 @@ static json_t *add_unpaired(const DeviceGroup *unpaired, Document *document)
     FOR_EACH (device, unpaired->devices, unpaired->device_count) {
         bool is_new = device->newer_path != NULL;
         const char *path = is_new ? device->newer_path : device->older_path;
-        Conclusion conclusion = is_new ? CONCLUSION_PASS : CONCLUSION_INCOMPLETE;
+        Verdict conclusion = is_new ? VERDICT_PASS : VERDICT_INCOMPLETE;
         AUTO_FREE char *line = text_format("%s (%s): %s", device->name.text, path,
                                            is_new ? "has no older run" : "no longer measured");
         table_add(&table, line);
         document_add_case(document, "without a partner", device->name.text, conclusion, line)
             ->skipped = is_new;
-        document->conclusion = conclusion_worse(document->conclusion, conclusion);
+        document->conclusion = verdict_worse(document->conclusion, conclusion);
         json_array_append_new(list,
                               json_pack("{so so ss}", "device", json_text(device->name.text),
                                         "file", json_text(path), "side", is_new ? "new" : "old"));
@@ -167,7 +167,7 @@ static json_t *add_lone(const DeviceGroups *groups, Document *document)
     json_t *list = json_array();
     FOR_EACH (device, groups->lone.devices, groups->lone.device_count) {
         TABLE_ROW(&table, device->name.text, device->newer_path);
-        document_add_case(document, "not compared", device->newer_path, CONCLUSION_PASS, heading)
+        document_add_case(document, "not compared", device->newer_path, VERDICT_PASS, heading)
             ->skipped = true;
         json_array_append_new(list, json_pack("{so so}", "name", json_text(device->name.text),
                                               "file", json_text(device->newer_path)));
@@ -177,8 +177,8 @@ static json_t *add_lone(const DeviceGroups *groups, Document *document)
         static const char nothing[] = "No two devices are of one kind, so nothing was compared.";
         document_add_line(document, "Incomplete", SECTION_LINES, nothing);
         document_add_case(document, "not compared", "the runs have something to compare",
-                          CONCLUSION_INCOMPLETE, nothing);
-        document->conclusion = conclusion_worse(document->conclusion, CONCLUSION_INCOMPLETE);
+                          VERDICT_INCOMPLETE, nothing);
+        document->conclusion = verdict_worse(document->conclusion, VERDICT_INCOMPLETE);
     }
     return list;
 }
@@ -189,16 +189,16 @@ void device_groups_describe(DeviceGroups *groups, Document *document)
     json_t *hosts = groups->of_one_pair ? json_array() : hosts_describe(&groups->hosts, document);
     json_t *expectations = health_check_conclude(&groups->health, document);
     json_t *list = json_array();
-    for (int conclusion = CONCLUSION_FAIL; conclusion >= CONCLUSION_PASS; conclusion--)
+    for (int conclusion = VERDICT_FAIL; conclusion >= VERDICT_PASS; conclusion--)
         FOR_EACH (group, groups->list, groups->count)
-            if (diff_conclusion(&group->diff, groups->strict) == (Conclusion)conclusion)
+            if (diff_conclusion(&group->diff, groups->strict) == (Verdict)conclusion)
                 json_array_append_new(list, add_group(groups, group, document));
     json_t *unpaired = add_unpaired(&groups->unpaired, document);
     json_t *lone = add_lone(groups, document);
     json_t *unused = waivers_report_unused(&groups->waivers, document);
     document->all_pictures_command = "shmoo diff --format html";
     document->json =
-        json_pack("{ss so so so so so so so}", "result", conclusion_name(document->conclusion),
+        json_pack("{ss so so so so so so so}", "result", verdict_name(document->conclusion),
                   "drivers", drivers, "hosts", hosts, "expectations", expectations, "comparisons",
                   list, "unpaired", unpaired, "not_compared", lone, "unused_waiver_lines", unused);
 }

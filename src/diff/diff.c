@@ -172,11 +172,11 @@ void diff_release(Diff *diff)
     text_list_release(&diff->notes);
 }
 
-Conclusion diff_conclusion(const Diff *diff, bool strict)
+Verdict diff_conclusion(const Diff *diff, bool strict)
 {
-    Conclusion conclusion = diff->compared_nothing ? CONCLUSION_INCOMPLETE : CONCLUSION_PASS;
+    Verdict conclusion = diff->compared_nothing ? VERDICT_INCOMPLETE : VERDICT_PASS;
     FOR_EACH (change, diff->changes, diff->change_count)
-        conclusion = conclusion_worse(conclusion, change_conclusion(change, strict));
+        conclusion = verdict_worse(conclusion, change_conclusion(change, strict));
     return conclusion;
 }
 
@@ -184,7 +184,7 @@ bool diff_edge_changed(const ModelPair *models, const Edge *older, const Edge *n
 {
     Diff diff = {0};
     compare_parts(&(PartDiff){&diff, models, &newer->label}, older, newer);
-    bool changed = diff_conclusion(&diff, true) == CONCLUSION_FAIL;
+    bool changed = diff_conclusion(&diff, true) == VERDICT_FAIL;
     diff_release(&diff);
     return changed;
 }

@@ -11,7 +11,7 @@ enum {
 /* One part's times, by its first cell, which is its smallest launch. */
 typedef struct {
     Phrase id;
-    Quantity quantity;
+    const Quantity *quantity;
     double older, newer;
     double noise_percent; /* the smallest change that could have been seen */
 } Timing;
@@ -39,7 +39,7 @@ bool diff_has(const Diff *diff, ChangeKind kind);
 void diff_note_gpu_count(Diff *diff, int64_t older, int64_t newer);
 void diff_release(Diff *diff);
 
-Conclusion diff_conclusion(const Diff *diff, bool strict);
+Verdict diff_conclusion(const Diff *diff, bool strict);
 
 /* Whether the GPU did something else in this edge's two searches. */
 bool diff_edge_changed(const ModelPair *models, const Edge *older, const Edge *newer);

@@ -45,9 +45,9 @@ static bool behave_alike(const Results *a, const Results *b)
     Diff diff = diff_results(a, b);
     bool alike = !diff.compared_nothing;
     FOR_EACH (change, diff.changes, diff.change_count)
-        alike = alike && change->kind != CHANGE_ADDED &&
-                (quantity_is_cost(change->quantity) ||
-                 change_conclusion(change, true) == CONCLUSION_PASS);
+        alike =
+            alike && change->kind != CHANGE_ADDED &&
+            (quantity_is_cost(change->quantity) || change_conclusion(change, true) == VERDICT_PASS);
     diff_release(&diff);
     return alike;
 }

@@ -7,7 +7,7 @@ enum {
     MOST_NAMED = 3
 };
 
-void hosts_add(Hosts *hosts, const Setup *setup, const Diff *diff, Conclusion conclusion)
+void hosts_add(Hosts *hosts, const Setup *setup, const Diff *diff, Verdict conclusion)
 {
     Host *host = NULL;
     FOR_EACH (known, hosts->list, hosts->count)
@@ -16,8 +16,8 @@ void hosts_add(Hosts *hosts, const Setup *setup, const Diff *diff, Conclusion co
         host = ARRAY_PUSH(hosts->list, hosts->count);
         host->name = text_copy(setup->host);
     }
-    host->conclusion = conclusion_worse(host->conclusion, conclusion);
-    if (!diff && conclusion != CONCLUSION_PASS)
+    host->conclusion = verdict_worse(host->conclusion, conclusion);
+    if (!diff && conclusion != VERDICT_PASS)
         return;
     host->device_count++;
     host->was_compared |= diff != NULL;
@@ -25,15 +25,15 @@ void hosts_add(Hosts *hosts, const Setup *setup, const Diff *diff, Conclusion co
     text_list_add_once(&host->gpu_names, setup->device.name);
     text_list_add_once(&host->drivers,
                        *setup->user_driver ? setup->user_driver : setup->kernel_driver);
-    for (size_t i = 0; diff && conclusion != CONCLUSION_PASS && i < diff->change_count; i++)
-        if (change_conclusion(&diff->changes[i], true) != CONCLUSION_PASS)
+    for (size_t i = 0; diff && conclusion != VERDICT_PASS && i < diff->change_count; i++)
+        if (change_conclusion(&diff->changes[i], true) != VERDICT_PASS)
             text_list_add_once(&host->parts, diff->changes[i].id.text);
 }
 
 static json_t *describe_host(const Host *host, Table *table)
 {
-    const char *result = host->was_compared || host->conclusion != CONCLUSION_PASS
-                             ? conclusion_name(host->conclusion)
+    const char *result = host->was_compared || host->conclusion != VERDICT_PASS
+                             ? verdict_name(host->conclusion)
                              : "not compared";
     AUTO_FREE char *names = text_list_join(&host->gpu_names, MOST_NAMED);
     AUTO_FREE char *drivers = text_list_join(&host->drivers, MOST_NAMED);
@@ -53,9 +53,9 @@ json_t *hosts_describe(const Hosts *hosts, Document *document)
     json_t *list = json_array();
     if (hosts->count)
         TABLE_ROW(&table, "host", "result", "GPUs", "name", "driver", "differs in");
-    for (int conclusion = CONCLUSION_FAIL; conclusion >= CONCLUSION_PASS; conclusion--)
+    for (int conclusion = VERDICT_FAIL; conclusion >= VERDICT_PASS; conclusion--)
         FOR_EACH (host, hosts->list, hosts->count)
-            if (host->conclusion == (Conclusion)conclusion)
+            if (host->conclusion == (Verdict)conclusion)
                 json_array_append_new(list, describe_host(host, &table));
     document_add_section(document, "Hosts", SECTION_TABLE, table);
     return list;

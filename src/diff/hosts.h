@@ -8,7 +8,7 @@ typedef struct {
     char *name;
     TextList gpu_names, drivers, parts; /* the last are those that did not pass */
     size_t device_count;
-    Conclusion conclusion;
+    Verdict conclusion;
     bool was_compared, lacks_values;
 } Host;
 
@@ -19,7 +19,7 @@ typedef struct {
 } Hosts;
 
 /* `diff` is NULL for a device that was not compared. One that has gone is INCOMPLETE. */
-void hosts_add(Hosts *hosts, const Setup *setup, const Diff *diff, Conclusion conclusion);
+void hosts_add(Hosts *hosts, const Setup *setup, const Diff *diff, Verdict conclusion);
 
 /* Adds a section, the worst hosts first, and returns the same as JSON. */
 json_t *hosts_describe(const Hosts *hosts, Document *document);

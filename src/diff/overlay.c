@@ -93,7 +93,7 @@ static void add_planes(Pictures *pictures, const Overlay *overlay, bool grave_on
             picture.value = percent_at;
             picture.value_label = "change (%)";
             picture.is_ratio = true;
-            picture.less_is_worse = !quantities[sweep->quantity].less_is_better;
+            picture.less_is_worse = !sweep->quantity->less_is_better;
             picture.reading =
                 "Each cell shows how much its value changed: orange is worse, and blue better.";
         }

@@ -12,8 +12,7 @@ struct CostPool {
 
 static Phrase cpu_that_matters(const Part *part, const Setup *setup)
 {
-    return phrase("%s",
-                  quantities[part->quantity].nature == NATURE_HOST_TIME ? setup->details.cpu : "");
+    return phrase("%s", quantity_is(part->quantity, QUANTITY_HOST_TIME) ? setup->details.cpu : "");
 }
 
 static CostPool *find_pool(const Typical *typical, const Part *part, const Setup *setup)
@@ -58,8 +57,7 @@ static Sample median_at(const CostPool *pool, size_t cell)
         if (!isnan(pool->samples[i].value))
             samples[count++] = pool->samples[i];
     qsort(samples, count, sizeof *samples, by_value);
-    return count < 2 ? NO_SAMPLE
-                     : samples[(count - quantities[pool->part.quantity].less_is_better) / 2];
+    return count < 2 ? NO_SAMPLE : samples[(count - pool->part.quantity->less_is_better) / 2];
 }
 
 void typical_conclude(Typical *typical)

@@ -5,7 +5,7 @@
 #include "diff/compare_setups.h"
 #include "diff/compare_values.h"
 #include "diff/waivers.h"
-#include "explain/repro.h"
+#include "kernels/repro.h"
 #include "launch/codes.h"
 #include "launch/flags.h"
 
@@ -46,8 +46,8 @@ static Phrase value_summary(const Change *change)
 {
     AUTO_FREE char *flags = flags_text(&change->example);
     double percent = change_percent(change->from.value, change->to.value);
-    Phrase text = phrase("%s from %s to %s", quantities[change->quantity].name,
-                         state_word(change->from).text, state_word(change->to).text);
+    Phrase text = phrase("%s from %s to %s", change->quantity->name, state_word(change->from).text,
+                         state_word(change->to).text);
     if (isfinite(percent))
         text = phrase("%s (%+.1f%%)", text.text, percent);
     if (*flags)
@@ -135,7 +135,7 @@ static void add_kind(Document *document, const Diff *diff, const Change *like, b
                      const char *suite)
 {
     Table table = {.alignment = "l"};
-    Conclusion conclusion = change_conclusion(like, strict);
+    Verdict conclusion = change_conclusion(like, strict);
     FOR_EACH (change, diff->changes, diff->change_count) {
         if (change->kind != like->kind || change->waived != like->waived ||
             !starts_group(diff, change))
@@ -149,7 +149,7 @@ static void add_kind(Document *document, const Diff *diff, const Change *like, b
     Phrase heading =
         phrase("%s (%s)", type->heading, like->waived ? "waived" : severity_names[type->severity]);
     document_add_section(document, heading.text,
-                         conclusion == CONCLUSION_FAIL ? SECTION_ALARM : SECTION_LINES, table);
+                         conclusion == VERDICT_FAIL ? SECTION_ALARM : SECTION_LINES, table);
 }
 
 static json_t *change_to_json(const Change *change, const Setup *setup)
@@ -165,7 +165,7 @@ static json_t *change_to_json(const Change *change, const Setup *setup)
                      json_text_or_null(state_word(change->to).text), "count",
                      (json_int_t)change->count, "launch", flags, "repro", repro, "waived",
                      change->waived, "waiver", json_text(waiver_line(change).text), "quantity",
-                     json_text_or_null(quantities[change->quantity].name), "percent",
+                     json_text_or_null(change->quantity ? change->quantity->name : ""), "percent",
                      json_real_or_null(isfinite(percent) ? round(10 * percent) / 10 : NAN));
 }
 
@@ -208,15 +208,14 @@ static json_t *add_timings(Document *document, const Diff *diff)
         double percent = change_percent(timing->older, timing->newer);
         bool has_percent = timing->older > 0;
         TABLE_ROW(&table, timing->id.text, number_text(timing->older).text,
-                  number_text(timing->newer).text, quantities[timing->quantity].unit,
+                  number_text(timing->newer).text, timing->quantity->unit,
                   has_percent ? phrase("%+.1f%%", percent).text : "-",
                   has_percent ? phrase("%.0f%%", timing->noise_percent).text : "-");
         json_array_append_new(
-            list,
-            json_pack("{so ss so so so}", "id", json_text(timing->id.text), "quantity",
-                      quantities[timing->quantity].name, "old", json_real_or_null(timing->older),
-                      "new", json_real_or_null(timing->newer), "smallest_visible_percent",
-                      json_real_or_null(has_percent ? round(timing->noise_percent) : NAN)));
+            list, json_pack("{so ss so so so}", "id", json_text(timing->id.text), "quantity",
+                            timing->quantity->name, "old", json_real_or_null(timing->older), "new",
+                            json_real_or_null(timing->newer), "smallest_visible_percent",
+                            json_real_or_null(has_percent ? round(timing->noise_percent) : NAN)));
     }
     document_add_section(document, "Times", SECTION_TABLE, table);
     if (diff->lacks_costs)
@@ -232,11 +231,11 @@ json_t *diff_add_to_document(Document *document, const Diff *diff, bool strict, 
     if (diff->compared_nothing) {
         static const char nothing[] = "No launch was tried in both runs, so nothing was compared.";
         document_add_line(document, "Incomplete", SECTION_LINES, nothing);
-        document_add_case(document, suite, "the runs have something to compare",
-                          CONCLUSION_INCOMPLETE, nothing);
+        document_add_case(document, suite, "the runs have something to compare", VERDICT_INCOMPLETE,
+                          nothing);
     } else if (diff->change_count == 0) {
         document_add_line(document, "Behaviour", SECTION_LINES, "No difference.");
-        document_add_case(document, suite, "behaviour", CONCLUSION_PASS, "No difference.");
+        document_add_case(document, suite, "behaviour", VERDICT_PASS, "No difference.");
     }
     for (int waived = 0; waived <= 1; waived++)
         for (int kind = 0; kind < CHANGE_COUNT; kind++)
@@ -252,7 +251,7 @@ json_t *diff_add_to_document(Document *document, const Diff *diff, bool strict, 
     FOR_EACH (change, diff->changes, diff->change_count)
         json_array_append_new(changes, change_to_json(change, &diff->newer));
     return json_pack("{ss sb ss ss so so so so sb so}", "result",
-                     conclusion_name(diff_conclusion(diff, strict)), "compared_nothing",
+                     verdict_name(diff_conclusion(diff, strict)), "compared_nothing",
                      diff->compared_nothing, "old_source", setup_source(&diff->older), "new_source",
                      setup_source(&diff->newer), "setup", setup, "changes", changes, "notes",
                      json_of_texts(&diff->notes), "times", timings, "old_lacks_costs",

@@ -215,7 +215,7 @@ bool diagnoses_are_vague(const Messages *messages)
 bool diagnoses_decide(const FoundKernels *kernels, const FoundKernel *kernel)
 {
     const Messages *messages = &kernels->messages;
-    return has_nature(messages, MESSAGE_FAILURE, kernel && !kernel->obstacle.is_of_compiler) ||
+    return has_nature(messages, MESSAGE_FAILURE, kernel && !kernel->load_error.is_of_compiler) ||
            (kernels->count == 0 && messages->count > 0 &&
             (!kernels->failure || has_nature(messages, MESSAGE_VAGUE, false)));
 }
@@ -236,25 +236,25 @@ Diagnoses diagnoses_of_messages(const Messages *messages, const FoundKernel *ker
     return diagnoses;
 }
 
-Diagnoses diagnoses_of_obstacle(const FoundKernel *kernel)
+Diagnoses diagnoses_of_load_error(const FoundKernel *kernel)
 {
-    const Obstacle *obstacle = &kernel->obstacle;
+    const LoadError *load_error = &kernel->load_error;
     Diagnoses diagnoses = {0};
     Diagnosis *diagnosis = ARRAY_PUSH(diagnoses.list, diagnoses.count);
-    *diagnosis = (Diagnosis){cause_names[obstacle->cause],
+    *diagnosis = (Diagnosis){cause_names[load_error->cause],
                              NULL,
-                             obstacle->cause,
+                             load_error->cause,
                              STAGE_LOAD,
                              MESSAGE_FAILURE,
                              UNKNOWN,
                              UNKNOWN,
                              .kernel = symbols_demangle(kernel->name)};
-    if (obstacle->error)
+    if (load_error->error)
         TEXT_LIST_ADD(
             &diagnosis->meaning,
-            text_format("A launch gives %s.", code_text(obstacle->error, kernel->gpu->api).text));
-    TEXT_LIST_ADD(&diagnosis->meaning, text_copy(obstacle->reason));
-    TEXT_LIST_ADD(&diagnosis->fixes, text_copy(obstacle->fix));
+            text_format("A launch gives %s.", code_text(load_error->error, kernel->gpu->api).text));
+    TEXT_LIST_ADD(&diagnosis->meaning, text_copy(load_error->reason));
+    TEXT_LIST_ADD(&diagnosis->fixes, text_copy(load_error->fix));
     if (kernel->image == IMAGE_NONE)
         add_takers(diagnosis, "As it is built, it runs on", &(Demand){*kernel->targets}, NULL);
     return diagnoses;

@@ -31,7 +31,7 @@ bool diagnoses_decide(const FoundKernels *kernels, const FoundKernel *kernel);
 /* Of the messages that bear on `kernel`, or of all if that is NULL. `gpu` may be NULL too. */
 Diagnoses diagnoses_of_messages(const Messages *messages, const FoundKernel *kernel,
                                 const Setup *gpu);
-Diagnoses diagnoses_of_obstacle(const FoundKernel *kernel);
+Diagnoses diagnoses_of_load_error(const FoundKernel *kernel);
 
 bool diagnoses_have_failure(const Diagnoses *diagnoses);
 void diagnoses_release(Diagnoses *diagnoses);

@@ -217,18 +217,18 @@ Cell explain_verdict(const Explanation *explanation)
     return cell;
 }
 
-Conclusion explain_conclusion(const Explanation *explanation)
+Verdict explain_result(const Explanation *explanation)
 {
     if (!cell_works(explain_verdict(explanation)))
-        return CONCLUSION_FAIL;
+        return VERDICT_FAIL;
     bool is_judged = explain_is_measured(explanation) ||
                      rules_can_judge(&explanation->model, &explanation->launch);
-    return is_judged && !explanation->awaits_link ? CONCLUSION_PASS : CONCLUSION_INCOMPLETE;
+    return is_judged && !explanation->awaits_link ? VERDICT_PASS : VERDICT_INCOMPLETE;
 }
 
 bool explain_launches(const Explanation *explanation)
 {
-    return explain_conclusion(explanation) == CONCLUSION_PASS;
+    return explain_result(explanation) == VERDICT_PASS;
 }
 
 void explanation_release(Explanation *explanation)

@@ -1,6 +1,7 @@
 /* All that can be said about one launch. */
 #pragma once
 
+#include "base/verdict.h"
 #include "inspect/question.h"
 #include "inspect/request.h"
 #include "launch/axis.h"
@@ -8,7 +9,6 @@
 #include "model/fixes.h"
 #include "model/occupancy.h"
 #include "model/unchecked.h"
-#include "report/conclusion.h"
 
 /* How far one value could grow with the rest unchanged. */
 typedef struct {
@@ -50,7 +50,7 @@ bool explain_try(Explanation *explanation, Backend *backend, Error *error);
 bool explain_is_measured(const Explanation *explanation);
 Cell explain_verdict(const Explanation *explanation);
 /* INCOMPLETE if it breaks no rule, but one could not be judged. */
-Conclusion explain_conclusion(const Explanation *explanation);
+Verdict explain_result(const Explanation *explanation);
 bool explain_launches(const Explanation *explanation);
 
 void explanation_release(Explanation *explanation);

@@ -54,7 +54,7 @@ static bool old_runtimes_differ(const Explanation *explanation)
 
 static bool never_launches(const Explanation *explanation)
 {
-    return explanation->never_launches && explain_conclusion(explanation) == CONCLUSION_FAIL;
+    return explanation->never_launches && explain_result(explanation) == VERDICT_FAIL;
 }
 
 static void write_verdict(FILE *out, const Explanation *explanation)
@@ -66,7 +66,7 @@ static void write_verdict(FILE *out, const Explanation *explanation)
             *flags ? flags : "the smallest");
     if (explain_launches(explanation))
         fputs("It launches.\n", out);
-    else if (explain_conclusion(explanation) == CONCLUSION_INCOMPLETE)
+    else if (explain_result(explanation) == VERDICT_INCOMPLETE)
         fprintf(out, "INCOMPLETE: the answer depends on %s.\n",
                 explanation->awaits_link
                     ? "the functions that it will be linked with; give the linked file"
@@ -83,7 +83,7 @@ static void write_verdict(FILE *out, const Explanation *explanation)
         old_runtimes_differ(explanation))
         fprintf(out, "Runtimes before CUDA 13 say \"%s\" (%d).\n",
                 code_message(CODE_INVALID_CONFIGURATION), CODE_INVALID_CONFIGURATION);
-    if (explanation->tried && explain_conclusion(explanation) != CONCLUSION_INCOMPLETE)
+    if (explanation->tried && explain_result(explanation) != VERDICT_INCOMPLETE)
         fprintf(out, "%s\n", confirmation_text(explanation).text);
     if (explanation->unchecked.count)
         fprintf(out, "Not checked, as not given: %s.\n",
@@ -116,7 +116,7 @@ static void write_failure(FILE *out, const Explanation *explanation)
     }
 }
 
-static int64_t occupancy_percent(const Explanation *explanation, Occupancy occupancy)
+static int64_t percent_occupied(const Explanation *explanation, Occupancy occupancy)
 {
     return 100 * occupancy.warps * WARP_THREADS / explanation->model.limits.of[LIMIT_SM_THREADS];
 }
@@ -133,7 +133,7 @@ static void write_headroom(FILE *out, const Explanation *explanation)
     table_release(&table);
     Occupancy occupancy = occupancy_expected(&explanation->model, &explanation->launch);
     fprintf(out, "\nPredicted occupancy: %ld%%, or %ld block%s an SM, limited by %s.\n",
-            occupancy_percent(explanation, occupancy), occupancy.blocks,
+            percent_occupied(explanation, occupancy), occupancy.blocks,
             text_plural((size_t)occupancy.blocks), occupancy.limiter);
 }
 
@@ -206,7 +206,7 @@ static void add_headroom(json_t *json, const Explanation *explanation)
     json_object_set_new(json, "headroom", list);
     json_object_set_new(json, "occupancy",
                         json_pack("{sI sI so}", "blocks_per_sm", (json_int_t)occupancy.blocks,
-                                  "percent", (json_int_t)occupancy_percent(explanation, occupancy),
+                                  "percent", (json_int_t)percent_occupied(explanation, occupancy),
                                   "limited_by", json_keyword(occupancy.limiter)));
 }
 
@@ -219,12 +219,11 @@ json_t *explanation_reasons_to_json(const Explanation *explanation)
 
 json_t *explanation_to_json(const Explanation *explanation)
 {
-    Conclusion conclusion = explain_conclusion(explanation);
+    Verdict conclusion = explain_result(explanation);
     const JsonField fields[] = {
-        {"launches", conclusion == CONCLUSION_INCOMPLETE
-                         ? json_null()
-                         : json_boolean(conclusion == CONCLUSION_PASS)},
-        {"result", json_string(conclusion_name(conclusion))},
+        {"launches",
+         conclusion == VERDICT_INCOMPLETE ? json_null() : json_boolean(conclusion == VERDICT_PASS)},
+        {"result", json_string(verdict_name(conclusion))},
         {"source", json_string(explain_is_measured(explanation) ? "measured" : "predicted")},
         {"predicted", cell_to_json(explanation->predicted)},
         {"measured", explanation->tried ? cell_to_json(*explanation->tried) : json_null()},

@@ -1,8 +1,14 @@
 /* Textures and surfaces of one-byte elements. All sides but one are 1, so they take little memory.
  */
-#include "gpu/experiments.h"
+#include "gpu/group.h"
 
 #include "gpu/driver.h"
+
+typedef struct {
+    unsigned flags;
+    int dimensions;
+    int varied_side; /* 0 for the width, 1 for the height, 2 for the depth or the layers */
+} ArrayShape;
 
 /* Nothing reads the object, so the driver's word is all there is. */
 static bool conclude(Job *job, CUresult status)
@@ -27,16 +33,14 @@ static CUresult make_surface(const CUDA_RESOURCE_DESC *resource)
     return status ? status : driver.cuSurfObjectDestroy(surface);
 }
 
-bool try_array(Context *context, Job *job)
+static bool try_array(const JobGroup *group)
 {
-    static const unsigned flags_of[] = {
-        [ARRAY_LAYERED] = CUDA_ARRAY3D_LAYERED, [ARRAY_SURFACE] = CUDA_ARRAY3D_SURFACE_LDST};
-    (void)context;
-    const Experiment *experiment = &experiments[job->launch.experiment];
-    unsigned flags = flags_of[experiment->kind];
-    size_t sides[] = {1, experiment->dimensions > 1,
-                      experiment->dimensions > 2 || flags == CUDA_ARRAY3D_LAYERED};
-    sides[experiment->side] = (size_t)job->launch.amount;
+    Job *job = group->jobs;
+    const ArrayShape *array = launch_experiment(&job->launch)->variant;
+    unsigned flags = array->flags;
+    size_t sides[] = {1, array->dimensions > 1,
+                      array->dimensions > 2 || flags == CUDA_ARRAY3D_LAYERED};
+    sides[array->varied_side] = (size_t)job->launch.amount;
     CUDA_ARRAY3D_DESCRIPTOR shape = {sides[0], sides[1], sides[2], CU_AD_FORMAT_UNSIGNED_INT8,
                                      1,        flags};
     CUDA_RESOURCE_DESC resource = {.resType = CU_RESOURCE_TYPE_ARRAY};
@@ -49,9 +53,9 @@ bool try_array(Context *context, Job *job)
 }
 
 /* This one needs all its memory. */
-bool try_linear(Context *context, Job *job)
+static bool try_linear(const JobGroup *group)
 {
-    (void)context;
+    Job *job = group->jobs;
     size_t bytes = (size_t)job->launch.amount;
     CUDA_RESOURCE_DESC resource = {CU_RESOURCE_TYPE_LINEAR,
                                    .res.linear = {0, CU_AD_FORMAT_UNSIGNED_INT8, 1, bytes}};
@@ -62,3 +66,31 @@ bool try_linear(Context *context, Job *job)
     driver.cuMemFree(resource.res.linear.devPtr);
     return conclude(job, status);
 }
+
+#define LAYERED CUDA_ARRAY3D_LAYERED
+#define SURFACE CUDA_ARRAY3D_SURFACE_LDST
+#define EXTENT(order, name, title, reported_as, ...)                                               \
+    EXPERIMENT(order, name, title, try_array, &(const ArrayShape){__VA_ARGS__},                    \
+               .cause = CAUSE_EXTENT, .attribute = (reported_as))
+
+/* clang-format off */
+EXTENT(200, "texture-1d-width", "1D texture width", "maximum_texture1d_width", 0, 1, 0);
+EXPERIMENT(201, "texture-1d-linear", "1D linear texture width", try_linear, .cause = CAUSE_EXTENT, .attribute = "maximum_texture1d_linear_width",
+    .deviation = "the driver takes a longer linear texture than it reports; the search ends at twice that");
+EXTENT(202, "texture-2d-width", "2D texture width", "maximum_texture2d_width", 0, 2, 0);
+EXTENT(203, "texture-2d-height", "2D texture height", "maximum_texture2d_height", 0, 2, 1);
+EXTENT(204, "texture-3d-width", "3D texture width", "maximum_texture3d_width", 0, 3, 0);
+EXTENT(205, "texture-3d-height", "3D texture height", "maximum_texture3d_height", 0, 3, 1);
+EXTENT(206, "texture-3d-depth", "3D texture depth (alternate)", "maximum_texture3d_depth_alternate", 0, 3, 2);
+EXTENT(207, "layered-1d-width", "1D layered texture width", "maximum_texture1d_layered_width", LAYERED, 1, 0);
+EXTENT(208, "layered-1d-layers", "1D layered texture layers", "maximum_texture1d_layered_layers", LAYERED, 1, 2);
+EXTENT(209, "layered-2d-width", "2D layered texture width", "maximum_texture2d_layered_width", LAYERED, 2, 0);
+EXTENT(210, "layered-2d-height", "2D layered texture height", "maximum_texture2d_layered_height", LAYERED, 2, 1);
+EXTENT(211, "layered-2d-layers", "2D layered texture layers", "maximum_texture2d_layered_layers", LAYERED, 2, 2);
+EXTENT(212, "surface-1d-width", "1D surface width", "maximum_surface1d_width", SURFACE, 1, 0);
+EXTENT(213, "surface-2d-width", "2D surface width", "maximum_surface2d_width", SURFACE, 2, 0);
+EXTENT(214, "surface-2d-height", "2D surface height", "maximum_surface2d_height", SURFACE, 2, 1);
+EXTENT(215, "surface-3d-width", "3D surface width", "maximum_surface3d_width", SURFACE, 3, 0);
+EXTENT(216, "surface-3d-height", "3D surface height", "maximum_surface3d_height", SURFACE, 3, 1);
+EXTENT(217, "surface-3d-depth", "3D surface depth", "maximum_surface3d_depth", SURFACE, 3, 2);
+/* clang-format on */

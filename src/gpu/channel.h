@@ -1,5 +1,6 @@
-/* The memory that the supervisor and its worker share. They take turns: a byte on a socket hands
- * it over. What a worker wrote here outlives its crash. */
+/* The memory that the supervisor and its worker share. A byte on a socket hands it from one to
+ * the other. The worker is a fork, so pointers to descriptors hold in both. What a worker wrote
+ * here outlives its crash. */
 #pragma once
 
 #include "kernels/target.h"
@@ -51,17 +52,18 @@ typedef struct {
     Detail detail;
 
     atomic_uint_fast64_t heartbeat;
-    atomic_bool stopping; /* the one thing written out of turn: start no more jobs */
-    bool careful;         /* run every job alone, so that a fault has one suspect */
-    size_t current_job;   /* the first of the jobs in flight */
-    int sticky_error;     /* why the context is lost */
-    bool spoiled;         /* no fault, but the context could not be left as it was */
-    Quantity quantity;    /* if set, the jobs are known to work, and this is measured of them */
+    atomic_bool stopping;     /* the one thing written out of turn: start no more jobs */
+    bool careful;             /* run every job alone, so that a fault has one suspect */
+    size_t current_job;       /* the first of the jobs in flight */
+    int sticky_error;         /* why the context is lost */
+    bool spoiled;             /* no fault, but the context could not be left as it was */
+    const Quantity *quantity; /* if set, the jobs are known to work, and this is measured of them */
     bool keeps_grid;
     uint32_t
         gate_slot; /* the kernel that holds a stream back while launches are queued behind it */
     size_t job_count;
     Job jobs[BATCH_LIMIT];
+    Readback readbacks[BATCH_LIMIT]; /* of the same jobs, if they are experiments */
 
     char image[IMAGE_LIMIT_BYTES + 1];
 } Channel;

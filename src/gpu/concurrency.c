@@ -1,5 +1,5 @@
 /* Kernels that run at once. Each is one block, which waits a bounded time for the others. */
-#include "gpu/experiments.h"
+#include "gpu/group.h"
 
 #include "base/clock.h"
 #include "base/memory.h"
@@ -28,16 +28,16 @@ static bool make_streams(Context *context, int64_t count)
     return true;
 }
 
-/* The first of the company is the job's kernel, and the rest are `other`. */
-static bool gather(Context *context, const Job *job, const Kernel *other, int64_t company,
+/* The first of them is the job's kernel, and the rest are `other`. */
+static bool gather(Context *context, const Job *job, const Kernel *other, int64_t concurrent_count,
                    int64_t wait_ms, Gathering *gathering)
 {
     if (!context_clear_reports(context, 0, sizeof(SmCounts)))
         return false;
-    uint32_t token = counts_token((uint32_t)(wait_ms * CYCLES_PER_MS), (uint32_t)company);
+    uint32_t token = counts_token((uint32_t)(wait_ms * CYCLES_PER_MS), (uint32_t)concurrent_count);
     int64_t deadline = clock_now_ns() + wait_ms * 1000000;
     gathering->in_time = true;
-    for (int64_t i = 0; i < company && gathering->in_time; i++) {
+    for (int64_t i = 0; i < concurrent_count && gathering->in_time; i++) {
         submit_launch(i ? other : &context->kernels[job->slot], &job->launch, context->lanes,
                       context->streams[i], context->device_reports, token);
         gathering->in_time = clock_now_ns() < deadline;
@@ -48,31 +48,47 @@ static bool gather(Context *context, const Job *job, const Kernel *other, int64_
     return alive;
 }
 
-bool try_grids(Context *context, Job *job)
+static bool try_grids(const JobGroup *group)
 {
-    int64_t company = job->launch.amount;
-    if (company >= LARGEST_COMPANY || !make_streams(context, company)) {
-        job->cell =
-            cell_skipped(company >= LARGEST_COMPANY ? REMARK_INEXPRESSIBLE : REMARK_NO_MEMORY);
+    Context *context = group->context;
+    Job *job = group->jobs;
+    int64_t concurrent_count = job->launch.amount;
+    if (concurrent_count >= MOST_CONCURRENT || !make_streams(context, concurrent_count)) {
+        job->cell = cell_skipped(concurrent_count >= MOST_CONCURRENT ? REMARK_INEXPRESSIBLE
+                                                                     : REMARK_NO_MEMORY);
         return true;
     }
     /* A slow host or another job's turn can only make them miss each other. */
     Gathering gathering = {0};
     for (int64_t wait_ms = FIRST_WAIT_MS; wait_ms <= LONGEST_WAIT_MS; wait_ms *= 4) {
-        if (!gather(context, job, &context->kernels[job->slot], company, wait_ms, &gathering))
+        if (!gather(context, job, &context->kernels[job->slot], concurrent_count, wait_ms,
+                    &gathering))
             return false;
         bool is_full = gathering.together >= context->model.limits.of[LIMIT_RESIDENT_GRIDS];
-        if (gathering.together >= company || (is_full && gathering.in_time))
+        if (gathering.together >= concurrent_count || (is_full && gathering.in_time))
             break;
     }
-    job->cell = gathering.together >= company ? (Cell){OUTCOME_PASS}
-                                              : cell_failed(OUTCOME_REJECTED, STAGE_RUN, 0);
+    job->cell = gathering.together >= concurrent_count
+                    ? (Cell){OUTCOME_PASS}
+                    : cell_failed(OUTCOME_REJECTED, STAGE_RUN, 0);
     return true;
 }
 
-/* A second copy of the kernel is launched before anything has made the driver load it. */
-bool measure_first_launch(Context *context, Job *job)
+static const char *blocking_launches(const Setup *setup)
 {
+    return text_equal(setup->details.variables[VARIABLE_CUDA_LAUNCH_BLOCKING], "1")
+               ? "CUDA_LAUNCH_BLOCKING=1 runs one kernel at a time"
+               : NULL;
+}
+
+EXPERIMENT(100, "resident-grids", "Resident grids", try_grids, .cause = CAUSE_CONCURRENCY,
+           .can_be_shared = true, .hindrance = blocking_launches);
+
+/* A second copy of the kernel is launched before anything has made the driver load it. */
+static bool measure_first_launch(const JobGroup *group)
+{
+    Context *context = group->context;
+    Job *job = group->jobs;
     Gathering gathering = {0};
     for (int64_t wait_ms = LONGEST_WAIT_MS / 4;
          gathering.together < 2 && wait_ms <= LONGEST_WAIT_MS / 2; wait_ms *= 2) {
@@ -89,3 +105,7 @@ bool measure_first_launch(Context *context, Job *job)
     job->sample.value = gathering.together < 2;
     return true;
 }
+
+QUANTITY(140, "first-launch-waits", "whether a first launch waits (1 for yes)", "boolean",
+         QUANTITY_COUNT, measure_first_launch, .less_is_better = true, .is_yes_or_no = true,
+         .counts_blocks = true);

@@ -2,7 +2,7 @@
 
 #include "base/interrupt.h"
 #include "base/process.h"
-#include "base/turns.h"
+#include "base/timing_lock.h"
 #include "gpu/gpu.h"
 #include "results/store.h"
 
@@ -18,22 +18,23 @@ enum {
 typedef struct {
     pid_t pid;
     int results_file; /* in memory */
-    int seat;
+    int lock;
 } Runner;
 
-/* A seat's lock lasts while any process has it open, so a runner closes those of the later ones. */
+/* A lock is held while any process has its descriptor open, so a runner closes those of the later
+ * ones. */
 static void start_runner(DeviceTask *task, const void *context, const Device *device,
                          Runner *runner, const Runner *end)
 {
     runner->results_file = memfd_create("results", MFD_CLOEXEC);
     runner->pid = runner->results_file < 0 ? -1 : process_fork();
     if (runner->pid != 0) {
-        close(runner->seat);
+        close(runner->lock);
         return;
     }
     for (const Runner *later = runner + 1; later < end; later++)
-        close(later->seat);
-    turns_sit(runner->seat);
+        close(later->lock);
+    timing_lock_adopt(runner->lock);
     Results results = {0};
     int code = task(context, value_text(device->index, UNIT_COUNT).text, &results);
     if (results_were_run(&results))
@@ -69,10 +70,10 @@ bool fan_out(DeviceTask *task, const void *context, DeviceRun **runs, size_t *co
         return false;
     AUTO_FREE Runner *runners = memory_zeroed(*count, sizeof *runners);
     *runs = memory_zeroed(*count, sizeof **runs);
-    int table = memfd_create("turns", MFD_CLOEXEC);
+    int lock_file = memfd_create("timing-lock", MFD_CLOEXEC);
     FOR_EACH (runner, runners, *count)
-        runner->seat = turns_take_seat(table);
-    close(table);
+        runner->lock = timing_lock_open(lock_file);
+    close(lock_file);
     for (size_t i = 0; i < *count; i++)
         start_runner(task, context, &devices[i], &runners[i], runners + *count);
     for (size_t i = 0; i < *count; i++) {

@@ -1,9 +1,8 @@
 /* The GPU memory that this process takes, whatever others hold. */
-#include "gpu/experiments.h"
+#include "gpu/group.h"
 
 #include "base/memory.h"
 #include "gpu/driver.h"
-#include "gpu/group.h"
 #include "gpu/nvml.h"
 
 enum {
@@ -17,15 +16,20 @@ static double mib_since(int64_t before)
                                                  : (double)number_max(after - before, 0) / MIB;
 }
 
-bool measure_context_memory(Context *context, Job *job)
+static bool measure_context_memory(const JobGroup *group)
 {
-    job->sample.value =
-        context->first_own_bytes == UNKNOWN ? NAN : (double)context->first_own_bytes / MIB;
+    int64_t bytes = group->context->first_own_bytes;
+    group->jobs->sample.value = bytes == UNKNOWN ? NAN : (double)bytes / MIB;
     return true;
 }
 
-bool measure_module_memory(Context *context, Job *job)
+QUANTITY(300, "context-mib", "memory of a context (MiB)", "MiB", QUANTITY_MEMORY,
+         measure_context_memory, .less_is_better = true, .resolution = 4);
+
+static bool measure_module_memory(const JobGroup *group)
 {
+    Context *context = group->context;
+    Job *job = group->jobs;
     const Kernel *kernel = &context->kernels[job->slot];
     CUlibrary copies[MODULE_COPIES];
     int64_t before = nvml_own_bytes();
@@ -46,13 +50,20 @@ bool measure_module_memory(Context *context, Job *job)
     return true;
 }
 
+QUANTITY(310, "module-mib", "memory of its module (MiB)", "MiB", QUANTITY_MEMORY,
+         measure_module_memory, .decimals = 2, .less_is_better = true, .resolution = 0.5);
+
 /* The stack that the launch grew, and its graph. */
-bool measure_launch_memory(Context *context, Job *job)
+static bool measure_launch_memory(const JobGroup *group)
 {
+    Job *job = group->jobs;
     int64_t before = nvml_own_bytes();
-    bool alive = group_launch_and_check(&(Group){context, job, 1});
+    bool alive = group_launch_and_check(group);
     job->sample.value = mib_since(before);
     if (launch_is_graph(&job->launch) && !isnan(job->sample.value))
-        context->kept_graph_mib += job->sample.value;
+        group->context->kept_graph_mib += job->sample.value;
     return alive;
 }
+
+QUANTITY(320, "launch-mib", "GPU memory taken (MiB)", "MiB", QUANTITY_MEMORY, measure_launch_memory,
+         .less_is_better = true, .resolution = 4, .keeps_graph = true);

@@ -11,9 +11,11 @@
 #include "model/occupancy.h"
 #include "model/predict.h"
 
+#include <string.h>
+
 enum {
     WATCHDOG_LAUNCH_MS = 200,
-    LONGEST_IN_COMPANY_NS = 200000 /* a queue of longer launches could pass for a hang */
+    LONGEST_GROUPED_NS = 200000 /* a queue of longer launches could pass for a hang */
 };
 
 typedef struct {
@@ -63,9 +65,9 @@ static bool make_job(GpuBackend *self, const Launch *asked, Api api, Budget budg
     /* A healthy launch must not pass for a hang. */
     longest_ms = number_min(longest_ms, self->supervisor.worker.timeout_ms / 3);
     int64_t duration_ns = occupancy_duration_ns(&self->model, launch);
-    job->slot = kernel_cache_slot(&self->supervisor.cache, &launch->kernel, api);
+    job->slot = kernel_cache_slot(&self->supervisor.cache, launch, api);
     job->too_long = duration_ns > longest_ms * 1000000;
-    job->alone = duration_ns > LONGEST_IN_COMPANY_NS || launch->cooperative || launch->experiment ||
+    job->alone = duration_ns > LONGEST_GROUPED_NS || launch->cooperative || launch->experiment ||
                  launch_is_graph(launch) || launch->free_memory_bytes != UNKNOWN;
     job->expects_rejection = !cell_works(model_predict(&self->model, launch));
     return rounded;
@@ -94,23 +96,22 @@ static void expect(Backend *backend, const Launch *launch)
     make_job((GpuBackend *)backend, launch, backend->setup.api, (Budget){0}, &unused);
 }
 
-static void note_missing_value(GpuBackend *self, Quantity quantity)
+static void note_missing_value(GpuBackend *self, const Quantity *quantity)
 {
-    const QuantityType *type = &quantities[quantity];
-    if (type->nature == NATURE_MEMORY)
+    if (quantity->kind == QUANTITY_MEMORY)
         backend_note(&self->backend, "NVML is missing, or does not report this process's memory, "
                                      "so memory figures are skipped.");
     else
         backend_note(&self->backend,
                      phrase("%s is skipped where launches are too long to repeat, or do not queue.",
-                            type->name)
+                            quantity->name)
                          .text);
 }
 
 static bool can_measure(const Batch *batch, const Job *job, size_t index)
 {
     return cell_works(batch->cells[index]) &&
-           (!job->too_long || quantities[batch->quantity].nature == NATURE_RESIDENCY);
+           (!job->too_long || quantity_is(batch->quantity, QUANTITY_RESIDENCY));
 }
 
 /* Gives the launches that work to the worker again, side by side so that they can be queued
@@ -118,7 +119,7 @@ static bool can_measure(const Batch *batch, const Job *job, size_t index)
 static bool measure(GpuBackend *self, const Batch *batch, Error *error)
 {
     Channel *channel = self->supervisor.worker.channel;
-    if (channel->setup.details.busy && quantities[batch->quantity].nature == NATURE_HOST_TIME) {
+    if (channel->setup.details.busy && quantity_is(batch->quantity, QUANTITY_HOST_TIME)) {
         backend_note(&self->backend, "Another job keeps the GPU busy, so host times are skipped.");
         return true;
     }
@@ -135,7 +136,7 @@ static bool measure(GpuBackend *self, const Batch *batch, Error *error)
         *job = channel->jobs[i];
         job->done = false;
         job->launch.nodes = batch->launches[i].nodes;
-        job->alone = quantities[batch->quantity].nature != NATURE_RESIDENCY ||
+        job->alone = !quantity_is(batch->quantity, QUANTITY_RESIDENCY) ||
                      job->launch.free_memory_bytes != UNKNOWN;
     }
     channel->job_count = count;
@@ -143,7 +144,7 @@ static bool measure(GpuBackend *self, const Batch *batch, Error *error)
     channel->keeps_grid = batch->keeps_grid;
     channel->gate_slot = gate.slot;
     bool finished = supervisor_complete_jobs(&self->supervisor, REQUEST_RUN, error);
-    channel->quantity = QUANTITY_NONE;
+    channel->quantity = NULL;
     for (size_t i = 0; i < count; i++) {
         size_t place = self->places[i];
         batch->cells[place] =
@@ -166,13 +167,17 @@ static bool run(Backend *backend, const Batch *batch, Error *error)
         Job *job = &channel->jobs[i];
         self->rounded[i] =
             make_job(self, &batch->launches[i], backend->setup.api, batch->budget, job);
+        if (batch->readbacks)
+            channel->readbacks[i] = (Readback){0};
         /* The whole graph is built and checked only once, as its memory is measured. */
-        if (batch->quantity == QUANTITY_LAUNCH_MEMORY && !job->too_long)
+        if (batch->quantity && batch->quantity->keeps_graph && !job->too_long)
             job->launch.nodes = number_min(job->launch.nodes, 1);
     }
     bool finished = supervisor_complete_jobs(&self->supervisor, REQUEST_RUN, error);
     for (size_t i = 0; i < batch->count; i++)
         batch->cells[i] = conclude(self, &channel->jobs[i], batch->budget, self->rounded[i]);
+    if (batch->readbacks)
+        memcpy(batch->readbacks, channel->readbacks, batch->count * sizeof(Readback));
     return finished && (!batch->quantity || measure(self, batch, error));
 }
 

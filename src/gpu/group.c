@@ -1,9 +1,7 @@
 #include "gpu/group.h"
 
 #include "base/memory.h"
-#include "gpu/experiments.h"
 #include "gpu/query.h"
-#include "gpu/residency.h"
 #include "gpu/submit.h"
 #include "launch/codes.h"
 
@@ -11,12 +9,12 @@ enum {
     MOST_KEPT_GRAPH_MIB = 256
 };
 
-static const Kernel *kernel_of(const Group *group, const Job *job)
+static const Kernel *kernel_of(const JobGroup *group, const Job *job)
 {
     return &group->context->kernels[job->slot];
 }
 
-static bool settle_all(const Group *group, Cell cell)
+static bool settle_all(const JobGroup *group, Cell cell)
 {
     for (size_t i = 0; i < group->count; i++)
         group->jobs[i].cell = cell;
@@ -44,7 +42,7 @@ static int set_attributes(const Kernel *kernel, const Launch *launch, Attributes
     return status;
 }
 
-bool group_configure(const Group *group)
+bool group_configure(const JobGroup *group)
 {
     Context *context = group->context;
     const Launch *launch = &group->jobs->launch;
@@ -65,7 +63,7 @@ bool group_configure(const Group *group)
     return !status || settle_all(group, cell_failed(OUTCOME_REJECTED, STAGE_CONFIGURE, status));
 }
 
-bool group_launch_and_check(const Group *group)
+bool group_launch_and_check(const JobGroup *group)
 {
     Context *context = group->context;
     size_t first = (size_t)(group->jobs - context->channel->jobs);
@@ -83,7 +81,7 @@ bool group_launch_and_check(const Group *group)
 }
 
 /* A graph node checks the shape but not the registers, and the smallest grid checks the rest. */
-static bool check_without_running(const Group *group)
+static bool check_without_running(const JobGroup *group)
 {
     Job *job = group->jobs;
     job->cell = submit_as_graph_node(group->context, job);
@@ -100,30 +98,15 @@ static bool check_without_running(const Group *group)
     return alive;
 }
 
-bool group_attempt(const Group *group)
+bool group_attempt(const JobGroup *group)
 {
-#define EXPERIMENTER(id, name, title, method, ...) try_##method,
-    static Experimenter *const experimenters[EXPERIMENT_COUNT] = {NULL, EXPERIMENTS(EXPERIMENTER)};
-    static Experimenter *const measurers[QUANTITY_COUNT] = {
-        [QUANTITY_FIRST_LAUNCH_WAITS] = measure_first_launch,
-        [QUANTITY_SUBMIT] = measure_submit,
-        [QUANTITY_ROUND_TRIP] = measure_round_trip,
-        [QUANTITY_QUEUED] = measure_queued,
-        [QUANTITY_QUEUE_DEPTH] = measure_queue_depth,
-        [QUANTITY_INSTANTIATE] = measure_instantiate,
-        [QUANTITY_DRIVER_START] = measure_start,
-        [QUANTITY_CONTEXT_START] = measure_start,
-        [QUANTITY_CONTEXT_MEMORY] = measure_context_memory,
-        [QUANTITY_MODULE_MEMORY] = measure_module_memory,
-        [QUANTITY_LAUNCH_MEMORY] = measure_launch_memory,
-    };
-    Quantity quantity = group->context->channel->quantity;
-    Job *job = group->jobs;
+    const Quantity *quantity = group->context->channel->quantity;
+    const Job *job = group->jobs;
+    const Experiment *experiment = launch_experiment(&job->launch);
     if (quantity)
-        return measurers[quantity] ? measurers[quantity](group->context, job)
-                                   : residency_measure(group);
-    if (job->launch.experiment)
-        return experimenters[job->launch.experiment](group->context, job);
+        return quantity->measure(group);
+    if (experiment)
+        return experiment->attempt(group);
     return job->too_long ? check_without_running(group) : group_launch_and_check(group);
 }
 
@@ -140,7 +123,7 @@ static int restore_stack(const Context *context, Cell cell)
     return status;
 }
 
-bool group_finish(const Group *group)
+bool group_finish(const JobGroup *group)
 {
     Context *context = group->context;
     const Kernel *kernel = kernel_of(group, group->jobs);
@@ -180,7 +163,7 @@ bool groups_run(Context *context)
     for (Job *job = context->channel->jobs; job < end && !context->channel->stopping; job++) {
         if (job->done)
             continue;
-        Group group = {context, job, 1};
+        JobGroup group = {context, job, 1};
         while (!runs_alone(context, job) && job + group.count < end &&
                can_join(context, job, job + group.count))
             group.count++;

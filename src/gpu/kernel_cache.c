@@ -7,6 +7,7 @@
 #include "kernels/report.h"
 #include "kernels/target.h"
 #include "launch/codes.h"
+#include "launch/experiment.h"
 #include "launch/flags.h"
 
 #include <string.h>
@@ -16,18 +17,20 @@ enum {
     FEWEST_FOR_HELPERS = 64 /* fewer are compiled before helpers could start their drivers */
 };
 
-uint32_t kernel_cache_slot(KernelCache *cache, const KernelNeeds *needs, Api api)
+uint32_t kernel_cache_slot(KernelCache *cache, const Launch *launch, Api api)
 {
+    const Experiment *experiment = launch_experiment(launch);
+    Recipe recipe = {launch->kernel, cache->backend->setup.device.capability,
+                     .source = experiment ? experiment->source : NULL};
     /* Sweeps take their kernels in turn, so the last one or the next is nearly always it. */
     for (size_t step = 0; step < cache->count; step++) {
         const CachedKernel *entry = &cache->entries[cache->last_found];
-        if (entry->api == api && needs_equal(&entry->recipe.needs, needs))
+        if (entry->api == api && entry->recipe.source == recipe.source &&
+            needs_equal(&entry->recipe.needs, &recipe.needs))
             return (uint32_t)cache->last_found;
         cache->last_found = (cache->last_found + 1) % cache->count;
     }
-    *ARRAY_PUSH(cache->entries, cache->count) = (CachedKernel){
-        .recipe = {.needs = *needs, .capability = cache->backend->setup.device.capability},
-        .api = api};
+    *ARRAY_PUSH(cache->entries, cache->count) = (CachedKernel){recipe, api};
     cache->last_found = cache->count - 1;
     return (uint32_t)cache->last_found;
 }
@@ -112,7 +115,7 @@ static bool measures_as_asked(const KernelNeeds *needs, const Resources *measure
 static void take_measures(KernelCache *cache, CachedKernel *entry, const Resources *measures)
 {
     bool is_hog = entry->recipe.needs.regs != UNKNOWN;
-    if (measures_as_asked(&entry->recipe.needs, measures)) {
+    if (entry->recipe.source || measures_as_asked(&entry->recipe.needs, measures)) {
         entry->loaded_in = cache->worker->generation;
         cache->good_attempt = is_hog ? entry->spare_attempt : cache->good_attempt;
         return;

@@ -30,8 +30,8 @@ typedef struct {
     size_t good_attempt; /* the last one that gave an exact register count */
 } KernelCache;
 
-/* The slot of the kernel with these needs, which is added if it is new. */
-uint32_t kernel_cache_slot(KernelCache *cache, const KernelNeeds *needs, Api api);
+/* The slot of the kernel for this launch, which is added if it is new. */
+uint32_t kernel_cache_slot(KernelCache *cache, const Launch *launch, Api api);
 
 /* Makes sure of a worker in which each wanted kernel is loaded, unless it has failed. */
 bool kernel_cache_prepare(KernelCache *cache, Error *error);

@@ -52,7 +52,7 @@ static void read_log(unsigned position, Detail *detail)
     }
 }
 
-static bool attempt_twice(const Group *group, int64_t *facts)
+static bool attempt_twice(const JobGroup *group, int64_t *facts)
 {
     Job *job = group->jobs;
     facts[FACT_FREE_BEFORE] = query_free_bytes();
@@ -75,7 +75,7 @@ bool observe_job(Context *context)
 {
     Job *job = context->channel->jobs;
     Detail *detail = &context->channel->detail;
-    Group group = {context, job, 1};
+    JobGroup group = {context, job, 1};
     note_measures(&context->kernels[job->slot].measures, detail->facts);
 
     unsigned position;

@@ -1,4 +1,5 @@
-#include "gpu/residency.h"
+/* Counting the blocks that are on each SM at once. */
+#include "gpu/group.h"
 
 #include "base/memory.h"
 #include "gpu/submit.h"
@@ -9,17 +10,35 @@ enum {
     FIRST_WAIT_CYCLES = 12000,
     LONGEST_WAIT_CYCLES = 64 * FIRST_WAIT_CYCLES,
     SPARE_BLOCKS = 2, /* for each SM beyond the promise, so that more than that would show */
-    CLUSTER_WAVES = 16,
     MOST_BLOCKS_PER_SM = 512
 };
 
+typedef struct CountMethod CountMethod;
+
 /* One job's count, which may take several tries. */
 typedef struct {
+    const CountMethod *method;
     Job *job;
     int64_t promised_blocks;
     int64_t blocks_per_sm; /* that the grid has */
     uint32_t wait_cycles;
 } Count;
+
+/* What one try saw. */
+typedef struct {
+    int64_t sms_used, clusters;
+    int64_t least, most; /* blocks on one SM, of those that were used */
+    int64_t emptiest_sm;
+} Residents;
+
+/* How one quantity is had from a count. */
+struct CountMethod {
+    int64_t (*promise)(const Context *context, const Count *count); /* UNKNOWN if there is none */
+    void (*read)(const Residents *seen, Sample *sample);
+    bool is_per_sm;        /* so it needs a grid that fills the GPU, whichever grid was given */
+    bool counts_clusters;  /* on the whole GPU */
+    int64_t cluster_waves; /* if set, a launch in clusters needs a grid of so many waves */
+};
 
 static bool is_clustered(const Job *job)
 {
@@ -32,17 +51,12 @@ static int64_t sm_count(const Context *context)
     return number_or(context->device.reported.of[LIMIT_SM_COUNT], COUNTED_SMS);
 }
 
-static bool counts_per_sm(Quantity quantity)
-{
-    return quantity == QUANTITY_BLOCKS_PER_SM || quantity == QUANTITY_OCCUPANCY;
-}
-
 static Launch filling_launch(const Context *context, const Count *count)
 {
     Launch launch = count->job->launch;
     Launch run = launch_as_run(&launch);
     int64_t blocks = count->blocks_per_sm * sm_count(context);
-    if (context->channel->keeps_grid && !counts_per_sm(context->channel->quantity) &&
+    if (context->channel->keeps_grid && !count->method->is_per_sm &&
         shape_volume(run.grid) <= blocks)
         return launch;
     launch.cooperative = false;
@@ -51,46 +65,23 @@ static Launch filling_launch(const Context *context, const Count *count)
     return launch;
 }
 
-/* Not every SM has a part in clusters, and a small grid is promised no more than it asks for. */
-static double promise_for(const Context *context, const Count *count)
-{
-    const Job *job = count->job;
-    Quantity quantity = context->channel->quantity;
-    Launch run = launch_as_run(&job->launch);
-    int64_t promise = UNKNOWN;
-    if (counts_per_sm(quantity))
-        return launch_sets_cluster(&run) || count->promised_blocks == UNKNOWN
-                   ? NAN
-                   : occupancy_as(quantity, &context->model, &job->launch, count->promised_blocks);
-    if (quantity == QUANTITY_SMS_USED && !is_clustered(job))
-        promise = context->device.reported.of[LIMIT_SM_COUNT];
-    else if (quantity == QUANTITY_CLUSTERS && launch_sets_cluster(&run))
-        promise = api_resident_clusters(&context->kernels[job->slot], &job->launch);
-    return promise == UNKNOWN || context->channel->keeps_grid ? NAN : (double)promise;
-}
-
 /* Returns the most blocks that one SM had. */
-static int64_t read_counts(const Context *context, const SmCounts *counts, Job *job)
+static int64_t read_counts(const SmCounts *counts, const Count *count)
 {
-    const Presence *least = NULL;
-    int64_t most = 0;
-    int64_t used = 0;
+    Residents seen = {.clusters = counts->whole_gpu.peak};
     FOR_EACH (sm, counts->sms, COUNTED_SMS) {
-        used += sm->peak > 0;
-        most = number_max(most, sm->peak);
-        least = sm->peak > 0 && (!least || sm->peak < least->peak) ? sm : least;
+        if (sm->peak == 0)
+            continue;
+        if (seen.sms_used++ == 0 || sm->peak < seen.least) {
+            seen.least = sm->peak;
+            seen.emptiest_sm = sm - counts->sms;
+        }
+        seen.most = number_max(seen.most, sm->peak);
     }
-    Quantity quantity = context->channel->quantity;
-    Sample *sample = &job->sample;
-    sample->value = quantity == QUANTITY_CLUSTERS ? counts->whole_gpu.peak : (double)used;
-    if (least && counts_per_sm(quantity)) {
-        sample->value = occupancy_as(quantity, &context->model, &job->launch, least->peak);
-        sample->spread = occupancy_as(quantity, &context->model, &job->launch, most - least->peak);
-        sample->sm = most > least->peak ? (double)(least - counts->sms) : NAN;
-    }
-    if (!least)
-        job->cell = cell_failed(OUTCOME_WRONG, STAGE_RUN, 0);
-    return most;
+    count->method->read(&seen, &count->job->sample);
+    if (seen.sms_used == 0)
+        count->job->cell = cell_failed(OUTCOME_WRONG, STAGE_RUN, 0);
+    return seen.most;
 }
 
 /* A short wait can only miss blocks, and a small grid can only run out of them. */
@@ -112,14 +103,14 @@ static bool try_counts(Context *context, Count *counts, size_t *count)
 {
     if (!context_clear_reports(context, 0, *count * sizeof(SmCounts)))
         return false;
-    uint32_t company = context->channel->quantity == QUANTITY_CLUSTERS ? LARGEST_COMPANY : 0;
+    uint32_t concurrent_count = counts->method->counts_clusters ? MOST_CONCURRENT : 0;
     for (size_t i = 0; i < *count; i++) {
         Job *job = counts[i].job;
         Launch launch = filling_launch(context, &counts[i]);
         int status =
             submit_launch(&context->kernels[job->slot], &launch, context->lanes,
                           context->lanes->stream, context->device_reports + i * sizeof(SmCounts),
-                          counts_token(counts[i].wait_cycles, company));
+                          counts_token(counts[i].wait_cycles, concurrent_count));
         if (status)
             job->cell = cell_failed(OUTCOME_REJECTED, STAGE_LAUNCH, status);
     }
@@ -129,39 +120,138 @@ static bool try_counts(Context *context, Count *counts, size_t *count)
     size_t kept = 0;
     for (size_t i = 0; i < *count; i++)
         if (cell_works(counts[i].job->cell) &&
-            calls_for_more(&counts[i], read_counts(context, &context->counts[i], counts[i].job)))
+            calls_for_more(&counts[i], read_counts(&context->counts[i], &counts[i])))
             counts[kept++] = counts[i];
     *count = kept;
     return true;
 }
 
-static Count begin_count(const Context *context, Job *job)
+static Count begin_count(const Context *context, const CountMethod *method, Job *job)
 {
     int64_t promised = api_blocks_per_sm(&context->kernels[job->slot], &job->launch);
-    Count count = {job, promised,
+    Count count = {method, job, promised,
                    number_min(number_max(promised, 1), MOST_BLOCKS_PER_SM) + SPARE_BLOCKS,
                    FIRST_WAIT_CYCLES};
+    int64_t promise = method->promise(context, &count);
+    /* A small grid is promised no more than it asks for. */
+    bool has_promise = promise != UNKNOWN && (method->is_per_sm || !context->channel->keeps_grid);
     job->sample = NO_SAMPLE;
-    job->sample.reported = promise_for(context, &count);
+    job->sample.reported = has_promise ? (double)promise : NAN;
     /* With no promise to fall short of, the first try must be patient. */
-    if (isnan(job->sample.reported) || job->launch.carveout_percent != UNKNOWN)
+    if (!has_promise || job->launch.carveout_percent != UNKNOWN)
         count.wait_cycles *= 8;
-    /* Which SMs take part in clusters differs from wave to wave. */
-    if (context->channel->quantity == QUANTITY_SMS_USED && is_clustered(job))
-        count.blocks_per_sm *= CLUSTER_WAVES;
+    if (method->cluster_waves && is_clustered(job))
+        count.blocks_per_sm *= method->cluster_waves;
     return count;
 }
 
-bool residency_measure(const Group *group)
+static bool count_by(const CountMethod *method, const JobGroup *group)
 {
     for (size_t first = 0; first < group->count; first += COUNTS_AT_ONCE) {
         Count counts[COUNTS_AT_ONCE];
         size_t count = 0;
         for (; count < COUNTS_AT_ONCE && first + count < group->count; count++)
-            counts[count] = begin_count(group->context, &group->jobs[first + count]);
+            counts[count] = begin_count(group->context, method, &group->jobs[first + count]);
         while (count > 0)
             if (!try_counts(group->context, counts, &count))
                 return false;
     }
     return true;
 }
+
+static bool sets_cluster(const Job *job)
+{
+    Launch run = launch_as_run(&job->launch);
+    return launch_sets_cluster(&run);
+}
+
+/* The occupancy API knows nothing of clusters. */
+static int64_t promise_blocks(const Context *context, const Count *count)
+{
+    (void)context;
+    return sets_cluster(count->job) ? UNKNOWN : count->promised_blocks;
+}
+
+static void read_blocks(const Residents *seen, Sample *sample)
+{
+    sample->value = (double)seen->least;
+    sample->spread = (double)(seen->most - seen->least);
+    sample->sm = seen->most > seen->least ? (double)seen->emptiest_sm : NAN;
+}
+
+static bool measure_blocks(const JobGroup *group)
+{
+    return count_by(&(CountMethod){promise_blocks, read_blocks, .is_per_sm = true}, group);
+}
+
+static double predict_blocks(const Model *model, const Launch *launch)
+{
+    return (double)occupancy_expected(model, launch).blocks;
+}
+
+QUANTITY(100, "blocks-per-sm", "resident blocks per SM", "blocks", QUANTITY_RESIDENCY,
+         measure_blocks, predict_blocks, .counts_blocks = true);
+
+static bool measure_occupancy(const JobGroup *group)
+{
+    const Context *context = group->context;
+    bool alive = measure_blocks(group);
+    FOR_EACH (job, group->jobs, group->count) {
+        double *figures[] = {&job->sample.value, &job->sample.spread, &job->sample.reported};
+        FOR_EACH (blocks, figures, COUNT_OF(figures))
+            if (!isnan(**blocks))
+                **blocks = quantity_round(
+                    context->channel->quantity,
+                    occupancy_percent(&context->model, &job->launch, (int64_t)(**blocks)));
+    }
+    return alive;
+}
+
+static double predict_occupancy(const Model *model, const Launch *launch)
+{
+    return occupancy_percent(model, launch, occupancy_expected(model, launch).blocks);
+}
+
+QUANTITY(110, "occupancy", "occupancy (%)", "percent", QUANTITY_RESIDENCY, measure_occupancy,
+         predict_occupancy, .decimals = 1, .counts_blocks = true);
+
+/* Not every SM has a part in clusters. */
+static int64_t promise_sms(const Context *context, const Count *count)
+{
+    return is_clustered(count->job) ? UNKNOWN : context->device.reported.of[LIMIT_SM_COUNT];
+}
+
+static void read_sms(const Residents *seen, Sample *sample)
+{
+    sample->value = (double)seen->sms_used;
+}
+
+/* Which SMs take part in clusters differs from wave to wave. */
+static bool measure_sms(const JobGroup *group)
+{
+    return count_by(&(CountMethod){promise_sms, read_sms, .cluster_waves = 16}, group);
+}
+
+QUANTITY(120, "sms-used", "SMs used", "SMs", QUANTITY_RESIDENCY, measure_sms, .counts_blocks = true,
+         .is_bound_in_clusters = true);
+
+static int64_t promise_clusters(const Context *context, const Count *count)
+{
+    const Job *job = count->job;
+    return sets_cluster(job) ? api_resident_clusters(&context->kernels[job->slot], &job->launch)
+                             : UNKNOWN;
+}
+
+static void read_clusters(const Residents *seen, Sample *sample)
+{
+    sample->value = (double)seen->clusters;
+}
+
+static bool measure_clusters(const JobGroup *group)
+{
+    return count_by(&(CountMethod){promise_clusters, read_clusters, .counts_clusters = true},
+                    group);
+}
+
+QUANTITY(130, "resident-clusters", "resident clusters", "clusters", QUANTITY_RESIDENCY,
+         measure_clusters, .counts_blocks = true);

@@ -62,7 +62,7 @@ static int submit_graph(Context *context, const Job *job)
         return status;
     status = driver.cuGraphLaunch(executable, context->lanes->stream);
     /* Its memory would go to a pool, and the next graph would seem to take none. */
-    if (context->channel->quantity != QUANTITY_LAUNCH_MEMORY)
+    if (!context->channel->quantity || !context->channel->quantity->keeps_graph)
         driver.cuGraphExecDestroy(executable);
     return status;
 }

@@ -22,8 +22,7 @@ static bool prepare(Supervisor *supervisor, size_t *open_jobs, Error *error)
             ++*open_jobs;
         }
     }
-    bool needs_gate =
-        channel->quantity == QUANTITY_QUEUED || channel->quantity == QUANTITY_QUEUE_DEPTH;
+    bool needs_gate = channel->quantity && channel->quantity->needs_gate;
     if (needs_gate)
         cache->entries[channel->gate_slot].wanted = true;
     if (*open_jobs > 0 && !kernel_cache_prepare(cache, error))

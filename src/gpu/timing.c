@@ -1,5 +1,5 @@
 /* What launches cost in time, within one worker. */
-#include "gpu/experiments.h"
+#include "gpu/group.h"
 
 #include "base/clock.h"
 #include "base/memory.h"
@@ -44,8 +44,10 @@ static void drain(Repeater *repeater)
 }
 
 /* Its first launch, which may load or upload, is not timed. */
-static Repeater begin(Context *context, Job *job)
+static Repeater begin(const JobGroup *group)
 {
+    Context *context = group->context;
+    Job *job = group->jobs;
     int64_t burst = BURST_NS / occupancy_duration_ns(&context->model, &job->launch);
     Repeater repeater = {context, job, .burst = (size_t)number_max(number_min(burst, BURST), 1)};
     FOR_EACH (event, context->events, COUNT_OF(context->events))
@@ -71,9 +73,9 @@ static bool finish(Repeater *repeater, double *values, size_t count)
 }
 
 /* Each call is timed by itself, so that the median is not moved by the few that are interrupted. */
-static bool time_calls(Context *context, Job *job, bool waits)
+static bool time_calls(const JobGroup *group, bool waits)
 {
-    Repeater repeater = begin(context, job);
+    Repeater repeater = begin(group);
     double times[BURSTS * BURST];
     size_t count = 0;
     for (int burst = 0; burst < BURSTS; burst++) {
@@ -89,15 +91,21 @@ static bool time_calls(Context *context, Job *job, bool waits)
     return finish(&repeater, times, count);
 }
 
-bool measure_submit(Context *context, Job *job)
+static bool measure_submit(const JobGroup *group)
 {
-    return time_calls(context, job, false);
+    return time_calls(group, false);
 }
 
-bool measure_round_trip(Context *context, Job *job)
+QUANTITY(200, "submit-us", "host time to submit (us)", "us", QUANTITY_HOST_TIME, measure_submit,
+         .decimals = 2, .less_is_better = true, .resolution = 0.1);
+
+static bool measure_round_trip(const JobGroup *group)
 {
-    return time_calls(context, job, true);
+    return time_calls(group, true);
 }
+
+QUANTITY(210, "round-trip-us", "launch and synchronise (us)", "us", QUANTITY_HOST_TIME,
+         measure_round_trip, .decimals = 2, .less_is_better = true, .resolution = 0.2);
 
 /* Holds the stream back with a kernel that waits a bounded time. The first event marks its end. */
 static void close_gate(Repeater *repeater, int64_t wait_us)
@@ -119,9 +127,10 @@ static bool gate_is_open(const Repeater *repeater)
 }
 
 /* A burst counts only if all of it was queued before the gate opened. */
-bool measure_queued(Context *context, Job *job)
+static bool measure_queued(const JobGroup *group)
 {
-    Repeater repeater = begin(context, job);
+    const Context *context = group->context;
+    Repeater repeater = begin(group);
     double times[BURSTS];
     size_t count = 0;
     for (int64_t wait_us = 200; count < BURSTS && wait_us <= LONGEST_GATE_US / 16;) {
@@ -139,6 +148,9 @@ bool measure_queued(Context *context, Job *job)
     }
     return finish(&repeater, times, count == BURSTS ? count : 0);
 }
+
+QUANTITY(220, "queued-us", "GPU time when queued (us)", "us", QUANTITY_GPU_TIME, measure_queued,
+         .decimals = 2, .less_is_better = true, .resolution = 0.1, .needs_gate = true);
 
 /* The launches before the one that had to wait for the gate, or UNKNOWN if it opened first. */
 static int64_t fill_queue(Repeater *repeater, int64_t wait_us)
@@ -160,12 +172,12 @@ static int64_t fill_queue(Repeater *repeater, int64_t wait_us)
 }
 
 /* A host that stalls by itself can only make the queue look short, and hardly twice alike. */
-bool measure_queue_depth(Context *context, Job *job)
+static bool measure_queue_depth(const JobGroup *group)
 {
     enum {
         TRIES = 10
     };
-    Repeater repeater = begin(context, job);
+    Repeater repeater = begin(group);
     int64_t wait_us = 5000;
     int64_t deepest = UNKNOWN;
     /* A queue of long launches would take too long to run. */
@@ -179,15 +191,18 @@ bool measure_queue_depth(Context *context, Job *job)
     return finish(&repeater, NULL, 0);
 }
 
-bool measure_instantiate(Context *context, Job *job)
+QUANTITY(230, "queue-depth", "launches that can be queued", "launches", QUANTITY_COUNT,
+         measure_queue_depth, .resolution = 4, .needs_gate = true);
+
+static bool measure_instantiate(const JobGroup *group)
 {
     enum {
-        TIMES = 11
-    }; /* the median of a few wavers by a quarter */
-    Repeater repeater = {context, job};
+        TIMES = 11 /* the median of only a few varies by a quarter */
+    };
+    Repeater repeater = {group->context, group->jobs};
     double times[TIMES];
     CUgraph graph;
-    repeater.status = graph_capture(context, job, &graph);
+    repeater.status = graph_capture(group->context, group->jobs, &graph);
     if (repeater.status)
         return finish(&repeater, times, 0);
     for (size_t i = 0; i < TIMES && !repeater.status; i++) {
@@ -202,10 +217,23 @@ bool measure_instantiate(Context *context, Job *job)
     return finish(&repeater, times, TIMES);
 }
 
-bool measure_start(Context *context, Job *job)
+QUANTITY(240, "instantiate-us", "time to instantiate (us)", "us", QUANTITY_HOST_TIME,
+         measure_instantiate, .less_is_better = true, .resolution = 20, .noise_percent = 150);
+
+static bool measure_driver_start(const JobGroup *group)
 {
-    bool of_driver = context->channel->quantity == QUANTITY_DRIVER_START;
-    job->sample.value =
-        (double)(of_driver ? context->driver_start_ns : context->context_start_ns) / 1e6;
+    group->jobs->sample.value = (double)group->context->driver_start_ns / 1e6;
     return true;
 }
+
+QUANTITY(250, "driver-start-ms", "time to start the driver (ms)", "ms", QUANTITY_HOST_TIME,
+         measure_driver_start, .less_is_better = true, .resolution = 20);
+
+static bool measure_context_start(const JobGroup *group)
+{
+    group->jobs->sample.value = (double)group->context->context_start_ns / 1e6;
+    return true;
+}
+
+QUANTITY(260, "context-ms", "time to make a context (ms)", "ms", QUANTITY_HOST_TIME,
+         measure_context_start, .less_is_better = true, .resolution = 50);

@@ -130,7 +130,7 @@ bool binary_excuse(Reader *reader, FoundKernel like)
 {
     if (!reader->is_one_of_many || reader->error->kind != ERROR_INPUT)
         return false;
-    like.trouble =
+    like.unjudged_reason =
         found_keep(reader->kernels, "%s was not read: %s", like.file, reader->error->message);
     *reader->error = (Error){0};
     return found_add(reader->kernels, &like, reader->error);

@@ -9,13 +9,13 @@ enum {
 };
 
 static CappedBuild find_build(const FoundKernels *all, const char *name, int64_t cap,
-                              const char **trouble)
+                              const char **unjudged_reason)
 {
     FOR_EACH (kernel, all->list, all->count) {
         if (kernel->reg_cap != cap)
             continue;
-        if (kernel->trouble)
-            *trouble = kernel->trouble;
+        if (kernel->unjudged_reason)
+            *unjudged_reason = kernel->unjudged_reason;
         else if (text_equal(kernel->name, name))
             return (CappedBuild){kernel->needs.regs, kernel->spill_bytes,
                                  found_needs(kernel, kernel->target.capability).local_bytes};
@@ -29,10 +29,10 @@ bool builds_make(const FoundKernel *kernel, InspectRequest request, CappedBuild 
     FoundKernels all;
     request.name_part = kernel->name;
     bool made = inspect_file(kernel->file, &request, &all, error);
-    const char *trouble = NULL;
+    const char *unjudged_reason = NULL;
     for (size_t i = 0; made && i < request.cap_count; i++) {
         int64_t cap = request.reg_caps[i];
-        builds[i] = find_build(&all, kernel->name, cap, &trouble);
+        builds[i] = find_build(&all, kernel->name, cap, &unjudged_reason);
         if (builds[i].regs > number_max(cap, LOWEST_CAP))
             text_list_add_once(
                 notes,
@@ -43,8 +43,8 @@ bool builds_make(const FoundKernel *kernel, InspectRequest request, CappedBuild 
             text_list_add_once(notes, "The compiler raises a very low cap to the fewest registers "
                                       "that it can work with.");
     }
-    if (trouble)
-        TEXT_LIST_ADD(notes, text_format("At some caps %s.", trouble));
+    if (unjudged_reason)
+        TEXT_LIST_ADD(notes, text_format("At some caps %s.", unjudged_reason));
     found_release(&all);
     return made;
 }

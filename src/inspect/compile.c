@@ -65,7 +65,7 @@ static void check_driver(FoundKernels *kernels, int64_t isa, FoundKernel *like)
     int64_t has = like->gpu ? like->gpu->driver_cuda : UNKNOWN;
     if (has == UNKNOWN || isa == UNKNOWN || target_cuda_for_isa(isa) <= has)
         return;
-    like->obstacle =
+    like->load_error =
         found_keep_refusal(kernels, CODE_PTX_TOO_NEW,
                            targets_refuse_for_driver(isa, has, like->gpu->device.capability));
 }
@@ -81,7 +81,7 @@ bool compile_ptx(Reader *reader, View ptx, const PackedImage *image, FoundKernel
     like.target.is_ptx = false;
     like.target.capability = like.gpu ? like.gpu->device.capability : like.target.capability;
     if (!is_wanted(reader->request, ptx)) {
-        like.trouble = "it was not compiled, as another kernel was asked for";
+        like.unjudged_reason = "it was not compiled, as another kernel was asked for";
         return ptx_add_names(ptx, like, reader->kernels, reader->error);
     }
     /* Of the options that a fatbin has for the driver, only these change a kernel's needs, and no
@@ -149,20 +149,20 @@ static bool add_unbuilt(Reader *reader, const CompileJob *job, FoundKernel like)
 }
 
 /* A limit binds the driver's compiler too. Any other complaint may be this toolkit's alone. */
-static Obstacle find_broken_limit(FoundKernels *kernels, const CompileJob *job, const char *report)
+static LoadError find_broken_limit(FoundKernels *kernels, const CompileJob *job, const char *report)
 {
     Messages messages = {0};
-    Obstacle obstacle = {CAUSE_NONE};
+    LoadError load_error = {CAUSE_NONE};
     messages_scan(&messages, report);
     FOR_EACH (message, messages.list, messages.count)
         if (message->type->nature == MESSAGE_FAILURE &&
             message->type->cause != CAUSE_NO_KERNEL_IMAGE)
-            obstacle =
-                (Obstacle){message->type->cause, job->ptx.data ? CODE_INVALID_PTX : 0,
-                           found_keep(kernels, "Its module does not compile: %s.", message->quote),
-                           "'shmoo explain --from' gives the fixes.", .is_of_compiler = true};
+            load_error =
+                (LoadError){message->type->cause, job->ptx.data ? CODE_INVALID_PTX : 0,
+                            found_keep(kernels, "Its module does not compile: %s.", message->quote),
+                            "'shmoo explain --from' gives the fixes.", .is_of_compiler = true};
     messages_release(&messages);
-    return obstacle;
+    return load_error;
 }
 
 static bool add_failure(Reader *reader, const CompileJob *job, const char *complaint,
@@ -177,7 +177,8 @@ static bool add_failure(Reader *reader, const CompileJob *job, const char *compl
                   of_target ? "; name a GPU that suits it with --model" : "");
         return false;
     }
-    like.trouble = found_keep(reader->kernels, "it could not be compiled here: %s", complaint);
+    like.unjudged_reason =
+        found_keep(reader->kernels, "it could not be compiled here: %s", complaint);
     return add_unbuilt(reader, job, like);
 }
 
@@ -213,11 +214,11 @@ static bool read_result(Reader *reader, const CompileJob *job, const Command *co
     const char *report = command->messages.data;
     FoundKernel like = job->like;
     if (command->status != 0 && reader->request->cap_count == 0)
-        like.obstacle = find_broken_limit(reader->kernels, job, report);
-    if (like.is_loose || like.obstacle.is_of_compiler)
+        like.load_error = find_broken_limit(reader->kernels, job, report);
+    if (like.is_loose || like.load_error.is_of_compiler)
         messages_scan(&reader->kernels->messages, report);
-    like.trouble = "it does not compile";
-    if (like.obstacle.is_of_compiler)
+    like.unjudged_reason = "it does not compile";
+    if (like.load_error.is_of_compiler)
         return add_unbuilt(reader, job, like);
     if (command->status != 0)
         return add_failure(reader, job, command_complaint(command, TOOLKIT_COMPLAINT).text,

@@ -51,11 +51,11 @@ const Targets *found_keep_targets(FoundKernels *kernels, const Targets *targets)
     return *kept;
 }
 
-Obstacle found_keep_refusal(FoundKernels *kernels, int error, Refusal refusal)
+LoadError found_keep_refusal(FoundKernels *kernels, int error, Refusal refusal)
 {
     AUTO_FREE char *reason = refusal.reason;
-    return (Obstacle){CAUSE_NO_KERNEL_IMAGE, error, found_keep(kernels, "%s", reason),
-                      found_keep(kernels, "%s", refusal.fix.text)};
+    return (LoadError){CAUSE_NO_KERNEL_IMAGE, error, found_keep(kernels, "%s", reason),
+                       found_keep(kernels, "%s", refusal.fix.text)};
 }
 
 static int by_name_and_target(const void *a, const void *b)
@@ -65,11 +65,15 @@ static int by_name_and_target(const void *a, const void *b)
     int64_t keys[2][9];
     for (int i = 0; !order && i < 2; i++) {
         const FoundKernel *kernel = pair[i];
-        const int64_t key[] = {(intptr_t)kernel->gpu,  kernel->target.capability,
-                               kernel->target.suffix,  kernel->image,
-                               kernel->origin,         kernel->needs.regs,
-                               kernel->recursive,      kernel->reg_cap,
-                               kernel->trouble != NULL};
+        const int64_t key[] = {(intptr_t)kernel->gpu,
+                               kernel->target.capability,
+                               kernel->target.suffix,
+                               kernel->image,
+                               kernel->origin,
+                               kernel->needs.regs,
+                               kernel->recursive,
+                               kernel->reg_cap,
+                               kernel->unjudged_reason != NULL};
         memcpy(keys[i], key, sizeof key);
     }
     for (size_t i = 0; !order && i < COUNT_OF(keys[0]); i++)

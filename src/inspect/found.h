@@ -26,7 +26,7 @@ typedef struct {
     int error;
     const char *reason, *fix;
     bool is_of_compiler; /* whose message tells more */
-} Obstacle;
+} LoadError;
 
 /* What it points to belongs to its list, but for the GPU. */
 typedef struct {
@@ -45,8 +45,8 @@ typedef struct {
     const Targets *targets; /* all that its module has */
     const Setup *gpu;       /* that it was looked up for; NULL for its own target */
     Image image;
-    const char *trouble; /* why it cannot be judged, or NULL */
-    Obstacle obstacle;
+    const char *unjudged_reason; /* why it cannot be judged, or NULL */
+    LoadError load_error;
 
     /* Each may be UNKNOWN. */
     int64_t dynamic_shared_bytes; /* that Triton launches it with */
@@ -70,7 +70,7 @@ FoundKernel found_blank(char *name, Origin origin);
 
 static inline bool found_has_figures(const FoundKernel *kernel)
 {
-    return kernel->image != IMAGE_NONE && !kernel->trouble;
+    return kernel->image != IMAGE_NONE && !kernel->unjudged_reason;
 }
 
 /* Copies that last as long as the list. */
@@ -79,7 +79,7 @@ __attribute__((format(printf, 2, 3))) char *found_keep(FoundKernels *kernels, co
 const Targets *found_keep_targets(FoundKernels *kernels, const Targets *targets);
 
 /* Takes the refusal over. */
-Obstacle found_keep_refusal(FoundKernels *kernels, int error, Refusal refusal);
+LoadError found_keep_refusal(FoundKernels *kernels, int error, Refusal refusal);
 
 /* Copies the kernel, unless the very same is there. */
 bool found_add(FoundKernels *kernels, const FoundKernel *kernel, Error *error);

@@ -124,7 +124,7 @@ static size_t keep_best(const FoundKernels *kernels, const char *part, const Fou
 static bool share_an_obstacle(const FoundKernel *const *kernels, size_t count)
 {
     FOR_EACH (kernel, kernels, count)
-        if (!(*kernel)->obstacle.cause || (*kernel)->obstacle.fix != kernels[0]->obstacle.fix)
+        if (!(*kernel)->load_error.cause || (*kernel)->load_error.fix != kernels[0]->load_error.fix)
             return false;
     return true;
 }
@@ -148,7 +148,8 @@ const FoundKernel *inspect_choose(const FoundKernels *kernels, const char *part,
                 .text,
             error);
     else if (count == 1)
-        error_set(error, ERROR_UNAVAILABLE, "the kernel cannot be judged: %s", first->trouble);
+        error_set(error, ERROR_UNAVAILABLE, "the kernel cannot be judged: %s",
+                  first->unjudged_reason);
     else
         fail_listing(kept, count,
                      "several kernels fit; choose one with --kernel, or give its figures as flags",

@@ -32,11 +32,11 @@ static bool add_missing(Reader *reader, const Module *module, FoundKernel like)
 {
     int64_t capability = like.gpu->device.capability;
     like.image = IMAGE_NONE;
-    like.obstacle = found_keep_refusal(reader->kernels, CODE_NO_KERNEL_IMAGE,
-                                       targets_refuse_for_gpu(&module->targets, capability));
+    like.load_error = found_keep_refusal(reader->kernels, CODE_NO_KERNEL_IMAGE,
+                                         targets_refuse_for_gpu(&module->targets, capability));
     if (like.dynamic_shared_bytes != UNKNOWN) {
-        like.obstacle = (Obstacle){CAUSE_NONE};
-        like.trouble =
+        like.load_error = (LoadError){CAUSE_NONE};
+        like.unjudged_reason =
             "Triton compiles it anew for each kind of GPU, and this cache has no code for that one";
     }
     /* Any image has the names, and a cubin is the quickest to read. */
@@ -62,7 +62,7 @@ bool module_read(Reader *reader, const Module *module, FoundKernel like, bool on
     const InspectRequest *request = reader->request;
     like.targets = found_keep_targets(reader->kernels, &module->targets);
     if (module->image_count == 0) {
-        like.trouble =
+        like.unjudged_reason =
             "some device code is neither a cubin nor PTX, such as LTO IR; give the linked file";
         return !module->has_other_code || only_ptx ||
                found_add(reader->kernels, &like, reader->error);

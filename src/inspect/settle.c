@@ -106,11 +106,12 @@ static void assign_to(const Setup *gpu, Namesakes all, const Targets *targets, N
         return;
     missing.gpu = gpu;
     missing.image = IMAGE_NONE;
-    missing.obstacle = (Obstacle){CAUSE_NONE};
-    missing.trouble = missing.origin == ORIGIN_AUDIT
-                          ? "the saved audit has no figures for this GPU"
-                          : "no compiled code of it for this GPU is reported; only the binary "
-                            "shows whether it has PTX";
+    missing.load_error = (LoadError){CAUSE_NONE};
+    missing.unjudged_reason =
+        missing.origin == ORIGIN_AUDIT
+            ? "the saved audit has no figures for this GPU"
+            : "no compiled code of it for this GPU is reported; only the binary "
+              "shows whether it has PTX";
     settled->list[settled->count++] = missing;
 }
 

@@ -23,7 +23,7 @@ static bool read_metadata(Reader *reader, json_t *metadata, FoundKernel *like)
     if (warps != UNKNOWN)
         like->needs.required_block = (Shape){warps * WARP_THREADS, 1, 1};
     if (columns > TENSOR_MEMORY_COLUMNS)
-        like->obstacle = (Obstacle){
+        like->load_error = (LoadError){
             CAUSE_TENSOR_MEMORY, 0,
             found_keep(reader->kernels, "It needs %ld columns of tensor memory, and an SM has %d.",
                        columns, TENSOR_MEMORY_COLUMNS),

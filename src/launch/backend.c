@@ -35,3 +35,11 @@ void backend_close(Backend *backend)
         backend->close(backend);
     free(backend);
 }
+
+Phrase readback_text(const Readback *readback)
+{
+    if (readback->got == readback->expected)
+        return phrase("%s", readback->detail);
+    return phrase("expected 0x%lx, got 0x%lx: %s", readback->expected, readback->got,
+                  readback->detail);
+}

@@ -19,6 +19,13 @@ typedef struct {
     bool may_thin;     /* beside a busy job, only some of its values need be measured */
 } Budget;
 
+/* What checked work gave, beside what it should have. */
+typedef struct {
+    int64_t expected, got; /* the first value that was wrong, or else the last that was compared */
+    char detail[160]; /* where that value was, or what a pass covered; empty if there is none */
+    size_t cell;      /* in its part */
+} Readback;
+
 typedef struct {
     const Launch *launches;
     Cell *cells;
@@ -26,10 +33,12 @@ typedef struct {
     Budget budget;
 
     /* Optional. The samples start as NO_SAMPLE, and those of launches that work are filled in. */
-    Quantity quantity;
+    const Quantity *quantity;
     Sample *samples;
     bool keeps_grid; /* when SMs or clusters are counted */
     size_t thinning; /* if over 1, only one in so many is measured */
+
+    Readback *readbacks; /* optional: filled in for the experiments that check a result */
 } Batch;
 
 /* clang-format off */
@@ -63,6 +72,9 @@ typedef struct {
     int64_t facts[FACT_COUNT];
     char log[512]; /* what the driver or the compiler said */
 } Detail;
+
+/* "expected 0x2a, got 0x2b: " and the detail; only the detail if they agree. */
+Phrase readback_text(const Readback *readback);
 
 /* Not reached, with every fact UNKNOWN. */
 Detail detail_blank(void);

@@ -1,53 +1,53 @@
-/* Limits that are no field of a launch. Each is searched, stored and compared like any edge. */
+/* An experiment stands in place of a launch, so it is searched, stored and compared like one. It
+ * either tries a limit that is no field of a launch, along the axis `amount`, or checks what some
+ * work computes. Each is one EXPERIMENT() in src/gpu, below the function that attempts it. */
 #pragma once
 
-#include <stdint.h>
+#include "base/registry.h"
+#include "launch/cause.h"
+#include "launch/launch.h"
+#include "launch/setup.h"
 
-/* Its name and title; the function of the worker that tries one value; which side of what kind of
- * array it varies; and the attribute that reports its limit. */
-/* clang-format off */
-#define EXPERIMENTS(X) \
-    X(GRIDS, "resident-grids", "Resident grids", grids, ARRAY_PLAIN, 0, 0, "") \
-    X(TEXTURE_1D, "texture-1d-width", "1D texture width", array, ARRAY_PLAIN, 1, 0, "maximum_texture1d_width") \
-    X(LINEAR, "texture-1d-linear", "1D linear texture width", linear, ARRAY_PLAIN, 1, 0, "maximum_texture1d_linear_width") \
-    X(TEXTURE_2D_X, "texture-2d-width", "2D texture width", array, ARRAY_PLAIN, 2, 0, "maximum_texture2d_width") \
-    X(TEXTURE_2D_Y, "texture-2d-height", "2D texture height", array, ARRAY_PLAIN, 2, 1, "maximum_texture2d_height") \
-    X(TEXTURE_3D_X, "texture-3d-width", "3D texture width", array, ARRAY_PLAIN, 3, 0, "maximum_texture3d_width") \
-    X(TEXTURE_3D_Y, "texture-3d-height", "3D texture height", array, ARRAY_PLAIN, 3, 1, "maximum_texture3d_height") \
-    X(TEXTURE_3D_Z, "texture-3d-depth", "3D texture depth (alternate)", array, ARRAY_PLAIN, 3, 2, "maximum_texture3d_depth_alternate") \
-    X(LAYERED_1D_X, "layered-1d-width", "1D layered texture width", array, ARRAY_LAYERED, 1, 0, "maximum_texture1d_layered_width") \
-    X(LAYERED_1D_Z, "layered-1d-layers", "1D layered texture layers", array, ARRAY_LAYERED, 1, 2, "maximum_texture1d_layered_layers") \
-    X(LAYERED_2D_X, "layered-2d-width", "2D layered texture width", array, ARRAY_LAYERED, 2, 0, "maximum_texture2d_layered_width") \
-    X(LAYERED_2D_Y, "layered-2d-height", "2D layered texture height", array, ARRAY_LAYERED, 2, 1, "maximum_texture2d_layered_height") \
-    X(LAYERED_2D_Z, "layered-2d-layers", "2D layered texture layers", array, ARRAY_LAYERED, 2, 2, "maximum_texture2d_layered_layers") \
-    X(SURFACE_1D, "surface-1d-width", "1D surface width", array, ARRAY_SURFACE, 1, 0, "maximum_surface1d_width") \
-    X(SURFACE_2D_X, "surface-2d-width", "2D surface width", array, ARRAY_SURFACE, 2, 0, "maximum_surface2d_width") \
-    X(SURFACE_2D_Y, "surface-2d-height", "2D surface height", array, ARRAY_SURFACE, 2, 1, "maximum_surface2d_height") \
-    X(SURFACE_3D_X, "surface-3d-width", "3D surface width", array, ARRAY_SURFACE, 3, 0, "maximum_surface3d_width") \
-    X(SURFACE_3D_Y, "surface-3d-height", "3D surface height", array, ARRAY_SURFACE, 3, 1, "maximum_surface3d_height") \
-    X(SURFACE_3D_Z, "surface-3d-depth", "3D surface depth", array, ARRAY_SURFACE, 3, 2, "maximum_surface3d_depth")
+enum {
+    EXPERIMENT_LIMIT = 96
+};
 
-#define EXPERIMENT_CONSTANT(id, ...) EXPERIMENT_##id,
-typedef enum {
-    EXPERIMENT_NONE,
-    EXPERIMENTS(EXPERIMENT_CONSTANT)
-    EXPERIMENT_COUNT,
-    EXPERIMENT_FIRST_EXTENT = EXPERIMENT_TEXTURE_1D,
-} ExperimentId;
-/* clang-format on */
-
-typedef enum {
-    ARRAY_PLAIN,
-    ARRAY_LAYERED,
-    ARRAY_SURFACE,
-} ArrayKind;
+struct JobGroup;
+struct Recipe;
 
 typedef struct {
-    const char *title;
-    ArrayKind kind;
-    int dimensions, side;
-    const char *attribute;
+    int order;
+    const char *name, *title;
+    /* In the worker: sets the cell of the group's one job. False if the context is lost. */
+    bool (*attempt)(const struct JobGroup *group);
+    const void *variant; /* tells apart the experiments that share that function */
+
+    /* Optional: the PTX of a kernel of its own, which takes the place of the checking kernel. The
+     * caller frees it. */
+    Bytes (*source)(const struct Recipe *recipe);
+
+    /* Of one that tries a limit, the rule with this cause predicts the edge. The model predicts
+     * nothing for one without. */
+    Cause cause;
+    const char *attribute; /* optional: the driver's own figure for that limit */
+    const char *deviation; /* optional: why healthy GPUs allow more than that */
+    bool can_be_shared;    /* under MPS or MIG a process may get only a part of it */
+    /* Optional: what in this set-up lowers the limit, or NULL. */
+    const char *(*hindrance)(const Setup *setup);
 } Experiment;
 
-extern const char *const experiment_names[EXPERIMENT_COUNT + 1];
-extern const Experiment experiments[EXPERIMENT_COUNT];
+#define EXPERIMENT(...) REGISTER(Experiment, __VA_ARGS__)
+
+const Experiment *const *experiments_all(size_t *count);
+
+/* The values of a launch's `experiment`, which begin with "none" and end with NULL. */
+extern const char *experiment_names[EXPERIMENT_LIMIT + 1];
+
+/* NULL for an ordinary launch. */
+const Experiment *launch_experiment(const Launch *launch);
+
+/* Whether it is an experiment that tries a limit with this cause. */
+bool launch_tries(const Launch *launch, Cause cause);
+
+/* False if only a GPU can tell its outcome. */
+bool launch_is_predictable(const Launch *launch);

@@ -71,7 +71,7 @@ typedef struct {
     int64_t reg_cap; /* that a user's kernel was compiled with; `kernel` is what came of it */
     int64_t via;     /* a Via */
     int64_t nodes;   /* of a graph: so many copies of the launch, in a chain */
-    /* An ExperimentId, and the value that it tries. It then stands in place of the launch. */
+    /* Which of experiment_names stands in place of the launch, and the value that it tries. */
     int64_t experiment, amount;
 } Launch;
 

@@ -2,49 +2,46 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/registry.h"
 #include "base/text.h"
+#include "launch/launch.h"
 
 #include <math.h>
 
 typedef enum {
-    QUANTITY_NONE,
-    QUANTITY_BLOCKS_PER_SM,
-    QUANTITY_OCCUPANCY,
-    QUANTITY_SMS_USED,
-    QUANTITY_CLUSTERS,
-    QUANTITY_FIRST_LAUNCH_WAITS,
-    QUANTITY_SUBMIT,
-    QUANTITY_ROUND_TRIP,
-    QUANTITY_QUEUED,
-    QUANTITY_QUEUE_DEPTH,
-    QUANTITY_INSTANTIATE,
-    QUANTITY_DRIVER_START,
-    QUANTITY_CONTEXT_START,
-    QUANTITY_CONTEXT_MEMORY,
-    QUANTITY_MODULE_MEMORY,
-    QUANTITY_LAUNCH_MEMORY,
+    QUANTITY_RESIDENCY, /* counted by the kernel, on a grid that fills the GPU */
     QUANTITY_COUNT,
-} Quantity;
+    QUANTITY_MEMORY,    /* taken in a fresh worker */
+    QUANTITY_HOST_TIME, /* taken in several */
+    QUANTITY_GPU_TIME,
+} QuantityKind;
 
-typedef enum {
-    NATURE_RESIDENCY, /* counted by the kernel, on a grid that fills the GPU */
-    NATURE_COUNT,
-    NATURE_MEMORY,    /* taken in a fresh worker */
-    NATURE_HOST_TIME, /* taken in several */
-    NATURE_GPU_TIME,
-} Nature;
+struct JobGroup;
+struct Model;
 
+/* Each is one QUANTITY() in src/gpu, below the function that measures it. */
 typedef struct {
+    int order;
     const char *name, *label, *unit;
-    Nature nature;
+    QuantityKind kind;
+    /* In the worker: sets the sample of each job that has a value. False if the context is lost. */
+    bool (*measure)(const struct JobGroup *group);
+    /* For a launch that works. NULL if only a GPU can tell. */
+    double (*predict)(const struct Model *model, const Launch *launch);
     int decimals;
     bool less_is_better;
-    double resolution;     /* a change of no more than this means nothing */
-    double wavers_percent; /* how far whole runs on one host differ, though their workers agree */
-    bool is_predictable;
-} QuantityType;
+    double resolution;    /* a change of no more than this means nothing */
+    double noise_percent; /* how far whole runs on one host differ, though their workers agree */
+    bool is_yes_or_no;
+    bool counts_blocks;        /* which only the checking kernel can do */
+    bool needs_gate;           /* a kernel that holds the stream back while launches are queued */
+    bool keeps_graph;          /* the job's graph is built only once, and is never destroyed */
+    bool is_bound_in_clusters; /* there it is a lower bound, which depends on where they land */
+} Quantity;
 
-extern const QuantityType quantities[QUANTITY_COUNT];
+#define QUANTITY(...) REGISTER(Quantity, __VA_ARGS__)
+
+const Quantity *const *quantities_all(size_t *count);
 
 /* One launch's value. Each figure is NAN where there is none. */
 typedef struct {
@@ -56,13 +53,16 @@ typedef struct {
 
 #define NO_SAMPLE ((Sample){NAN, NAN, NAN, NAN})
 
-bool quantity_parse(const char *name, Quantity *quantity, Error *error);
+bool quantity_parse(const char *name, const Quantity **quantity, Error *error);
 
 /* To the digits that are kept. */
-double quantity_round(Quantity quantity, double value);
+double quantity_round(const Quantity *quantity, double value);
+
+/* Likewise rounded. NAN if only a GPU can tell. */
+double quantity_predict(const Quantity *quantity, const struct Model *model, const Launch *launch);
 
 /* "132 SMs", or "yes". */
-Phrase sample_text(Quantity quantity, Sample sample);
+Phrase sample_text(const Quantity *quantity, Sample sample);
 
 /* Into ascending order. */
 void values_sort(double *values, size_t count);
@@ -72,22 +72,28 @@ double values_median(double *values, size_t count);
 /* Empty for NAN. */
 Phrase number_text(double value);
 
-static inline bool quantity_is_time(Quantity quantity)
-{
-    return quantities[quantity].nature >= NATURE_HOST_TIME;
-}
-
-static inline bool quantity_needs_fresh_worker(Quantity quantity)
-{
-    return quantities[quantity].nature >= NATURE_MEMORY;
-}
-
 static inline bool sample_falls_short(Sample sample)
 {
     return sample.value < sample.reported;
 }
 
-static inline bool quantity_is_cost(Quantity quantity)
+/* These take NULL, which a part without a quantity has. */
+static inline bool quantity_is(const Quantity *quantity, QuantityKind kind)
 {
-    return quantity && quantities[quantity].nature != NATURE_RESIDENCY;
+    return quantity && quantity->kind == kind;
+}
+
+static inline bool quantity_is_time(const Quantity *quantity)
+{
+    return quantity_is(quantity, QUANTITY_HOST_TIME) || quantity_is(quantity, QUANTITY_GPU_TIME);
+}
+
+static inline bool quantity_needs_fresh_worker(const Quantity *quantity)
+{
+    return quantity_is_time(quantity) || quantity_is(quantity, QUANTITY_MEMORY);
+}
+
+static inline bool quantity_is_cost(const Quantity *quantity)
+{
+    return quantity && quantity->kind != QUANTITY_RESIDENCY;
 }

@@ -16,7 +16,7 @@ Setup setup_blank(void)
     Setup setup = {
         .device = {.index = UNKNOWN,
                    .reported = limits_unknown(),
-                   .nonsense = limits_unknown(),
+                   .invalid = limits_unknown(),
                    .total_memory_bytes = UNKNOWN,
                    .free_memory_bytes = UNKNOWN,
                    .stack_bytes = UNKNOWN},
@@ -45,13 +45,13 @@ void device_report(Device *device, Limit limit, int64_t value)
     if (value >= (may_be_zero(limit) ? 0 : 1) && value <= UINT32_MAX)
         device->reported.of[limit] = value;
     else
-        device->nonsense.of[limit] =
+        device->invalid.of[limit] =
             value == UNKNOWN ? 0 : value; /* -1 would read as not reported */
 }
 
 int64_t device_attribute(const Device *device, Limit limit)
 {
-    return number_or(device->reported.of[limit], device->nonsense.of[limit]);
+    return number_or(device->reported.of[limit], device->invalid.of[limit]);
 }
 
 const char *setup_source(const Setup *setup)

@@ -32,8 +32,7 @@ typedef struct {
     int64_t index;
     int64_t capability; /* 86 for 8.6 */
     Limits reported;
-    Limits
-        nonsense; /* what it reported, where no GPU could have that; `reported` is then UNKNOWN */
+    Limits invalid; /* what it reported, where no GPU could have that; `reported` is then UNKNOWN */
     int64_t total_memory_bytes;
     int64_t free_memory_bytes; /* when measuring began */
     int64_t stack_bytes;       /* the stack limit that a context starts with */
@@ -62,7 +61,7 @@ typedef struct {
 /* Nothing known yet but the host, the date and shmoo's version. */
 Setup setup_blank(void);
 
-/* Files the driver's figure under `reported` or `nonsense`. */
+/* Files the driver's figure under `reported` or `invalid`. */
 void device_report(Device *device, Limit limit, int64_t value);
 /* The driver's figure, sensible or not. */
 int64_t device_attribute(const Device *device, Limit limit);

@@ -16,11 +16,11 @@ typedef struct {
 } Deviation;
 
 typedef enum {
-    DEVIANT_STATIC_SHARED,
-    DEVIANT_LEGACY_PARAMS,
-    DEVIANT_LOCAL,
-    DEVIANT_NONE,
-} Deviant;
+    DEVIATION_STATIC_SHARED,
+    DEVIATION_LEGACY_PARAMS,
+    DEVIATION_LOCAL,
+    DEVIATION_NONE,
+} DeviationId;
 
 /* False where the deviation cannot occur with this model's capability and route. */
-bool deviation_find(const Model *model, Deviant which, Deviation *deviation);
+bool deviation_find(const Model *model, DeviationId which, Deviation *deviation);

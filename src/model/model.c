@@ -25,6 +25,16 @@ static int64_t promised_cluster(const Device *device, const Limits *documented)
                       is_named ? documented->of[LIMIT_NONPORTABLE_CLUSTER] : 0);
 }
 
+static void take_reported_amounts(Model *model, const Details *details)
+{
+    size_t count;
+    const Experiment *const *all = experiments_all(&count);
+    model->reported_amounts[0] = UNKNOWN;
+    for (size_t i = 0; i < count; i++)
+        model->reported_amounts[i + 1] =
+            all[i]->attribute ? details_attribute(details, all[i]->attribute) : UNKNOWN;
+}
+
 Model model_for_setup(const Setup *setup)
 {
     const Device *device = &setup->device;
@@ -41,8 +51,7 @@ Model model_for_setup(const Setup *setup)
         .free_memory_bytes = device->free_memory_bytes,
         .stack_bytes = number_or(device->stack_bytes, USUAL_STACK_BYTES),
     };
-    for (int i = 0; i < EXPERIMENT_COUNT; i++)
-        model.extents[i] = details_attribute(&setup->details, experiments[i].attribute);
+    take_reported_amounts(&model, &setup->details);
     model.sure_cluster = promised_cluster(device, &model.limits);
     /* The H200 was measured to take the H100's clusters, and the H20 is known not to. */
     if (*device->name && model.sure_cluster <= model.limits.of[LIMIT_CLUSTER] &&
@@ -60,8 +69,7 @@ bool model_documented(const Setup *setup, Model *model)
     *model = model_for_setup(setup);
     model->by_the_book = true;
     model->limits = documented->limits;
-    FOR_EACH (extent, model->extents, EXPERIMENT_COUNT)
-        *extent = UNKNOWN;
+    take_reported_amounts(model, &(Details){0});
     model->limits.of[LIMIT_SM_COUNT] = setup->device.reported.of[LIMIT_SM_COUNT];
     return true;
 }

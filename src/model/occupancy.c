@@ -122,20 +122,10 @@ Occupancy occupancy_expected(const Model *model, const Launch *launch)
                        occupancy.warps / occupancy.blocks * CLUSTERED_BLOCKS_PER_SM, "clusters"};
 }
 
-double occupancy_as(Quantity quantity, const Model *model, const Launch *launch, int64_t blocks)
+double occupancy_percent(const Model *model, const Launch *launch, int64_t blocks)
 {
-    if (quantity != QUANTITY_OCCUPANCY)
-        return (double)blocks;
     int64_t threads = number_round_up(shape_volume(launch_as_run(launch).block), WARP_THREADS);
-    return quantity_round(quantity, 100.0 * (double)blocks * (double)threads /
-                                        (double)model->limits.of[LIMIT_SM_THREADS]);
-}
-
-double occupancy_predict(Quantity quantity, const Model *model, const Launch *launch)
-{
-    return quantities[quantity].is_predictable
-               ? occupancy_as(quantity, model, launch, occupancy_expected(model, launch).blocks)
-               : NAN;
+    return 100.0 * (double)blocks * (double)threads / (double)model->limits.of[LIMIT_SM_THREADS];
 }
 
 int64_t occupancy_duration_ns(const Model *model, const Launch *asked)

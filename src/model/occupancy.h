@@ -32,11 +32,8 @@ Occupancy occupancy_of(const Model *model, const Launch *launch);
 /* The same, less what a launch in clusters loses. */
 Occupancy occupancy_expected(const Model *model, const Launch *launch);
 
-/* Resident blocks as a value of QUANTITY_BLOCKS_PER_SM or QUANTITY_OCCUPANCY. */
-double occupancy_as(Quantity quantity, const Model *model, const Launch *launch, int64_t blocks);
-
-/* NAN for a quantity that cannot be predicted. The launch must work. */
-double occupancy_predict(Quantity quantity, const Model *model, const Launch *launch);
+/* The share of an SM's threads that so many of the launch's blocks take. */
+double occupancy_percent(const Model *model, const Launch *launch, int64_t blocks);
 
 /* A cautious guess at how long a generated kernel would run if the launch were accepted. */
 int64_t occupancy_duration_ns(const Model *model, const Launch *asked);

@@ -92,6 +92,8 @@ bool model_allows(const Model *model, const Launch *launch, Cell measured)
 /* As on a GPU, a launch that the API cannot be asked for is not tried. */
 static Cell predict_trial(const Model *model, const Launch *launch)
 {
+    if (!launch_is_predictable(launch))
+        return cell_skipped(REMARK_UNSUPPORTED);
     return launch_is_expressible(launch, model->api == API_RUNTIME)
                ? model_predict(model, launch)
                : cell_skipped(REMARK_INEXPRESSIBLE);
@@ -106,8 +108,7 @@ static bool run(Backend *backend, const Batch *batch, Error *error)
                                      "number of SMs: give --sms, or name the GPU in --model");
         batch->cells[i] = predict_trial(model, &batch->launches[i]);
         if (batch->quantity && cell_works(batch->cells[i]))
-            batch->samples[i].value =
-                occupancy_predict(batch->quantity, model, &batch->launches[i]);
+            batch->samples[i].value = quantity_predict(batch->quantity, model, &batch->launches[i]);
     }
     return true;
 }

@@ -7,38 +7,29 @@
 #include "base/template.h"
 #include "launch/value.h"
 
-extern const Rule *first_rule[] __asm__("__start_shmoo_rules");
-extern const Rule *after_last_rule[] __asm__("__stop_shmoo_rules");
+REGISTRY(Rule, rules_all)
 
-/* For plain launches, and for cooperative ones. */
-static const Rule *ordered[2][RULE_LIMIT];
-static size_t rule_count;
+/* CUDA checks a cooperative launch in another order. */
+static const Rule *cooperative_rules[RULE_LIMIT];
 
-static int by_order(const void *a, const void *b, void *cooperative)
+static int cooperative_order(const void *entry)
 {
-    const Rule *pair[] = {*(const Rule *const *)a, *(const Rule *const *)b};
-    int orders[2];
-    for (int i = 0; i < 2; i++)
-        orders[i] = *(bool *)cooperative && pair[i]->cooperative_order ? pair[i]->cooperative_order
-                                                                       : pair[i]->order;
-    return orders[0] - orders[1];
+    const Rule *rule = *(const Rule *const *)entry;
+    return rule->cooperative_order ? rule->cooperative_order : rule->order;
 }
 
-__attribute__((constructor)) static void sort_rules(void)
+static int by_cooperative_order(const void *a, const void *b)
 {
-    rule_count = (size_t)(after_last_rule - first_rule);
-    assert(rule_count <= RULE_LIMIT);
-    for (int cooperative = 0; cooperative <= 1; cooperative++) {
-        memcpy(ordered[cooperative], first_rule, rule_count * sizeof(const Rule *));
-        qsort_r(ordered[cooperative], rule_count, sizeof(const Rule *), by_order,
-                &(bool){cooperative});
-    }
+    return cooperative_order(a) - cooperative_order(b);
 }
 
-const Rule *const *rules_all(size_t *count)
+__attribute__((constructor)) static void sort_cooperative_rules(void)
 {
-    *count = rule_count;
-    return ordered[0];
+    size_t count;
+    const Rule *const *rules = rules_all(&count);
+    assert(count <= RULE_LIMIT);
+    memcpy(cooperative_rules, rules, count * sizeof(const Rule *));
+    qsort(cooperative_rules, count, sizeof(const Rule *), by_cooperative_order);
 }
 
 bool rule_exceeds_limit(Case *at, Limit source, int64_t asked)
@@ -48,12 +39,12 @@ bool rule_exceeds_limit(Case *at, Limit source, int64_t asked)
     return rule_exceeds(at, asked);
 }
 
-bool rule_exceeds_deviant(Case *at, Deviant which, Limit source, int64_t asked)
+bool rule_exceeds_deviation(Case *at, DeviationId which, Limit source, int64_t asked)
 {
     Violation *violation = &at->violation;
     Deviation deviation;
     bool exceeds = rule_exceeds_limit(at, source, asked);
-    violation->deviant = which;
+    violation->deviation_id = which;
     if (at->model->by_the_book || !deviation_find(at->model, which, &deviation))
         return exceeds;
     int64_t lower = number_min(violation->limit, deviation.value);
@@ -85,11 +76,13 @@ void rules_check(const Model *model, const Launch *launch, Violations *violation
     Launch run = launch_as_run(launch);
     Case at = {model, model->limits.of, &run};
     violations->count = 0;
-    for (size_t i = 0; i < rule_count; i++) {
-        const Rule *rule = ordered[launch->cooperative][i];
+    size_t count;
+    const Rule *const *rules = rules_all(&count);
+    for (size_t i = 0; i < count; i++) {
+        const Rule *rule = launch->cooperative ? cooperative_rules[i] : rules[i];
         at.violation =
             (Violation){rule, .limit = rule->source == LIMIT_NONE ? 0 : at.limit[rule->source],
-                        .source = rule->source, .deviant = DEVIANT_NONE};
+                        .source = rule->source, .deviation_id = DEVIATION_NONE};
         if (rule->is_broken(&at)) {
             settle_stage_and_error(&at);
             violations->list[violations->count++] = at.violation;

@@ -2,6 +2,7 @@
  * naming of causes, verification and explanation alike. */
 #pragma once
 
+#include "base/registry.h"
 #include "launch/cell.h"
 #include "launch/codes.h"
 #include "model/deviation.h"
@@ -25,7 +26,7 @@ typedef struct {
     int64_t asked;
     int64_t limit;
     Limit source;
-    Deviant deviant;
+    DeviationId deviation_id;
     Certainty certainty;
 } Violation;
 
@@ -61,10 +62,7 @@ struct Rule {
     int cooperative_order, cooperative_error;
 };
 
-/* The linker gathers these pointers into one array. */
-#define RULE(order, ...)                                                                           \
-    static const Rule rule_##order = {order, __VA_ARGS__};                                         \
-    __attribute__((used, section("shmoo_rules"))) static const Rule *entry_##order = &rule_##order
+#define RULE(...) REGISTER(Rule, __VA_ARGS__)
 
 /* For a rule's is_broken(): whether `asked` is over the violation's limit. */
 static inline bool rule_exceeds(Case *at, int64_t asked)
@@ -76,7 +74,7 @@ static inline bool rule_exceeds(Case *at, int64_t asked)
 /* The same for another of the model's limits. */
 bool rule_exceeds_limit(Case *at, Limit source, int64_t asked);
 /* The same where, between the documented limit and a known deviation, either outcome is healthy. */
-bool rule_exceeds_deviant(Case *at, Deviant which, Limit source, int64_t asked);
+bool rule_exceeds_deviation(Case *at, DeviationId which, Limit source, int64_t asked);
 
 /* In the order in which CUDA finds them. */
 typedef struct {

@@ -27,7 +27,7 @@ static void add_axes(const Results *results, bool leading, Columns *columns)
         "grid.z",         "cluster.x", "cluster.y", "cluster.z", "regs",          "static-shared",
         "dynamic-shared", "params",    "args",      "local",     "launch-bounds", "free-memory"};
     FOR_EACH_PART (sweep, results, PART_SWEEP) {
-        columns->has_values |= sweep->quantity != QUANTITY_NONE;
+        columns->has_values |= sweep->quantity != NULL;
         columns->has_builds |= sweep->builds != NULL;
         FOR_EACH (range, sweep->ranges, sweep->range_count) {
             bool is_new = leading == (!columns->has_names || text_find(released, COUNT_OF(released),

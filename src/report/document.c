@@ -28,7 +28,7 @@ void document_add_line(Document *document, const char *heading, SectionStyle sty
 }
 
 TestCase *document_add_case(Document *document, const char *suite, const char *name,
-                            Conclusion conclusion, const char *message)
+                            Verdict conclusion, const char *message)
 {
     TestCase *test = ARRAY_PUSH(document->cases, document->case_count);
     *test = (TestCase){text_copy(suite), text_copy(name), text_copy(message), conclusion};
@@ -120,7 +120,7 @@ void document_write_text(FILE *out, const Document *document, const AsciiStyle *
         if (alarm)
             text_write_within(out, "  ! ", alarm, SCREEN_WIDTH);
     }
-    fprintf(out, "Result = %s\n", conclusion_name(document->conclusion));
+    fprintf(out, "Result = %s\n", verdict_name(document->conclusion));
 }
 
 void document_write_json(FILE *out, const Document *document)

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/table.h"
+#include "base/verdict.h"
 #include "plots/ascii.h"
-#include "report/conclusion.h"
 
 #include <jansson.h>
 
@@ -23,7 +23,7 @@ typedef struct {
 /* One line of a CI server's test list. */
 typedef struct {
     char *suite, *name, *message;
-    Conclusion conclusion;
+    Verdict conclusion;
     bool skipped;
 } TestCase;
 
@@ -54,7 +54,7 @@ typedef struct {
     const char *all_pictures_command; /* for a text that shows only the first few */
     json_t *json;
     Rows rows; /* what CSV holds and, if they have a key, the last member of the JSON */
-    Conclusion conclusion;
+    Verdict conclusion;
 } Document;
 
 /* Takes the table over. One without rows adds nothing. */
@@ -62,7 +62,7 @@ void document_add_section(Document *document, const char *heading, SectionStyle 
 void document_add_line(Document *document, const char *heading, SectionStyle style,
                        const char *line);
 TestCase *document_add_case(Document *document, const char *suite, const char *name,
-                            Conclusion conclusion, const char *message);
+                            Verdict conclusion, const char *message);
 void document_release(Document *document);
 
 /* The first thing that made it fail, for beside its overview. The caller frees it; NULL if none. */

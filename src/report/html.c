@@ -193,7 +193,7 @@ bool document_write_html(FILE *out, const Document *document, Error *error)
     bool drawn = gnuplot_render(&document->pictures, CANVAS_INSET, images, error);
     const Blank blanks[] = {
         {"title", .write = write_title},
-        {"result", .text = conclusion_name(document->conclusion)},
+        {"result", .text = verdict_name(document->conclusion)},
         {"lead", .write = write_lead},
         {"overview", .write = write_overview},
         {"contents", .write = write_contents},

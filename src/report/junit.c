@@ -14,14 +14,14 @@ static void write_attribute(FILE *out, const char *name, const char *value)
 /* The schema that Jenkins checks has no count of skipped tests at the root. */
 static void write_counts(FILE *out, const TestCase *tests, size_t count, bool is_root)
 {
-    size_t by_conclusion[CONCLUSION_FAIL + 1] = {0};
+    size_t by_conclusion[VERDICT_FAIL + 1] = {0};
     size_t skipped = 0;
     for (size_t i = 0; i < count; i++) {
         by_conclusion[tests[i].conclusion]++;
         skipped += tests[i].skipped;
     }
     fprintf(out, " tests=\"%zu\" failures=\"%zu\" errors=\"%zu\"", count,
-            by_conclusion[CONCLUSION_FAIL], by_conclusion[CONCLUSION_INCOMPLETE]);
+            by_conclusion[VERDICT_FAIL], by_conclusion[VERDICT_INCOMPLETE]);
     if (!is_root)
         fprintf(out, " skipped=\"%zu\"", skipped);
     fputs(">\n", out);
@@ -29,15 +29,14 @@ static void write_counts(FILE *out, const TestCase *tests, size_t count, bool is
 
 static void write_case(FILE *out, const TestCase *test)
 {
-    static const char *const elements[] = {[CONCLUSION_PASS] = "system-out",
-                                           [CONCLUSION_INCOMPLETE] = "error",
-                                           [CONCLUSION_FAIL] = "failure"};
+    static const char *const elements[] = {
+        [VERDICT_PASS] = "system-out", [VERDICT_INCOMPLETE] = "error", [VERDICT_FAIL] = "failure"};
     const char *element = test->skipped ? "skipped" : elements[test->conclusion];
     fputs("    <testcase", out);
     write_attribute(out, "classname", test->suite);
     write_attribute(out, "name", test->name);
     fprintf(out, "><%s", element);
-    if (test->skipped || test->conclusion != CONCLUSION_PASS)
+    if (test->skipped || test->conclusion != VERDICT_PASS)
         write_attribute(out, "message",
                         phrase("%.*s", (int)strcspn(test->message, "\n"), test->message).text);
     fputc('>', out);

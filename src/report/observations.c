@@ -75,7 +75,10 @@ static Table outcomes_table(const Observation *list, size_t count, const Setup *
                                             : sample_text(observation->quantity, sample);
         if (observation->quantity && isnan(sample.value) && cell_works(observation->detail.cell))
             answer = phrase("skipped");
-        TABLE_ROW(&table, observation->label.title, flags, answer.text);
+        if (observation->readback_count)
+            answer = phrase("%s; %s", answer.text, readback_text(observation->readbacks).text);
+        TABLE_ROW(&table, observation->label.title, observation->base.experiment ? "" : flags,
+                  answer.text);
     }
     return table;
 }

@@ -20,7 +20,7 @@ static Phrase beyond_text(const Edge *edge)
 
 static bool is_extent(const Edge *edge)
 {
-    return edge->base.experiment >= EXPERIMENT_FIRST_EXTENT;
+    return launch_tries(&edge->base, CAUSE_EXTENT);
 }
 
 Table summary_limits(const Results *results)

@@ -226,6 +226,22 @@ static bool read_samples(Reader *reader, json_t *series, Part *part)
     return !series || series_read_samples(series, part, reader->error);
 }
 
+static bool read_readbacks(json_t *list, Part *part, Error *error)
+{
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        json_int_t cell;
+        json_int_t values[2];
+        const char *detail;
+        if (!json_read(json_array_get(list, i), error, "{sI sI sI ss}", "cell", &cell, "expected",
+                       &values[0], "got", &values[1], "detail", &detail))
+            return false;
+        Readback readback = {values[0], values[1]};
+        SET_TEXT(readback.detail, detail);
+        part_keep_readback(part, (size_t)cell, readback);
+    }
+    return true;
+}
+
 static bool read_contents(Reader *reader, json_t *object, Part *part)
 {
     static bool (*const readers[PART_KIND_COUNT])(Reader *, json_t *, Part *) = {
@@ -236,7 +252,8 @@ static bool read_contents(Reader *reader, json_t *object, Part *part)
            (json_read(object, reader->error, "{ss}", "launch", &flags) &&
             flags_parse(flags, &part->base, reader->error) &&
             series_read_quantity(series, part, reader->error) &&
-            readers[part->kind](reader, object, part) && read_samples(reader, series, part));
+            readers[part->kind](reader, object, part) && read_samples(reader, series, part) &&
+            read_readbacks(json_object_get(object, "readbacks"), part, reader->error));
 }
 
 /* A later release may add parts with flags, axes or quantities that this one lacks. */

@@ -55,6 +55,8 @@ Part part_copy_plan(const Part *part)
     copy.detail = detail_blank();
     copy.cells = (CellRuns){0};
     copy.samples = NULL;
+    copy.readbacks = NULL;
+    copy.readback_count = 0;
     copy.range_count = 0;
     Error impossible = {0};
     FOR_EACH (range, part->ranges, part->range_count)
@@ -72,6 +74,7 @@ void part_release(Part *part)
     cell_runs_release(&part->cells);
     free(part->trials);
     free(part->builds);
+    free(part->readbacks);
     free(part->samples);
 }
 
@@ -98,6 +101,23 @@ void part_clear_samples(Part *part)
     part->samples = count ? memory_zeroed(count, sizeof(Sample)) : NULL;
     FOR_EACH (sample, part->samples, count)
         *sample = NO_SAMPLE;
+}
+
+void part_keep_readback(Part *part, size_t index, Readback readback)
+{
+    bool tells = part->kind == PART_OBSERVATION || readback.got != readback.expected;
+    readback.cell = index;
+    escape_controls(readback.detail);
+    if (*readback.detail && tells && part->readback_count < READBACK_LIMIT)
+        *ARRAY_PUSH(part->readbacks, part->readback_count) = readback;
+}
+
+const Readback *part_readback(const Part *part, size_t index)
+{
+    FOR_EACH (readback, part->readbacks, part->readback_count)
+        if (readback->cell == index)
+            return readback;
+    return NULL;
 }
 
 bool part_comparable(const Part *a, const Part *b)

@@ -7,7 +7,8 @@
 #include "results/cell_runs.h"
 
 enum {
-    SWEEP_AXES = 3
+    SWEEP_AXES = 3,
+    READBACK_LIMIT = 8 /* in one part */
 };
 
 /* What a part is called. Probe and name identify it. */
@@ -53,8 +54,12 @@ typedef struct {
     Budget budget;
 
     /* A sweep or an observation may have a value for each launch. Edges have none. */
-    Quantity quantity;
+    const Quantity *quantity;
     Sample *samples; /* NULL until it is run */
+
+    /* Of checked work: an observation's, or those of a sweep's first few wrong cells. */
+    Readback *readbacks;
+    size_t readback_count;
 
     /* A sweep's. Its cells run along x first, then y, then z. */
     Range ranges[SWEEP_AXES];
@@ -94,6 +99,11 @@ Launch part_launch(const Part *part, size_t index);
 Sample part_sample(const Part *part, size_t index);
 /* Makes room for its samples, and sets them all to NO_SAMPLE. */
 void part_clear_samples(Part *part);
+
+/* Keeps it if it tells something, and there is room. */
+void part_keep_readback(Part *part, size_t index, Readback readback);
+/* NULL if that cell has none. */
+const Readback *part_readback(const Part *part, size_t index);
 
 /* Whether two parts of one kind ask the same. */
 bool part_comparable(const Part *a, const Part *b);

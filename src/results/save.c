@@ -33,17 +33,23 @@ static json_t *budget_to_json(Budget budget)
                      budget.takes_memory, "may_thin", budget.may_thin ? json_true() : NULL);
 }
 
+static json_t *builds_to_json(const Sweep *sweep)
+{
+    json_t *builds = json_array();
+    FOR_EACH (build, sweep->builds, sweep_caps(sweep)->count)
+        json_array_append_new(builds,
+                              json_pack("{so so so}", "regs", json_number_or_null(build->regs),
+                                        "spill_bytes", json_number_or_null(build->spill_bytes),
+                                        "local_bytes", json_number_or_null(build->local_bytes)));
+    return builds;
+}
+
 static json_t *sweep_to_json(const Sweep *sweep, Kinds *kinds)
 {
     json_t *ranges = json_array();
     for (size_t axis = 0; axis < sweep->range_count; axis++)
         json_array_append_new(ranges, json_string(sweep->ranges[axis].text));
-    json_t *builds = sweep->builds ? json_array() : NULL;
-    FOR_EACH (build, sweep->builds, builds ? sweep_caps(sweep)->count : 0)
-        json_array_append_new(builds,
-                              json_pack("{so so so}", "regs", json_number_or_null(build->regs),
-                                        "spill_bytes", json_number_or_null(build->spill_bytes),
-                                        "local_bytes", json_number_or_null(build->local_bytes)));
+    json_t *builds = sweep->builds ? builds_to_json(sweep) : NULL;
     return json_pack("{so so so so*}", "axes", ranges, "budget", budget_to_json(sweep->budget),
                      "rows", rows_to_json(sweep, kinds), "builds", builds);
 }
@@ -98,6 +104,12 @@ static json_t *part_to_json(const Part *part, Kinds *kinds)
     }
     if (part->quantity)
         json_object_set_new(object, "series", series_to_json(part));
+    json_t *readbacks = part->readback_count ? add_list(object, "readbacks") : NULL;
+    FOR_EACH (readback, part->readbacks, part->readback_count)
+        json_array_append_new(
+            readbacks, json_pack("{sI sI sI so}", "cell", (json_int_t)readback->cell, "expected",
+                                 (json_int_t)readback->expected, "got", (json_int_t)readback->got,
+                                 "detail", json_text(readback->detail)));
     return object;
 }
 

@@ -54,8 +54,8 @@ static bool has_figure(const Part *part, size_t offset)
 
 json_t *series_to_json(const Part *part)
 {
-    const QuantityType *type = &quantities[part->quantity];
-    json_t *series = json_pack("{ss ss}", "quantity", type->name, "unit", type->unit);
+    json_t *series =
+        json_pack("{ss ss}", "quantity", part->quantity->name, "unit", part->quantity->unit);
     FOR_EACH (column, columns, COUNT_OF(columns)) {
         if (!has_figure(part, column->offset))
             continue;

@@ -112,6 +112,6 @@ char *sweep_command_line(const Sweep *sweep)
     AUTO_FREE char *flags = flags_text(&base);
     text_append(&text, "%s%s", *flags ? " " : "", flags);
     if (sweep->quantity)
-        text_append(&text, " --measure %s", quantities[sweep->quantity].name);
+        text_append(&text, " --measure %s", sweep->quantity->name);
     return text;
 }

@@ -4,7 +4,7 @@
 #include "base/interrupt.h"
 #include "base/memory.h"
 #include "base/random.h"
-#include "base/turns.h"
+#include "base/timing_lock.h"
 #include "sweep/rounds.h"
 #include "sweep/search.h"
 
@@ -93,6 +93,8 @@ static bool run_batch(Engine *engine, Sweep *sweep, const uint32_t *order, size_
         cells[i] = cell_skipped(REMARK_NOT_REACHED);
         engine->samples[i] = NO_SAMPLE;
     }
+    AUTO_FREE Readback *readbacks =
+        launch_is_predictable(engine->launches) ? NULL : memory_zeroed(count, sizeof *readbacks);
     Batch batch = {engine->launches,
                    cells,
                    count,
@@ -100,11 +102,17 @@ static bool run_batch(Engine *engine, Sweep *sweep, const uint32_t *order, size_
                    sweep->quantity,
                    engine->samples,
                    sweep_has_grid(sweep),
-                   thinning_of(engine, sweep)};
+                   thinning_of(engine, sweep),
+                   readbacks};
     bool ran = carry_on(engine, &sweep->label, count) &&
                engine->backend->run(engine->backend, &batch, engine->error);
-    for (size_t i = 0; sweep->quantity && i < count; i++)
-        sweep->samples[order ? order[first + i] : first + i] = engine->samples[i];
+    for (size_t i = 0; i < count; i++) {
+        size_t place = order ? order[first + i] : first + i;
+        if (sweep->quantity)
+            sweep->samples[place] = engine->samples[i];
+        if (readbacks)
+            part_keep_readback(sweep, place, readbacks[i]);
+    }
     return ran;
 }
 
@@ -153,8 +161,9 @@ static bool run_edge(Engine *engine, Edge *edge)
         !search_edge(edge, &engine->model, backend, engine->error))
         return false;
     if (edge->base.experiment)
-        edge->reported =
-            backend->setup.predicted ? UNKNOWN : engine->model.extents[edge->base.experiment];
+        edge->reported = backend->setup.predicted
+                             ? UNKNOWN
+                             : engine->model.reported_amounts[edge->base.experiment];
     if (edge->ask == FACT_NONE)
         return true;
     Launch launch = edge_launch(edge, edge->low);
@@ -167,7 +176,7 @@ static bool run_edge(Engine *engine, Edge *edge)
 static bool run_observation(Engine *engine, Observation *observation)
 {
     Backend *backend = engine->backend;
-    if (observation->quantity)
+    if (observation->quantity || observation->base.experiment)
         return run_batch(engine, observation, NULL, 0, &observation->detail.cell, 1);
     Api api = part_api(observation, &backend->setup);
     return carry_on(engine, &observation->label, 1) &&
@@ -218,7 +227,7 @@ static bool run_rounds(Engine *engine, Results *results)
         return true;
     engine->backend->renew(engine->backend);
     AUTO_FREE Rounds *rounds = memory_zeroed(results->part_count, sizeof *rounds);
-    bool running = turns_begin_alone(engine->error);
+    bool running = timing_lock_acquire(engine->error);
     HostTicks before = host_ticks();
     for (size_t round = 0; running && round < round_count; round++) {
         running = run_round(engine, results, rounds, round);
@@ -229,13 +238,13 @@ static bool run_rounds(Engine *engine, Results *results)
     engine->backend->renew(engine->backend);
     for (size_t i = 0; i < results->part_count; i++) {
         Part *part = &results->parts[i];
-        bool is_spoiled = loaded && quantities[part->quantity].nature == NATURE_HOST_TIME;
+        bool is_spoiled = loaded && quantity_is(part->quantity, QUANTITY_HOST_TIME);
         if (is_spoiled)
             backend_note(engine->backend,
                          "Other work loaded the host's processors, so host times are skipped.");
         rounds_conclude(&rounds[i], part, is_spoiled);
     }
-    return turns_end_alone(engine->error) && running;
+    return timing_lock_release(engine->error) && running;
 }
 
 static void close_results(Results *results, const Backend *backend, bool finished)

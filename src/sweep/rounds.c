@@ -24,7 +24,7 @@ void rounds_take(Rounds *rounds, Part *part, Part *trial)
     part_release(trial);
 }
 
-static Sample summarise(const Rounds *rounds, Quantity quantity, size_t index)
+static Sample summarise(const Rounds *rounds, const Quantity *quantity, size_t index)
 {
     double values[ROUND_COUNT];
     size_t count = 0;

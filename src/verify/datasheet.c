@@ -2,7 +2,7 @@
 
 #include "base/json.h"
 #include "base/memory.h"
-#include "explain/repro.h"
+#include "kernels/repro.h"
 #include "launch/flags.h"
 #include "model/documented.h"
 #include "plots/outcomes.h"
@@ -54,7 +54,7 @@ static Table setup_table(const Setup *setup)
 static char *limit_repro(const LimitCheck *check, const Setup *setup)
 {
     bool remarkable =
-        check->verdict == VERDICT_ALLOWS_LESS || check->verdict == VERDICT_ALLOWS_MORE;
+        check->agreement == AGREEMENT_ALLOWS_LESS || check->agreement == AGREEMENT_ALLOWS_MORE;
     if (!remarkable || !check->has_example)
         return text_copy("");
     return repro_command(&check->example, setup, setup->api);
@@ -63,7 +63,7 @@ static char *limit_repro(const LimitCheck *check, const Setup *setup)
 static char *limit_text(const LimitCheck *check, const Setup *setup)
 {
     AUTO_FREE char *repro = limit_repro(check, setup);
-    char *text = text_format("%s: %s", check->title.text, verdict_names[check->verdict]);
+    char *text = text_format("%s: %s", check->title.text, agreement_names[check->agreement]);
     const struct {
         const char *words;
         int64_t value;
@@ -87,12 +87,12 @@ static size_t example_count(const Finding *finding)
     return finding->count < FINDING_EXAMPLES ? finding->count : FINDING_EXAMPLES;
 }
 
-static Phrase example_text(const Example *example, Quantity quantity)
+static Phrase example_text(const Example *example, const Quantity *quantity)
 {
     Sample sample = example->sample;
     if (!quantity)
         return cell_text(example->cell);
-    Phrase text = phrase("%s %s", number_text(sample.value).text, quantities[quantity].unit);
+    Phrase text = phrase("%s %s", number_text(sample.value).text, quantity->unit);
     if (!isnan(sample.sm))
         text = phrase("%s on SM %s, and up to %s on others", text.text, number_text(sample.sm).text,
                       number_text(sample.value + sample.spread).text);
@@ -109,7 +109,7 @@ static char *finding_repro(const Finding *finding, const Setup *setup)
         return repro_command(launch, setup, finding->api);
     AUTO_FREE char *flags = flags_text(launch);
     return text_format("shmoo sweep -x threads=%ld %s%s--measure %s", launch->block.x, flags,
-                       *flags ? " " : "", quantities[finding->quantity].name);
+                       *flags ? " " : "", finding->quantity->name);
 }
 
 static char *finding_text(const Finding *finding, const Setup *setup)
@@ -154,19 +154,19 @@ static json_t *list_limit(Listing *listing, const LimitCheck *check)
     bool fails = limit_check_fails(check);
     if (check->known_deviation)
         table_add(&listing->deviations, text);
-    else if (fails || check->is_excused || check->verdict == VERDICT_ALLOWS_MORE)
+    else if (fails || check->is_excused || check->agreement == AGREEMENT_ALLOWS_MORE)
         table_add(fails ? &listing->failures : &listing->warnings, text);
     document_add_case(listing->document, listing->suite.text,
-                      phrase("limit %s", check->id.text).text,
-                      fails ? CONCLUSION_FAIL : CONCLUSION_PASS, text)
-        ->skipped = check->verdict == VERDICT_NOT_TESTED;
+                      phrase("limit %s", check->id.text).text, fails ? VERDICT_FAIL : VERDICT_PASS,
+                      text)
+        ->skipped = check->agreement == AGREEMENT_NOT_TESTED;
     return json_pack(
         "{so ss? so so so so so so so sb so}", "id", json_text(check->id.text), "limit",
         check->word, "title", json_text(check->title.text), "documented",
         json_number_or_null(check->documented), "source", json_text_or_null(check->source.text),
         "reported", json_number_or_null(check->reported), "measured",
         json_number_or_null(check->measured), "verdict",
-        json_keyword(verdict_names[check->verdict]), "why", json_text_or_null(check->why.text),
+        json_keyword(agreement_names[check->agreement]), "why", json_text_or_null(check->why.text),
         "known_deviation", check->known_deviation, "repro", json_text_or_null(repro));
 }
 
@@ -179,7 +179,7 @@ static json_t *list_finding(Listing *listing, const Finding *finding)
     table_add(finding->fails ? &listing->failures : harmless, text);
     document_add_case(listing->document, listing->suite.text,
                       phrase("%s in %s", anomaly_names[finding->anomaly], finding->id.text).text,
-                      finding->fails ? CONCLUSION_FAIL : CONCLUSION_PASS, text);
+                      finding->fails ? VERDICT_FAIL : VERDICT_PASS, text);
     json_t *examples = json_array();
     FOR_EACH (example, finding->examples, example_count(finding)) {
         AUTO_FREE char *flags = flags_text(&example->launch);
@@ -239,7 +239,7 @@ json_t *datasheet_add_verification(Document *document, const Results *results,
         json_array_append_new(findings, list_finding(&listing, finding));
     const char *incompleteness = verification->incompleteness ? verification->incompleteness : "";
     document_add_case(document, listing.suite.text, "everything was measured",
-                      *incompleteness ? CONCLUSION_INCOMPLETE : CONCLUSION_PASS, incompleteness);
+                      *incompleteness ? VERDICT_INCOMPLETE : VERDICT_PASS, incompleteness);
 
     document_add_section(document, "Findings", SECTION_ALARM, listing.failures);
     document_add_section(document, "Warnings", SECTION_LINES, listing.warnings);
@@ -249,10 +249,10 @@ json_t *datasheet_add_verification(Document *document, const Results *results,
                          extents_table(verification));
     document_add_section(document, "Notes", SECTION_LINES, conclusion_table(verification, results));
     json_t *not_covered = limits_add_not_covered(document, verification);
-    document->conclusion = conclusion_worse(document->conclusion, verification->conclusion);
+    document->conclusion = verdict_worse(document->conclusion, verification->conclusion);
 
     json_t *json =
-        json_pack("{ss so so sI so so so}", "result", conclusion_name(verification->conclusion),
+        json_pack("{ss so so sI so so so}", "result", verdict_name(verification->conclusion),
                   "incomplete", json_text_or_null(incompleteness), "setup", setup_to_json(setup),
                   "launches", (json_int_t)verification->launch_count, "limits", limits, "findings",
                   findings, "not_covered", not_covered);

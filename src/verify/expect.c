@@ -122,18 +122,16 @@ static void count_devices(const HealthCheck *check, int64_t expected, TextList *
 
 static json_t *conclude_one(HealthCheck *check, size_t i, Table *table, Document *document)
 {
-    static const char *const words[] = {[CONCLUSION_PASS] = "met",
-                                        [CONCLUSION_INCOMPLETE] = "not checked",
-                                        [CONCLUSION_FAIL] = "NOT MET"};
+    static const char *const words[] = {
+        [VERDICT_PASS] = "met", [VERDICT_INCOMPLETE] = "not checked", [VERDICT_FAIL] = "NOT MET"};
     const Expectation *expected = &check->expectations->list[i];
     if (!expected->key->ask)
         count_devices(check, expected->number, &check->unmet[i]);
     bool is_open = check->unknown[i].count || check->census.host_count == 0 ||
                    (expected->key->ask && check->unmeasured);
-    Conclusion conclusion =
-        conclusion_worse(check->unmet[i].count ? CONCLUSION_FAIL : CONCLUSION_PASS,
-                         is_open ? CONCLUSION_INCOMPLETE : CONCLUSION_PASS);
-    const TextList *details = conclusion == CONCLUSION_FAIL ? &check->unmet[i] : &check->unknown[i];
+    Verdict conclusion = verdict_worse(check->unmet[i].count ? VERDICT_FAIL : VERDICT_PASS,
+                                       is_open ? VERDICT_INCOMPLETE : VERDICT_PASS);
+    const TextList *details = conclusion == VERDICT_FAIL ? &check->unmet[i] : &check->unknown[i];
 
     AUTO_FREE char *given = escape_copy(expected->text);
     AUTO_FREE char *text = text_format("%s: %s", given, words[conclusion]);
@@ -144,9 +142,9 @@ static json_t *conclude_one(HealthCheck *check, size_t i, Table *table, Document
     }
     table_add(table, text);
     document_add_case(document, "expectations", given, conclusion, text);
-    document->conclusion = conclusion_worse(document->conclusion, conclusion);
-    return json_pack("{so ss so}", "expected", json_text(given), "result",
-                     conclusion_name(conclusion), "details", lines);
+    document->conclusion = verdict_worse(document->conclusion, conclusion);
+    return json_pack("{so ss so}", "expected", json_text(given), "result", verdict_name(conclusion),
+                     "details", lines);
 }
 
 json_t *health_check_conclude(HealthCheck *check, Document *document)

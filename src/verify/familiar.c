@@ -43,9 +43,9 @@ static void settle_regs_per_thread(LimitCheck *check, const Setup *setup)
     check->source = documented_source(documented, LIMIT_THREAD_REGS);
     if (check->measured == UNKNOWN)
         return;
-    check->verdict = verdict_of(check->measured, check->documented, UNKNOWN);
+    check->agreement = agreement_of(check->measured, check->documented, UNKNOWN);
     check->why =
-        phrase("%s", check->verdict == VERDICT_MATCHES ? "the compiler allows no more" : "");
+        phrase("%s", check->agreement == AGREEMENT_MATCHES ? "the compiler allows no more" : "");
 }
 
 void familiar_limits_lead(const Setup *setup, LimitCheck **checks, size_t *count)

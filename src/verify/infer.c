@@ -140,7 +140,7 @@ static bool predicts_every_launch(const Model *model, const Part *part)
             Sample sample = part_sample(part, i);
             if (cell_works(model_predict(model, &launch)) != cell_works(span.cell) ||
                 (!isnan(sample.value) && sample.value + fmax(sample.spread, 0) !=
-                                             occupancy_predict(part->quantity, model, &launch)))
+                                             quantity_predict(part->quantity, model, &launch)))
                 return false;
         }
     }

@@ -10,7 +10,7 @@ enum {
 static const Sweep *counted_plane(const Results *results, char *name)
 {
     const Sweep *sweep = results_find(results, PART_SWEEP, &(Label){"residency", name});
-    return sweep && sweep->quantity == QUANTITY_BLOCKS_PER_SM ? sweep : NULL;
+    return sweep && sweep->quantity && text_equal(sweep->quantity->unit, "blocks") ? sweep : NULL;
 }
 
 /* On the fullest SM, as a weak one is a finding of its own. UNKNOWN if it has no value. */

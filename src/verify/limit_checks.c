@@ -9,8 +9,8 @@
 #include "verify/infer.h"
 #include "verify/sm_checks.h"
 
-const char *const verdict_names[VERDICT_COUNT] = {"matches", "allows more", "allows less",
-                                                  "not tested"};
+const char *const agreement_names[AGREEMENT_COUNT] = {"matches", "allows more", "allows less",
+                                                      "not tested"};
 
 /* What one set of figures says about an edge. */
 typedef struct {
@@ -20,7 +20,7 @@ typedef struct {
 
 static Claim claim_of(const Edge *edge, const Model *model)
 {
-    Claim claim = {UNKNOWN, {.source = LIMIT_NONE, .deviant = DEVIANT_NONE}};
+    Claim claim = {UNKNOWN, {.source = LIMIT_NONE, .deviation_id = DEVIATION_NONE}};
     Edge predicted = search_predict(edge, model);
     EdgeFinding finding = edge_finding(&predicted);
     if (finding.state == EDGE_FOUND) {
@@ -48,13 +48,13 @@ static int64_t reported_value(const Edge *edge, const Setup *setup)
                                                                                 : UNKNOWN;
 }
 
-Verdict verdict_of(int64_t measured, int64_t documented, int64_t reported)
+Agreement agreement_of(int64_t measured, int64_t documented, int64_t reported)
 {
     if (measured < documented || measured < reported)
-        return VERDICT_ALLOWS_LESS;
+        return AGREEMENT_ALLOWS_LESS;
     bool more = (documented != UNKNOWN && measured > documented) ||
                 (reported != UNKNOWN && measured > reported);
-    return more ? VERDICT_ALLOWS_MORE : VERDICT_MATCHES;
+    return more ? AGREEMENT_ALLOWS_MORE : AGREEMENT_MATCHES;
 }
 
 /* The documents describe whole GPUs, and promise large clusters only of some. */
@@ -78,15 +78,16 @@ static void judge_figures(LimitCheck *check, const char *trusts_report)
         check->why = phrase("nothing documented or reported to compare with");
         return;
     }
-    check->verdict = verdict_of(check->measured, documented, check->reported);
+    check->agreement = agreement_of(check->measured, documented, check->reported);
     if (trusts_report && check->reported != check->documented)
         check->why = phrase("%s", trusts_report);
 }
 
-static void excuse_deviation(LimitCheck *check, const Model *documented, Deviant deviant)
+static void excuse_deviation(LimitCheck *check, const Model *documented, DeviationId deviation_id)
 {
     Deviation deviation;
-    if (check->verdict == VERDICT_MATCHES || !deviation_find(documented, deviant, &deviation) ||
+    if (check->agreement == AGREEMENT_MATCHES ||
+        !deviation_find(documented, deviation_id, &deviation) ||
         check->measured < number_min(check->documented, deviation.value) ||
         check->measured > number_max(check->documented, deviation.value))
         return;
@@ -99,13 +100,13 @@ static void judge_by_memory(LimitCheck *check, const Edge *edge, const Model *ju
 {
     const Trial *last = edge_finding(edge).last;
     const Trial *next = edge_finding(edge).next;
-    check->verdict = VERDICT_MATCHES;
+    check->agreement = AGREEMENT_MATCHES;
     check->why = phrase("compared with local bytes x SMs x threads per SM");
     Launch works = edge_launch(edge, last ? last->value : edge->low);
     if (last && !model_allows(judge, &works, last->cell))
-        check->verdict = VERDICT_ALLOWS_MORE;
+        check->agreement = AGREEMENT_ALLOWS_MORE;
     if (next && !model_allows(judge, &check->example, next->cell))
-        check->verdict = VERDICT_ALLOWS_LESS;
+        check->agreement = AGREEMENT_ALLOWS_LESS;
 }
 
 static bool read_measurement(LimitCheck *check, const Edge *edge, const Setup *setup)
@@ -132,20 +133,20 @@ static bool read_measurement(LimitCheck *check, const Edge *edge, const Setup *s
 
 LimitCheck limit_check_blank(Phrase id, const char *title)
 {
-    return (LimitCheck){id,      phrase("%s", title),          UNKNOWN, UNKNOWN,
-                        UNKNOWN, .verdict = VERDICT_NOT_TESTED};
+    return (LimitCheck){
+        id, phrase("%s", title), UNKNOWN, UNKNOWN, UNKNOWN, .agreement = AGREEMENT_NOT_TESTED};
 }
 
-static void comment_on_experiment(LimitCheck *check, const Edge *edge, const Setup *setup)
+static void comment_on_experiment(LimitCheck *check, const Experiment *experiment,
+                                  const Setup *setup)
 {
-    const char *blocking = setup->details.variables[VARIABLE_CUDA_LAUNCH_BLOCKING];
+    const char *hindrance = experiment->hindrance ? experiment->hindrance(setup) : NULL;
     check->has_example = false;
-    if (edge->base.experiment == EXPERIMENT_LINEAR && check->verdict == VERDICT_ALLOWS_MORE) {
+    if (experiment->deviation && check->agreement == AGREEMENT_ALLOWS_MORE) {
         check->known_deviation = true;
-        check->why = phrase("known deviation: the driver takes a longer linear texture than it "
-                            "reports; the search ends at twice that");
-    } else if (edge->base.experiment == EXPERIMENT_GRIDS && text_equal(blocking, "1")) {
-        check->why = phrase("CUDA_LAUNCH_BLOCKING=1 runs one kernel at a time");
+        check->why = phrase("known deviation: %s", experiment->deviation);
+    } else if (hindrance) {
+        check->why = phrase("%s", hindrance);
     }
 }
 
@@ -169,15 +170,16 @@ static LimitCheck check_edge(const Edge *edge, const Setup *setup, const Model *
         judge_by_memory(&check, edge, judge);
     else
         judge_figures(&check, reason_to_trust_report(&check, claim.beyond.source, setup, judge));
-    if (check.verdict == VERDICT_ALLOWS_MORE) {
+    if (check.agreement == AGREEMENT_ALLOWS_MORE) {
         check.has_example = true;
         check.example = edge_launch(edge, check.measured);
     }
     if (claim.value != UNKNOWN)
-        excuse_deviation(&check, &documented, claim.beyond.deviant);
-    if (edge->base.experiment)
-        comment_on_experiment(&check, edge, setup);
-    if (edge->base.cooperative || edge->base.experiment == EXPERIMENT_GRIDS)
+        excuse_deviation(&check, &documented, claim.beyond.deviation_id);
+    const Experiment *experiment = launch_experiment(&edge->base);
+    if (experiment)
+        comment_on_experiment(&check, experiment, setup);
+    if (edge->base.cooperative || (experiment && experiment->can_be_shared))
         limit_check_allow_share(&check, &setup->device);
     return check;
 }
@@ -199,7 +201,7 @@ static LimitCheck check_allocation(const Results *results, Limit limit, const ch
     check.why = phrase("inferred from the register sweep");
     /* The coarser the rounding, the less fits. */
     if (documented)
-        check.verdict = verdict_of(check.documented, inferred, UNKNOWN);
+        check.agreement = agreement_of(check.documented, inferred, UNKNOWN);
     return check;
 }
 
@@ -251,12 +253,13 @@ LimitCheck *verify_limits(const Results *results, const Model *judge, size_t *co
 
 bool limit_check_fails(const LimitCheck *check)
 {
-    return check->verdict == VERDICT_ALLOWS_LESS && !check->known_deviation && !check->is_excused;
+    return check->agreement == AGREEMENT_ALLOWS_LESS && !check->known_deviation &&
+           !check->is_excused;
 }
 
 void limit_check_allow_share(LimitCheck *check, const Device *device)
 {
-    check->is_excused = check->verdict == VERDICT_ALLOWS_LESS && device_is_shared(device);
+    check->is_excused = check->agreement == AGREEMENT_ALLOWS_LESS && device_is_shared(device);
     if (check->is_excused)
         check->why = phrase("under MPS or MIG a process may get only a share");
 }

@@ -5,20 +5,20 @@
 #include "results/results.h"
 
 typedef enum {
-    VERDICT_MATCHES,
-    VERDICT_ALLOWS_MORE,
-    VERDICT_ALLOWS_LESS,
-    VERDICT_NOT_TESTED,
-    VERDICT_COUNT,
-} Verdict;
+    AGREEMENT_MATCHES,
+    AGREEMENT_ALLOWS_MORE,
+    AGREEMENT_ALLOWS_LESS,
+    AGREEMENT_NOT_TESTED,
+    AGREEMENT_COUNT,
+} Agreement;
 
-extern const char *const verdict_names[VERDICT_COUNT];
+extern const char *const agreement_names[AGREEMENT_COUNT];
 
 typedef struct {
     Phrase id, title;
     int64_t documented, reported, measured; /* each may be UNKNOWN */
     Phrase source;
-    Verdict verdict;
+    Agreement agreement;
     Phrase why;
     const char *word; /* if it is one of the familiar limits, its name in JSON */
     bool known_deviation;
@@ -32,7 +32,7 @@ typedef struct {
 LimitCheck *verify_limits(const Results *results, const Model *judge, size_t *count);
 
 /* Either of the last two may be UNKNOWN. */
-Verdict verdict_of(int64_t measured, int64_t documented, int64_t reported);
+Agreement agreement_of(int64_t measured, int64_t documented, int64_t reported);
 
 /* Not tested, and with no figure. */
 LimitCheck limit_check_blank(Phrase id, const char *title);

@@ -6,7 +6,7 @@
 
 static Phrase verdict_text(const LimitCheck *check)
 {
-    const char *verdict = verdict_names[check->verdict];
+    const char *verdict = agreement_names[check->agreement];
     if (check->known_deviation)
         return phrase("%s (known deviation)", verdict);
     return *check->why.text ? phrase("%s (%s)", verdict, check->why.text) : phrase("%s", verdict);
@@ -54,7 +54,7 @@ json_t *limits_add_not_covered(Document *document, const Verification *verificat
     bool has_extents = false;
     FOR_EACH (check, verification->limits, verification->limit_count) {
         has_extents |= is_extent(check) && check->measured != UNKNOWN;
-        if (check->word && check->verdict == VERDICT_NOT_TESTED) {
+        if (check->word && check->agreement == AGREEMENT_NOT_TESTED) {
             text_append(&untested, "%s%s", untested ? "; " : "", check->title.text);
             json_array_append_new(list, json_text(check->title.text));
         }

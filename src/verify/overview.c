@@ -35,7 +35,7 @@ static const LimitCheck *find(const Verification *verification, const char *word
 static void add_row(Table *table, const Row *row, const Verification *verification, bool predicted,
                     bool even_if_empty)
 {
-    bool has[VERDICT_COUNT] = {false};
+    bool has[AGREEMENT_COUNT] = {false};
     bool has_value = false;
     AUTO_FREE char *values = NULL;
     FOR_EACH (word, row->words, COUNT_OF(row->words)) {
@@ -44,22 +44,22 @@ static void add_row(Table *table, const Row *row, const Verification *verificati
             continue;
         int64_t value = predicted ? check->documented : check->measured;
         text_append(&values, "%s%s", values ? ", " : "", value_text_or(value, "-").text);
-        if (check->verdict == VERDICT_ALLOWS_LESS || check->verdict == VERDICT_ALLOWS_MORE)
+        if (check->agreement == AGREEMENT_ALLOWS_LESS || check->agreement == AGREEMENT_ALLOWS_MORE)
             text_append(&values, " (not %ld)",
                         check->documented == value || check->documented == UNKNOWN
                             ? check->reported
                             : check->documented);
-        has[check->verdict] = true;
+        has[check->agreement] = true;
         has_value |= value != UNKNOWN;
     }
-    Verdict verdict = has[VERDICT_ALLOWS_LESS]   ? VERDICT_ALLOWS_LESS
-                      : has[VERDICT_ALLOWS_MORE] ? VERDICT_ALLOWS_MORE
-                      : has[VERDICT_NOT_TESTED]  ? VERDICT_NOT_TESTED
-                                                 : VERDICT_MATCHES;
-    bool is_partial = verdict == VERDICT_NOT_TESTED && has[VERDICT_MATCHES];
+    Agreement verdict = has[AGREEMENT_ALLOWS_LESS]   ? AGREEMENT_ALLOWS_LESS
+                        : has[AGREEMENT_ALLOWS_MORE] ? AGREEMENT_ALLOWS_MORE
+                        : has[AGREEMENT_NOT_TESTED]  ? AGREEMENT_NOT_TESTED
+                                                     : AGREEMENT_MATCHES;
+    bool is_partial = verdict == AGREEMENT_NOT_TESTED && has[AGREEMENT_MATCHES];
     if (has_value || even_if_empty)
         TABLE_ROW(table, row->title, values ? values : "-",
-                  is_partial ? "partly tested" : verdict_names[verdict]);
+                  is_partial ? "partly tested" : agreement_names[verdict]);
 }
 
 static Overview start(const Verification *verification, const Setup *setup, bool with_empty_rows)
@@ -84,25 +84,25 @@ static void add_count(TextList *parts, size_t count, const char *one, const char
 
 static void add_limit_counts(Table *sentences, const Verification *verification)
 {
-    size_t counts[VERDICT_COUNT] = {0};
+    size_t counts[AGREEMENT_COUNT] = {0};
     size_t known = 0;
     size_t excused = 0;
     FOR_EACH (check, verification->limits, verification->limit_count)
         (*(check->known_deviation ? &known
            : check->is_excused    ? &excused
-                                  : &counts[check->verdict]))++;
+                                  : &counts[check->agreement]))++;
     TextList parts = {0};
-    add_count(&parts, counts[VERDICT_MATCHES], "is as documented or reported",
+    add_count(&parts, counts[AGREEMENT_MATCHES], "is as documented or reported",
               "are as documented or reported");
-    add_count(&parts, counts[VERDICT_ALLOWS_LESS], "ALLOWS LESS", "ALLOW LESS");
+    add_count(&parts, counts[AGREEMENT_ALLOWS_LESS], "ALLOWS LESS", "ALLOW LESS");
     add_count(&parts, excused, "allows less but is excused (see Warnings)",
               "allow less but are excused (see Warnings)");
-    add_count(&parts, counts[VERDICT_ALLOWS_MORE], "allows more", "allow more");
+    add_count(&parts, counts[AGREEMENT_ALLOWS_MORE], "allows more", "allow more");
     add_count(&parts, known, "differs as on healthy GPUs", "differ as on healthy GPUs");
-    add_count(&parts, counts[VERDICT_NOT_TESTED], "was not tested", "were not tested");
+    add_count(&parts, counts[AGREEMENT_NOT_TESTED], "was not tested", "were not tested");
     AUTO_FREE char *list = text_list_join(&parts, parts.count);
     table_add_format(sentences, "Of %zu limits, %s.%s", verification->limit_count, list,
-                     4 * counts[VERDICT_NOT_TESTED] > verification->limit_count
+                     4 * counts[AGREEMENT_NOT_TESTED] > verification->limit_count
                          ? " This run covers only a PART of the GPU."
                          : "");
     text_list_release(&parts);

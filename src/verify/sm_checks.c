@@ -27,7 +27,7 @@ static const Row rows[] = {
 
 static void fail(LimitCheck *check, const char *why)
 {
-    check->verdict = VERDICT_ALLOWS_LESS;
+    check->agreement = AGREEMENT_ALLOWS_LESS;
     check->why = phrase("%s", why);
 }
 
@@ -42,7 +42,7 @@ static LimitCheck check_attribute(const Setup *setup, Limit limit, const char *t
     check.why = phrase(setup->predicted ? "predicted, not measured" : "not part of this run");
     if (check.reported != UNKNOWN && check.reported < check.documented)
         fail(&check, "the driver reports less than is documented");
-    if (check.reported != UNKNOWN && setup->device.nonsense.of[limit] != UNKNOWN)
+    if (check.reported != UNKNOWN && setup->device.invalid.of[limit] != UNKNOWN)
         fail(&check, "the driver reports a value that no GPU can have");
     return check;
 }
@@ -52,7 +52,7 @@ static void hint_at_lost_sms(LimitCheck *check, const Device *device)
 {
     Gpu gpu;
     Error unknown = {0};
-    if (check->verdict != VERDICT_ALLOWS_LESS && check->reported != UNKNOWN &&
+    if (check->agreement != AGREEMENT_ALLOWS_LESS && check->reported != UNKNOWN &&
         gpus_find(device->name, &gpu, &unknown) && gpu.sm_count > check->reported)
         check->why =
             phrase("a GPU of this name usually has %ld; require that with --expect sms=%ld",
@@ -69,15 +69,17 @@ static LimitCheck check_row(const Row *row, const Setup *setup, int64_t measured
     if (check.reported != UNKNOWN && row->at_least != LIMIT_NONE &&
         check.reported < device->reported.of[row->at_least])
         fail(&check, "the driver reports more than that for one block");
-    if (measured != UNKNOWN && check.verdict == VERDICT_NOT_TESTED &&
+    if (measured != UNKNOWN && check.agreement == AGREEMENT_NOT_TESTED &&
         (check.documented != UNKNOWN || check.reported != UNKNOWN)) {
-        check.verdict = verdict_of(number_max(measured, fitting), check.documented, check.reported);
+        check.agreement =
+            agreement_of(number_max(measured, fitting), check.documented, check.reported);
         check.why = phrase("%s%s", fitting > measured ? "at least; " : "", row->method);
         if (row->can_be_shared)
             limit_check_allow_share(&check, device);
         /* These rest on a guess at its rounding. A real lack also shows in the edges and the
          * counts. */
-        check.is_excused |= check.verdict == VERDICT_ALLOWS_LESS && check.documented == UNKNOWN &&
+        check.is_excused |= check.agreement == AGREEMENT_ALLOWS_LESS &&
+                            check.documented == UNKNOWN &&
                             (row->limit == LIMIT_BLOCK_REGS || row->limit == LIMIT_SM_REGS);
     }
     if (row->limit == LIMIT_SM_COUNT)
@@ -88,7 +90,7 @@ static LimitCheck check_row(const Row *row, const Setup *setup, int64_t measured
 /* These get a row only if they are amiss. */
 static void add_if_failing(LimitCheck check, LimitCheck **checks, size_t *count)
 {
-    if (check.verdict == VERDICT_ALLOWS_LESS)
+    if (check.agreement == AGREEMENT_ALLOWS_LESS)
         *ARRAY_PUSH(*checks, *count) = check;
 }
 
@@ -117,7 +119,7 @@ void sm_checks_add(const Results *results, LimitCheck **checks, size_t *count)
 {
     Limits measured = infer_measured(results);
     Limits fitting = infer_limits(results);
-    Limits unlisted = results->setup.device.nonsense;
+    Limits unlisted = results->setup.device.invalid;
     FOR_EACH (row, rows, COUNT_OF(rows)) {
         *ARRAY_PUSH(*checks, *count) =
             check_row(row, &results->setup, measured.of[row->limit], fitting.of[row->limit]);

@@ -33,14 +33,15 @@ static void add_row(json_t *rows, const Setup *setup, const char *kind, const Li
 
 static const char *result_of(bool fails)
 {
-    return conclusion_name(fails ? CONCLUSION_FAIL : CONCLUSION_PASS);
+    return verdict_name(fails ? VERDICT_FAIL : VERDICT_PASS);
 }
 
 void verdict_rows_add_device(json_t *rows, const Verification *verification, const Setup *setup)
 {
     FOR_EACH (check, verification->limits, verification->limit_count)
-        add_row(rows, setup, "limit", check, verdict_names[check->verdict],
-                check->verdict == VERDICT_NOT_TESTED ? "" : result_of(limit_check_fails(check)));
+        add_row(rows, setup, "limit", check, agreement_names[check->agreement],
+                check->agreement == AGREEMENT_NOT_TESTED ? ""
+                                                         : result_of(limit_check_fails(check)));
     FOR_EACH (finding, verification->findings, verification->finding_count) {
         LimitCheck row = limit_check_blank(finding->id, "");
         AUTO_FREE char *flags = flags_text(&finding->examples->launch);
@@ -52,7 +53,7 @@ void verdict_rows_add_device(json_t *rows, const Verification *verification, con
     }
     LimitCheck whole = limit_check_blank((Phrase){""}, "");
     whole.why = phrase("%s", verification->incompleteness ? verification->incompleteness : "");
-    add_row(rows, setup, "device", &whole, "", conclusion_name(verification->conclusion));
+    add_row(rows, setup, "device", &whole, "", verdict_name(verification->conclusion));
 }
 
 void verdict_rows_add_cases(json_t *rows, const Document *document)
@@ -60,14 +61,14 @@ void verdict_rows_add_cases(json_t *rows, const Document *document)
     FOR_EACH (test, document->cases, document->case_count) {
         LimitCheck row = limit_check_blank((Phrase){""}, test->name);
         row.why = phrase("%.*s", (int)strcspn(test->message, "\n"), test->message);
-        add_row(rows, NULL, "check", &row, "", conclusion_name(test->conclusion));
+        add_row(rows, NULL, "check", &row, "", verdict_name(test->conclusion));
     }
 }
 
-void verdict_rows_add_result(json_t *rows, Conclusion conclusion)
+void verdict_rows_add_result(json_t *rows, Verdict conclusion)
 {
     LimitCheck blank = limit_check_blank((Phrase){""}, "");
-    add_row(rows, NULL, "result", &blank, "", conclusion_name(conclusion));
+    add_row(rows, NULL, "result", &blank, "", verdict_name(conclusion));
 }
 
 static json_t *row_at(const void *rows, size_t index)

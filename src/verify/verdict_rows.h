@@ -9,6 +9,6 @@ void verdict_rows_add_device(json_t *rows, const Verification *verification, con
 /* A row for each of the document's test cases so far, which must be of no one device. */
 void verdict_rows_add_cases(json_t *rows, const Document *document);
 
-void verdict_rows_add_result(json_t *rows, Conclusion conclusion);
+void verdict_rows_add_result(json_t *rows, Verdict conclusion);
 
 Rows verdict_rows_of(const json_t *rows);

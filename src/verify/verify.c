@@ -29,22 +29,24 @@ static Anomaly anomaly_of(Examination *examination, Launch launch, Cell cell)
     if (cell_is_fault(cell))
         return ANOMALY_FAULT;
     launch_round_up(&launch);
-    /* An experiment is judged by its edge alone, which may be excused. */
-    if (launch.experiment || model_allows(examination->judge, &launch, cell))
+    /* An experiment that tries a limit is judged by its edge alone, which may be excused. */
+    if ((launch.experiment && launch_is_predictable(&launch)) ||
+        model_allows(examination->judge, &launch, cell))
         return ANOMALY_NONE;
     return cell_works(cell) ? ANOMALY_SURPLUS : ANOMALY_UNEXPLAINED;
 }
 
-static Anomaly anomaly_of_value(const Examination *examination, Quantity quantity, Example *example)
+static Anomaly anomaly_of_value(const Examination *examination, const Quantity *quantity,
+                                Example *example)
 {
     Sample sample = example->sample;
-    if (isnan(sample.value) || quantities[quantity].nature != NATURE_RESIDENCY)
+    if (isnan(sample.value) || !quantity_is(quantity, QUANTITY_RESIDENCY))
         return ANOMALY_NONE;
     /* Where the driver promises nothing, as of clusters on each SM, neither does the model. */
     Launch built = example->launch;
     launch_round_up(&built);
     if (!isnan(sample.reported))
-        example->predicted = occupancy_predict(quantity, examination->judge, &built);
+        example->predicted = quantity_predict(quantity, examination->judge, &built);
     bool trusts_model = examination->verification->documented;
     if (sample_falls_short(sample) || (trusts_model && sample.value < example->predicted))
         return ANOMALY_SHORTFALL;
@@ -74,7 +76,7 @@ static void conclude(Examination *examination, const Part *part, const Setup *se
         finding->anomaly = (Anomaly)anomaly;
         finding->id = label_id(&part->label);
         finding->api = part_api(part, setup);
-        finding->quantity = anomaly >= ANOMALY_SHORTFALL ? part->quantity : QUANTITY_NONE;
+        finding->quantity = anomaly >= ANOMALY_SHORTFALL ? part->quantity : NULL;
         finding->fails = anomaly == ANOMALY_FAULT || anomaly == ANOMALY_HOLE ||
                          (anomaly == ANOMALY_SHORTFALL && !device_is_shared(&setup->device)) ||
                          (anomaly == ANOMALY_UNEXPLAINED && verification->documented);
@@ -113,15 +115,15 @@ static const char *incompleteness_of(const Results *results)
     return "these results measure none of the limits; 'shmoo run' does";
 }
 
-static Conclusion conclusion_of(const Verification *verification)
+static Verdict conclusion_of(const Verification *verification)
 {
     for (size_t i = 0; i < verification->limit_count; i++)
         if (limit_check_fails(&verification->limits[i]))
-            return CONCLUSION_FAIL;
+            return VERDICT_FAIL;
     for (size_t i = 0; i < verification->finding_count; i++)
         if (verification->findings[i].fails)
-            return CONCLUSION_FAIL;
-    return verification->incompleteness ? CONCLUSION_INCOMPLETE : CONCLUSION_PASS;
+            return VERDICT_FAIL;
+    return verification->incompleteness ? VERDICT_INCOMPLETE : VERDICT_PASS;
 }
 
 Verification verify_results(const Results *results)

@@ -1,7 +1,7 @@
 /* Compares one device's results with the documents, the driver's reports and the model. */
 #pragma once
 
-#include "report/conclusion.h"
+#include "base/verdict.h"
 #include "verify/limit_checks.h"
 
 typedef enum {
@@ -36,7 +36,7 @@ typedef struct {
     bool fails;
     Phrase id;
     Api api;
-    Quantity quantity; /* if the anomaly is in its values */
+    const Quantity *quantity; /* if the anomaly is in its values */
     size_t count;
     Example examples[FINDING_EXAMPLES]; /* the first few */
 } Finding;
@@ -54,7 +54,7 @@ typedef struct {
     size_t finding_count;
     size_t launch_count;        /* compared with the model */
     const char *incompleteness; /* NULL, or why it cannot pass */
-    Conclusion conclusion;
+    Verdict conclusion;
 } Verification;
 
 Verification verify_results(const Results *results);

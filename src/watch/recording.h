@@ -1,6 +1,6 @@
 #pragma once
 
-#include "audit/launch_record.h"
+#include "inspect/launch_record.h"
 #include "watch/ledger.h"
 
 /* The ledger's launches that worked, and the opt-ins that no launch used. */

@@ -52,7 +52,7 @@ TEST_EACH(a_green_contexts_sms_are_counted, COUNT_OF(shares))
     ck_assert(context_load(&context, &channel->error) && !channel->load.error);
     channel->jobs[0] = (Job){launch, .cell = {OUTCOME_PASS}};
     channel->job_count = 1;
-    channel->quantity = QUANTITY_SMS_USED;
+    channel->quantity = quantity_named("sms-used");
     ck_assert(groups_run(&context));
     ck_assert_int_eq((int)channel->jobs->sample.value, sms);
     ck_assert(sms >= shares[_i] && sample_falls_short(channel->jobs->sample));

@@ -34,7 +34,7 @@ static const char *const builds[] = {
     "nvcc -shared -rdc=true -Xcompiler -fPIC -L$CUDA_HOME/lib -arch=sm_90 blur.cu plain.cu -o file",
 };
 
-TEST_EACH(this_toolkits_binaries_read_as_cuobjdump_prints_them, COUNT_OF(builds))
+SOAK_TEST_EACH(this_toolkits_binaries_read_as_cuobjdump_prints_them, COUNT_OF(builds))
 {
     EXPECT_EXIT(0, "cp $INPUTS/kernels/* . && %s", builds[_i]);
     ck_assert_uint_gt(expect_cuobjdump_agrees("file"), 0);

@@ -1,7 +1,7 @@
 /* Times and memory: measuring them on test devices, and comparing them. */
 #include "diff/recheck.h"
 
-#include "base/turns.h"
+#include "base/timing_lock.h"
 #include "results/sweep.h"
 #include "sweep/rounds.h"
 #include "tests/support/support.h"
@@ -10,14 +10,16 @@
 #include <unistd.h>
 
 /* Saves a copy of a real run as that of another host, with one quantity scaled. NAN skips it. */
-static void save_host(const char *host, const char *cpu, Quantity quantity, double factor)
+static void save_host(const char *host, const char *cpu, const char *name, double factor)
 {
+    const Quantity *quantity = quantity_named(name);
     Results results = load_results("same-01.json");
     SET_TEXT(results.setup.host, host);
     SET_TEXT(results.setup.details.cpu, cpu);
     FOR_EACH (part, results.parts, results.part_count)
-        FOR_EACH (sample, part->samples, part->quantity == quantity ? sweep_size(part) : 0)
-            sample->value = quantity_round(quantity, sample->value * factor);
+        if (part->quantity == quantity)
+            FOR_EACH (sample, part->samples, sweep_size(part))
+                sample->value = quantity_round(quantity, sample->value * factor);
     EXPECT_EXIT(0, "mkdir -p fleet");
     save_results(&results, phrase("fleet/%s.json", host).text);
     results_release(&results);
@@ -103,8 +105,8 @@ TEST_EACH(a_slower_time_stands_unless_it_is_as_before_when_measured_again, 3)
     static const double second[] = {126, 500, NAN};
     static const double kept[] = {126, 504, 504};
     unpack_runs("h100");
-    save_host("old", "cpu", QUANTITY_CONTEXT_START, 1);
-    save_host("new", "cpu", QUANTITY_CONTEXT_START, 4);
+    save_host("old", "cpu", "context-ms", 1);
+    save_host("new", "cpu", "context-ms", 4);
     Results older = load_results("fleet/old.json");
     Results newer = load_results("fleet/new.json");
     second_value = second[_i];
@@ -119,10 +121,10 @@ TEST_EACH(a_slower_time_stands_unless_it_is_as_before_when_measured_again, 3)
 TEST(a_waiver_can_bound_a_time)
 {
     unpack_runs("h100");
-    save_host("old", "cpu", QUANTITY_SUBMIT, 1);
-    save_host("twice", "cpu", QUANTITY_SUBMIT, 2);
-    save_host("about", "cpu", QUANTITY_SUBMIT, 2.1);
-    save_host("worse", "cpu", QUANTITY_SUBMIT, 20);
+    save_host("old", "cpu", "submit-us", 1);
+    save_host("twice", "cpu", "submit-us", 2);
+    save_host("about", "cpu", "submit-us", 2.1);
+    save_host("worse", "cpu", "submit-us", 20);
     EXPECT_EXIT(1, "shmoo diff fleet/{old,twice}.json --format json | jq -r "
                    "'.comparisons[].changes[].waiver' > allow");
     EXPECT_EXIT(0, "shmoo diff fleet/{old,about}.json --allow allow");
@@ -132,8 +134,8 @@ TEST(a_waiver_can_bound_a_time)
 TEST(hosts_of_unknown_cpus_are_not_alike)
 {
     unpack_runs("h100");
-    save_host("old", "", QUANTITY_SUBMIT, 1);
-    save_host("new", "", QUANTITY_SUBMIT, 2);
+    save_host("old", "", "submit-us", 1);
+    save_host("new", "", "submit-us", 2);
     EXPECT_EXIT(0, "shmoo diff fleet/{old,new}.json");
     EXPECT_OUTPUT("the hosts' CPUs differ, or are not known");
 }
@@ -152,7 +154,7 @@ TEST_EACH(a_gpu_that_is_slow_among_its_like_is_the_odd_one_out, COUNT_OF(fleets)
 {
     unpack_runs("h100");
     for (int i = 0; i < 5; i++)
-        save_host(phrase("h%d", i).text, phrase("%c", fleets[_i].cpus[i]).text, QUANTITY_SUBMIT,
+        save_host(phrase("h%d", i).text, phrase("%c", fleets[_i].cpus[i]).text, "submit-us",
                   fleets[_i].factors[i]);
     const char *failing = fleets[_i].failing;
     EXPECT_EXIT(
@@ -168,7 +170,7 @@ TEST(one_fast_host_among_slow_ones_is_shown)
 {
     unpack_runs("h100");
     for (int i = 0; i < 3; i++)
-        save_host(phrase("h%d", i).text, "A", QUANTITY_SUBMIT, i ? 2 : 1);
+        save_host(phrase("h%d", i).text, "A", "submit-us", i ? 2 : 1);
     EXPECT_EXIT(0, "shmoo diff fleet");
     EXPECT_OUTPUT("submit-us from 7.16 to 3.58 (-50.0%)");
 }
@@ -198,28 +200,28 @@ TEST(each_of_several_devices_is_timed)
 }
 
 /* Writes w as it ends other work, and ( and ) around its turn. */
-_Noreturn static void work_and_take_turn(int seat, int log, unsigned work_us)
+_Noreturn static void work_and_take_turn(int lock, int log, unsigned work_us)
 {
     Error error = {0};
-    turns_sit(seat);
+    timing_lock_adopt(lock);
     usleep(work_us);
-    bool done = write(log, "w", 1) == 1 && turns_begin_alone(&error) && write(log, "(", 1) == 1 &&
-                usleep(30000) == 0 && write(log, ")", 1) == 1 && turns_end_alone(&error);
+    bool done = write(log, "w", 1) == 1 && timing_lock_acquire(&error) && write(log, "(", 1) == 1 &&
+                usleep(30000) == 0 && write(log, ")", 1) == 1 && timing_lock_release(&error);
     _exit(!done);
 }
 
-TEST(nothing_else_runs_during_a_turn)
+TEST(nothing_else_runs_while_one_holds_the_timing_lock)
 {
     int log = open("log", O_CREAT | O_RDWR | O_APPEND, 0600);
-    /* While this seat is held, no turn can begin. */
-    int own = turns_take_seat(log);
+    /* While this lock is held, no turn can begin. */
+    int own = timing_lock_open(log);
     for (unsigned i = 0; i < 3; i++) {
-        int seat = turns_take_seat(log);
+        int lock = timing_lock_open(log);
         if (fork() == 0) {
             close(own);
-            work_and_take_turn(seat, log, 60000 * i);
+            work_and_take_turn(lock, log, 60000 * i);
         }
-        close(seat);
+        close(lock);
     }
     close(own);
     for (int status; wait(&status) > 0;)

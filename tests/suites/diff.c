@@ -91,7 +91,7 @@ TEST_EACH(every_planted_change_is_reported_and_nothing_else, 5)
         ck_assert_msg(diff.change_count > 0, "round %d: a change to %s was missed", round, id.text);
         for (size_t i = 0; i < diff.change_count; i++)
             ck_assert_str_eq(diff.changes[i].id.text, id.text);
-        ck_assert(diff_conclusion(&diff, true) != CONCLUSION_PASS ||
+        ck_assert(diff_conclusion(&diff, true) != VERDICT_PASS ||
                   diff.changes->kind == CHANGE_ADDED);
         diff_release(&diff);
         results_release(&newer);

@@ -163,3 +163,8 @@ TEST_EACH(on_a_gpu_the_launch_and_its_fixes_are_tried, COUNT_OF(trials))
     EXPECT_EXIT(trials[_i].status, "shmoo explain %s", trials[_i].flags);
     EXPECT_OUTPUT(trials[_i].words);
 }
+
+TEST_ROWS(each_explain_command_gets_its_answer, "explain-commands.tsv")
+{
+    expect_command_row();
+}

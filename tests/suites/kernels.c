@@ -20,7 +20,7 @@ static void compile(const char *flags, int64_t capability)
 
 static const int64_t targets[] = {75, 80, 86, 90, 100, 120};
 
-TEST_EACH(a_hog_has_exactly_its_registers_and_no_spills, COUNT_OF(targets))
+SOAK_TEST_EACH(a_hog_has_exactly_its_registers_and_no_spills, COUNT_OF(targets))
 {
     for (int regs = 24; regs <= 255; regs += targets[_i] == 90 ? 1 : 21) {
         compile(phrase("--regs %d", regs).text, targets[_i]);
@@ -122,7 +122,7 @@ static const char *const reproducers[] = {
     "--sample-debug --free-memory 1G --grid 4294967295",
 };
 
-TEST_EACH(a_reproducer_builds_with_its_own_nvcc_line, COUNT_OF(reproducers))
+SOAK_TEST_EACH(a_reproducer_builds_with_its_own_nvcc_line, COUNT_OF(reproducers))
 {
     EXPECT_EXIT(
         0,

@@ -53,7 +53,7 @@ static size_t run_examples(const char *path)
 }
 
 /* Those that measure do so on the test device. */
-TEST(every_example_in_the_documents_runs)
+SOAK_TEST(every_example_in_the_documents_runs)
 {
     provide_files();
     AUTO_FREE char *pattern = text_format("%s/{README.md,docs/*.md}", getenv("SHMOO_SOURCE"));

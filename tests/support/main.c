@@ -1,3 +1,4 @@
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/output.h"
 #include "tests/support/support.h"
@@ -70,28 +71,47 @@ static void set_variable(const char *name, char *value)
     free(value);
 }
 
-static SRunner *make_runner(void)
+/* A suite is a file, and is named after it. */
+static bool is_in_suite(const Registration *entry, const char *suite)
 {
-    SRunner *runner = srunner_create(NULL);
-    TCase *tests = NULL;
-    for (size_t i = 0; i < registration_count; i++) {
-        const Registration *entry = &registrations[i];
-        if (i == 0 || !text_equal(entry->suite, entry[-1].suite)) {
-            const char *name = strrchr(entry->suite, '/') + 1;
-            Suite *suite = suite_create(name);
-            tests = tcase_create(name);
-            tcase_set_timeout(tests, TIMEOUT_S);
-            tcase_add_checked_fixture(tests, enter_own_folder, NULL);
-            suite_add_tcase(suite, tests);
-            srunner_add_suite(runner, suite);
-        }
-        tcase_add_loop_test(tests, *entry->test, 0,
-                            entry->table ? count_rows(entry->table) : entry->repeats);
-    }
-    return runner;
+    return text_ends_with(entry->suite, phrase("/%s.c", suite).text);
 }
 
-int main(void)
+/* The suite "soak" is the long tests of all files, and "all" is everything. */
+static SRunner *make_runner(const char *name)
+{
+    Suite *suite = suite_create(name);
+    TCase *tests = tcase_create(name);
+    tcase_set_timeout(tests, TIMEOUT_S);
+    tcase_add_checked_fixture(tests, enter_own_folder, NULL);
+    suite_add_tcase(suite, tests);
+    const char *name_part = getenv("TESTS") ? getenv("TESTS") : "";
+    FOR_EACH (entry, registrations, registration_count) {
+        bool belongs = entry->is_soak ? text_equal(name, "soak") : is_in_suite(entry, name);
+        if ((belongs || text_equal(name, "all")) && strstr((*entry->test)->name, name_part))
+            tcase_add_loop_test(tests, *entry->test, 0,
+                                entry->table ? count_rows(entry->table) : entry->repeats);
+    }
+    return srunner_create(suite);
+}
+
+/* Ends with one line, so that suites which run side by side show their progress. */
+static bool run_suite(const char *name)
+{
+    SRunner *runner = make_runner(name);
+    int64_t start_ms = clock_now_ms();
+    srunner_run_all(runner, CK_SILENT);
+    int count = srunner_ntests_run(runner);
+    int failed = srunner_ntests_failed(runner);
+    if (failed)
+        srunner_print(runner, CK_NORMAL);
+    printf("%-4s %-18s %3d of %3d tests passed in %.0f s\n", failed || !count ? "FAIL" : "ok", name,
+           count - failed, count, (double)(clock_now_ms() - start_ms) / 1000);
+    srunner_free(runner);
+    return count > 0 && failed == 0;
+}
+
+int main(int argc, char **argv)
 {
     const char *build = getenv("SHMOO_BUILD");
     const char *source = getenv("SHMOO_SOURCE");
@@ -109,14 +129,11 @@ int main(void)
     const char *cache = getenv("SHMOO_TEST_CACHE");
     set_variable("XDG_CACHE_HOME", cache ? text_copy(cache) : text_format("%s/cache", scratch));
     /* A sanitizer's report must not pass for one of shmoo's own exit codes. */
-    setenv("ASAN_OPTIONS", "exitcode=99", 0);
+    setenv("ASAN_OPTIONS", "exitcode=99:verify_asan_link_order=0", 0);
     setenv("UBSAN_OPTIONS", "exitcode=99", 0);
 
     check_set_max_msg_size(16384);
-    SRunner *runner = make_runner();
-    srunner_run_all(runner, CK_ENV);
-    bool passed = srunner_ntests_run(runner) > 0 && srunner_ntests_failed(runner) == 0;
-    srunner_free(runner);
+    bool passed = run_suite(argc > 1 ? argv[1] : "all");
     output_drop_scratch_folder(scratch);
     return passed ? 0 : 1;
 }

@@ -31,6 +31,14 @@ void save_results(const Results *results, const char *path)
     ck_assert_msg(results_save(results, path, &error), "%s", error.message);
 }
 
+const Quantity *quantity_named(const char *name)
+{
+    const Quantity *quantity;
+    Error error = {0};
+    ck_assert_msg(quantity_parse(name, &quantity, &error), "%s", error.message);
+    return quantity;
+}
+
 Launch launch_from(const char *flags)
 {
     Launch launch;
@@ -68,7 +76,8 @@ void expect_prediction(const Setup *setup, Api api, Launch launch, Cell measured
     /* Where several rules are broken, a graph node may mind another one first than a launch. */
     same = same || (measured.remark == REMARK_GRAPH && measured.outcome == predicted.outcome);
     /* The driver holds a linear texture to no limit that it reports. */
-    if (same || launch.experiment == EXPERIMENT_LINEAR || measured.remark == REMARK_INEXPRESSIBLE ||
+    if (same || (launch.experiment && launch_experiment(&launch)->deviation) ||
+        measured.remark == REMARK_INEXPRESSIBLE ||
         at_the_end_of_memory(&model, &launch, measured, predicted))
         return;
     AUTO_FREE char *flags = flags_text(&launch);
@@ -91,13 +100,14 @@ size_t expect_residency_matches(const Results *results)
     Model model = model_for_setup(&results->setup);
     size_t count = 0;
     FOR_EACH_PART (sweep, results, PART_SWEEP) {
-        for (size_t i = 0; sweep->quantity == QUANTITY_BLOCKS_PER_SM && i < sweep_size(sweep);
-             i++) {
+        if (sweep->quantity != quantity_named("blocks-per-sm"))
+            continue;
+        for (size_t i = 0; i < sweep_size(sweep); i++) {
             Launch launch = sweep_launch(sweep, i);
             Sample sample = part_sample(sweep, i);
             if (!cell_works(cell_runs_at(&sweep->cells, i)) || launch.carveout_percent != UNKNOWN)
                 continue;
-            double predicted = occupancy_predict(sweep->quantity, &model, &launch);
+            double predicted = quantity_predict(sweep->quantity, &model, &launch);
             if (sample.value != predicted || sample.reported != predicted || sample.spread != 0)
                 ck_abort_msg("%s: %g and up to %g more, reported %g, predicted %g",
                              flags_text(&launch), sample.value, sample.spread, sample.reported,

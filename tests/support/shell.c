@@ -1,6 +1,7 @@
 #include "base/process.h"
 #include "tests/support/support.h"
 
+#include <dlfcn.h>
 #include <stdarg.h>
 #include <unistd.h>
 
@@ -48,14 +49,30 @@ bool has_words(const char *text, const char *part)
     return strstr(haystack, needle) != NULL;
 }
 
+void preload(const char *library)
+{
+    const char *others = getenv("LD_PRELOAD");
+    AUTO_FREE char *list =
+        text_format("%s/tests/%s.so %s", getenv("SHMOO_BUILD"), library, others ? others : "");
+    setenv("LD_PRELOAD", list, 1);
+}
+
 void use_test_device(const char *settings)
 {
     AUTO_FREE char *folder = text_format("%s/tests/driver", getenv("SHMOO_BUILD"));
     setenv("LD_LIBRARY_PATH", folder, 1);
     setenv("TEST_DEVICE", settings, 1);
+    preload("quiet_host");
     unsetenv("CUDA_VISIBLE_DEVICES");
     /* Without a toolkit the route is jit, whichever toolkit built the tests. */
     setenv("CUDA_HOME", "/nonexistent", 1);
+}
+
+/* LD_LIBRARY_PATH is read only when a program starts. */
+void load_test_device(void)
+{
+    AUTO_FREE char *path = text_format("%s/tests/driver/libcuda.so.1", getenv("SHMOO_BUILD"));
+    ck_assert_msg(dlopen(path, RTLD_NOW), "%s", dlerror());
 }
 
 /* The test device reads registers and bytes out of the real cubins. */
@@ -72,4 +89,28 @@ void write_file(const char *path, const char *text)
 {
     FILE *file = fopen(path, "w");
     ck_assert(file && fputs(text, file) >= 0 && fclose(file) == 0);
+}
+
+void expect_words(const char *text, const char *list, bool wanted)
+{
+    AUTO_FREE char *copy = text_copy(list);
+    for (char *rest = copy, *words; (words = strsep(&rest, ";"));)
+        ck_assert_msg(!*words || has_words(text, words) == wanted, "%s: '%s' is %s:\n%.3000s",
+                      row[0], words, wanted ? "not in" : "in", text);
+}
+
+void expect_command_row(void)
+{
+    enum {
+        ID,
+        COMMAND,
+        EXITS,
+        WANTED,
+        UNWANTED
+    };
+    int status = shell("cp $INPUTS/kernels/* $INPUTS/logs/* . && { %s; } 2>&1", row[COMMAND]);
+    ck_assert_msg(status < 10 && strchr(row[EXITS], '0' + status), "%s: exit %d\n%.3000s", row[ID],
+                  status, last_output);
+    expect_words(last_output, row[WANTED], true);
+    expect_words(last_output, row[UNWANTED], false);
 }

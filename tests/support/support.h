@@ -12,27 +12,31 @@ typedef struct {
     const TTest *const *test;
     int repeats;
     const char *table; /* if set, its rows are the repeats */
+    bool is_soak;
 } Registration;
 
 void support_register(Registration registration);
 void support_take_row(const char *table, int index);
 
-#define REGISTERED_TEST(name, repeats, table)                                                      \
+#define REGISTERED_TEST(name, repeats, table, is_soak)                                             \
     static const TTest *name;                                                                      \
     __attribute__((constructor)) static void name##_register(void)                                 \
     {                                                                                              \
-        support_register((Registration){__FILE__, &(name), (int)(repeats), table});                \
+        support_register((Registration){__FILE__, &(name), (int)(repeats), table, is_soak});       \
     }                                                                                              \
     START_TEST(name)
 
 /* Defines a test that runs once for each `_i` below `repeats`, in the suite named after its file.
  */
-#define TEST_EACH(name, repeats) REGISTERED_TEST(name, repeats, NULL)
+#define TEST_EACH(name, repeats) REGISTERED_TEST(name, repeats, NULL, false)
 #define TEST(name) TEST_EACH(name, 1)
-/* The same for each row of a table in $INPUTS, whose columns are then in `row`. */
+/* A long one, which only `make test-soak` runs. */
+#define SOAK_TEST_EACH(name, repeats) REGISTERED_TEST(name, repeats, NULL, true)
+#define SOAK_TEST(name) SOAK_TEST_EACH(name, 1)
+/* One for each row of a table in $INPUTS, whose columns are then in `row`. */
 #define TEST_ROWS(name, table)                                                                     \
     static void name##_row(void);                                                                  \
-    REGISTERED_TEST(name, 0, table)                                                                \
+    REGISTERED_TEST(name, 0, table, false)                                                         \
     {                                                                                              \
         support_take_row(table, _i);                                                               \
         name##_row();                                                                              \
@@ -67,10 +71,23 @@ __attribute__((format(printf, 1, 2))) int shell(const char *format, ...);
 /* Like strstr(), but any run of spaces matches any other, so that tables need not be aligned. */
 bool has_words(const char *text, const char *part);
 
+/* Asserts that `text` has, or lacks, each of the words in a list that is split at ';'. */
+void expect_words(const char *text, const char *list, bool wanted);
+
+/* Runs the command of a row of one of the *-commands.tsv, and asserts its exit code and words. The
+ * expected answers are model-labelled, from NVIDIA's documents and from launches on real GPUs. */
+void expect_command_row(void);
+
 void write_file(const char *path, const char *text);
+
+/* Later commands get this library from tests/preload. */
+void preload(const char *library);
 
 /* Later commands measure the test device, with these settings. */
 void use_test_device(const char *settings);
+
+/* Makes it the driver of the test's own process too. */
+void load_test_device(void);
 
 /* The same with the real nvcc, and a kernel cache in the test's own folder. */
 void use_nvcc_route(void);
@@ -80,6 +97,7 @@ Results load_recording(const char *name);
 /* Puts what scripts/record-runs recorded on that GPU into the test's folder. */
 void unpack_runs(const char *gpu);
 void save_results(const Results *results, const char *path);
+const Quantity *quantity_named(const char *name);
 Launch launch_from(const char *flags);
 
 /* The last value that works of the edge "probe/name". */

@@ -9,7 +9,7 @@ static void lower_amount(const Case *at, FixSteps *steps)
 /* Each grid of the experiment is one block. */
 static bool exceeds_grids(Case *at)
 {
-    if (at->launch->experiment != EXPERIMENT_GRIDS)
+    if (!launch_tries(at->launch, CAUSE_CONCURRENCY))
         return false;
     if (at->limit[LIMIT_SM_COUNT] != UNKNOWN)
         at->violation.limit =
@@ -25,7 +25,9 @@ RULE(900, "resident-grids", CAUSE_CONCURRENCY, STAGE_RUN, 0, LIMIT_RESIDENT_GRID
 
 static bool exceeds_extent(Case *at)
 {
-    at->violation.limit = at->model->extents[at->launch->experiment];
+    if (!launch_tries(at->launch, CAUSE_EXTENT))
+        return false;
+    at->violation.limit = at->model->reported_amounts[at->launch->experiment];
     /* The driver does not hold every extent to what it reports. */
     at->violation.certainty = CERTAINTY_LIKELY;
     return at->violation.limit != UNKNOWN && rule_exceeds(at, at->launch->amount);

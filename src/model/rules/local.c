@@ -18,7 +18,7 @@ static void mend_local(const Case *at, FixSteps *steps)
 static bool exceeds_frame(Case *at)
 {
     int64_t bytes = at->launch->kernel.local_bytes;
-    return bytes > 0 && rule_exceeds_deviant(at, DEVIANT_LOCAL, LIMIT_LOCAL, bytes);
+    return bytes > 0 && rule_exceeds_deviation(at, DEVIATION_LOCAL, LIMIT_LOCAL, bytes);
 }
 
 RULE(810, "local-frame", CAUSE_LOCAL_MEMORY, STAGE_LAUNCH, CODE_INVALID_VALUE, LIMIT_LOCAL,

@@ -8,7 +8,7 @@ static bool exceeds_params(Case *at)
     bool legacy = number_or(needs->ptx_isa, at->model->ptx_isa) < LARGE_PARAMS_PTX_ISA ||
                   at->limit[LIMIT_PARAMS] == at->limit[LIMIT_LEGACY_PARAMS];
     int64_t bytes = needs_param_bytes(needs);
-    return legacy ? rule_exceeds_deviant(at, DEVIANT_LEGACY_PARAMS, LIMIT_LEGACY_PARAMS, bytes)
+    return legacy ? rule_exceeds_deviation(at, DEVIATION_LEGACY_PARAMS, LIMIT_LEGACY_PARAMS, bytes)
                   : rule_exceeds(at, bytes);
 }
 

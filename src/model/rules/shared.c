@@ -89,7 +89,8 @@ static bool exceeds_static(Case *at)
         return rule_exceeds_limit(at, LIMIT_SPECIFIC_STATIC_SHARED, static_bytes(at));
     if (at->model->route == ROUTE_JIT && at->limit[LIMIT_JIT_STATIC_SHARED] != UNKNOWN)
         return rule_exceeds_limit(at, LIMIT_JIT_STATIC_SHARED, static_bytes(at));
-    return rule_exceeds_deviant(at, DEVIANT_STATIC_SHARED, LIMIT_BLOCK_SHARED, static_bytes(at));
+    return rule_exceeds_deviation(at, DEVIATION_STATIC_SHARED, LIMIT_BLOCK_SHARED,
+                                  static_bytes(at));
 }
 
 RULE(110, "static-shared", CAUSE_SHARED_MEMORY, STAGE_COMPILE, 0, LIMIT_BLOCK_SHARED,

@@ -1,4 +1,4 @@
-#include "base/turns.h"
+#include "base/timing_lock.h"
 
 #include "base/interrupt.h"
 #include "base/text.h"
@@ -12,28 +12,28 @@ enum {
     POLL_US = 20000
 };
 
-static int own_seat = -1;
+static int own_lock = -1;
 
-int turns_take_seat(int table)
+int timing_lock_open(int file)
 {
     /* A lock belongs to an open file, so each process needs the file opened anew. */
-    int seat = open(phrase("/proc/self/fd/%d", table).text, O_RDONLY | O_CLOEXEC);
-    flock(seat, LOCK_SH);
-    return seat;
+    int lock = open(phrase("/proc/self/fd/%d", file).text, O_RDONLY | O_CLOEXEC);
+    flock(lock, LOCK_SH);
+    return lock;
 }
 
-void turns_sit(int seat)
+void timing_lock_adopt(int lock)
 {
-    own_seat = seat;
+    own_lock = lock;
 }
 
 /* The others' own waits are bounded, so this one is too. */
 static bool relock(int kind, Error *error)
 {
-    if (own_seat < 0)
+    if (own_lock < 0)
         return true;
-    flock(own_seat, LOCK_UN);
-    while (flock(own_seat, kind | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    flock(own_lock, LOCK_UN);
+    while (flock(own_lock, kind | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
         if (!interrupt_check(error))
             return false;
         usleep(POLL_US);
@@ -41,12 +41,12 @@ static bool relock(int kind, Error *error)
     return true;
 }
 
-bool turns_begin_alone(Error *error)
+bool timing_lock_acquire(Error *error)
 {
     return relock(LOCK_EX, error);
 }
 
-bool turns_end_alone(Error *error)
+bool timing_lock_release(Error *error)
 {
     return relock(LOCK_SH, error);
 }

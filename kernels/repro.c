@@ -1,4 +1,4 @@
-#include "explain/repro.h"
+#include "kernels/repro.h"
 
 #include "base/memory.h"
 #include "base/template.h"
@@ -13,7 +13,7 @@
 
 #include <string.h>
 
-EMBED(repro_template, "src/explain/repro.cu.in");
+EMBED(repro_template, "kernels/repro.cu.in");
 
 enum {
     SEED = 0x5ca1ab1f,

@@ -1,4 +1,5 @@
-/* What a contributor adds: a probe, an axis or a rule. A slip in one fails here, with a message. */
+/* What a contributor adds: a probe, an axis, a rule, a quantity or an experiment. A slip in one
+ * fails here, with a message. */
 #include "launch/flags.h"
 #include "model/documented.h"
 #include "model/gpus.h"
@@ -132,4 +133,20 @@ TEST(threads_that_start_together_see_whole_tables)
     EXPECT_EXIT(0, "tail -qn +2 $SHMOO_SOURCE/src/model/{gpus,limits}.tsv | wc -l");
     FOR_EACH (total, totals, COUNT_OF(totals))
         ck_assert_uint_eq(*total, strtoul(last_output, NULL, 10));
+}
+
+TEST(each_quantity_and_experiment_has_a_function_and_a_name_of_its_own)
+{
+    TextList names = {0};
+    size_t count;
+    const Quantity *const *quantities = quantities_all(&count);
+    FOR_EACH (quantity, quantities, count)
+        ck_assert_msg((*quantity)->measure && text_list_add_once(&names, (*quantity)->name), "%s",
+                      (*quantity)->name);
+    const Experiment *const *experiments = experiments_all(&count);
+    FOR_EACH (experiment, experiments, count)
+        ck_assert_msg((*experiment)->attempt && text_list_add_once(&names, (*experiment)->name),
+                      "%s", (*experiment)->name);
+    ck_assert_uint_ge(names.count, 33);
+    text_list_release(&names);
 }

@@ -21,7 +21,7 @@ TEST(the_largest_plane_opens_within_the_cap)
     EXPECT_OUTPUT("pass (50000000)");
 }
 
-TEST(a_file_that_could_not_be_opened_again_is_not_saved)
+SOAK_TEST(a_file_that_could_not_be_opened_again_is_not_saved)
 {
     EXPECT_EXIT(3, "echo precious > run.json; shmoo sweep -x threads=1 -y grid.x=1:3000000 "
                    "--cluster 2 --model 9.0 -o run.json");

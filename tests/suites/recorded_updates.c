@@ -3,7 +3,7 @@
 
 static const char *const gpus[] = {"h100", "h200"};
 
-TEST_EACH(every_count_of_resident_blocks_is_the_predicted_one, COUNT_OF(gpus))
+SOAK_TEST_EACH(every_count_of_resident_blocks_is_the_predicted_one, COUNT_OF(gpus))
 {
     static const char *const runs[] = {"same-01.json", "same-13-shuffled.json", "jit.json"};
     unpack_runs(gpus[_i]);
@@ -15,7 +15,7 @@ TEST_EACH(every_count_of_resident_blocks_is_the_predicted_one, COUNT_OF(gpus))
     }
 }
 
-TEST_EACH(twenty_runs_raise_no_alarm_against_any_undisturbed_one, COUNT_OF(gpus))
+SOAK_TEST_EACH(twenty_runs_raise_no_alarm_against_any_undisturbed_one, COUNT_OF(gpus))
 {
     unpack_runs(gpus[_i]);
     EXPECT_EXIT(0,

@@ -59,21 +59,6 @@ TEST(from_fills_the_kernels_part_and_later_flags_override_it)
     EXPECT_OUTPUT("896 897 rejected at launch (registers, error 701)");
 }
 
-TEST(audit_is_a_gate)
-{
-    use_log("blur");
-    EXPECT_EXIT(0, "shmoo audit log --block 896");
-    EXPECT_OUTPUT("PREDICTED, not measured");
-    EXPECT_OUTPUT(
-        "sm_90 9.0 72 896 registers one more register drops 896 threads to 768 blur(float*, int)");
-    EXPECT_OUTPUT("Not checked: launch bounds");
-    EXPECT_EXIT(1, "shmoo audit log --block 30x30 --format junit > junit.xml");
-    EXPECT_EXIT(0, "xmllint --xpath 'string(//failure)' junit.xml");
-    EXPECT_OUTPUT("cannot launch (registers)");
-    EXPECT_EXIT(3, "shmoo audit log --model 9.0 --model 8.6 --format json");
-    EXPECT_OUTPUT("no compiled code of it for this GPU");
-}
-
 static const char *const builds[] = {
     "nvcc -arch=sm_90 -cubin k.cu -o file",
     "nvcc -arch=sm_90 -fatbin k.cu -o file",
@@ -126,7 +111,7 @@ TEST(a_long_path_keeps_itself_and_the_word_predicted_in_the_heading)
 static const char *const damages[] = {"fold -w $n", "fold -s -w $n", "head -c $((n * 4))"};
 
 /* A kernel may be lost whole where a log is cut between reports, but no figure may change. */
-TEST_EACH(a_damaged_log_is_read_rightly_or_refused, 2 * COUNT_OF(damages))
+SOAK_TEST_EACH(a_damaged_log_is_read_rightly_or_refused, 2 * COUNT_OF(damages))
 {
     EXPECT_EXIT(0, "nvcc -arch=sm_86 -Xptxas -v -c $INPUTS/kernels/spilling.cu -o k.o 2> log");
     if (_i % 2)

@@ -1,4 +1,4 @@
-#include "audit/launch_record.h"
+#include "inspect/launch_record.h"
 
 #include "base/json.h"
 #include "base/memory.h"

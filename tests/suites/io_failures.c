@@ -19,11 +19,9 @@ static void expect_nothing_stays(void)
         "1");
 }
 
-static void use_hardship(const char *name, const char *value)
+static void use_failure(const char *name, const char *value)
 {
-    AUTO_FREE char *library = text_format("%s/tests/hardships.so", getenv("SHMOO_BUILD"));
-    setenv("LD_PRELOAD", library, 1);
-    setenv("ASAN_OPTIONS", "exitcode=99:verify_asan_link_order=0", 1);
+    preload("io_failures");
     setenv(name, value, 1);
 }
 
@@ -31,7 +29,7 @@ static void fill_disk(const char *folder, const char *room_bytes)
 {
     EXPECT_EXIT(0, "mkdir -p %s && echo precious > %s/run.json", folder, folder);
     AUTO_FREE char *path = realpath(folder, NULL);
-    use_hardship("TEST_FULL_FOLDER", path);
+    use_failure("TEST_FULL_FOLDER", path);
     setenv("TEST_ROOM", room_bytes, 1);
 }
 
@@ -163,7 +161,7 @@ TEST_EACH(a_failing_or_hanging_nvcc_is_named, COUNT_OF(nvccs))
 {
     use_nvcc_route();
     install_tool("nvcc", nvccs[_i][0], nvccs[_i][1]);
-    use_hardship("TEST_CLOCK_SPEED", "20");
+    use_failure("TEST_CLOCK_SPEED", "20");
     EXPECT_EXIT(3, "CUDA_HOME=$PWD " COMPILING "--format csv");
     EXPECT_MESSAGE(nvccs[_i][2]);
     EXPECT_NOT_IN(last_output, "rejected");
@@ -188,7 +186,7 @@ TEST_EACH(a_missing_failing_or_hanging_gnuplot_is_named, COUNT_OF(gnuplots))
 {
     if (gnuplots[_i][0])
         install_tool("gnuplot", ":", gnuplots[_i][0]);
-    use_hardship("TEST_CLOCK_SPEED", "20");
+    use_failure("TEST_CLOCK_SPEED", "20");
     EXPECT_EXIT(3,
                 "echo precious > a.png; PATH=$PWD/bin:$SHMOO_BUILD%s shmoo plot "
                 "$RECORDINGS/h100.json block/xy --format png -o a.png",
@@ -219,7 +217,7 @@ static double random_moment(uint64_t seed, double longest_s)
     return longest_s * (double)random_below(&seed, 1000) / 1000;
 }
 
-TEST_EACH(a_parent_killed_at_a_random_moment_leaves_a_whole_file, 12)
+SOAK_TEST_EACH(a_parent_killed_at_a_random_moment_leaves_a_whole_file, 12)
 {
     use_nvcc_route();
     EXPECT_EXIT(0,
@@ -230,7 +228,7 @@ TEST_EACH(a_parent_killed_at_a_random_moment_leaves_a_whole_file, 12)
     expect_nothing_stays();
 }
 
-TEST_EACH(a_worker_killed_at_a_random_moment_changes_no_cell, 12)
+SOAK_TEST_EACH(a_worker_killed_at_a_random_moment_changes_no_cell, 12)
 {
     const char *sweep = "shmoo sweep -x threads=1:1056 -y grid.x=1:1500 -z regs=32,128 -o";
     use_test_device("");

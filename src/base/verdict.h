@@ -1,0 +1,20 @@
+#pragma once
+
+typedef enum {
+    VERDICT_PASS,
+    VERDICT_INCOMPLETE,
+    VERDICT_FAIL,
+    VERDICT_COUNT,
+} Verdict;
+
+static inline Verdict verdict_worse(Verdict a, Verdict b)
+{
+    return a == VERDICT_FAIL || b == VERDICT_PASS ? a : b;
+}
+
+static inline const char *verdict_name(Verdict verdict)
+{
+    static const char *const names[VERDICT_COUNT] = {
+        [VERDICT_INCOMPLETE] = "INCOMPLETE", [VERDICT_PASS] = "PASS", [VERDICT_FAIL] = "FAIL"};
+    return names[verdict];
+}
