@@ -1,11 +1,20 @@
 #include "base/json.h"
 
 #include "base/escape.h"
+#include "base/file.h"
 #include "base/memory.h"
 #include "base/number.h"
 
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
+
+/* Parsed JSON can take a hundred times the memory of its text, so a limit on the text's size is not
+ * enough. These are allowed for each MiB of that limit. */
+enum {
+    CONTAINERS_PER_MIB = 6250,
+    VALUES_PER_MIB = 93750
+};
 
 json_t *json_number_or_null(int64_t value)
 {
@@ -58,6 +67,64 @@ void json_print_new(json_t *document, FILE *out)
     json_dumpf(document, out, JSON_INDENT(1) | JSON_REAL_PRECISION(12));
     fputc('\n', out);
     json_decref(document);
+}
+
+/* Counts brackets and commas outside strings. C++ names have many of both inside. */
+static bool check_value_count(const char *text, size_t limit_bytes, Error *error)
+{
+    size_t containers = 0;
+    size_t values = 0;
+    bool in_string = false;
+    for (const char *at = text; *at; at++) {
+        if (*at == '\\' && at[1])
+            at++;
+        else if (*at == '"')
+            in_string = !in_string;
+        else if (!in_string && (*at == '{' || *at == '['))
+            containers++;
+        else if (!in_string && *at == ',')
+            values++;
+    }
+    size_t limit_mib = (limit_bytes + (1 << 20) - 1) >> 20;
+    size_t container_limit = limit_mib * CONTAINERS_PER_MIB;
+    size_t value_limit = limit_mib * VALUES_PER_MIB;
+    return (containers <= container_limit && values <= value_limit) ||
+           FAIL_INPUT(error, "it is over the limit of %zu values, or of %zu lists and objects",
+                      value_limit, container_limit);
+}
+
+static bool fail_to_parse(const char *text, const json_error_t *problem, Error *error)
+{
+    if (json_error_code(problem) == json_error_premature_end_of_input)
+        return FAIL_INPUT(error, "the file is empty or truncated");
+    bool is_typeset = problem->position > 0 && (size_t)problem->position <= strlen(text) &&
+                      (text[problem->position - 1] & 0x80);
+    return FAIL_INPUT(error, "invalid JSON on line %d: %s%s", problem->line, problem->text,
+                      is_typeset ? "; is that a no-break space or a curly quote from a web page?"
+                                 : "");
+}
+
+json_t *json_parse_text(const char *text, size_t limit_bytes, Error *error)
+{
+    if (!check_value_count(text, limit_bytes, error))
+        return NULL;
+    json_error_t problem;
+    json_t *root = json_loads(text, JSON_REJECT_DUPLICATES, &problem);
+    if (!root)
+        fail_to_parse(text, &problem, error);
+    return root;
+}
+
+json_t *json_parse_file(const char *path, size_t limit_bytes, Error *error)
+{
+    Bytes text;
+    if (!file_read_text(path, limit_bytes, &text, error))
+        return NULL;
+    json_t *root = json_parse_text(text.data, limit_bytes, error);
+    free(text.data);
+    if (!root)
+        error_prefix(error, "%s", path);
+    return root;
 }
 
 bool json_read(json_t *object, Error *error, const char *format, ...)

@@ -33,6 +33,12 @@ json_t *json_of_fields(const JsonField *fields, size_t count);
 /* Prints an indented document, and takes over the reference. */
 void json_print_new(json_t *document, FILE *out);
 
+/* Reads a file of at most `limit_bytes`. The number of values, and so the memory that they take, is
+ * limited in proportion. NULL on failure, with a message that names the file. */
+json_t *json_parse_file(const char *path, size_t limit_bytes, Error *error);
+/* The same for text in memory. The message names no file. */
+json_t *json_parse_text(const char *text, size_t limit_bytes, Error *error);
+
 /* json_unpack() with this project's errors. */
 bool json_read(json_t *object, Error *error, const char *format, ...);
 

@@ -161,13 +161,10 @@ bool launch_record_load(const char *path, LaunchRecord *record, Error *error)
     Bytes text;
     if (!file_read_text(path, LIMIT_BYTES, &text, error))
         return false;
-    json_error_t problem;
-    json_t *root = json_loads(text.data, 0, &problem);
+    json_t *root = json_parse_text(text.data, LIMIT_BYTES, error);
     free(text.data);
-    bool read =
-        root ? read_record(root, record, error)
-             : FAIL_INPUT(error, "it is not a whole file of 'shmoo watch --record' (line %d: %s)",
-                          problem.line, problem.text);
+    bool read = root ? read_record(root, record, error)
+                     : FAIL_WITHIN(error, "it is not a whole file of 'shmoo watch --record'");
     json_decref(root);
     return read || FAIL_WITHIN(error, "%s", path);
 }

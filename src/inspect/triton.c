@@ -79,10 +79,8 @@ bool triton_read(Reader *reader, const char *cubin_path, FoundKernel *like)
         return true;
     if (!text)
         return FAIL_INPUT(reader->error, "%s", unread.message);
-    json_error_t problem;
-    json_t *metadata = json_loads(text, 0, &problem);
-    bool read = metadata ? read_metadata(reader, metadata, like)
-                         : FAIL_INPUT(reader->error, "it is not JSON: %s", problem.text);
+    json_t *metadata = json_parse_text(text, METADATA_LIMIT_BYTES, reader->error);
+    bool read = metadata && read_metadata(reader, metadata, like);
     json_decref(metadata);
     return read || FAIL_WITHIN(reader->error, "%s", path);
 }

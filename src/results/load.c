@@ -1,5 +1,4 @@
 #include "base/escape.h"
-#include "base/file.h"
 #include "base/json.h"
 #include "base/memory.h"
 #include "launch/flags.h"
@@ -13,10 +12,7 @@
 enum {
     ENTRY_LIMIT = 4096,
     LISTED_VALUE_LIMIT = 4000000,
-    NAME_LIMIT_BYTES = 100,
-    /* Parsed JSON takes up to a hundred times the room of its text. */
-    CONTAINER_LIMIT = 200000,
-    VALUE_LIMIT = 3000000
+    NAME_LIMIT_BYTES = 100
 };
 
 typedef struct {
@@ -331,50 +327,14 @@ static bool read_document(json_t *root, Results *results, Error *error)
     return read || FAIL_WITHIN(error, "not a valid results file");
 }
 
-static size_t count_marks(const char *text, const char *marks)
-{
-    size_t count = 0;
-    for (; (text = strpbrk(text, marks)); text++)
-        count++;
-    return count;
-}
-
-static bool fail_to_parse(Bytes text, const json_error_t *problem, Error *error)
-{
-    if (json_error_code(problem) == json_error_premature_end_of_input)
-        return FAIL_INPUT(error, "the file is empty or truncated");
-    bool typeset = problem->position > 0 && (size_t)problem->position <= text.size &&
-                   (text.data[problem->position - 1] & 0x80);
-    return FAIL_INPUT(error, "not a shmoo results file: invalid JSON on line %d: %s%s",
-                      problem->line, problem->text,
-                      typeset ? "; is that a no-break space or a curly quote from a web page?"
-                              : "");
-}
-
-static bool parse(Bytes text, Results *results, Error *error)
-{
-    if (count_marks(text.data, "{[") > CONTAINER_LIMIT || count_marks(text.data, ",") > VALUE_LIMIT)
-        return FAIL_INPUT(error,
-                          "not a shmoo results file: it is over the limit of %d values, or of %d "
-                          "lists and objects",
-                          VALUE_LIMIT, CONTAINER_LIMIT);
-    json_error_t problem;
-    json_t *root = json_loadb(text.data, text.size, JSON_REJECT_DUPLICATES, &problem);
-    if (!root)
-        return fail_to_parse(text, &problem, error);
-    bool read = read_document(root, results, error);
-    json_decref(root);
-    return read;
-}
-
 bool results_load(const char *path, Results *results, Error *error)
 {
     *results = (Results){0};
-    Bytes text;
-    if (!file_read_text(path, RESULTS_LIMIT_BYTES, &text, error))
+    json_t *root = json_parse_file(path, RESULTS_LIMIT_BYTES, error);
+    if (!root)
         return false;
-    bool read = parse(text, results, error);
-    free(text.data);
+    bool read = read_document(root, results, error);
+    json_decref(root);
     if (!read)
         results_release(results);
     return read || FAIL_WITHIN(error, "%s", path);

@@ -6,7 +6,7 @@
 static const char *const damages[][2] = {
     {"head -c 20000", "empty or truncated"},
     {"head -c 0", "empty or truncated"},
-    {"sed 's/.*/threads,outcome/'", "not a shmoo results file: invalid JSON on line 1"},
+    {"sed 's/.*/threads,outcome/'", ": invalid JSON on line 1"},
     {"sed '/format_version/d'", "has no format_version"},
     {"sed 's/\"format_version\": 1/\"format_version\": 2/'", "version 2 is newer"},
     {"sed 's/\"format_version\": 1/&.0/'", "rewrite the numbers"},
