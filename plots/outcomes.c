@@ -3,19 +3,6 @@
 #include "base/memory.h"
 #include "plots/scale.h"
 
-enum {
-    INK_PASS,
-    INK_ACCEPTED,
-    INK_SKIPPED,
-    INK_FIRST_CAUSE,
-    INK_HOLE = INK_FIRST_CAUSE + CAUSE_UNEXPLAINED - CAUSE_ZERO_DIM,
-    INK_SHORTFALL,
-    INK_UNEXPLAINED,
-    INK_WRONG,
-    INK_TIMEOUT,
-    INK_CRASHED,
-};
-
 #define CAUSE_INK(id, name, letter, colour) {letter, "rejected: " name, colour, TONE_BAD},
 
 /* What works is pale, and what fails is darker. */

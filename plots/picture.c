@@ -11,6 +11,11 @@ void pictures_add_planes(Pictures *pictures, Picture picture)
         *ARRAY_PUSH(pictures->list, pictures->count) = picture;
 }
 
+const Range *picture_y_range(const Picture *picture)
+{
+    return picture->sweep->range_count > 1 ? &picture->sweep->ranges[1] : NULL;
+}
+
 size_t picture_first_cell(const Picture *picture, size_t row)
 {
     const Sweep *sweep = picture->sweep;

@@ -13,6 +13,7 @@ typedef enum {
     TONE_NEUTRAL,
     TONE_BAD,
     TONE_ALARM, /* must be seen, even as one cell in a million */
+    TONE_COUNT,
 } Tone;
 
 typedef struct {
@@ -60,6 +61,8 @@ typedef struct {
 /* Adds a copy of `picture` for each plane of its sweep. */
 void pictures_add_planes(Pictures *pictures, Picture picture);
 
+/* NULL for a sweep of one axis. */
+const Range *picture_y_range(const Picture *picture);
 size_t picture_first_cell(const Picture *picture, size_t row);
 Phrase picture_title(const Picture *picture);
 

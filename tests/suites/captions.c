@@ -1,4 +1,6 @@
 /* What a plot says in words, and how its colours read. */
+#include "base/random.h"
+#include "plots/caption.h"
 #include "plots/outcomes.h"
 #include "plots/scale.h"
 #include "tests/support/support.h"
@@ -6,30 +8,30 @@
 #define SWEEP "shmoo sweep --model H100 --sms 132 "
 
 static const char *const captions[][2] = {
-    {"-x threads=1:1056 -y regs=24:255", "1024 threads up to 64 registers; 256 from 169."},
+    {"-x threads=1:1056 -y regs=24:255",
+     "works up to 1024 threads at 24-64 registers, falling to 256 at 169-255 registers."},
     {"-x threads=128:1024:128 -y regs=32:128:32",
-     "1024 threads (the most tried) up to 64 registers; 512 at 128."},
+     "1024 threads (the most tried) at 32-64 registers, falling to 512 at 128 registers."},
     {"-x threads=1:8", "every launch works, up to 8 threads."},
-    {"-x threads=0:4", "every launch but the empty ones works, up to 4 threads."},
+    {"-x threads=0:4", "apart from empty launches, every launch works, up to 4 threads."},
     {"-x threads=2000,3000", "every launch is rejected, the first for block-threads."},
-    {"-x threads=0:2048:512",
-     "works up to 1024 threads (next tried: 1536); beyond that, rejected: block-threads."},
-    {"-x threads=1,2 -y grid.y=65535,65536",
-     "works up to grid y = 65535, for any threads per block; beyond that, rejected: grid-dim."},
+    {"-x threads=0:2048:512", "apart from empty launches, works up to 1024 threads (next tried: "
+                              "1536); beyond that, rejected: block-threads."},
+    {"-x threads=1,2 -y grid.y=65535,65536", "works up to grid y = 65535, for any threads per "
+                                             "block tried; beyond that, rejected: grid-dim."},
     {"-x block.x=1:39 -y block.y=1:39",
-     "block x times block y works up to 1024; the next tried, 1026, is rejected."},
+     "block x times block y works up to 1024, and is rejected from 1026."},
     {"-x dynamic-shared=0:56K:1K -y static-shared=0:56K:4K",
-     "plus static shared bytes works up to 49152; the next tried, 50176, is rejected; nothing "
+     "plus static shared bytes works up to 49152, and is rejected from 50176; nothing "
      "tried works from 53248 static shared bytes."},
     {"-x grid.x=1:40 -y cluster.x=1:12",
      "only where grid x is a multiple of cluster x; nothing tried works from cluster x = 9."},
-    {"-x grid.x=1:40 --cluster 2",
-     "20 of 40 launches work, and no single edge divides them from the rest."},
-    {"-x grid.x=8,12,16,17 --cluster 4", "3 of 4 launches work"},
-    {"-x threads=32:256:32 -y launch-bounds=0,64,128,256", "22 of 32 launches work"},
+    {"-x grid.x=1:40 --cluster 2", "20 launches working, 20 rejected by a rule."},
+    {"-x grid.x=8,12,16,17 --cluster 4", "3 launches working, 1 rejected by a rule."},
+    {"-x threads=32:256:32 -y launch-bounds=0,64,128,256",
+     "22 launches working, 10 rejected by a rule."},
     {"-x grid.x=1,8G", "1 launch working, 1 skipped."},
-    {"-x threads=1,1024 --measure blocks-per-sm",
-     "resident blocks per SM: 32 at 1 thread, falling to 2 at 1024 threads."},
+    {"-x threads=1,1024 --measure blocks-per-sm", "resident blocks per SM: between 2 and 32."},
     {"-x threads=1024,2048 --measure blocks-per-sm", "2 wherever it launches. Rejected: 1 launch."},
     {"-x threads=2048 --measure occupancy", "every launch is rejected"},
 };
@@ -43,10 +45,186 @@ TEST_EACH(a_caption_says_what_the_cells_show, COUNT_OF(captions))
 TEST(a_caption_hides_neither_a_hole_nor_what_was_not_run)
 {
     EXPECT_EXIT(0, "shmoo plot $RECORDINGS/h100.json grid/xy --width 300");
-    EXPECT_OUTPUT("launches were accepted, but not run.");
+    EXPECT_OUTPUT("Accepted, but not run: 264 launches.");
     use_test_device("hole=333");
     EXPECT_EXIT(0, "shmoo sweep -x threads=300:400");
     EXPECT_OUTPUT("100 launches working, 1 with an UNEXPECTED result.");
+}
+
+enum {
+    MOST_SIDE = 7,
+    SEEDS = 4000
+};
+
+/* A sweep of block x by block y, each from 1, without cells yet. */
+static Results empty_plane(int width, int height)
+{
+    Part sweep = part_make(PART_SWEEP, label_new("a", "b", "c"), launch_smallest());
+    Error error = {0};
+    ck_assert(sweep_add_range(&sweep, phrase("block.x=1:%d", width).text, &error));
+    ck_assert(sweep_add_range(&sweep, phrase("block.y=1:%d", height).text, &error));
+    Results results = {0};
+    results_add(&results, sweep);
+    return results;
+}
+
+static Caption take_caption(Results *results)
+{
+    Pictures pictures = outcome_pictures(results);
+    Caption caption = caption_of(pictures.list);
+    free(pictures.list);
+    results_release(results);
+    return caption;
+}
+
+static Caption caption_of_values(const double *values, int count)
+{
+    Results results = empty_plane(count, 1);
+    Sweep *sweep = results.parts;
+    sweep->quantity = quantity_named("occupancy");
+    cell_runs_append(&sweep->cells, (Cell){OUTCOME_PASS}, (size_t)count);
+    part_clear_samples(sweep);
+    for (int i = 0; i < count; i++)
+        sweep->samples[i].value = values[i];
+    return take_caption(&results);
+}
+
+TEST(values_that_go_up_and_down_are_given_as_a_range)
+{
+    const double values[] = {100, 100, 93.8, 100, 93.8, 75, 87.5, 100};
+    Caption caption = caption_of_values(values, COUNT_OF(values));
+    ck_assert_str_eq(strchr(caption.text.text, ':'), ": between 75 and 100.");
+    ck_assert(!caption.says_it_all);
+}
+
+TEST(one_value_says_it_all_only_if_every_launch_has_it)
+{
+    ck_assert(caption_of_values((double[]){50, 50}, 2).says_it_all);
+    Caption caption = caption_of_values((double[]){50, NAN}, 2);
+    EXPECT_IN(caption.text.text, ": 50 wherever it has a value.");
+    ck_assert(!caption.says_it_all);
+}
+
+typedef struct {
+    int width, height;
+    Cause causes[MOST_SIDE + 1][MOST_SIDE + 1]; /* by x and y; CAUSE_NONE where it works */
+} Generated;
+
+/* A plane that follows a rule, in one case of three but for one cell. */
+static Generated generate_plane(uint64_t seed)
+{
+    Generated plane = {0};
+    plane.width = 1 + (int)random_below(&seed, MOST_SIDE);
+    plane.height = 1 + (int)random_below(&seed, MOST_SIDE);
+    int a = (int)random_below(&seed, MOST_SIDE + 2);
+    int b = (int)random_below(&seed, MOST_SIDE + 2);
+    uint64_t rule = random_below(&seed, 7);
+    for (int x = 1; x <= plane.width; x++) {
+        for (int y = 1; y <= plane.height; y++) {
+            bool rules[] = {x <= a, x * y <= a * b, x + y <= a + 2,  x <= y + a,
+                            x == y, x % y == 0,     x == y || x == 1};
+            plane.causes[x][y] = rules[rule] && y <= b ? CAUSE_NONE : CAUSE_BLOCK_THREADS;
+        }
+    }
+    uint64_t x = 1 + random_below(&seed, (uint64_t)plane.width);
+    uint64_t y = 1 + random_below(&seed, (uint64_t)plane.height);
+    if (random_below(&seed, 3) == 0)
+        plane.causes[x][y] = random_below(&seed, 2) ? CAUSE_NONE : CAUSE_REGISTERS;
+    return plane;
+}
+
+/* The number that follows `words`, or `otherwise` if the text lacks them. */
+static long number_after(const char *text, const char *words, long otherwise)
+{
+    const char *at = strstr(text, words);
+    return at ? strtol(at + strlen(words), NULL, 10) : otherwise;
+}
+
+/* The ends of the first "block y = 2-5" or "block y = 2" in the text. */
+static void read_rows(const char *text, long *first, long *last)
+{
+    char *end;
+    *first = strtol(strstr(text, "block y = ") + strlen("block y = "), &end, 10);
+    *last = *end == '-' ? strtol(end + 1, NULL, 10) : *first;
+}
+
+static bool agrees_with_staircase(const char *text, const Generated *plane, int x, int y)
+{
+    bool works = plane->causes[x][y] == CAUSE_NONE;
+    long first;
+    long last;
+    read_rows(text, &first, &last);
+    if (y <= last)
+        return first == 1 && works == (x <= number_after(text, "block x = ", 0));
+    read_rows(strstr(text, "ing to "), &first, &last);
+    if (y >= first)
+        return y <= last && works == (x <= number_after(text, "ing to ", 0));
+    int wider_row = strstr(text, "falling") ? y - 1 : y + 1;
+    return !works || (plane->causes[x][wider_row] == CAUSE_NONE &&
+                      (x == 1 || plane->causes[x - 1][y] == CAUSE_NONE));
+}
+
+/* Reads the caption as a person would, and tells whether it is true of one cell. */
+static bool agrees(const char *text, const Generated *plane, int x, int y)
+{
+    Cause cause = plane->causes[x][y];
+    bool works = cause == CAUSE_NONE;
+    if (y >= number_after(text, "nothing tried works from block y = ", MOST_SIDE + 1) ||
+        strstr(text, "Every launch is rejected"))
+        return !works;
+    if (strstr(text, "Every launch works"))
+        return works;
+    if (strstr(text, "x times block y"))
+        return works ? x * y <= number_after(text, "works up to ", 0)
+                     : x * y >= number_after(text, "rejected from ", 0) &&
+                           x * y > number_after(text, "works up to ", 0);
+    if (strstr(text, "x equals"))
+        return works == (x == y);
+    if (strstr(text, "x is 1 or equals"))
+        return works == (x == y || x == 1);
+    if (strstr(text, "x is a multiple of"))
+        return works == (x % y == 0);
+    if (strstr(text, "ing to "))
+        return agrees_with_staircase(text, plane, x, y);
+    if (!works && strstr(text, "beyond that") && !strstr(text, cause_names[cause]))
+        return false;
+    return text_starts_with(text, "Works up to ") &&
+           works == (x <= number_after(text, "block x = ", MOST_SIDE) &&
+                     y <= number_after(text, "block y = ", MOST_SIDE));
+}
+
+TEST(a_caption_is_true_of_every_cell_of_a_generated_plane)
+{
+    static const char *const forms[] = {
+        "launch works", "is rejected,", "beyond that",    " and block y", "times",     "falling",
+        "rising",       "x equals",     "is 1 or equals", "multiple",     " working, "};
+    bool seen[COUNT_OF(forms)] = {false};
+    for (uint64_t seed = 0; seed < SEEDS; seed++) {
+        Generated plane = generate_plane(seed);
+        Results results = empty_plane(plane.width, plane.height);
+        int size = plane.width * plane.height;
+        int working = 0;
+        for (int i = 0; i < size; i++) {
+            Cause cause = plane.causes[1 + i % plane.width][1 + i / plane.width];
+            Cell cell = {cause == CAUSE_NONE ? OUTCOME_PASS : OUTCOME_REJECTED, .cause = cause};
+            cell_runs_append(&results.parts->cells, cell, 1);
+            working += cause == CAUSE_NONE;
+        }
+        Caption caption = take_caption(&results);
+        const char *text = caption.text.text;
+        bool is_true = true;
+        if (strstr(text, " working, "))
+            is_true = strtol(text, NULL, 10) == working && !caption.says_it_all &&
+                      number_after(text, " working, ", 0) == size - working;
+        else
+            for (int i = 0; i < size; i++)
+                is_true &= agrees(text, &plane, 1 + i % plane.width, 1 + i / plane.width);
+        ck_assert_msg(is_true, "seed %lu: %s", seed, text);
+        for (size_t i = 0; i < COUNT_OF(forms); i++)
+            seen[i] |= strstr(text, forms[i]) != NULL;
+    }
+    for (size_t i = 0; i < COUNT_OF(forms); i++)
+        ck_assert_msg(seen[i], "no caption had '%s'", forms[i]);
 }
 
 /* A sweep, and the values on its lines. */
