@@ -8,8 +8,7 @@
 #include "base/template.h"
 #include "plots/caption.h"
 #include "plots/gnuplot_axis.h"
-#include "plots/gnuplot_limits.h"
-#include "plots/gnuplot_scale.h"
+#include "plots/scale.h"
 #include "plots/shapes.h"
 
 EMBED(plane_template, "plots/plane.gp.in");
@@ -21,6 +20,9 @@ enum {
     CAPTION_WIDTH = 112,
     SVG_SHAPES = 640, /* keeps an SVG under 200 KB */
     OTHER_SHAPES = 20000,
+    MOST_BAR_LABELS = 16,
+    MOST_LIMIT_LABELS = 24,
+    MOST_NUMBERS = 600,    /* keeps an SVG small */
     MOST_RULED_CELLS = 72, /* along an axis; finer cells get no lines between them */
 };
 
@@ -45,13 +47,141 @@ typedef struct {
     Phrase caption;
     Canvas canvas;
     const Range *x, *y;
+    double cell_columns, cell_lines; /* the size of a cell, in small characters */
     Shapes shapes;
     Bytes numbers;
 } Drawing;
 
-static bool is_binned(const Shapes *shapes)
+/* In characters and lines, from the plane's lower left corner. */
+typedef struct {
+    double left, right, bottom, top;
+} LabelArea;
+
+typedef struct {
+    LabelArea areas[MOST_LIMIT_LABELS];
+    size_t count;
+} Labels;
+
+/* The bar is drawn as rectangles, because its steps need not be equal. Its place is in screen
+ * coordinates, and `heading` may be NULL. */
+static void write_colour_bar(FILE *out, const Picture *picture, const char *heading, double left,
+                             double bottom, double height)
 {
-    return shapes->raster.column_step * shapes->raster.row_step > 1;
+    const Scale *scale = picture->scale;
+    double step_height = height / (double)(scale->count ? scale->count : 1);
+    size_t period = scale->count / (MOST_BAR_LABELS + 1) + 1;
+    for (size_t i = 0; i < scale->count; i++) {
+        double low = bottom + (double)i * step_height;
+        fprintf(out,
+                "set object rectangle from screen %g, screen %g to screen %g, screen %g noclip "
+                "fillcolor rgb '%s' fillstyle solid 1 noborder\n",
+                left, low, left + 0.025, low + step_height, scale->steps[i].colour);
+        if ((scale->count - 1 - i) % period == 0)
+            fprintf(out, "set label '%s' at screen %g, screen %g left font ',10'\n",
+                    scale->steps[i].label, left + 0.032, low + step_height / 2);
+    }
+    if (!heading)
+        return;
+    fputs("set label ", out);
+    escape_gnuplot(out, heading);
+    fprintf(out, " at screen %g, screen %g left font ',11'\n", left, bottom + height + 0.03);
+}
+
+static bool is_dark(const char *colour)
+{
+    long rgb = strtol(colour + 1, NULL, 16);
+    return 3 * (rgb >> 16) + 6 * (rgb >> 8 & 0xff) + (rgb & 0xff) < 1250;
+}
+
+static void write_number(FILE *out, const Drawing *drawing, const Box *box, const char *text)
+{
+    fprintf(out, "%.15g %.15g %s %d\n", gnuplot_middle(drawing->x, box->left, box->right),
+            gnuplot_middle(drawing->y, box->bottom, box->top), text,
+            is_dark(drawing->picture->inks[box->ink].colour) ? 0xffffff : 0);
+}
+
+/* Rows of "x y text colour": one for each cell if they fit, else one for each box of equal cells
+ * that is large enough. */
+static void write_numbers(FILE *out, const Drawing *drawing)
+{
+    const Picture *picture = drawing->picture;
+    const Raster *raster = &drawing->shapes.raster;
+    if (!raster_is_binned(raster) && raster->columns * raster->rows <= MOST_NUMBERS &&
+        drawing->cell_lines >= 1 &&
+        drawing->cell_columns >= (double)picture_number_width(picture) + 0.5) {
+        for (size_t i = 0; i < raster->columns * raster->rows; i++) {
+            size_t x = i % raster->columns;
+            size_t y = i / raster->columns;
+            if (picture->inks[raster->tiles[i]].tone == TONE_VALUE)
+                write_number(out, drawing, &(Box){x, x + 1, y, y + 1, raster->tiles[i]},
+                             picture_number_text(picture, x, y).text);
+        }
+        return;
+    }
+    const ScaleStep *steps = picture->scale->steps;
+    FOR_EACH (box, drawing->shapes.boxes, drawing->shapes.box_count) {
+        const Ink *ink = &picture->inks[box->ink];
+        if (ink->tone == TONE_VALUE && steps[box->ink].low == steps[box->ink].high &&
+            (double)(box->top - box->bottom) * drawing->cell_lines >= 1 &&
+            (double)(box->right - box->left) * drawing->cell_columns >=
+                (double)strlen(ink->label) + 0.5)
+            write_number(out, drawing, box, ink->label);
+    }
+}
+
+/* False if a label there would leave the plane or cover another. */
+static bool claim_room(const Drawing *drawing, Labels *labels, LabelArea wanted)
+{
+    const Sweep *sweep = drawing->picture->sweep;
+    if (labels->count == MOST_LIMIT_LABELS || wanted.left < 0 || wanted.bottom < 0 ||
+        wanted.right > drawing->cell_columns * (double)sweep_extent(sweep, 0) ||
+        wanted.top > drawing->cell_lines * (double)sweep_extent(sweep, 1))
+        return false;
+    FOR_EACH (other, labels->areas, labels->count)
+        if (wanted.left < other->right && wanted.right > other->left &&
+            wanted.bottom < other->top && wanted.top > other->bottom)
+            return false;
+    labels->areas[labels->count++] = wanted;
+    return true;
+}
+
+/* The documented limit's value stands on the side of its line that works, or on the other if
+ * numbers fill that side. It is left out where it does not fit. */
+static void write_limit(FILE *out, const Drawing *drawing, const Box *line, Labels *labels)
+{
+    static const struct {
+        const char *before, *after, *alignment;
+    } forms[2][2] = {{{"↑ ", "", "center offset 0"}, {"↓ ", "", "center offset 0"}},
+                     {{"", " →", "right offset -0.3"}, {"← ", "", "left offset 0.3"}}};
+    int64_t limit = shapes_limit_at(drawing->picture, line);
+    if (limit == UNKNOWN)
+        return;
+    bool is_vertical = line->left == line->right;
+    bool is_beyond = drawing->picture->scale != NULL;
+    Phrase value = value_text(limit, (is_vertical ? drawing->x : drawing->y)->axis->unit);
+    double width = (double)strlen(value.text) + 2.5;
+    double side = is_beyond ? 1 : -1;
+    double x = drawing->cell_columns * (double)(line->left + line->right) / 2;
+    double shift = side * 0.6;
+    bool fits = (double)(line->right - line->left) * drawing->cell_columns >= width;
+    if (is_vertical) {
+        double length = (double)(line->top - line->bottom) * drawing->cell_lines;
+        x += side * width / 2;
+        /* Beside a line that is shorter than the text is high, the text avoids the next line. */
+        shift = side * fmax(0.6 - length / 2, 0);
+        fits = length >= 0.5;
+    }
+    double y = drawing->cell_lines * (double)(line->bottom + line->top) / 2 + shift;
+    if (!fits ||
+        !claim_room(drawing, labels, (LabelArea){x - width / 2, x + width / 2, y - 0.5, y + 0.5}))
+        return;
+    fprintf(out,
+            "set label '%s%s%s' at %.15g, %.15g %s, %.2f front font ',%d' textcolor rgb '%s'\n",
+            forms[is_vertical][is_beyond].before, value.text, forms[is_vertical][is_beyond].after,
+            gnuplot_middle(drawing->x, line->left, line->right),
+            gnuplot_middle(drawing->y, line->bottom, line->top),
+            forms[is_vertical][is_beyond].alignment, 0.85 * shift,
+            canvases[drawing->canvas].small_font, is_beyond ? "#ffffff" : "#000000");
 }
 
 static void write_terminal(FILE *out, const void *context)
@@ -69,7 +199,7 @@ static void write_label(FILE *out, const char *text, double height, const char *
     fprintf(out, " at screen 0.02, screen %g left %s\n", height, style);
 }
 
-/* The caption takes up to two lines, and then the source follows. */
+/* The caption takes up to two lines, and the GPU and toolchain follow. */
 static void write_heading(FILE *out, const Drawing *drawing)
 {
     const Picture *picture = drawing->picture;
@@ -86,7 +216,7 @@ static void write_heading(FILE *out, const Drawing *drawing)
     free(wrapped.data);
     style = phrase("%s textcolor rgb '#555555'", style.text);
     write_label(out, picture->headline.text, height, style.text);
-    /* In a comparison it names the other run, and so belongs beside the first. */
+    /* In a comparison, `toolchain` names the second run, so it goes below the first. */
     if (picture->setup)
         write_label(out, picture->toolchain.text, 0.052, FOOTER_STYLE);
     else
@@ -105,12 +235,12 @@ static void write_captions(FILE *out, const void *context)
             "set xlabel offset 0, 0.8\nset ylabel offset 1.5, 0\nset xtics offset 0, 0.3\n",
             picture->scale ? 0.85 : 0.96);
         if (picture->scale)
-            gnuplot_write_colour_bar(out, picture, NULL, 0.87, 0.15, 0.82);
+            write_colour_bar(out, picture, NULL, 0.87, 0.15, 0.82);
         return;
     }
     AUTO_FREE char *command = sweep_command_line(picture->sweep);
     Phrase footer = phrase("%s", command);
-    if (is_binned(&drawing->shapes))
+    if (raster_is_binned(raster))
         footer = phrase("A cell is %zu x %zu launches, and shows the %s. %s", raster->column_step,
                         raster->row_step, picture->scale ? "most unusual" : "worst", command);
     write_label(out, picture_title(picture).text, 0.965, "font 'sans:Bold'");
@@ -119,7 +249,7 @@ static void write_captions(FILE *out, const void *context)
     fputs("set tmargin at screen 0.82\nset bmargin at screen 0.16\nset rmargin at screen 0.71\n",
           out);
     if (picture->scale)
-        gnuplot_write_colour_bar(out, picture, picture->value_label, 0.735, 0.35, 0.42);
+        write_colour_bar(out, picture, picture->value_label, 0.735, 0.35, 0.42);
     fprintf(out,
             "set key at screen 0.72, screen %g left top reverse Left samplen 1.5 spacing 1.3 font "
             "',%d'",
@@ -134,8 +264,9 @@ static void write_axes(FILE *out, const void *context)
     const Sweep *sweep = drawing->picture->sweep;
     if (sweep->builds && drawing->y == sweep_caps(sweep))
         gnuplot_write_builds(out, sweep);
-    gnuplot_write_limits(out, drawing->picture, &drawing->shapes, canvases[drawing->canvas].columns,
-                         canvases[drawing->canvas].lines, canvases[drawing->canvas].small_font);
+    Labels labels = {0};
+    FOR_EACH (line, drawing->shapes.outline, drawing->shapes.outline_count)
+        write_limit(out, drawing, line, &labels);
 }
 
 static void write_box(FILE *out, const Drawing *drawing, const Box *box, bool as_line)
@@ -151,7 +282,7 @@ static void write_box(FILE *out, const Drawing *drawing, const Box *box, bool as
 static bool is_ruled(const Drawing *drawing)
 {
     const Raster *raster = &drawing->shapes.raster;
-    return !is_binned(&drawing->shapes) && raster->columns <= MOST_RULED_CELLS &&
+    return !raster_is_binned(raster) && raster->columns <= MOST_RULED_CELLS &&
            raster->rows <= MOST_RULED_CELLS && raster->columns * raster->rows > 1;
 }
 
@@ -172,10 +303,12 @@ static void write_data(FILE *out, const void *context)
     size_t columns = shapes->raster.columns;
     size_t rows = shapes->raster.rows;
     fputs("$rules << END\n", out);
-    for (size_t column = 1; is_ruled(drawing) && column < columns; column++)
-        write_box(out, drawing, &(Box){column, column, 0, rows, 0}, true);
-    for (size_t row = 1; is_ruled(drawing) && row < rows; row++)
-        write_box(out, drawing, &(Box){0, columns, row, row, 0}, true);
+    if (is_ruled(drawing)) {
+        for (size_t column = 1; column < columns; column++)
+            write_box(out, drawing, &(Box){column, column, 0, rows, 0}, true);
+        for (size_t row = 1; row < rows; row++)
+            write_box(out, drawing, &(Box){0, columns, row, row, 0}, true);
+    }
     if (drawing->numbers.size)
         fprintf(out, "END\n$numbers << END\n%s", drawing->numbers.data);
     fputs("END\n$documented << END\n", out);
@@ -213,9 +346,11 @@ static void write_layers(FILE *out, const void *context)
                 "%s$numbers using 1:2:(strcol(3)):4 with labels font ',%d' textcolor rgb variable "
                 "notitle",
                 separator, drawing->canvas == CANVAS_PDF ? 8 : 10);
+    if (is_ruled(drawing))
+        return;
     int rings = 0;
     /* One cell may be smaller than a pixel, so alarms are ringed. */
-    for (size_t ink = 0; !is_ruled(drawing) && ink < drawing->picture->ink_count; ink++)
+    for (size_t ink = 0; ink < drawing->picture->ink_count; ink++)
         if (shown[ink] && inks[ink].tone == TONE_ALARM)
             fprintf(out,
                     "%s$ink%zu using (($1+$2)/2):(($3+$4)/2) with points pointtype 6 pointsize 2 "
@@ -238,12 +373,13 @@ static Bytes script_for(const Picture *plain, Canvas canvas)
                        plain->setup ? caption_of(plain).text : (Phrase){""},
                        canvas,
                        &sweep->ranges[0],
-                       sweep->range_count > 1 ? &sweep->ranges[1] : NULL,
+                       picture_y_range(picture),
+                       canvases[canvas].columns / (double)sweep_extent(sweep, 0),
+                       canvases[canvas].lines / (double)sweep_extent(sweep, 1),
                        shapes_make(picture, canvases[canvas].most_shapes)};
     FILE *numbers = text_stream(&drawing.numbers);
     if (picture->scale)
-        gnuplot_write_numbers(numbers, picture, &drawing.shapes, canvases[canvas].columns,
-                              canvases[canvas].lines);
+        write_numbers(numbers, &drawing);
     fclose(numbers);
     Bytes script = template_text(plane_template, blanks, &drawing);
     free(drawing.numbers.data);
@@ -251,8 +387,8 @@ static Bytes script_for(const Picture *plain, Canvas canvas)
     return script;
 }
 
-/* gnuplot escapes < and & in a label, but not this, which XML forbids too. */
-static void mend_svg(Bytes *svg)
+/* gnuplot escapes < and & in a label, but not "]]>", which XML forbids too. */
+static void escape_svg(Bytes *svg)
 {
     AUTO_FREE char *drawn = svg->data;
     svg->data = text_replace(drawn, "]]>", "]]&gt;");
@@ -280,7 +416,7 @@ bool gnuplot_render(const Pictures *pictures, Canvas canvas, Bytes *files, Error
         files[i] = commands[i].output;
         commands[i].output = script;
         if (drawn && (canvas == CANVAS_SVG || canvas == CANVAS_INSET))
-            mend_svg(&files[i]);
+            escape_svg(&files[i]);
         command_release(&commands[i]);
     }
     return drawn;
@@ -291,7 +427,8 @@ InsetKey gnuplot_inset_key(const Picture *picture)
     Scale scale = {.count = 0};
     Picture scaled = picture_with_scale(picture, STEP_LIMIT, &scale);
     Shapes shapes = shapes_make(&scaled, canvases[CANVAS_INSET].most_shapes);
-    InsetKey key = {.outline = shapes.outline_count > 0, .binned = is_binned(&shapes)};
+    InsetKey key = {.outline = shapes.outline_count > 0,
+                    .binned = raster_is_binned(&shapes.raster)};
     for (size_t ink = 0; ink < picture->ink_count; ink++)
         key.inks[ink] = shapes.raster.shown[scale.count + ink];
     shapes_release(&shapes);

@@ -41,11 +41,13 @@ static size_t first_tick(const Range *range, size_t most_ticks, size_t *period)
     bool even = spacing_of(range) == SPACING_EVEN;
     int64_t step = even ? range_value(range, 1) - range_value(range, 0) : 0;
     bool decimal = step == 1 && range->count > 2 * most_ticks && range->count <= 100;
-    for (*period = decimal ? 5 : 1; range->count > *period * most_ticks;)
+    *period = decimal ? 5 : 1;
+    while (range->count > *period * most_ticks)
         *period *= 2;
-    for (size_t position = 0; even && position < *period; position++)
-        if (range_value(range, position) % (step * (int64_t)*period) == 0)
-            return position;
+    if (even)
+        for (size_t position = 0; position < *period; position++)
+            if (range_value(range, position) % (step * (int64_t)*period) == 0)
+                return position;
     return (range->count - 1) % *period;
 }
 
@@ -66,8 +68,7 @@ void gnuplot_write_axis(FILE *out, char letter, const Range *range, size_t most_
     size_t period;
     size_t first = first_tick(range, most_ticks, &period);
     for (size_t position = first; position < range->count; position += period)
-        fprintf(out, "%s'%s' %.15g", position == first ? "" : ", ",
-                value_short_text(range_value(range, position), range->axis->unit).text,
+        fprintf(out, "%s'%s' %.15g", position == first ? "" : ", ", tick_text(range, position).text,
                 coordinate(range, (double)position));
     fputs(")\n", out);
 }

@@ -1,7 +1,7 @@
 /* How a range lies along a gnuplot axis: linear, logarithmic if it multiplies, else by position. */
 #pragma once
 
-#include "results/sweep.h"
+#include "plots/picture.h"
 
 /* The coordinate of the border below cell `position`. `range` is NULL for an axis that is absent.
  */

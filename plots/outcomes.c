@@ -36,7 +36,9 @@ static uint8_t ink_of(Cell cell)
 static void paint(const Picture *picture, size_t first, size_t count, uint8_t *row)
 {
     picture_paint_cells(picture->sweep, first, count, row, ink_of);
-    for (size_t i = 0; picture->value && i < count; i++)
+    if (!picture->value)
+        return;
+    for (size_t i = 0; i < count; i++)
         if (sample_falls_short(part_sample(picture->sweep, first + i)))
             row[i] = INK_SHORTFALL;
 }

@@ -32,6 +32,18 @@ Phrase picture_title(const Picture *picture)
                   range_value_text(z, picture->plane).text);
 }
 
+Phrase tick_text(const Range *range, size_t position)
+{
+    return value_short_text(range_value(range, position), range->axis->unit);
+}
+
+Phrase tick_span_text(const Range *range, size_t first, size_t last)
+{
+    if (first == last)
+        return tick_text(range, first);
+    return phrase("%s-%s", tick_text(range, first).text, tick_text(range, last).text);
+}
+
 void picture_paint_cells(const Sweep *sweep, size_t first, size_t count, uint8_t *inks,
                          uint8_t (*ink_of)(Cell))
 {

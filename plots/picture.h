@@ -1,4 +1,5 @@
-/* One plane of inks, ready for any renderer. */
+/* One plane of a sweep, ready for any renderer. Each cell has an ink: a symbol, a colour and a line
+ * in the legend. */
 #pragma once
 
 #include "results/results.h"
@@ -23,6 +24,16 @@ typedef struct {
     Tone tone;
 } Ink;
 
+static inline bool ink_works(const Ink *ink)
+{
+    return ink->tone == TONE_VALUE || ink->tone == TONE_GOOD;
+}
+
+static inline bool ink_fails(const Ink *ink)
+{
+    return ink->tone == TONE_BAD || ink->tone == TONE_ALARM;
+}
+
 typedef struct Scale Scale;
 typedef struct Picture Picture;
 struct Picture {
@@ -45,7 +56,7 @@ struct Picture {
     const char *value_label;
     bool is_ratio; /* the number is a percentage of change, so its scale is the same both ways */
     bool less_is_worse; /* of a ratio */
-    bool is_noisy;      /* so numbers that differ a little must look alike */
+    bool is_noisy;      /* numbers that differ a little get similar colours */
     const Scale *scale; /* set by picture_with_scale(); its steps are then the first inks */
 
     /* Set if the inks are this set-up's outcomes, which adds a caption, edges and the documented
@@ -66,6 +77,10 @@ const Range *picture_y_range(const Picture *picture);
 size_t picture_first_cell(const Picture *picture, size_t row);
 Phrase picture_title(const Picture *picture);
 
+/* A value of an axis, or a span of them, as short as can be: "48K", "64-128". */
+Phrase tick_text(const Range *range, size_t position);
+Phrase tick_span_text(const Range *range, size_t first, size_t last);
+
 /* For a `paint` whose ink follows from each cell alone. */
 void picture_paint_cells(const Sweep *sweep, size_t first, size_t count, uint8_t *inks,
                          uint8_t (*ink_of)(Cell));
@@ -73,7 +88,7 @@ void picture_paint_cells(const Sweep *sweep, size_t first, size_t count, uint8_t
 /* Unique among the pictures of one file, and safe in a path. */
 Phrase picture_file_name(const Picture *picture);
 
-/* Beside a scale, a pale colour could pass for a value. */
+/* Beside a scale, cells without a value are hatched, as their pale colour could pass for one. */
 static inline bool ink_is_hatched(const Picture *picture, const Ink *ink)
 {
     return picture->value && (ink->tone == TONE_GOOD || ink->tone == TONE_NEUTRAL);

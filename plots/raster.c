@@ -13,9 +13,9 @@ static size_t step_to_fit(size_t extent, size_t most)
 static void mark_holes(const Picture *picture, uint8_t *row, size_t width)
 {
     size_t first = 0;
-    while (first < width && picture->inks[row[first]].tone > TONE_GOOD)
+    while (first < width && !ink_works(&picture->inks[row[first]]))
         first++;
-    while (width > first && picture->inks[row[width - 1]].tone > TONE_GOOD)
+    while (width > first && !ink_works(&picture->inks[row[width - 1]]))
         width--;
     for (size_t i = first; i < width; i++)
         if (picture->inks[row[i]].tone == TONE_BAD)
@@ -30,19 +30,21 @@ typedef struct {
 
 static void add_to_mix(Mix *mix, uint8_t step)
 {
-    mix->lowest = mix->count == 0 || step < mix->lowest ? step : mix->lowest;
-    mix->highest = step > mix->highest ? step : mix->highest;
+    if (mix->count == 0 || step < mix->lowest)
+        mix->lowest = step;
+    if (step > mix->highest)
+        mix->highest = step;
     mix->sum += step;
     mix->count++;
 }
 
 /* Of its numbers, a bin shows the one farthest from their mean, so that an outlier is what shows.
- * A cell without one comes first only if it failed. */
+ * A bin with a failure shows the failure instead. */
 static void show_outliers(const Picture *picture, const Mix *mixes, uint8_t *tiles, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         const Mix *mix = &mixes[i];
-        if (mix->count > 0 && picture->inks[tiles[i]].tone <= TONE_NEUTRAL)
+        if (mix->count > 0 && !ink_fails(&picture->inks[tiles[i]]))
             tiles[i] = 2 * mix->sum >= (mix->lowest + mix->highest) * mix->count ? mix->lowest
                                                                                  : mix->highest;
     }
@@ -66,17 +68,18 @@ Raster raster_make(const Picture *picture, size_t most_columns, size_t most_rows
         picture->paint(picture, picture_first_cell(picture, y), width, cells);
         for (size_t x = 0; x < width; x++)
             raster.cell_counts[cells[x]]++;
-        if (picture->hole_ink && raster.column_step * raster.row_step > 1)
+        if (picture->hole_ink && raster_is_binned(&raster))
             mark_holes(picture, cells, width);
         uint8_t *tiles = raster_row(&raster, y / raster.row_step);
-        for (size_t x = 0; x < width; x++)
+        for (size_t x = 0; x < width; x++) {
             if (cells[x] > tiles[x >> shift])
                 tiles[x >> shift] = cells[x];
-        for (size_t x = 0; picture->scale && x < width; x++)
-            if (picture->inks[cells[x]].tone == TONE_VALUE)
+            if (picture->scale && picture->inks[cells[x]].tone == TONE_VALUE)
                 add_to_mix(&mixes[y / raster.row_step * raster.columns + (x >> shift)], cells[x]);
+        }
     }
-    show_outliers(picture, mixes, raster.tiles, picture->scale ? raster.columns * raster.rows : 0);
+    if (picture->scale)
+        show_outliers(picture, mixes, raster.tiles, raster.columns * raster.rows);
     for (size_t i = 0; i < raster.columns * raster.rows; i++)
         raster.shown[raster.tiles[i]] = true;
     return raster;

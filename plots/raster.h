@@ -14,6 +14,11 @@ typedef struct {
 /* Bins by powers of two, which is where CUDA's edges tend to fall. Free its tiles. */
 Raster raster_make(const Picture *picture, size_t most_columns, size_t most_rows);
 
+static inline bool raster_is_binned(const Raster *raster)
+{
+    return raster->column_step * raster->row_step > 1;
+}
+
 static inline uint8_t *raster_row(const Raster *raster, size_t row)
 {
     return raster->tiles + row * raster->columns;

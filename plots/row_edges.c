@@ -1,7 +1,11 @@
 #include "plots/row_edges.h"
 
+#include <string.h>
+
 enum {
-    MOST_LINES = 24
+    MOST_EDGE_LINES = 24,
+    MOST_STEP_LINES = 48,
+    LABEL_WIDTH = 22 /* of the first column of the table of steps */
 };
 
 RowEdge row_edge_of(const Picture *picture, size_t row)
@@ -63,7 +67,7 @@ Table row_edges_table(const Picture *picture)
 
     size_t height = sweep_extent(sweep, 1);
     size_t row = 0;
-    for (size_t lines = 0; row < height && lines < MOST_LINES; lines++) {
+    for (size_t lines = 0; row < height && lines < MOST_EDGE_LINES; lines++) {
         size_t first_row = row;
         RowEdge edge = row_edge_of(picture, row++);
         while (row < height && same_edge(edge, row_edge_of(picture, row)))
@@ -72,5 +76,65 @@ Table row_edges_table(const Picture *picture)
     }
     if (row < height)
         TABLE_ROW(&table, "...", "", "--format csv has the remaining rows");
+    return table;
+}
+
+/* "32(64) 21(96)": each value, and the last x that has it. A cell without one ends no step. */
+static char *steps_text(const Picture *picture, size_t row)
+{
+    const Sweep *sweep = picture->sweep;
+    size_t first = picture_first_cell(picture, row);
+    Bytes text;
+    FILE *out = text_stream(&text);
+    size_t last = SIZE_MAX;
+    for (size_t x = 0; x <= sweep_extent(sweep, 0); x++) {
+        bool at_end = x == sweep_extent(sweep, 0);
+        double value = at_end ? NAN : part_sample(sweep, first + x).value;
+        if (isnan(value) && !at_end)
+            continue;
+        if (last != SIZE_MAX && value != part_sample(sweep, first + last).value)
+            fprintf(out, "%s(%s) ", number_text(part_sample(sweep, first + last).value).text,
+                    tick_text(sweep->ranges, last).text);
+        last = x;
+    }
+    fclose(out);
+    return text.data;
+}
+
+static void add_wrapped(Table *table, const char *label, const char *text, size_t room)
+{
+    for (; *text && table->count / 2 <= MOST_STEP_LINES; label = "") {
+        size_t length = strcspn(text, " ");
+        while (text[length + 1] && length + 1 + strcspn(text + length + 1, " ") <= room)
+            length += 1 + strcspn(text + length + 1, " ");
+        table_add(table, label);
+        table_add_format(table, "%.*s", (int)length, text);
+        text += length + 1;
+    }
+}
+
+Table value_steps_table(const Picture *picture, size_t width)
+{
+    const Sweep *sweep = picture->sweep;
+    const Range *y = picture_y_range(picture);
+    Table table = {.alignment = "rl"};
+    TABLE_ROW(
+        &table, y ? y->axis->name : "",
+        phrase("%s (up to this value of %s)", sweep->quantity->name, sweep->ranges->axis->name)
+            .text);
+    size_t height = sweep_extent(sweep, 1);
+    for (size_t row = 0, end = 1; row < height && table.count / 2 <= MOST_STEP_LINES; row = end++) {
+        AUTO_FREE char *steps = steps_text(picture, row);
+        for (; end < height; end++) {
+            AUTO_FREE char *next = steps_text(picture, end);
+            if (!text_equal(steps, next))
+                break;
+        }
+        Phrase label = y ? tick_span_text(y, row, end - 1) : (Phrase){""};
+        add_wrapped(&table, label.text, steps,
+                    width > 2 * (size_t)LABEL_WIDTH ? width - LABEL_WIDTH : LABEL_WIDTH);
+    }
+    if (table.count / 2 > MOST_STEP_LINES)
+        TABLE_ROW(&table, "...", "--format csv has the rest");
     return table;
 }

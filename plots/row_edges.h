@@ -1,3 +1,4 @@
+/* Where the rows of a plane change, from its cells and so unblurred by bins or by a scale. */
 #pragma once
 
 #include "base/table.h"
@@ -11,6 +12,7 @@ typedef struct {
 
 RowEdge row_edge_of(const Picture *picture, size_t row);
 
-/* Where each row of a plane stops working, from its cells and so unblurred by bins. Neighbouring
- * rows that agree share a line. The first row of the table is its heading. */
+/* Tables of where each row stops working, and of where its value changes. Neighbouring rows that
+ * agree share a line. The first row of a table is its heading. */
 Table row_edges_table(const Picture *picture);
+Table value_steps_table(const Picture *picture, size_t width);

@@ -24,7 +24,7 @@ static void set_colour(ScaleStep *step, const uint8_t (*anchors)[3], double posi
                        (uint8_t)(anchors[below][i] * (1 - share) + anchors[below + 1][i] * share));
 }
 
-/* Of all planes, so that those of one sweep share a scale. */
+/* Gathers the values of all planes, so that the planes of one sweep share a scale. */
 static size_t distinct_values(const Picture *picture, double *values)
 {
     size_t count = 0;
@@ -78,7 +78,8 @@ static void make_rising(const Picture *picture, size_t most, Scale *scale)
         digits++;
     /* In text a small count is its own digit, and larger ones get shades. */
     bool has_digits = most <= DIGIT_STEPS && digits > 0 && (digits == count || values[digits] > 9);
-    digits = has_digits ? digits : 0;
+    if (!has_digits)
+        digits = 0;
     add_steps(values, digits, DIGIT_STEPS, scale);
     add_steps(values + digits, count - digits, has_digits ? strlen(shades) : most, scale);
     FOR_EACH (step, scale->steps, scale->count) {
@@ -86,11 +87,10 @@ static void make_rising(const Picture *picture, size_t most, Scale *scale)
         if (has_digits)
             step->symbol = (char)(i < digits ? '0' + (int)step->low : shades[i - digits]);
         set_colour(step, rising, position_of(picture, scale, i));
-        SET_TEXT(
-            step->label,
-            step->low == step->high
-                ? number_text(step->low).text
-                : phrase("%s-%s", number_text(step->low).text, number_text(step->high).text).text);
+        Phrase label = number_text(step->low);
+        if (step->low != step->high)
+            label = phrase("%s-%s", label.text, number_text(step->high).text);
+        SET_TEXT(step->label, label.text);
     }
 }
 
@@ -103,9 +103,10 @@ static void make_diverging(const Picture *picture, Scale *scale)
         double position = (double)i / (double)(scale->count - 1);
         set_colour(step, diverging, picture->less_is_worse ? 1 - position : position);
         Phrase label = phrase("%+g to %+g", step->low, step->high);
-        if (isinf(step->low) || isinf(step->high))
-            label =
-                isinf(step->low) ? phrase("under %+g", step->high) : phrase("over %+g", step->low);
+        if (isinf(step->low))
+            label = phrase("under %+g", step->high);
+        if (isinf(step->high))
+            label = phrase("over %+g", step->low);
         SET_TEXT(step->label, label.text);
     }
 }
@@ -116,8 +117,7 @@ static void paint(const Picture *picture, size_t first, size_t count, uint8_t *i
     const Picture *plain = &scale->plain;
     plain->paint(plain, first, count, inks);
     for (size_t i = 0; i < count; i++) {
-        double value =
-            plain->inks[inks[i]].tone <= TONE_NEUTRAL ? plain->value(plain, first + i) : NAN;
+        double value = ink_fails(&plain->inks[inks[i]]) ? NAN : plain->value(plain, first + i);
         uint8_t step = 0;
         while (step + 1U < scale->count && value > scale->steps[step].high)
             step++;
@@ -164,7 +164,7 @@ Phrase picture_number_text(const Picture *picture, size_t column, size_t row)
 size_t picture_number_width(const Picture *picture)
 {
     size_t widest = 0;
-    for (size_t row = 0; picture->scale && row < sweep_extent(picture->sweep, 1); row++) {
+    for (size_t row = 0; row < sweep_extent(picture->sweep, 1); row++) {
         for (size_t column = 0; column < sweep_extent(picture->sweep, 0); column++) {
             size_t width = strlen(picture_number_text(picture, column, row).text);
             widest = width > widest ? width : widest;

@@ -11,14 +11,14 @@ enum {
 typedef struct {
     double low, high;
     char label[48], colour[8];
-    char symbol; /* 0 for its rank */
+    char symbol; /* 0 to be drawn as its index */
 } ScaleStep;
 
 struct Scale {
     ScaleStep steps[STEP_LIMIT];
     size_t count;
 
-    Picture plain; /* as it was */
+    Picture plain; /* the picture without this scale */
     Ink inks[INK_LIMIT];
 };
 

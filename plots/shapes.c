@@ -4,7 +4,8 @@
 #include "model/predict.h"
 
 enum {
-    FINEST_BINS = 2048
+    FINEST_BINS = 2048,
+    MOST_CHECKED = 64 /* values beyond a limit */
 };
 
 /* Runs of equal tiles become boxes, which grow upward while the run above is the same. */
@@ -42,21 +43,21 @@ static uint8_t *documented_tiles(const Picture *picture, const Raster *raster, c
     return works;
 }
 
-/* Adds the borders between tiles that differ, upright ones or else level ones. */
-static void trace_borders(Shapes *shapes, const uint8_t *works, bool upright)
+/* Adds the borders between tiles that differ, vertical or horizontal ones. */
+static void trace_borders(Shapes *shapes, const uint8_t *works, bool vertical)
 {
     size_t columns = shapes->raster.columns;
-    size_t across = upright ? columns : shapes->raster.rows;
-    size_t along = upright ? shapes->raster.rows : columns;
+    size_t across = vertical ? columns : shapes->raster.rows;
+    size_t along = vertical ? shapes->raster.rows : columns;
     for (size_t line = 1; line < across; line++) {
         size_t start = 0;
         for (size_t at = 0; at <= along; at++) {
-            size_t tile = upright ? at * columns + line : line * columns + at;
-            if (at < along && works[tile] != works[tile - (upright ? 1 : columns)])
+            size_t tile = vertical ? at * columns + line : line * columns + at;
+            if (at < along && works[tile] != works[tile - (vertical ? 1 : columns)])
                 continue;
             if (at > start)
                 *ARRAY_PUSH(shapes->outline, shapes->outline_count) =
-                    upright ? (Box){line, line, start, at, 0} : (Box){start, at, line, line, 0};
+                    vertical ? (Box){line, line, start, at, 0} : (Box){start, at, line, line, 0};
             start = at + 1;
         }
     }
@@ -117,4 +118,52 @@ void shapes_release(Shapes *shapes)
     free(shapes->raster.tiles);
     free(shapes->boxes);
     free(shapes->outline);
+}
+
+static bool works_at(const Model *model, Launch launch, const Axis *axis, int64_t value)
+{
+    axis_set(axis, &launch, value);
+    return cell_works(model_predict(model, &launch));
+}
+
+/* The upper limit between a cell and the one before it on an axis, or UNKNOWN. */
+static int64_t limit_before(const Model *model, const Sweep *sweep, size_t cell, size_t axis)
+{
+    const Range *range = &sweep->ranges[axis];
+    size_t border = sweep_position(sweep, cell, axis);
+    Launch launch = sweep_launch(sweep, cell);
+    int64_t works = range_value(range, border - 1);
+    int64_t fails = range_value(range, border);
+    if (range == sweep_caps(sweep) || !works_at(model, launch, range->axis, works) ||
+        (border > 1 && !works_at(model, launch, range->axis, range_value(range, border - 2))))
+        return UNKNOWN;
+    for (size_t at = border; at < range->count && at < border + MOST_CHECKED; at++)
+        if (works_at(model, launch, range->axis, range_value(range, at)))
+            return UNKNOWN;
+    while (fails - works > 1) {
+        int64_t middle = works + (fails - works) / 2;
+        if (works_at(model, launch, range->axis, middle))
+            works = middle;
+        else
+            fails = middle;
+    }
+    /* A grid that its cluster does not divide fails too, yet a larger one may work. */
+    for (int64_t step = 1; step <= MOST_CHECKED; step++)
+        if (works_at(model, launch, range->axis, number_add(works, step)))
+            return UNKNOWN;
+    return works;
+}
+
+int64_t shapes_limit_at(const Picture *picture, const Box *line)
+{
+    Model model;
+    if (!model_documented(picture->setup, &model))
+        return UNKNOWN;
+    bool is_vertical = line->left == line->right;
+    size_t axis = is_vertical ? 0 : 1;
+    size_t first = picture_first_cell(picture, line->bottom) + line->left;
+    size_t last = is_vertical ? picture_first_cell(picture, line->top - 1) + line->left
+                              : picture_first_cell(picture, line->bottom) + line->right - 1;
+    int64_t limit = limit_before(&model, picture->sweep, first, axis);
+    return limit == limit_before(&model, picture->sweep, last, axis) ? limit : UNKNOWN;
 }

@@ -21,3 +21,7 @@ typedef struct {
 /* Bins as finely as `most_shapes` allows. */
 Shapes shapes_make(const Picture *picture, size_t most_shapes);
 void shapes_release(Shapes *shapes);
+
+/* The largest value that the documents allow along a line of the outline, even if the axis steps
+ * over it. UNKNOWN if the line is not one upper limit from end to end. */
+int64_t shapes_limit_at(const Picture *picture, const Box *line);

@@ -262,7 +262,7 @@ TEST(every_rejection_is_red_and_darker_than_anything_that_works)
         FOR_EACH (ink, picture.inks, picture.ink_count) {
             long rgb = strtol(ink->colour + 1, NULL, 16);
             bool is_red = rgb >> 16 > (rgb >> 8 & 0xff) && rgb >> 16 > (rgb & 0xff);
-            if (ink->tone <= TONE_GOOD)
+            if (ink_works(ink))
                 ck_assert_msg(grey_of(ink->colour) > 130, "%s is dark", ink->label);
             if (ink->tone == TONE_BAD)
                 ck_assert_msg(is_red && grey_of(ink->colour) < 110 &&
