@@ -148,7 +148,7 @@ static void read_rows(const char *text, long *first, long *last)
     *last = *end == '-' ? strtol(end + 1, NULL, 10) : *first;
 }
 
-static bool agrees_with_staircase(const char *text, const Generated *plane, int x, int y)
+static bool agrees_with_staircase(const char *text, const Generated *plane, long x, long y)
 {
     bool works = plane->causes[x][y] == CAUSE_NONE;
     long first;
@@ -159,13 +159,13 @@ static bool agrees_with_staircase(const char *text, const Generated *plane, int 
     read_rows(strstr(text, "ing to "), &first, &last);
     if (y >= first)
         return y <= last && works == (x <= number_after(text, "ing to ", 0));
-    int wider_row = strstr(text, "falling") ? y - 1 : y + 1;
+    long wider_row = strstr(text, "falling") ? y - 1 : y + 1;
     return !works || (plane->causes[x][wider_row] == CAUSE_NONE &&
                       (x == 1 || plane->causes[x - 1][y] == CAUSE_NONE));
 }
 
 /* Reads the caption as a person would, and tells whether it is true of one cell. */
-static bool agrees(const char *text, const Generated *plane, int x, int y)
+static bool agrees(const char *text, const Generated *plane, long x, long y)
 {
     Cause cause = plane->causes[x][y];
     bool works = cause == CAUSE_NONE;
