@@ -4,7 +4,6 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "gpu/driver.h"
-#include "gpu/graph.h"
 #include "gpu/submit.h"
 #include "launch/axis.h"
 #include "model/occupancy.h"

@@ -1,13 +1,90 @@
-/* Where a file keeps its device code. */
+/* Finds the device code in a file, and takes from it the images that the driver would. */
 #include "base/file.h"
 #include "base/memory.h"
 #include "inspect/cubin.h"
 #include "inspect/elf_file.h"
 #include "inspect/ptx_text.h"
-#include "inspect/reader.h"
+#include "inspect/scan.h"
+#include "launch/codes.h"
 
 #include <ar.h>
 #include <errno.h>
+
+static bool read_image(Scan *scan, const PackedImage *image, FoundKernel like)
+{
+    View contents;
+    AUTO_FREE char *buffer = NULL;
+    if (!image_unpack(image, &contents, &buffer, scan->error))
+        return false;
+    if (!image->target.is_ptx)
+        return cubin_read(contents, &like, scan->kernels, scan->error);
+    contents.size = strnlen(contents.data, contents.size);
+    return found_has_figures(&like) ? compile_ptx(scan, contents, image, like)
+                                    : ptx_add_names(contents, like, scan->kernels, scan->error);
+}
+
+static bool read_target(Scan *scan, const Module *module, Target target, FoundKernel like)
+{
+    like.target = target;
+    like.image = image_of(target);
+    FOR_EACH (image, module->images, module->image_count)
+        if (target_order(image->target, target) == 0 && !read_image(scan, image, like))
+            return false;
+    return true;
+}
+
+static bool add_missing(Scan *scan, const Module *module, FoundKernel like)
+{
+    int64_t capability = like.gpu->device.capability;
+    like.image = IMAGE_NONE;
+    like.load_error = found_keep_refusal(scan->kernels, CODE_NO_KERNEL_IMAGE,
+                                         targets_refuse_for_gpu(&module->targets, capability));
+    if (like.dynamic_shared_bytes != UNKNOWN) {
+        like.load_error = (LoadError){CAUSE_NONE};
+        like.unjudged_reason =
+            "Triton compiles it anew for each kind of GPU, and this cache has no code for that one";
+    }
+    /* Any image has the names, and a cubin is the quickest to read. */
+    const PackedImage *named = module->images;
+    FOR_EACH (image, module->images, module->image_count)
+        named = named->target.is_ptx ? image : named;
+    return read_image(scan, named, like);
+}
+
+static bool read_for_own_targets(Scan *scan, const Module *module, FoundKernel like, bool only_ptx)
+{
+    const Targets *targets = &module->targets;
+    bool has_cubins = !targets->list->is_ptx;
+    FOR_EACH (target, targets->list, has_cubins && only_ptx ? 0 : targets->count)
+        if (target->is_ptx != has_cubins && !read_target(scan, module, *target, like))
+            return false;
+    return true;
+}
+
+/* Takes from a module what each GPU would take. With `only_ptx`, its cubins are known to be
+ * superseded. */
+static bool module_read(Scan *scan, const Module *module, FoundKernel like, bool only_ptx)
+{
+    const InspectRequest *request = scan->request;
+    like.targets = found_keep_targets(scan->kernels, &module->targets);
+    if (module->image_count == 0) {
+        like.unjudged_reason =
+            "some device code is neither a cubin nor PTX, such as LTO IR; give the linked file";
+        return !module->has_other_code || only_ptx || found_add(scan->kernels, &like, scan->error);
+    }
+    if (request->gpu_count == 0)
+        return read_for_own_targets(scan, module, like, only_ptx);
+    FOR_EACH (gpu, request->gpus, request->gpu_count) {
+        Target chosen = targets_choose(&module->targets, gpu->device.capability);
+        like.gpu = gpu;
+        if (only_ptx && image_of(chosen) != IMAGE_JIT)
+            continue;
+        if (!(image_of(chosen) == IMAGE_NONE ? add_missing(scan, module, like)
+                                             : read_target(scan, module, chosen, like)))
+            return false;
+    }
+    return true;
+}
 
 #define WINDOWS_MAGIC "MZ\x90"
 #define THIN_ARCHIVE_MAGIC "!<thin>\n"
@@ -28,72 +105,72 @@ bool binary_is_known(View head)
     return ptx_is_start(view_past_mark(head));
 }
 
-static bool read_fatbins(Reader *reader, View all, Fatbins kind, FoundKernel like)
+static bool read_fatbins(Scan *scan, View all, Fatbins kind, FoundKernel like)
 {
     bool read = true;
     for (View rest = all; read && fatbin_find(&rest, kind == FATBINS_AMID_OTHER_DATA);) {
         Module module = {0};
-        read = fatbin_take(&rest, &module, reader->error) &&
-               module_read(reader, &module, like, kind == FATBINS_LINKED_ALREADY);
+        read = fatbin_take(&rest, &module, scan->error) &&
+               module_read(scan, &module, like, kind == FATBINS_LINKED_ALREADY);
         free(module.images);
-        file_forget_pages(reader->mapped);
-        if (reader->request->progress)
-            reader->request->progress(basename(like.file), all.size - rest.size, all.size);
+        file_forget_pages(scan->mapped);
+        if (scan->request->progress)
+            scan->request->progress(basename(like.file), all.size - rest.size, all.size);
     }
     return read;
 }
 
-static bool read_host_file(Reader *reader, View file, FoundKernel like)
+static bool read_host_file(Scan *scan, View file, FoundKernel like)
 {
     ElfFile elf;
     View loadable = {""};
     View relocatable = {""};
-    if (!elf_open(file, &elf, reader->error))
+    if (!elf_open(file, &elf, scan->error))
         return false;
     for (size_t i = 0; i < elf.section_count; i++) {
         ElfSection section;
-        if (!elf_section(&elf, i, &section, reader->error))
+        if (!elf_section(&elf, i, &section, scan->error))
             return false;
         View *contents = text_equal(section.name, ".nv_fatbin")       ? &loadable
                          : text_equal(section.name, "__nv_relfatbin") ? &relocatable
                                                                       : NULL;
-        if (contents && !elf_contents(&elf, &section, contents, reader->error))
+        if (contents && !elf_contents(&elf, &section, contents, scan->error))
             return false;
     }
     bool is_linked = loadable.size > 0 && elf.header.e_type != ET_REL;
-    return read_fatbins(reader, loadable, FATBINS_TO_LOAD, like) &&
-           read_fatbins(reader, relocatable, is_linked ? FATBINS_LINKED_ALREADY : FATBINS_TO_LOAD,
+    return read_fatbins(scan, loadable, FATBINS_TO_LOAD, like) &&
+           read_fatbins(scan, relocatable, is_linked ? FATBINS_LINKED_ALREADY : FATBINS_TO_LOAD,
                         like);
 }
 
 /* A cubin or PTX on its own is a module of one image. */
-static bool read_loose(Reader *reader, View file, FoundKernel like)
+static bool read_loose(Scan *scan, View file, FoundKernel like)
 {
     PackedImage image = {.bytes = file, .options = {""}};
     if (!elf_is_cubin(file))
         image.target = ptx_target(file);
-    else if (!cubin_target(file, &image.target, reader->error))
+    else if (!cubin_target(file, &image.target, scan->error))
         return false;
     if (image.target.capability == UNKNOWN)
-        return FAIL_INPUT(reader->error, "its PTX has no line such as '.target sm_80'");
+        return FAIL_INPUT(scan->error, "its PTX has no line such as '.target sm_80'");
     Module module = {&image, 1};
     targets_add(&module.targets, image.target);
     like.is_loose = true;
-    return module_read(reader, &module, like, false);
+    return module_read(scan, &module, like, false);
 }
 
-static bool read_member(Reader *reader, View file, FoundKernel like)
+static bool read_member(Scan *scan, View file, FoundKernel like)
 {
     if (elf_is_cubin(file) || ptx_is_start(view_past_mark(file)))
-        return read_loose(reader, view_past_mark(file), like);
+        return read_loose(scan, view_past_mark(file), like);
     if (elf_is_64_bit(file))
-        return read_host_file(reader, file, like);
+        return read_host_file(scan, file, like);
     return read_fatbins(
-        reader, file,
+        scan, file,
         view_starts_with(file, FATBIN_MAGIC) ? FATBINS_TO_LOAD : FATBINS_AMID_OTHER_DATA, like);
 }
 
-static bool read_archive(Reader *reader, View file, FoundKernel like)
+static bool read_archive(Scan *scan, View file, FoundKernel like)
 {
     for (View rest = view_from(file, SARMAG); rest.size;) {
         struct ar_hdr header;
@@ -103,35 +180,25 @@ static bool read_archive(Reader *reader, View file, FoundKernel like)
             !view_slice(rest, sizeof header,
                         strtoull(phrase("%.10s", header.ar_size).text, NULL, 10), &member))
             return FAIL_INPUT(
-                reader->error,
+                scan->error,
                 "it is damaged or cut short: a member runs past the end of the archive");
-        if (!read_member(reader, member, like))
+        if (!read_member(scan, member, like))
             return false;
         rest = view_from(rest, sizeof header + member.size + member.size % 2);
     }
     return true;
 }
 
-bool binary_read(Reader *reader, int descriptor, FoundKernel like)
+bool binary_read(Scan *scan, int descriptor, FoundKernel like)
 {
     View file;
     if (!file_map(descriptor, &file))
-        return FAIL_INPUT(reader->error, "%s", strerror(errno));
-    reader->mapped = file;
+        return FAIL_INPUT(scan->error, "%s", strerror(errno));
+    scan->mapped = file;
     bool read = view_starts_with(file, THIN_ARCHIVE_MAGIC)
-                    ? FAIL_INPUT(reader->error, "a thin archive only names its objects; give those")
-                : view_starts_with(file, ARMAG) ? read_archive(reader, file, like)
-                                                : read_member(reader, file, like);
+                    ? FAIL_INPUT(scan->error, "a thin archive only names its objects; give those")
+                : view_starts_with(file, ARMAG) ? read_archive(scan, file, like)
+                                                : read_member(scan, file, like);
     file_unmap(file);
     return read;
-}
-
-bool binary_excuse(Reader *reader, FoundKernel like)
-{
-    if (!reader->is_one_of_many || reader->error->kind != ERROR_INPUT)
-        return false;
-    like.unjudged_reason =
-        found_keep(reader->kernels, "%s was not read: %s", like.file, reader->error->message);
-    *reader->error = (Error){0};
-    return found_add(reader->kernels, &like, reader->error);
 }

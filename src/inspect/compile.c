@@ -6,7 +6,7 @@
 #include "inspect/cubin.h"
 #include "inspect/log_line.h"
 #include "inspect/ptx_text.h"
-#include "inspect/reader.h"
+#include "inspect/scan.h"
 #include "inspect/symbols.h"
 #include "kernels/toolkit.h"
 #include "launch/codes.h"
@@ -28,10 +28,10 @@ struct CompileJob {
 
 #define ADD_WORD(job, ...) TEXT_LIST_ADD(&(job)->words, text_format(__VA_ARGS__))
 
-static CompileJob *add_job(Reader *reader, const char *program, FoundKernel like, size_t turn)
+static CompileJob *add_job(Scan *scan, const char *program, FoundKernel like, size_t turn)
 {
-    const InspectRequest *request = reader->request;
-    CompileJob *job = ARRAY_PUSH(reader->jobs, reader->job_count);
+    const InspectRequest *request = scan->request;
+    CompileJob *job = ARRAY_PUSH(scan->jobs, scan->job_count);
     *job = (CompileJob){like, program};
     /* The last of two caps wins, so a sweep's goes after the user's flags. */
     FOR_EACH (flag, request->compiler_flags, request->flag_count)
@@ -75,22 +75,22 @@ static bool has_option(const PackedImage *image, const char *option)
     return memmem(image->options.data, image->options.size, option, strlen(option)) != NULL;
 }
 
-bool compile_ptx(Reader *reader, View ptx, const PackedImage *image, FoundKernel like)
+bool compile_ptx(Scan *scan, View ptx, const PackedImage *image, FoundKernel like)
 {
-    check_driver(reader->kernels, ptx_isa(ptx), &like);
+    check_driver(scan->kernels, ptx_isa(ptx), &like);
     like.target.is_ptx = false;
     like.target.capability = like.gpu ? like.gpu->device.capability : like.target.capability;
-    if (!is_wanted(reader->request, ptx)) {
+    if (!is_wanted(scan->request, ptx)) {
         like.unjudged_reason = "it was not compiled, as another kernel was asked for";
-        return ptx_add_names(ptx, like, reader->kernels, reader->error);
+        return ptx_add_names(ptx, like, scan->kernels, scan->error);
     }
     /* Of the options that a fatbin has for the driver, only these change a kernel's needs, and no
      * other is trusted. */
     AUTO_FREE char *options = text_format("%.*s", (int)image->options.size, image->options.data);
     like.reg_cap = number_max(log_line_number(options, "maxrregcount="),
                               log_line_number(options, "maxrregcount "));
-    for (size_t turn = 0; turn < turns_of(reader->request); turn++) {
-        CompileJob *job = add_job(reader, "ptxas", like, turn);
+    for (size_t turn = 0; turn < turns_of(scan->request); turn++) {
+        CompileJob *job = add_job(scan, "ptxas", like, turn);
         job->ptx = (Bytes){memory_require(strndup(ptx.data, ptx.size)), ptx.size};
         if (has_option(image, "--compile-only"))
             ADD_WORD(job, "-c");
@@ -99,10 +99,10 @@ bool compile_ptx(Reader *reader, View ptx, const PackedImage *image, FoundKernel
         ADD_WORD(job, "-arch=%s", target_text(like.target).text);
         ADD_WORD(job, "-v");
         ADD_WORD(job, "-");
-        reader->job_bytes += ptx.size;
-        bool is_full = reader->job_bytes > QUEUE_BYTES ||
-                       reader->job_count >= JOBS_PER_PROCESSOR * process_processor_count();
-        if (is_full && !compile_finish(reader))
+        scan->job_bytes += ptx.size;
+        bool is_full = scan->job_bytes > QUEUE_BYTES ||
+                       scan->job_count >= JOBS_PER_PROCESSOR * process_processor_count();
+        if (is_full && !compile_finish(scan))
             return false;
     }
     return true;
@@ -119,18 +119,17 @@ static bool names_a_target(const InspectRequest *request)
     return false;
 }
 
-bool compile_source(Reader *reader, const char *path, FoundKernel like)
+bool compile_source(Scan *scan, const char *path, FoundKernel like)
 {
-    const InspectRequest *request = reader->request;
+    const InspectRequest *request = scan->request;
     if (strpbrk(path, "$`\"\\\n"))
         return FAIL_INPUT(
-            reader->error,
-            "nvcc hands this name to a shell, which would change it; rename the file");
+            scan->error, "nvcc hands this name to a shell, which would change it; rename the file");
     like.is_loose = true;
     for (size_t gpu = 0; gpu == 0 || gpu < request->gpu_count; gpu++) {
         like.gpu = request->gpu_count ? &request->gpus[gpu] : NULL;
         for (size_t turn = 0; turn < turns_of(request); turn++) {
-            CompileJob *job = add_job(reader, "nvcc", like, turn);
+            CompileJob *job = add_job(scan, "nvcc", like, turn);
             if (like.gpu && !names_a_target(request))
                 ADD_WORD(job, "-arch=sm_%ld", like.gpu->device.capability);
             ADD_WORD(job, "-cubin");
@@ -141,11 +140,11 @@ bool compile_source(Reader *reader, const char *path, FoundKernel like)
     return true;
 }
 
-static bool add_unbuilt(Reader *reader, const CompileJob *job, FoundKernel like)
+static bool add_unbuilt(Scan *scan, const CompileJob *job, FoundKernel like)
 {
-    return job->ptx.data ? ptx_add_names((View){job->ptx.data, job->ptx.size}, like,
-                                         reader->kernels, reader->error)
-                         : found_add(reader->kernels, &like, reader->error);
+    return job->ptx.data ? ptx_add_names((View){job->ptx.data, job->ptx.size}, like, scan->kernels,
+                                         scan->error)
+                         : found_add(scan->kernels, &like, scan->error);
 }
 
 /* A limit binds the driver's compiler too. Any other complaint may be this toolkit's alone. */
@@ -165,21 +164,20 @@ static LoadError find_broken_limit(FoundKernels *kernels, const CompileJob *job,
     return load_error;
 }
 
-static bool add_failure(Reader *reader, const CompileJob *job, const char *complaint,
-                        ErrorKind kind)
+static bool add_failure(Scan *scan, const CompileJob *job, const char *complaint, ErrorKind kind)
 {
     FoundKernel like = job->like;
-    bool is_all = like.is_loose && !reader->is_one_of_many && reader->request->cap_count < 2;
+    bool is_all = like.is_loose && !scan->is_one_of_many && scan->request->cap_count < 2;
     if (is_all) {
         bool of_target = strstr(complaint, ".target") || strstr(complaint, "gpu-name") ||
                          strstr(complaint, "gpu architecture");
-        error_set(reader->error, kind, "%s%s", complaint,
+        error_set(scan->error, kind, "%s%s", complaint,
                   of_target ? "; name a GPU that suits it with --model" : "");
         return false;
     }
     like.unjudged_reason =
-        found_keep(reader->kernels, "it could not be compiled here: %s", complaint);
-    return add_unbuilt(reader, job, like);
+        found_keep(scan->kernels, "it could not be compiled here: %s", complaint);
+    return add_unbuilt(scan, job, like);
 }
 
 /* Functions that were not inlined follow their kernel in the report. */
@@ -197,93 +195,93 @@ static int64_t spills_in(const char *report, const char *name)
     return bytes;
 }
 
-static bool add_built(Reader *reader, FoundKernel kernel, const char *report)
+static bool add_built(Scan *scan, FoundKernel kernel, const char *report)
 {
     Targets own = {{kernel.target}, 1};
     kernel.spill_bytes = spills_in(report, kernel.name);
-    kernel.targets = kernel.targets ? kernel.targets : found_keep_targets(reader->kernels, &own);
+    kernel.targets = kernel.targets ? kernel.targets : found_keep_targets(scan->kernels, &own);
     if (kernel.gpu && !target_runs_on(kernel.target, kernel.gpu->device.capability))
-        return FAIL_INPUT(reader->error,
+        return FAIL_INPUT(scan->error,
                           "the compiler's flags build it for %s, which does not run on sm_%ld",
                           target_text(kernel.target).text, kernel.gpu->device.capability);
-    return found_add(reader->kernels, &kernel, reader->error);
+    return found_add(scan->kernels, &kernel, scan->error);
 }
 
-static bool read_result(Reader *reader, const CompileJob *job, const Command *command)
+static bool read_result(Scan *scan, const CompileJob *job, const Command *command)
 {
     const char *report = command->messages.data;
     FoundKernel like = job->like;
-    if (command->status != 0 && reader->request->cap_count == 0)
-        like.load_error = find_broken_limit(reader->kernels, job, report);
+    if (command->status != 0 && scan->request->cap_count == 0)
+        like.load_error = find_broken_limit(scan->kernels, job, report);
     if (like.is_loose || like.load_error.is_of_compiler)
-        messages_scan(&reader->kernels->messages, report);
+        messages_scan(&scan->kernels->messages, report);
     like.unjudged_reason = "it does not compile";
     if (like.load_error.is_of_compiler)
-        return add_unbuilt(reader, job, like);
+        return add_unbuilt(scan, job, like);
     if (command->status != 0)
-        return add_failure(reader, job, command_complaint(command, TOOLKIT_COMPLAINT).text,
+        return add_failure(scan, job, command_complaint(command, TOOLKIT_COMPLAINT).text,
                            ERROR_INPUT);
     Bytes cubin = {0};
     FoundKernels built = {0};
-    bool read = file_read(job->words.list[job->words.count - 1], CUBIN_LIMIT_BYTES, &cubin,
-                          reader->error) &&
-                cubin_read((View){cubin.data, cubin.size}, &job->like, &built, reader->error);
+    bool read =
+        file_read(job->words.list[job->words.count - 1], CUBIN_LIMIT_BYTES, &cubin, scan->error) &&
+        cubin_read((View){cubin.data, cubin.size}, &job->like, &built, scan->error);
     found_list(&built);
     FOR_EACH (kernel, built.list, built.count)
-        read = read && add_built(reader, *kernel, report);
+        read = read && add_built(scan, *kernel, report);
     found_release(&built);
     free(cubin.data);
     return read;
 }
 
-static bool run_jobs(Reader *reader, const char *program, const char *folder)
+static bool run_jobs(Scan *scan, const char *program, const char *folder)
 {
-    AUTO_FREE Command *commands = memory_zeroed(reader->job_count, sizeof *commands);
-    for (size_t i = 0; i < reader->job_count; i++) {
-        CompileJob *job = &reader->jobs[i];
+    AUTO_FREE Command *commands = memory_zeroed(scan->job_count, sizeof *commands);
+    for (size_t i = 0; i < scan->job_count; i++) {
+        CompileJob *job = &scan->jobs[i];
         ADD_WORD(job, "-o");
         ADD_WORD(job, "%s/%zu.cubin", folder, i);
         commands[i] = (Command){{program}, folder, .stays_here = true, job->ptx};
         memcpy(commands[i].words + 1, job->words.list, job->words.count * sizeof(char *));
     }
-    bool fine = process_run(commands, reader->job_count, TIMEOUT_MS, reader->error);
-    for (size_t i = 0; i < reader->job_count; i++) {
-        fine = fine && read_result(reader, &reader->jobs[i], &commands[i]);
+    bool fine = process_run(commands, scan->job_count, TIMEOUT_MS, scan->error);
+    for (size_t i = 0; i < scan->job_count; i++) {
+        fine = fine && read_result(scan, &scan->jobs[i], &commands[i]);
         command_release(&commands[i]);
     }
     return fine;
 }
 
-static bool run_all(Reader *reader)
+static bool run_all(Scan *scan)
 {
-    if (reader->request->flag_count > COMMAND_MAX_WORDS - OWN_WORDS)
-        return FAIL_INPUT(reader->error, "there are over %d compiler flags, the limit",
+    if (scan->request->flag_count > COMMAND_MAX_WORDS - OWN_WORDS)
+        return FAIL_INPUT(scan->error, "there are over %d compiler flags, the limit",
                           COMMAND_MAX_WORDS - OWN_WORDS);
-    AUTO_FREE char *program = toolkit_find_anywhere(reader->jobs->program);
+    AUTO_FREE char *program = toolkit_find_anywhere(scan->jobs->program);
     Phrase lack =
-        phrase("this needs the toolkit's %s, in $CUDA_HOME/bin or on PATH", reader->jobs->program);
-    FOR_EACH (job, reader->jobs, program ? 0 : reader->job_count)
-        if (!add_failure(reader, job, lack.text, ERROR_UNAVAILABLE))
+        phrase("this needs the toolkit's %s, in $CUDA_HOME/bin or on PATH", scan->jobs->program);
+    FOR_EACH (job, scan->jobs, program ? 0 : scan->job_count)
+        if (!add_failure(scan, job, lack.text, ERROR_UNAVAILABLE))
             return false;
     if (!program)
         return true;
-    char *folder = output_make_scratch_folder(reader->error);
+    char *folder = output_make_scratch_folder(scan->error);
     if (!folder)
         return false;
-    bool fine = run_jobs(reader, program, folder);
+    bool fine = run_jobs(scan, program, folder);
     output_drop_scratch_folder(folder);
     return fine;
 }
 
-bool compile_finish(Reader *reader)
+bool compile_finish(Scan *scan)
 {
-    bool fine = reader->error->kind == ERROR_NONE && (reader->job_count == 0 || run_all(reader));
-    FOR_EACH (job, reader->jobs, reader->job_count) {
+    bool fine = scan->error->kind == ERROR_NONE && (scan->job_count == 0 || run_all(scan));
+    FOR_EACH (job, scan->jobs, scan->job_count) {
         text_list_release(&job->words);
         free(job->ptx.data);
     }
-    free(reader->jobs);
-    reader->jobs = NULL;
-    reader->job_count = reader->job_bytes = 0;
+    free(scan->jobs);
+    scan->jobs = NULL;
+    scan->job_count = scan->job_bytes = 0;
     return fine;
 }

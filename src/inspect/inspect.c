@@ -4,7 +4,7 @@
 #include "base/memory.h"
 #include "inspect/build_log.h"
 #include "inspect/ptx_text.h"
-#include "inspect/reader.h"
+#include "inspect/scan.h"
 #include "inspect/settle.h"
 #include "inspect/symbols.h"
 
@@ -16,41 +16,39 @@ enum {
     MOST_CANDIDATES = 8
 };
 
-static bool check_compiles(const Reader *reader)
+static bool check_compiles(const Scan *scan)
 {
-    const InspectRequest *request = reader->request;
-    return reader->kernels->can_recompile ||
-           (request->cap_count == 0 && request->flag_count == 0) ||
-           FAIL_INPUT(reader->error, "%s a .cu file or PTX, which can be compiled again",
+    const InspectRequest *request = scan->request;
+    return scan->kernels->can_recompile || (request->cap_count == 0 && request->flag_count == 0) ||
+           FAIL_INPUT(scan->error, "%s a .cu file or PTX, which can be compiled again",
                       request->cap_count ? "maxrregcount needs" : "compiler flags need");
 }
 
-static bool read_open_file(Reader *reader, int descriptor, FoundKernel like)
+static bool read_open_file(Scan *scan, int descriptor, FoundKernel like)
 {
     const char *path = like.file;
     char start[HEAD_BYTES];
     ssize_t size = read(descriptor, start, sizeof start);
     if (size < 0)
-        return FAIL_INPUT(reader->error, "%s", strerror(errno));
+        return FAIL_INPUT(scan->error, "%s", strerror(errno));
     View head = {start, (size_t)size};
     bool is_source = text_ends_with(path, ".cu");
     bool is_wheel = view_starts_with(head, ZIP_MAGIC);
-    reader->kernels->can_recompile = is_source || ptx_is_start(view_past_mark(head));
-    if (!check_compiles(reader))
+    scan->kernels->can_recompile = is_source || ptx_is_start(view_past_mark(head));
+    if (!check_compiles(scan))
         return false;
     if (is_source)
-        return compile_source(reader, path, like);
+        return compile_source(scan, path, like);
     if (!is_wheel && !binary_is_known(head))
-        return build_log_read(descriptor, (Bytes){start, head.size}, path, reader->kernels,
-                              reader->error);
+        return build_log_read(descriptor, (Bytes){start, head.size}, path, scan->kernels,
+                              scan->error);
     if (text_equal(path, "-") || lseek(descriptor, 0, SEEK_SET) != 0)
-        return FAIL_INPUT(reader->error,
+        return FAIL_INPUT(scan->error,
                           "a binary or PTX must be given as a file, not through a pipe");
-    bool read = is_wheel
-                    ? wheel_read(reader, path, like)
-                    : triton_read(reader, path, &like) && binary_read(reader, descriptor, like);
-    return read && (reader->kernels->count || reader->job_count ||
-                    FAIL_INPUT(reader->error, "it does not contain device code with a kernel"));
+    bool read = is_wheel ? wheel_read(scan, path, like)
+                         : triton_read(scan, path, &like) && binary_read(scan, descriptor, like);
+    return read && (scan->kernels->count || scan->job_count ||
+                    FAIL_INPUT(scan->error, "it does not contain device code with a kernel"));
 }
 
 static bool check_found(const FoundKernels *kernels, Error *error)
@@ -72,13 +70,13 @@ bool inspect_file(const char *path, const InspectRequest *request, FoundKernels 
     int descriptor = text_equal(path, "-") ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0)
         return FAIL_INPUT(error, "cannot read %s: %s", path, strerror(errno));
-    Reader reader = {request, kernels, error};
+    Scan scan = {request, kernels, error};
     FoundKernel like = found_blank(UNNAMED, ORIGIN_LINKED);
     like.file = found_keep(kernels, "%s", path);
-    bool read = file_is_folder(path) ? check_compiles(&reader) && folder_read(&reader, path)
-                                     : read_open_file(&reader, descriptor, like);
+    bool read = file_is_folder(path) ? check_compiles(&scan) && folder_read(&scan, path)
+                                     : read_open_file(&scan, descriptor, like);
     close(descriptor);
-    read = compile_finish(&reader) && read;
+    read = compile_finish(&scan) && read;
     read = settle_kernels(kernels, request, error) && read;
     return (read && check_found(kernels, error)) || FAIL_WITHIN(error, "%s", path);
 }

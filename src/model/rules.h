@@ -5,11 +5,30 @@
 #include "base/registry.h"
 #include "launch/cell.h"
 #include "launch/codes.h"
-#include "model/deviation.h"
+#include "model/model.h"
 
 enum {
-    RULE_LIMIT = 48
+    RULE_LIMIT = 48,
+    /* Deviations were measured on this capability. On others they are allowed, not expected. */
+    DEVIATION_CAPABILITY = 90,
+    STACK_OVERHEAD_BYTES = 576 /* that the driver holds for each thread, beside its stack */
 };
+
+/* A limit at which real GPUs were found to differ from the documents. */
+typedef struct {
+    int64_t value;
+    const char *text;
+} Deviation;
+
+typedef enum {
+    DEVIATION_STATIC_SHARED,
+    DEVIATION_LEGACY_PARAMS,
+    DEVIATION_LOCAL,
+    DEVIATION_NONE,
+} DeviationId;
+
+/* False where the deviation cannot occur with this model's capability and route. */
+bool deviation_find(const Model *model, DeviationId which, Deviation *deviation);
 
 typedef enum {
     CERTAINTY_SURE,

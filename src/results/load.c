@@ -3,7 +3,6 @@
 #include "base/memory.h"
 #include "launch/flags.h"
 #include "results/rows.h"
-#include "results/series.h"
 #include "results/store.h"
 
 #include <string.h>

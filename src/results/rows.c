@@ -1,11 +1,19 @@
 #include "results/rows.h"
 
+#include "base/json.h"
 #include "base/memory.h"
 
 #include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+
+/* Rows as "REPEAT: ...", each once for all its equal neighbours. Starts zeroed but for the list. */
+typedef struct {
+    json_t *list;
+    char *pending;
+    size_t repeat;
+} RowList;
 
 size_t kinds_place(Kinds *kinds, Cell cell)
 {
@@ -16,7 +24,7 @@ size_t kinds_place(Kinds *kinds, Cell cell)
     return kinds->count - 1;
 }
 
-static char *row_text(const CellRuns *cells, size_t start, size_t width, Kinds *kinds)
+static char *cell_row_text(const CellRuns *cells, size_t start, size_t width, Kinds *kinds)
 {
     Bytes text;
     FILE *out = text_stream(&text);
@@ -30,7 +38,8 @@ static char *row_text(const CellRuns *cells, size_t start, size_t width, Kinds *
     return text.data;
 }
 
-void row_list_add(RowList *rows, char *text)
+/* Takes the text over. */
+static void row_list_add(RowList *rows, char *text)
 {
     if (rows->pending && !(text && text_equal(text, rows->pending))) {
         json_array_append_new(rows->list, json_sprintf("%zu:%s", rows->repeat, rows->pending));
@@ -41,7 +50,7 @@ void row_list_add(RowList *rows, char *text)
     rows->repeat++;
 }
 
-json_t *row_list_finish(RowList *rows)
+static json_t *row_list_finish(RowList *rows)
 {
     row_list_add(rows, NULL);
     return rows->list;
@@ -52,7 +61,7 @@ json_t *rows_to_json(const Sweep *sweep, Kinds *kinds)
     RowList rows = {json_array()};
     size_t width = sweep_extent(sweep, 0);
     for (size_t start = 0; start < sweep_size(sweep); start += width)
-        row_list_add(&rows, row_text(&sweep->cells, start, width, kinds));
+        row_list_add(&rows, cell_row_text(&sweep->cells, start, width, kinds));
     return row_list_finish(&rows);
 }
 
@@ -124,4 +133,124 @@ bool rows_read(const Kinds *kinds, const char *text, Sweep *sweep, size_t *runs_
                 append_rows(sweep, &row, (size_t)repeat, runs_left, error);
     cell_runs_release(&row);
     return read;
+}
+
+static const struct {
+    const char *key;
+    size_t offset;
+} columns[] = {
+    {"values", offsetof(Sample, value)},
+    {"spread", offsetof(Sample, spread)},
+    {"reported", offsetof(Sample, reported)},
+    {"sm", offsetof(Sample, sm)},
+};
+
+static double *figure_at(const Part *part, size_t index, size_t offset)
+{
+    return (double *)((char *)&part->samples[index] + offset);
+}
+
+static bool same_figure(double a, double b)
+{
+    return a == b || (isnan(a) && isnan(b));
+}
+
+/* " 3*32 21 -": a count before a repeated figure, and a dash for none. */
+static char *figure_row_text(const Part *part, size_t first, size_t offset)
+{
+    Bytes text;
+    FILE *out = text_stream(&text);
+    size_t end = first + sweep_extent(part, 0);
+    for (size_t at = first, next = at; at < end; at = next) {
+        double figure = *figure_at(part, at, offset);
+        while (next < end && same_figure(*figure_at(part, next, offset), figure))
+            next++;
+        fprintf(out, " %s%s", next - at > 1 ? phrase("%zu*", next - at).text : "",
+                isnan(figure) ? "-" : number_text(figure).text);
+    }
+    fclose(out);
+    return text.data;
+}
+
+static bool has_figure(const Part *part, size_t offset)
+{
+    for (size_t i = 0; part->samples && i < sweep_size(part); i++)
+        if (!isnan(*figure_at(part, i, offset)))
+            return true;
+    return false;
+}
+
+json_t *series_to_json(const Part *part)
+{
+    json_t *series =
+        json_pack("{ss ss}", "quantity", part->quantity->name, "unit", part->quantity->unit);
+    FOR_EACH (column, columns, COUNT_OF(columns)) {
+        if (!has_figure(part, column->offset))
+            continue;
+        RowList rows = {json_array()};
+        for (size_t first = 0; first < sweep_size(part); first += sweep_extent(part, 0))
+            row_list_add(&rows, figure_row_text(part, first, column->offset));
+        json_object_set_new(series, column->key, row_list_finish(&rows));
+    }
+    return series;
+}
+
+bool series_read_quantity(json_t *series, Part *part, Error *error)
+{
+    const char *name;
+    return !series || (json_read(series, error, "{ss}", "quantity", &name) &&
+                       quantity_parse(name, &part->quantity, error));
+}
+
+/* Moves past one item of a row. */
+static bool read_item(const char **text, size_t *count, double *figure)
+{
+    char *end = NULL;
+    const char *at = *text + strspn(*text, " ");
+    *count = 1;
+    if (at[strspn(at, "0123456789")] == '*') {
+        *count = strtoul(at, &end, 10);
+        at = end + 1;
+    }
+    *figure = isdigit((unsigned char)*at) ? strtod(at, &end) : NAN;
+    *text = isnan(*figure) ? at + (*at == '-') : end;
+    return *text > at && !(*figure > 1e15) && (!**text || **text == ' ');
+}
+
+static bool read_figure_row(const char *text, size_t offset, Part *part, size_t *filled)
+{
+    size_t width = sweep_extent(part, 0);
+    char *end;
+    size_t repeat = text ? strtoul(text, &end, 10) : 0;
+    if (repeat == 0 || *end != ':' || repeat > (sweep_size(part) - *filled) / width)
+        return false;
+    size_t at = 0;
+    for (text = end + 1; *text;) {
+        size_t count;
+        double figure;
+        if (!read_item(&text, &count, &figure) || count > width - at)
+            return false;
+        for (; count > 0; count--, at++)
+            for (size_t row = 0; row < repeat; row++)
+                *figure_at(part, *filled + row * width + at, offset) = figure;
+    }
+    *filled += repeat * width;
+    return at == width;
+}
+
+bool series_read_samples(json_t *series, Part *part, Error *error)
+{
+    part_clear_samples(part);
+    FOR_EACH (column, columns, COUNT_OF(columns)) {
+        json_t *rows = json_object_get(series, column->key);
+        size_t filled = 0;
+        bool read = true;
+        for (size_t i = 0; read && i < json_array_size(rows); i++)
+            read = read_figure_row(json_string_value(json_array_get(rows, i)), column->offset, part,
+                                   &filled);
+        if (rows && (!read || filled != sweep_size(part)))
+            return FAIL_INPUT(error, "the %s of its series are damaged, or do not match its axes",
+                              column->key);
+    }
+    return true;
 }

@@ -1,5 +1,4 @@
-/* The run-length text of a results file: a sweep's rows, and the pairs that they and trials share.
- */
+/* The run-length text of a results file: rows of cells, rows of samples, and an edge's trials. */
 #pragma once
 
 #include "results/sweep.h"
@@ -21,17 +20,6 @@ typedef struct {
 /* Adds the cell if it is new. */
 size_t kinds_place(Kinds *kinds, Cell cell);
 
-/* Rows as "REPEAT: ...", each once for all its equal neighbours. Starts zeroed but for the list. */
-typedef struct {
-    json_t *list;
-    char *pending;
-    size_t repeat;
-} RowList;
-
-/* Takes the text over. */
-void row_list_add(RowList *rows, char *text);
-json_t *row_list_finish(RowList *rows);
-
 json_t *rows_to_json(const Sweep *sweep, Kinds *kinds);
 
 /* Reads "NUMBER<separator>KIND", and moves past it. */
@@ -40,3 +28,9 @@ bool rows_read_pair(const Kinds *kinds, const char **text, char separator, Trial
 
 /* Appends "REPEAT: COUNT*KIND ..." to the sweep's cells, and takes its runs off `runs_left`. */
 bool rows_read(const Kinds *kinds, const char *text, Sweep *sweep, size_t *runs_left, Error *error);
+
+json_t *series_to_json(const Part *part);
+
+/* The quantity comes before the axes, which it limits. `series` is NULL for a part without one. */
+bool series_read_quantity(json_t *series, Part *part, Error *error);
+bool series_read_samples(json_t *series, Part *part, Error *error);

@@ -3,7 +3,6 @@
 #include "base/output.h"
 #include "launch/flags.h"
 #include "results/rows.h"
-#include "results/series.h"
 #include "results/store.h"
 #include "results/sweep.h"
 

@@ -1,0 +1,48 @@
+/* One scan of a path, in three layers that each call only the next: walk.c finds files, binary.c
+ * finds their device code, and compile.c compiles what is not yet a cubin. Each function gets
+ * `like`: what is known so far of the kernels that it will find. */
+#pragma once
+
+#include "inspect/fatbin.h"
+#include "inspect/request.h"
+
+#define ZIP_MAGIC "PK\3\4"
+
+enum {
+    HEAD_BYTES = 4096 /* of a file: enough to tell its kind */
+};
+
+typedef struct CompileJob CompileJob;
+typedef struct Wheel Wheel;
+
+typedef struct {
+    const InspectRequest *request;
+    FoundKernels *kernels;
+    Error *error;
+    bool is_one_of_many;                  /* so a file that cannot be read does not end the scan */
+    View mapped;                          /* the file in hand */
+    Wheel *wheel;                         /* the archive in hand, or NULL */
+    int64_t member_count, unpacked_bytes; /* of that archive, with those nested in it */
+    CompileJob *jobs;                     /* they wait, so that several run side by side */
+    size_t job_count, job_bytes;
+} Scan;
+
+/* Every binary, wheel and PTX file below a folder. */
+bool folder_read(Scan *scan, const char *path);
+
+/* Any zip archive. */
+bool wheel_read(Scan *scan, const char *path, FoundKernel like);
+/* Adds what the JSON beside a cubin in Triton's cache says. Other files leave `like` as it is. */
+bool triton_read(Scan *scan, const char *cubin_path, FoundKernel *like);
+
+/* Whether a file that starts so may hold device code, other than in a wheel. */
+bool binary_is_known(View head);
+/* A cubin, fatbin, object, archive, library or executable, or PTX. One without device code adds
+ * nothing. */
+bool binary_read(Scan *scan, int descriptor, FoundKernel like);
+
+/* These queue the work, and compile_finish() ends it. */
+bool compile_ptx(Scan *scan, View ptx, const PackedImage *image, FoundKernel like);
+bool compile_source(Scan *scan, const char *path, FoundKernel like);
+/* After an error it only frees. */
+bool compile_finish(Scan *scan);
