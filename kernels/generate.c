@@ -47,7 +47,7 @@ static void write_directives(FILE *out, const void *recipe)
         fprintf(out, ".maxclusterrank %ld\n", needs->max_cluster);
     fputs(needs->explicit_cluster ? ".explicitcluster\n" : "", out);
     fputs(needs->blocks_are_clusters ? ".blocksareclusters\n" : "", out);
-    /* Launch bounds override the compiler's register flag, but not this. */
+    /* Launch bounds override the compiler's register flag, but not a cap in the kernel itself. */
     if (needs->kind == KERNEL_CHECKING)
         fprintf(out, ".maxnreg %ld\n", number_or(needs->regs, SMALLEST_REGS));
 }

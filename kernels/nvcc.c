@@ -43,7 +43,7 @@ static char *entry_path(const char *folder, const char *key)
     return text_format("%s/%016" PRIx64 "%016" PRIx64, folder, hash.high64, hash.low64);
 }
 
-/* It ends each file. The key seeds it, so an entry under another's name fails too. */
+/* The checksum ends each file. The key seeds it, so an entry under the wrong name fails too. */
 static XXH64_hash_t checksum(const char *key, Bytes entry)
 {
     return XXH3_64bits_withSeed(entry.data, entry.size, XXH3_64bits(key, strlen(key)));

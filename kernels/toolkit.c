@@ -12,7 +12,7 @@ static char *executable_in(const char *folder, const char *relative)
     AUTO_FREE char *path = text_format("%s/%s", folder, relative);
     if (access(path, X_OK) != 0)
         return NULL;
-    /* It must still be found from another working folder, under the name that it was found by. */
+    /* The path must work from any working folder, and keep the name that the tool was found by. */
     AUTO_FREE char *absolute = realpath(folder, NULL);
     return absolute ? text_format("%s/%s", absolute, relative) : NULL;
 }

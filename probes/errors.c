@@ -6,9 +6,10 @@ static void through_both(Plan *plan, const char *name, const char *title, const 
     const Setup *setup = plan->setup;
     bool has_runtime =
         setup->api == API_RUNTIME || setup->driver_cuda / 10 >= setup->runtime_cuda / 10;
-    for (int api = has_runtime ? API_RUNTIME : API_DRIVER; api < API_COUNT; api++)
-        plan_observation(plan, (ObservationPlan){TEXT("%s-%s", name, api_names[api]), title, launch,
-                                                 api_names[api]});
+    for (int api = 0; api < API_COUNT; api++)
+        if (api != API_RUNTIME || has_runtime)
+            plan_observation(plan, (ObservationPlan){TEXT("%s-%s", name, api_names[api]), title,
+                                                     launch, api_names[api]});
 }
 
 static void plan_errors(Plan *plan)

@@ -58,7 +58,7 @@ static Part start_part(Plan *plan, PartKind kind, const char *name, const char *
     return part_make(kind, label_new(plan->probe->name, name, title), launch);
 }
 
-/* No name gives `count`, which stands for none. */
+/* Without a name it returns `count`, which stands for none. */
 static int index_of(Plan *plan, const char *const *names, int count, const char *name)
 {
     int index = name ? text_find(names, (size_t)count, name) : count;

@@ -24,8 +24,8 @@ json_t *json_number_or_null(int64_t value)
 json_t *json_text(const char *text)
 {
     json_t *string = json_string(text);
-    AUTO_FREE char *mended = string ? NULL : escape_copy_lines(text);
-    return string ? string : json_string(mended);
+    AUTO_FREE char *valid = string ? NULL : escape_copy_lines(text);
+    return string ? string : json_string(valid);
 }
 
 json_t *json_real_or_null(double value)

@@ -1,6 +1,6 @@
 #include "base/output.h"
 
-#include "base/janitor.h"
+#include "base/cleanup.h"
 #include "base/memory.h"
 
 #include <errno.h>
@@ -55,13 +55,13 @@ static bool write_and_close(int descriptor, Bytes bytes, Durability durability)
     return close(descriptor) == 0 && written;
 }
 
-/* The janitor must know a name before it exists, which mkstemp() would not allow. */
+/* The cleanup process must know a name before it exists, which mkstemp() would not allow. */
 static char *temporary_name(const char *folder, int folder_length)
 {
     uint64_t number = 0;
     (void)!getrandom(&number, sizeof number, 0);
     char *name = text_format("%.*s.shmoo-%d-%016lx", folder_length, folder, getpid(), number);
-    janitor_hold_path(name);
+    cleanup_hold_path(name);
     return name;
 }
 
@@ -78,7 +78,7 @@ static bool write_draft(const char *path, Bytes bytes, Durability durability, bo
     int cause = errno;
     if (descriptor >= 0 && !(written && keeps))
         unlink(draft);
-    janitor_release_path(draft);
+    cleanup_release_path(draft);
     free(draft);
     free(target);
     errno = cause;
@@ -133,7 +133,9 @@ bool output_check_writable(const char *path, Error *error)
 
 bool output_check_spares(const char *output, const char *const *inputs, size_t count, Error *error)
 {
-    for (size_t i = 0; output && i < count; i++)
+    if (!output)
+        return true;
+    for (size_t i = 0; i < count; i++)
         if (inputs[i] && file_is_same(output, inputs[i]))
             return FAIL_INPUT(error, "the output would overwrite the input %s; name another file",
                               inputs[i]);
@@ -151,7 +153,7 @@ char *output_make_scratch_folder(Error *error)
         return path;
     error_set(error, ERROR_UNAVAILABLE, "cannot make a temporary folder in %s: %s (set TMPDIR)",
               parent, strerror(errno));
-    janitor_release_path(path);
+    cleanup_release_path(path);
     free(path);
     return NULL;
 }
@@ -159,6 +161,6 @@ char *output_make_scratch_folder(Error *error)
 void output_drop_scratch_folder(char *path)
 {
     file_remove_tree(path);
-    janitor_release_path(path);
+    cleanup_release_path(path);
     free(path);
 }

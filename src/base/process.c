@@ -1,9 +1,9 @@
 #include "base/process.h"
 
+#include "base/cleanup.h"
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/interrupt.h"
-#include "base/janitor.h"
 #include "base/memory.h"
 
 #include <errno.h>
@@ -71,10 +71,10 @@ pid_t process_start(const char *const *words, void (*prepare)(const void *contex
 static void become_tool(const void *context)
 {
     const Child *child = context;
-    /* A group of its own lets one signal reach whatever it starts in turn. It tells the janitor
-     * itself, as its parent may be killed before it could. */
+    /* A group of its own lets one signal reach whatever it starts in turn. It tells the cleanup
+     * process itself, as its parent may be killed before it could. */
     setpgid(0, 0);
-    janitor_hold_group(getpid());
+    cleanup_hold_group(getpid());
     signal(SIGPIPE, SIG_DFL);
     for (int i = 0; i < 3; i++)
         dup2(child->streams[i], i);
@@ -124,7 +124,7 @@ static bool collect_if_ended(Child *child, Error *error)
                 FAIL_UNAVAILABLE(error, "cannot read the output of %s: %s", command->words[0],
                                  strerror(errno));
     close_streams(child);
-    janitor_release_group(child->pid);
+    cleanup_release_group(child->pid);
     return read;
 }
 
@@ -132,7 +132,7 @@ static void abandon(Child *child)
 {
     kill(-child->pid, SIGKILL);
     process_kill(child->pid);
-    janitor_release_group(child->pid);
+    cleanup_release_group(child->pid);
     close_streams(child);
 }
 
@@ -141,7 +141,7 @@ bool process_run(Command *commands, size_t count, int64_t timeout_ms, Error *err
     size_t width = process_processor_count();
     AUTO_FREE Child *children = memory_zeroed(width, sizeof *children);
     size_t started = 0;
-    janitor_begin();
+    cleanup_begin();
     bool fine = true;
     for (bool busy = count > 0; busy && fine;) {
         usleep(POLL_US);
@@ -158,7 +158,7 @@ bool process_run(Command *commands, size_t count, int64_t timeout_ms, Error *err
     FOR_EACH (child, children, width)
         if (child->command)
             abandon(child);
-    janitor_end();
+    cleanup_end();
     return fine;
 }
 

@@ -27,7 +27,7 @@ void timing_lock_adopt(int lock)
     own_lock = lock;
 }
 
-/* The others' own waits are bounded, so this one is too. */
+/* This needs no timeout, because every wait of the lock's holder has one. */
 static bool relock(int kind, Error *error)
 {
     if (own_lock < 0)

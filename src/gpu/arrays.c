@@ -10,7 +10,7 @@ typedef struct {
     int varied_side; /* 0 for the width, 1 for the height, 2 for the depth or the layers */
 } ArrayShape;
 
-/* Nothing reads the object, so the driver's word is all there is. */
+/* Not checked: no kernel reads the object, so the driver's acceptance is the outcome. */
 static bool conclude(Job *job, CUresult status)
 {
     job->cell =
@@ -52,7 +52,7 @@ static bool try_array(const JobGroup *group)
     return conclude(job, status);
 }
 
-/* This one needs all its memory. */
+/* Unlike an array, a texture over linear memory needs an allocation of its whole extent. */
 static bool try_linear(const JobGroup *group)
 {
     Job *job = group->jobs;

@@ -14,7 +14,7 @@
 #include <string.h>
 
 enum {
-    /* Work of one's own takes 10 µs. Beside a busy job it waits about 2 ms for its turn. */
+    /* A round trip takes 10 µs on an idle GPU, and waits about 2 ms for a busy one. */
     BUSY_ROUND_TRIP_NS = 300000,
     ROUND_TRIPS = 9
 };

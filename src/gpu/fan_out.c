@@ -42,18 +42,19 @@ static void start_runner(DeviceTask *task, const void *context, const Device *de
     _exit(code);
 }
 
-/* A runner's own waits are all bounded, so this one is too. */
+/* This needs no timeout, because every wait in a runner has one. */
 static void await_runner(const Runner *runners, size_t index, size_t count, DeviceRun *run)
 {
     int status = 0;
     pid_t ended = runners[index].pid > 0 ? 0 : -1;
     for (bool told = false; ended == 0; usleep(POLL_US)) {
         Error ignored = {0};
-        bool tell = !told && !interrupt_check(&ignored);
-        for (size_t i = index; tell && i < count; i++)
-            if (runners[i].pid > 0)
-                kill(runners[i].pid, SIGTERM);
-        told = told || tell;
+        if (!told && !interrupt_check(&ignored)) {
+            FOR_EACH (runner, runners + index, count - index)
+                if (runner->pid > 0)
+                    kill(runner->pid, SIGTERM);
+            told = true;
+        }
         ended = waitpid(runners[index].pid, &status, WNOHANG);
     }
     if (ended > 0 && WIFEXITED(status))

@@ -48,10 +48,9 @@ static bool prepare(Supervisor *supervisor, size_t *open_jobs, Error *error)
     if (*open_jobs > 0 && !kernel_cache_prepare(cache, error))
         return false;
     for (Job *job = channel->jobs; job < end; job++) {
-        const CachedKernel *lost =
-            &cache->entries[needs_gate && cache->entries[channel->gate_slot].failed
-                                ? channel->gate_slot
-                                : job->slot];
+        const CachedKernel *lost = &cache->entries[job->slot];
+        if (needs_gate && cache->entries[channel->gate_slot].failed)
+            lost = &cache->entries[channel->gate_slot];
         if (!job->done && lost->failed) {
             job->cell = lost->failure;
             job->done = true;
@@ -61,7 +60,7 @@ static bool prepare(Supervisor *supervisor, size_t *open_jobs, Error *error)
     return true;
 }
 
-static void blame(Job *job, Reply reply, int sticky_error)
+static void record_fault(Job *job, Reply reply, int sticky_error)
 {
     bool timed_out = reply == REPLY_HUNG || sticky_error == CODE_WATCHDOG;
     job->cell = cell_failed(timed_out ? OUTCOME_TIMEOUT : OUTCOME_CRASHED, STAGE_RUN, sticky_error);
@@ -88,10 +87,10 @@ static bool supervisor_complete_jobs(Supervisor *supervisor, Request request, Er
         if (channel->spoiled)
             continue;
 
-        /* The first loss only says that one of many jobs is to blame, or none. */
+        /* The first lost worker ran many jobs at once, so no single job is blamed for it. */
         if (channel->careful && channel->current_job < channel->job_count &&
             !channel->jobs[channel->current_job].done) {
-            blame(&channel->jobs[channel->current_job], reply, channel->sticky_error);
+            record_fault(&channel->jobs[channel->current_job], reply, channel->sticky_error);
             blamed = true;
         }
         channel->careful = true;
@@ -345,14 +344,17 @@ bool gpu_list(Device **devices, size_t *count, Error *error)
     Worker worker;
     worker_init(&worker, DEFAULT_TIMEOUT_S);
     Channel *channel = worker.channel;
-    size_t instances = visible_instance_count();
+    /* A process sees only one MIG instance, so each takes a worker of its own. */
+    size_t rounds = (size_t)number_max((int64_t)visible_instance_count(), 1);
     bool listed = true;
     *devices = NULL;
     *count = 0;
-    for (size_t round = 0; listed && (round == 0 || round < instances); round++) {
+    for (size_t round = 0; round < rounds; round++) {
         SET_TEXT(channel->selector, value_text((int64_t)round, UNIT_COUNT).text);
         listed = worker_start(&worker, REQUEST_LIST, error);
-        for (size_t i = 0; listed && i < channel->device_count; i++) {
+        if (!listed)
+            break;
+        for (size_t i = 0; i < channel->device_count; i++) {
             channel->devices[i].index = (int64_t)*count;
             *ARRAY_PUSH(*devices, *count) = channel->devices[i];
         }

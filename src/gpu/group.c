@@ -14,7 +14,7 @@ static const Kernel *kernel_of(const JobGroup *group, const Job *job)
     return &group->context->kernels[job->slot];
 }
 
-static bool settle_all(const JobGroup *group, Cell cell)
+static bool fail_all(const JobGroup *group, Cell cell)
 {
     for (size_t i = 0; i < group->count; i++)
         group->jobs[i].cell = cell;
@@ -26,7 +26,7 @@ typedef struct {
     int64_t dynamic_bytes, carveout_percent, nonportable;
 } Attributes;
 
-/* Only those that the launch has. */
+/* Sets only the attributes that the launch asks for. */
 static int set_attributes(const Kernel *kernel, const Launch *launch, Attributes values)
 {
     int status = 0;
@@ -50,7 +50,7 @@ bool group_configure(const JobGroup *group)
     context->channel->current_job = (size_t)(group->jobs - context->channel->jobs);
     context_beat(context);
     if (!context_leave_free(context, launch->free_memory_bytes))
-        return settle_all(group, cell_skipped(REMARK_NO_MEMORY));
+        return fail_all(group, cell_skipped(REMARK_NO_MEMORY));
 
     int64_t optin_bytes = launch->optin_bytes;
     if (optin_bytes == OPTIN_MAX) {
@@ -60,7 +60,7 @@ bool group_configure(const JobGroup *group)
     }
     int status =
         set_attributes(kernel, launch, (Attributes){optin_bytes, launch->carveout_percent, true});
-    return !status || settle_all(group, cell_failed(OUTCOME_REJECTED, STAGE_CONFIGURE, status));
+    return !status || fail_all(group, cell_failed(OUTCOME_REJECTED, STAGE_CONFIGURE, status));
 }
 
 bool group_launch_and_check(const JobGroup *group)

@@ -281,7 +281,8 @@ static bool needs_load(const KernelCache *cache, const CachedKernel *entry)
     return entry->wanted && !entry->failed && entry->loaded_in != cache->worker->generation;
 }
 
-/* Once a hog has come out exact, and took long enough to show that the driver had not cached it. */
+/* Called once a kernel has loaded with its exact register count, and slowly enough to show that the
+ * driver had not cached it. */
 static bool call_helpers(KernelCache *cache, Error *error)
 {
     AUTO_FREE JitSource *sources = NULL;

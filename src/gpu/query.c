@@ -110,14 +110,24 @@ bool query_devices(Device *devices, size_t *count, Error *error)
     return true;
 }
 
+static bool fail_to_find(const char *selector, size_t count, Error *error)
+{
+    return FAIL_UNAVAILABLE(error,
+                            "there is no device %s among the %zu visible; see 'shmoo list "
+                            "devices', or predict with --model",
+                            selector, count);
+}
+
 bool query_device(const char *selector, Device *device, Error *error)
 {
     size_t count = count_devices();
+    bool is_index = !selector[strspn(selector, "0123456789")];
+    if (is_index)
+        return strtoull(selector, NULL, 10) < count
+                   ? describe((int)strtol(selector, NULL, 10), device, error)
+                   : fail_to_find(selector, count, error);
     size_t matches = 0;
-    bool by_index = !selector[strspn(selector, "0123456789")];
-    if (by_index && strtoull(selector, NULL, 10) < count)
-        return describe((int)strtol(selector, NULL, 10), device, error);
-    for (size_t i = 0; !by_index && i < count; i++) {
+    for (size_t i = 0; i < count; i++) {
         Device candidate;
         Error ignored = {0};
         if (describe((int)i, &candidate, &ignored) &&
@@ -126,11 +136,7 @@ bool query_device(const char *selector, Device *device, Error *error)
     }
     if (matches > 1)
         return FAIL_INPUT(error, "%zu devices have a UUID that starts with %s", matches, selector);
-    return matches == 1 ||
-           FAIL_UNAVAILABLE(error,
-                            "there is no device %s among the %zu visible; see 'shmoo list "
-                            "devices', or predict with --model",
-                            selector, count);
+    return matches == 1 || fail_to_find(selector, count, error);
 }
 
 /* The first word that looks like "580.95.05". */

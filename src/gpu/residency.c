@@ -31,7 +31,7 @@ typedef struct {
     int64_t emptiest_sm;
 } Residents;
 
-/* How one quantity is had from a count. */
+/* How one quantity follows from the count of blocks. */
 struct CountMethod {
     int64_t (*promise)(const Context *context, const Count *count); /* UNKNOWN if there is none */
     void (*read)(const Residents *seen, Sample *sample);
@@ -133,11 +133,11 @@ static Count begin_count(const Context *context, const CountMethod *method, Job 
                    number_min(number_max(promised, 1), MOST_BLOCKS_PER_SM) + SPARE_BLOCKS,
                    FIRST_WAIT_CYCLES};
     int64_t promise = method->promise(context, &count);
-    /* A small grid is promised no more than it asks for. */
+    /* The expected count cannot exceed the blocks that the grid has. */
     bool has_promise = promise != UNKNOWN && (method->is_per_sm || !context->channel->keeps_grid);
     job->sample = NO_SAMPLE;
     job->sample.reported = has_promise ? (double)promise : NAN;
-    /* With no promise to fall short of, the first try must be patient. */
+    /* Without an expected count a low one would go unnoticed, so the first try waits long. */
     if (!has_promise || job->launch.carveout_percent != UNKNOWN)
         count.wait_cycles *= 8;
     if (method->cluster_waves && is_clustered(job))

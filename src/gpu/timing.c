@@ -156,7 +156,7 @@ static int64_t fill_queue(Repeater *repeater, int64_t wait_us)
 {
     int64_t start = clock_now_ns();
     close_gate(repeater, wait_us);
-    /* Where every launch blocks, the gate's own did. */
+    /* If every launch blocks, the gate kernel's launch did too, and the gate is open already. */
     int64_t depth = clock_now_ns() - start >= wait_us * 1000 ? 0 : UNKNOWN;
     for (int64_t queued = 0; !gate_is_open(repeater); queued++) {
         start = clock_now_ns();
@@ -170,7 +170,7 @@ static int64_t fill_queue(Repeater *repeater, int64_t wait_us)
     return depth;
 }
 
-/* A host that stalls by itself can only make the queue look short, and hardly twice alike. */
+/* A stall of the host can only make the queue look short, and rarely by the same amount twice. */
 static bool measure_queue_depth(const JobGroup *group)
 {
     enum {

@@ -37,8 +37,8 @@ static bool add_missing(Scan *scan, const Module *module, FoundKernel like)
 {
     int64_t capability = like.gpu->device.capability;
     like.image = IMAGE_NONE;
-    like.load_error = found_keep_refusal(scan->kernels, CODE_NO_KERNEL_IMAGE,
-                                         targets_refuse_for_gpu(&module->targets, capability));
+    like.load_error = found_keep_load_error(scan->kernels, CODE_NO_KERNEL_IMAGE,
+                                            targets_refuse_for_gpu(&module->targets, capability));
     if (like.dynamic_shared_bytes != UNKNOWN) {
         like.load_error = (LoadError){CAUSE_NONE};
         like.unjudged_reason =
@@ -47,7 +47,8 @@ static bool add_missing(Scan *scan, const Module *module, FoundKernel like)
     /* Any image has the names, and a cubin is the quickest to read. */
     const PackedImage *named = module->images;
     FOR_EACH (image, module->images, module->image_count)
-        named = named->target.is_ptx ? image : named;
+        if (named->target.is_ptx)
+            named = image;
     return read_image(scan, named, like);
 }
 
@@ -55,7 +56,9 @@ static bool read_for_own_targets(Scan *scan, const Module *module, FoundKernel l
 {
     const Targets *targets = &module->targets;
     bool has_cubins = !targets->list->is_ptx;
-    FOR_EACH (target, targets->list, has_cubins && only_ptx ? 0 : targets->count)
+    if (has_cubins && only_ptx)
+        return true;
+    FOR_EACH (target, targets->list, targets->count)
         if (target->is_ptx != has_cubins && !read_target(scan, module, *target, like))
             return false;
     return true;
@@ -131,9 +134,11 @@ static bool read_host_file(Scan *scan, View file, FoundKernel like)
         ElfSection section;
         if (!elf_section(&elf, i, &section, scan->error))
             return false;
-        View *contents = text_equal(section.name, ".nv_fatbin")       ? &loadable
-                         : text_equal(section.name, "__nv_relfatbin") ? &relocatable
-                                                                      : NULL;
+        View *contents = NULL;
+        if (text_equal(section.name, ".nv_fatbin"))
+            contents = &loadable;
+        else if (text_equal(section.name, "__nv_relfatbin"))
+            contents = &relocatable;
         if (contents && !elf_contents(&elf, &section, contents, scan->error))
             return false;
     }
@@ -195,10 +200,13 @@ bool binary_read(Scan *scan, int descriptor, FoundKernel like)
     if (!file_map(descriptor, &file))
         return FAIL_INPUT(scan->error, "%s", strerror(errno));
     scan->mapped = file;
-    bool read = view_starts_with(file, THIN_ARCHIVE_MAGIC)
-                    ? FAIL_INPUT(scan->error, "a thin archive only names its objects; give those")
-                : view_starts_with(file, ARMAG) ? read_archive(scan, file, like)
-                                                : read_member(scan, file, like);
+    bool read;
+    if (view_starts_with(file, THIN_ARCHIVE_MAGIC))
+        read = FAIL_INPUT(scan->error, "a thin archive only names its objects; give those");
+    else if (view_starts_with(file, ARMAG))
+        read = read_archive(scan, file, like);
+    else
+        read = read_member(scan, file, like);
     file_unmap(file);
     return read;
 }

@@ -25,7 +25,7 @@ typedef struct {
 typedef struct {
     FoundKernels *kernels;
     const char *file;
-    Error refusal; /* of the reports */
+    Error report_error;
     size_t line_number;
     Stream streams[STREAM_COUNT];
     Stream *stream;
@@ -381,8 +381,8 @@ static bool visit(void *context, char *line, bool is_unfinished, Error *error)
         AUTO_FREE char *safe = escape_copy(phrase("%s", line).text);
         kernels->failure = found_keep(kernels, "%s", safe);
     }
-    if (log->refusal.kind == ERROR_NONE && !read_statements(log, line, &log->refusal))
-        error_prefix(&log->refusal, "line %zu", log->line_number);
+    if (log->report_error.kind == ERROR_NONE && !read_statements(log, line, &log->report_error))
+        error_prefix(&log->report_error, "line %zu", log->line_number);
     return check_size(log->bytes, error);
 }
 
@@ -398,8 +398,8 @@ bool build_log_read(int descriptor, Bytes start, const char *file, FoundKernels 
     bool read =
         check_size(status.st_size, error) && lines_read(descriptor, start, visit, log, error);
     messages_end(&kernels->messages);
-    if (read && log->refusal.kind != ERROR_NONE)
-        read = FAIL_INPUT(error, "%s", log->refusal.message);
+    if (read && log->report_error.kind != ERROR_NONE)
+        read = FAIL_INPUT(error, "%s", log->report_error.message);
     FOR_EACH (stream, log->streams, STREAM_COUNT) {
         if (read && (stream->open.name || stream->awaits_usage))
             read = FAIL_INPUT(error, "it ends in the middle of the report on %.200s",

@@ -28,9 +28,12 @@ bool builds_make(const FoundKernel *kernel, InspectRequest request, CappedBuild 
 {
     FoundKernels all;
     request.name_part = kernel->name;
-    bool made = inspect_file(kernel->file, &request, &all, error);
+    if (!inspect_file(kernel->file, &request, &all, error)) {
+        found_release(&all);
+        return false;
+    }
     const char *unjudged_reason = NULL;
-    for (size_t i = 0; made && i < request.cap_count; i++) {
+    for (size_t i = 0; i < request.cap_count; i++) {
         int64_t cap = request.reg_caps[i];
         builds[i] = find_build(&all, kernel->name, cap, &unjudged_reason);
         if (builds[i].regs > number_max(cap, LOWEST_CAP))
@@ -46,5 +49,5 @@ bool builds_make(const FoundKernel *kernel, InspectRequest request, CappedBuild 
     if (unjudged_reason)
         TEXT_LIST_ADD(notes, text_format("At some caps %s.", unjudged_reason));
     found_release(&all);
-    return made;
+    return true;
 }

@@ -66,8 +66,8 @@ static void check_driver(FoundKernels *kernels, int64_t isa, FoundKernel *like)
     if (has == UNKNOWN || isa == UNKNOWN || target_cuda_for_isa(isa) <= has)
         return;
     like->load_error =
-        found_keep_refusal(kernels, CODE_PTX_TOO_NEW,
-                           targets_refuse_for_driver(isa, has, like->gpu->device.capability));
+        found_keep_load_error(kernels, CODE_PTX_TOO_NEW,
+                              targets_refuse_for_driver(isa, has, like->gpu->device.capability));
 }
 
 static bool has_option(const PackedImage *image, const char *option)
@@ -258,13 +258,14 @@ static bool run_all(Scan *scan)
         return FAIL_INPUT(scan->error, "there are over %d compiler flags, the limit",
                           COMMAND_MAX_WORDS - OWN_WORDS);
     AUTO_FREE char *program = toolkit_find_anywhere(scan->jobs->program);
-    Phrase lack =
-        phrase("this needs the toolkit's %s, in $CUDA_HOME/bin or on PATH", scan->jobs->program);
-    FOR_EACH (job, scan->jobs, program ? 0 : scan->job_count)
-        if (!add_failure(scan, job, lack.text, ERROR_UNAVAILABLE))
-            return false;
-    if (!program)
+    if (!program) {
+        Phrase missing = phrase("this needs the toolkit's %s, in $CUDA_HOME/bin or on PATH",
+                                scan->jobs->program);
+        FOR_EACH (job, scan->jobs, scan->job_count)
+            if (!add_failure(scan, job, missing.text, ERROR_UNAVAILABLE))
+                return false;
         return true;
+    }
     char *folder = output_make_scratch_folder(scan->error);
     if (!folder)
         return false;

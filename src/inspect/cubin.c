@@ -41,13 +41,13 @@ typedef struct {
     FoundKernel kernel;
     size_t code_section;
     uint32_t symbol;
-} Entry;
+} CubinKernel;
 
 typedef struct {
     ElfFile elf;
-    Entry *entries;
+    CubinKernel *entries;
     size_t entry_count;
-    Entry **by_section; /* the kernel whose code a section is, or NULL */
+    CubinKernel **by_section; /* the kernel whose code a section is, or NULL */
     int64_t constant_bytes;
     Error *error;
 } Cubin;
@@ -130,8 +130,9 @@ static bool find_entry(Cubin *cubin, const ElfSection *section, const FoundKerne
         return true;
     if (!elf_section(&cubin->elf, section->header.sh_info, &code, cubin->error))
         return false;
-    Entry *entry = ARRAY_PUSH(cubin->entries, cubin->entry_count);
-    *entry = (Entry){*like, section->header.sh_info, code.header.sh_info % (1U << SYMBOL_BITS)};
+    CubinKernel *entry = ARRAY_PUSH(cubin->entries, cubin->entry_count);
+    *entry =
+        (CubinKernel){*like, section->header.sh_info, code.header.sh_info % (1U << SYMBOL_BITS)};
     entry->kernel.name = (char *)section->name + strlen(bank);
     KernelNeeds *needs = &entry->kernel.needs;
     needs->static_shared_bytes = needs->local_bytes = needs->launch_bounds = needs->param_bytes = 0;
@@ -142,15 +143,15 @@ static bool find_entry(Cubin *cubin, const ElfSection *section, const FoundKerne
 
 static int by_symbol(const void *a, const void *b)
 {
-    return (int)((const Entry *)a)->symbol - (int)((const Entry *)b)->symbol;
+    return (int)((const CubinKernel *)a)->symbol - (int)((const CubinKernel *)b)->symbol;
 }
 
 /* These name their function by its symbol. */
 static void apply_to_function(const Cubin *cubin, const Attribute *attribute)
 {
     bool is_stack = attribute->id == FRAME_SIZE || attribute->id == MIN_STACK_SIZE;
-    Entry key = {.symbol = attribute->words[0] % (1U << SYMBOL_BITS)};
-    Entry *entry = bsearch(&key, cubin->entries, cubin->entry_count, sizeof key, by_symbol);
+    CubinKernel key = {.symbol = attribute->words[0] % (1U << SYMBOL_BITS)};
+    CubinKernel *entry = bsearch(&key, cubin->entries, cubin->entry_count, sizeof key, by_symbol);
     if (!entry || !(is_stack || attribute->id == REGISTER_COUNT))
         return;
     int64_t *need = is_stack ? &entry->kernel.needs.local_bytes : &entry->kernel.needs.regs;
@@ -191,7 +192,7 @@ static void apply_to_kernel(FoundKernel *kernel, const Attribute *attribute)
 static bool read_section(Cubin *cubin, const ElfSection *section)
 {
     const Elf64_Shdr *header = &section->header;
-    Entry *owner =
+    CubinKernel *owner =
         header->sh_info < cubin->elf.section_count ? cubin->by_section[header->sh_info] : NULL;
     int64_t size = header->sh_size < UINT32_MAX ? (int64_t)header->sh_size : UINT32_MAX;
     if (owner && text_starts_with(section->name, ".nv.shared."))
@@ -222,7 +223,7 @@ static bool read_entries(Cubin *cubin, const FoundKernel *like)
             return false;
     if (cubin->entry_count == 0)
         return true;
-    qsort(cubin->entries, cubin->entry_count, sizeof(Entry), by_symbol);
+    qsort(cubin->entries, cubin->entry_count, sizeof(CubinKernel), by_symbol);
     FOR_EACH (entry, cubin->entries, cubin->entry_count)
         cubin->by_section[entry->code_section] = entry;
     for (size_t i = 0; i < cubin->elf.section_count; i++)
@@ -256,7 +257,7 @@ bool cubin_read(View image, const FoundKernel *like, FoundKernels *kernels, Erro
         blank.origin = cubin.elf.header.e_type == ET_REL ? ORIGIN_UNLINKED : ORIGIN_LINKED;
         blank.known = KERNEL_FIELDS;
     }
-    cubin.by_section = memory_zeroed(cubin.elf.section_count, sizeof(Entry *));
+    cubin.by_section = memory_zeroed(cubin.elf.section_count, sizeof(CubinKernel *));
     bool read = read_entries(&cubin, &blank);
     FOR_EACH (entry, cubin.entries, cubin.entry_count)
         read = read && add_entry(&cubin, entry->kernel, kernels);

@@ -51,7 +51,7 @@ const Targets *found_keep_targets(FoundKernels *kernels, const Targets *targets)
     return *kept;
 }
 
-LoadError found_keep_refusal(FoundKernels *kernels, int error, Refusal refusal)
+LoadError found_keep_load_error(FoundKernels *kernels, int error, Refusal refusal)
 {
     AUTO_FREE char *reason = refusal.reason;
     return (LoadError){CAUSE_NO_KERNEL_IMAGE, error, found_keep(kernels, "%s", reason),
@@ -62,8 +62,10 @@ static int by_name_and_target(const void *a, const void *b)
 {
     const FoundKernel *pair[] = {a, b};
     int order = by_text(pair[0]->name, pair[1]->name);
+    if (order)
+        return order;
     int64_t keys[2][9];
-    for (int i = 0; !order && i < 2; i++) {
+    for (int i = 0; i < 2; i++) {
         const FoundKernel *kernel = pair[i];
         const int64_t key[] = {(intptr_t)kernel->gpu,
                                kernel->target.capability,
@@ -137,7 +139,8 @@ KernelNeeds found_needs(const FoundKernel *kernel, int64_t capability)
     if (kernel->recursive)
         needs.local_bytes = UNKNOWN;
     /* The target alone does not say whether its compiler allowed that much. */
-    bool built = kernel->origin >= ORIGIN_USAGE || (kernel->target.suffix && !kernel->refused);
+    bool built =
+        !origin_is_build_log(kernel->origin) || (kernel->target.suffix && !kernel->refused);
     needs.arch_specific = built && needs.static_shared_bytes > 48 * KIB;
     return needs;
 }

@@ -7,7 +7,7 @@
 #include "launch/setup.h"
 #include "model/targets.h"
 
-/* For figures, or a gap in them, that come with no name. */
+/* The name of an entry whose figures, or whose reason for lacking them, name no kernel. */
 #define UNNAMED "(unnamed)"
 
 typedef enum {
@@ -19,6 +19,18 @@ typedef enum {
     ORIGIN_LINKED,
     ORIGIN_AUDIT, /* an earlier audit's JSON */
 } Origin;
+
+/* What a compiler or linker printed, which does not show that the build succeeded. */
+static inline bool origin_is_build_log(Origin origin)
+{
+    return origin == ORIGIN_ERROR || origin == ORIGIN_PTXAS || origin == ORIGIN_NVLINK;
+}
+
+/* What any tool printed. Unlike a binary, it does not show whether there is PTX. */
+static inline bool origin_is_log(Origin origin)
+{
+    return origin_is_build_log(origin) || origin == ORIGIN_USAGE;
+}
 
 /* What keeps a kernel from loading, whatever the launch. CAUSE_NONE if nothing does. */
 typedef struct {
@@ -79,7 +91,7 @@ __attribute__((format(printf, 2, 3))) char *found_keep(FoundKernels *kernels, co
 const Targets *found_keep_targets(FoundKernels *kernels, const Targets *targets);
 
 /* Takes the refusal over. */
-LoadError found_keep_refusal(FoundKernels *kernels, int error, Refusal refusal);
+LoadError found_keep_load_error(FoundKernels *kernels, int error, Refusal refusal);
 
 /* Copies the kernel, unless the very same is there. */
 bool found_add(FoundKernels *kernels, const FoundKernel *kernel, Error *error);

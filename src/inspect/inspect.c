@@ -108,9 +108,12 @@ static size_t keep_best(const FoundKernels *kernels, const char *part, const Fou
     int best = 0;
     FOR_EACH (kernel, kernels->list, kernels->count) {
         int score = 2 * (int)symbols_likeness(kernel->name, part) + (kernel->image != IMAGE_NONE);
-        score = score < 2 ? 0 : score;
-        count = score > best ? 0 : count;
-        best = score > best ? score : best;
+        if (score < 2)
+            score = 0; /* figures do not count where the name does not fit */
+        if (score > best) {
+            best = score;
+            count = 0;
+        }
         if (score == best)
             kept[count++] = kernel;
     }
@@ -118,8 +121,8 @@ static size_t keep_best(const FoundKernels *kernels, const char *part, const Fou
     return count;
 }
 
-/* Then it does not matter which one was meant. */
-static bool share_an_obstacle(const FoundKernel *const *kernels, size_t count)
+/* If all fail to load for one reason, it does not matter which kernel was meant. */
+static bool share_a_load_error(const FoundKernel *const *kernels, size_t count)
 {
     FOR_EACH (kernel, kernels, count)
         if (!(*kernel)->load_error.cause || (*kernel)->load_error.fix != kernels[0]->load_error.fix)
@@ -136,9 +139,9 @@ const FoundKernel *inspect_choose(const FoundKernels *kernels, const char *part,
     if (likeness == LIKENESS_NONE)
         fail_listing(kept, count, phrase("no kernel has '%s' in its name; there are", part).text,
                      error);
-    else if (share_an_obstacle(kept, count) || (count == 1 && found_has_figures(first)))
+    else if (share_a_load_error(kept, count) || (count == 1 && found_has_figures(first)))
         return first;
-    else if (first->image == IMAGE_NONE && first->origin < ORIGIN_UNLINKED)
+    else if (first->image == IMAGE_NONE && origin_is_log(first->origin))
         fail_listing(
             kept, count,
             phrase("figures differ from target to target, and there are none for sm_%ld, only",

@@ -8,6 +8,6 @@
 bool inspect_file(const char *path, const InspectRequest *request, FoundKernels *kernels,
                   Error *error);
 
-/* The one kernel with `part` in its name; `part` may be NULL. It may have an obstacle in place of
+/* The one kernel with `part` in its name; `part` may be NULL. It may have a load error in place of
  * figures. */
 const FoundKernel *inspect_choose(const FoundKernels *kernels, const char *part, Error *error);

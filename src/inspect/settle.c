@@ -3,14 +3,14 @@
 #include "base/memory.h"
 
 enum {
-    NAMESAKE_LIMIT = 1000 /* they are compared in pairs */
+    SAME_NAME_LIMIT = 1000 /* they are compared in pairs */
 };
 
 /* The entries of one name. One that is dropped loses its name. */
 typedef struct {
     FoundKernel *list;
     size_t count;
-} Namesakes;
+} NameGroup;
 
 static bool may_be_superseded(const FoundKernel *kernel)
 {
@@ -34,20 +34,21 @@ static bool supersedes(const FoundKernel *later, const FoundKernel *kernel)
            (capability == UNKNOWN || capability == kernel->target.capability);
 }
 
-static void inherit(FoundKernel *heir, const FoundKernel *kernel)
+static void inherit(FoundKernel *successor, const FoundKernel *kernel)
 {
-    heir->recursive |= kernel->origin == ORIGIN_ERROR && kernel->recursive;
-    heir->refused |= kernel->origin == ORIGIN_ERROR && !kernel->recursive;
-    heir->needs.param_bytes = number_or(heir->needs.param_bytes, kernel->needs.param_bytes);
-    heir->needs.ptx_isa = number_or(heir->needs.ptx_isa, kernel->needs.ptx_isa);
+    successor->recursive |= kernel->origin == ORIGIN_ERROR && kernel->recursive;
+    successor->refused |= kernel->origin == ORIGIN_ERROR && !kernel->recursive;
+    successor->needs.param_bytes =
+        number_or(successor->needs.param_bytes, kernel->needs.param_bytes);
+    successor->needs.ptx_isa = number_or(successor->needs.ptx_isa, kernel->needs.ptx_isa);
     /* The linker's complaint about shared memory comes after ptxas's smaller figure. */
     if (kernel->origin == ORIGIN_ERROR)
-        heir->needs.static_shared_bytes =
-            number_max(heir->needs.static_shared_bytes, kernel->needs.static_shared_bytes);
+        successor->needs.static_shared_bytes =
+            number_max(successor->needs.static_shared_bytes, kernel->needs.static_shared_bytes);
 }
 
 /* nvlink names its target only if there are several, so a lone one is that of ptxas. */
-static void infer_link_target(Namesakes all)
+static void infer_link_target(NameGroup all)
 {
     const FoundKernel *compiled = NULL;
     FOR_EACH (kernel, all.list, all.count) {
@@ -62,11 +63,13 @@ static void infer_link_target(Namesakes all)
             kernel->target = compiled->target;
 }
 
-static void drop_superseded(Namesakes all)
+static void drop_superseded(NameGroup all)
 {
     FOR_EACH (kernel, all.list, all.count) {
+        if (!may_be_superseded(kernel))
+            continue;
         bool superseded = false;
-        FOR_EACH (other, all.list, may_be_superseded(kernel) ? all.count : 0) {
+        FOR_EACH (other, all.list, all.count) {
             if (other->name && supersedes(other, kernel)) {
                 inherit(other, kernel);
                 superseded = true;
@@ -78,7 +81,7 @@ static void drop_superseded(Namesakes all)
 }
 
 /* A report says nothing of its module, so its targets are those under the same name. */
-static const Targets *gather_targets(FoundKernels *kernels, Namesakes all)
+static const Targets *gather_targets(FoundKernels *kernels, NameGroup all)
 {
     Targets targets = {.count = 0};
     FOR_EACH (kernel, all.list, all.count)
@@ -87,7 +90,7 @@ static const Targets *gather_targets(FoundKernels *kernels, Namesakes all)
     return found_keep_targets(kernels, &targets);
 }
 
-static void assign_to(const Setup *gpu, Namesakes all, const Targets *targets, Namesakes *settled)
+static void assign_to(const Setup *gpu, NameGroup all, const Targets *targets, NameGroup *settled)
 {
     Target chosen = targets_choose(targets, gpu->device.capability);
     FoundKernel missing = {0};
@@ -115,8 +118,8 @@ static void assign_to(const Setup *gpu, Namesakes all, const Targets *targets, N
     settled->list[settled->count++] = missing;
 }
 
-static void settle_name(FoundKernels *kernels, Namesakes all, const InspectRequest *request,
-                        Namesakes *settled)
+static void settle_name(FoundKernels *kernels, NameGroup all, const InspectRequest *request,
+                        NameGroup *settled)
 {
     bool is_report = all.list->origin != ORIGIN_LINKED && all.list->origin != ORIGIN_UNLINKED;
     infer_link_target(all);
@@ -128,8 +131,9 @@ static void settle_name(FoundKernels *kernels, Namesakes all, const InspectReque
         if (kernel->name && !(is_report && request->gpu_count))
             settled->list[settled->count++] = *kernel;
     }
-    FOR_EACH (gpu, request->gpus, is_report ? request->gpu_count : 0)
-        assign_to(gpu, all, targets, settled);
+    if (is_report)
+        FOR_EACH (gpu, request->gpus, request->gpu_count)
+            assign_to(gpu, all, targets, settled);
 }
 
 bool settle_kernels(FoundKernels *kernels, const InspectRequest *request, Error *error)
@@ -137,17 +141,17 @@ bool settle_kernels(FoundKernels *kernels, const InspectRequest *request, Error 
     bool fits = true;
     found_list(kernels);
     /* For one GPU the list can only shrink, so it is rewritten in place. */
-    Namesakes settled = {request->gpu_count > 1 ? memory_zeroed(kernels->count * request->gpu_count,
+    NameGroup settled = {request->gpu_count > 1 ? memory_zeroed(kernels->count * request->gpu_count,
                                                                 sizeof(FoundKernel))
                                                 : kernels->list};
     const FoundKernel *end = kernels->list + kernels->count;
-    for (Namesakes all = {kernels->list}; fits && all.list < end;
-         all = (Namesakes){all.list + all.count}) {
+    for (NameGroup all = {kernels->list}; fits && all.list < end;
+         all = (NameGroup){all.list + all.count}) {
         while (all.list + all.count < end && all.list[all.count].name == all.list->name)
             all.count++;
-        fits = all.count <= NAMESAKE_LIMIT || all.list->origin >= ORIGIN_UNLINKED ||
+        fits = all.count <= SAME_NAME_LIMIT || !origin_is_log(all.list->origin) ||
                FAIL_INPUT(error, "%.200s has over %d different reports, the limit", all.list->name,
-                          NAMESAKE_LIMIT);
+                          SAME_NAME_LIMIT);
         if (fits)
             settle_name(kernels, all, request, &settled);
     }

@@ -50,8 +50,10 @@ char *symbols_stable(const char *name)
 size_t symbols_stem_length(const char *plain)
 {
     size_t length = strlen(plain);
+    if (!text_ends_with(plain, ")"))
+        return length;
     int depth = 0;
-    for (size_t at = text_ends_with(plain, ")") ? length : 0; at--;) {
+    for (size_t at = length; at--;) {
         depth += (plain[at] == ')') - (plain[at] == '(');
         if (depth == 0)
             return at;

@@ -106,11 +106,16 @@ Shape *field_shape(const LaunchField *field, Launch *launch)
     return (Shape *)((char *)launch + field->offset);
 }
 
+static int side_count(const LaunchField *field)
+{
+    return field->type == FIELD_SHAPE ? 3 : 1;
+}
+
 Launch launch_smallest(void)
 {
     Launch launch = {0};
     FOR_EACH (field, launch_fields, launch_field_count)
-        for (int side = 0; side < (field->type == FIELD_SHAPE ? 3 : 1); side++)
+        for (int side = 0; side < side_count(field); side++)
             number_in(field, &launch)[side] = field->smallest;
     return launch;
 }
@@ -120,7 +125,7 @@ bool field_is_given(const LaunchField *field, const Launch *launch)
     const Axis *other = field->replaces ? axis_find(field->replaces) : field;
     const int64_t *numbers = (const int64_t *)((const char *)launch + field->offset);
     bool is_given = axis_get(other, launch) != other->smallest;
-    for (int side = 0; side < (field->type == FIELD_SHAPE ? 3 : 1); side++)
+    for (int side = 0; side < side_count(field); side++)
         is_given |= numbers[side] != field->smallest;
     return is_given;
 }

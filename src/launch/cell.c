@@ -16,6 +16,13 @@ const char *const cause_names[CAUSE_COUNT] = {"", CAUSES(CAUSE_NAME) "unexplaine
 const char *const remark_names[REMARK_COUNT] = {REMARKS(REMARK_NAME)};
 const char *const remark_texts[REMARK_COUNT] = {REMARKS(REMARK_TEXT)};
 
+#define REMARK_TRUE(id, name, text) [REMARK_##id] = true,
+bool remark_is_skip(Remark remark)
+{
+    static const bool is_skip[REMARK_COUNT] = {SKIP_REMARKS(REMARK_TRUE)};
+    return is_skip[remark];
+}
+
 bool cell_is_out_of_memory(Cell cell)
 {
     return cell.outcome == OUTCOME_REJECTED && cell.error == CODE_OUT_OF_MEMORY;

@@ -29,14 +29,15 @@ typedef enum {
 
 /* What else a reader must know to trust the outcome, or why the cell was skipped. */
 /* clang-format off */
-#define REMARKS(X) \
+#define OUTCOME_REMARKS(X) \
     X(NONE, "", "") \
     X(UNCHECKED, "unchecked", "not checked: the API accepted the launch, but the null kernel writes nothing back") \
     X(ROUNDED, "rounded", "a resource was rounded up to the next amount that a kernel can have") \
     X(GRAPH, "graph", "too long to run, so only accepted as a graph node, and run on the smallest grid") \
     X(TRUNCATED, "truncated", "known deviation: the runtime cuts the dynamic shared size to 32 bits") \
-    X(FLAKY, "flaky", "differed from the baseline once, but not in a fresh process") \
-    /* The rest are reasons to skip. */ \
+    X(FLAKY, "flaky", "differed from the baseline once, but not in a fresh process")
+
+#define SKIP_REMARKS(X) \
     X(UNBUILDABLE, "unbuildable", "no kernel can be built with exactly these resources") \
     X(INEXPRESSIBLE, "inexpressible", "a value does not fit the API's argument") \
     X(UNSUPPORTED, "unsupported", "this GPU or compiler lacks the feature") \
@@ -44,6 +45,7 @@ typedef enum {
     X(BUILD_FAILED, "build-failed", "the compiler failed for a reason other than a limit") \
     X(NOT_REACHED, "not-reached", "the run stopped first")
 
+#define REMARKS(X) OUTCOME_REMARKS(X) SKIP_REMARKS(X)
 #define REMARK_CONSTANT(id, name, text) REMARK_##id,
 typedef enum {
     REMARKS(REMARK_CONSTANT)
@@ -81,6 +83,9 @@ static inline bool cell_equal(Cell a, Cell b)
     return a.outcome == b.outcome && a.stage == b.stage && a.cause == b.cause &&
            a.remark == b.remark && a.error == b.error;
 }
+
+/* Whether it is a reason why a cell was skipped. */
+bool remark_is_skip(Remark remark);
 
 bool cell_is_out_of_memory(Cell cell);
 

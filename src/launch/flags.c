@@ -84,8 +84,9 @@ static Phrase argument_of(const LaunchField *flag, Launch launch)
     }
     if (flag->type == FIELD_CHOICE)
         return phrase("%s", flag->choices[value]);
+    int64_t on = flag->type == FIELD_SWITCH ? true : flag->kernel;
     if (flag->type != FIELD_NUMBER)
-        return phrase("%s", value == (flag->type == FIELD_SWITCH ? true : flag->kernel) ? " " : "");
+        return phrase("%s", value == on ? " " : "");
     if (value < 0)
         return phrase("%s", value == OPTIN_MAX ? "max" : "");
     return value_text(value, flag->unit);

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-/* Lists are held in memory, unlike a single evenly spaced span. */
+/* Lists are held in memory, unlike a single evenly spaced range. */
 enum {
     LIST_LIMIT = 1000000
 };
@@ -13,44 +13,44 @@ enum {
 typedef struct {
     int64_t first, last, step;
     bool multiplies;
-} Span;
+} RangeItem;
 
-static bool parse_step(const char *text, Span *span, Error *error)
+static bool parse_step(const char *text, RangeItem *item, Error *error)
 {
-    span->multiplies = *text == 'x';
-    if (!value_parse(text + span->multiplies, UNIT_COUNT, &span->step, error))
+    item->multiplies = *text == 'x';
+    if (!value_parse(text + item->multiplies, UNIT_COUNT, &item->step, error))
         return false;
-    if (span->multiplies && (span->step < 2 || span->first == 0))
+    if (item->multiplies && (item->step < 2 || item->first == 0))
         return FAIL_INPUT(error, "a multiplying range needs a start above 0 and a factor above 1");
-    return span->step > 0 || FAIL_INPUT(error, "the step is zero");
+    return item->step > 0 || FAIL_INPUT(error, "the step is zero");
 }
 
-static bool parse_span(char *text, Unit unit, Span *span, Error *error)
+static bool parse_item(char *text, Unit unit, RangeItem *item, Error *error)
 {
     const char *first = strsep(&text, ":");
     const char *last = text ? strsep(&text, ":") : first;
-    *span = (Span){.step = 1};
-    if (!value_parse(first, unit, &span->first, error) ||
-        !value_parse(last, unit, &span->last, error))
+    *item = (RangeItem){.step = 1};
+    if (!value_parse(first, unit, &item->first, error) ||
+        !value_parse(last, unit, &item->last, error))
         return false;
-    if (span->last < span->first)
+    if (item->last < item->first)
         return FAIL_INPUT(error, "the range is reversed; write %s:%s", last, first);
-    if (text && !parse_step(text, span, error))
+    if (text && !parse_step(text, item, error))
         return false;
-    if (!span->multiplies && (span->last - span->first) / span->step >= CELL_LIMIT)
+    if (!item->multiplies && (item->last - item->first) / item->step >= CELL_LIMIT)
         return FAIL_INPUT(error, "too many values: the limit is %d cells a sweep; use a step",
                           CELL_LIMIT);
     return true;
 }
 
-static bool list_span(Range *range, const Span *span, Error *error)
+static bool list_item(Range *range, const RangeItem *item, Error *error)
 {
-    for (int64_t value = span->first; value <= span->last;) {
+    for (int64_t value = item->first; value <= item->last;) {
         if (range->count == LIST_LIMIT)
             return FAIL_INPUT(error, "too many values: the limit for a list is %d", LIST_LIMIT);
         *ARRAY_PUSH(range->values, range->count) = value;
-        if (span->multiplies ? __builtin_mul_overflow(value, span->step, &value)
-                             : __builtin_add_overflow(value, span->step, &value))
+        if (item->multiplies ? __builtin_mul_overflow(value, item->step, &value)
+                             : __builtin_add_overflow(value, item->step, &value))
             break;
     }
     return true;
@@ -90,16 +90,16 @@ static bool parse_values(char *text, Range *range, Error *error)
 {
     bool single = !strchr(text, ',');
     do {
-        Span span;
-        if (!parse_span(strsep(&text, ","), range->axis->unit, &span, error))
+        RangeItem item;
+        if (!parse_item(strsep(&text, ","), range->axis->unit, &item, error))
             return false;
-        if (single && !span.multiplies) {
-            range->first = span.first;
-            range->step = span.step;
-            range->count = (size_t)((span.last - span.first) / span.step) + 1;
+        if (single && !item.multiplies) {
+            range->first = item.first;
+            range->step = item.step;
+            range->count = (size_t)((item.last - item.first) / item.step) + 1;
             return true;
         }
-        if (!list_span(range, &span, error))
+        if (!list_item(range, &item, error))
             return false;
     } while (text);
     range->listed = range->count;

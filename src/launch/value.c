@@ -84,8 +84,10 @@ bool shape_parse(const char *text, Shape *shape, Error *error)
     const char *separators = strchr(rest, ',') ? "," : "xX";
     *shape = (Shape){1, 1, 1};
     int64_t *sides[] = {&shape->x, &shape->y, &shape->z};
-    /* Python writes a shape of one side as (128,). */
-    for (size_t i = 0; rest && i < COUNT_OF(sides) && !(i && !*rest && *separators == ','); i++) {
+    for (size_t i = 0; rest && i < COUNT_OF(sides); i++) {
+        /* Python writes a shape of one side as (128,). */
+        if (i && !*rest && *separators == ',')
+            break;
         const char *side = trim(strsep(&rest, separators));
         if (!value_parse(side, UNIT_COUNT, sides[i], error))
             return FAIL_WITHIN(error, "'%s' is not a shape such as 32x8x1", text);

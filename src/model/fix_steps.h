@@ -1,4 +1,4 @@
-/* What a rule uses to mend one violation. Another may remain afterwards. */
+/* What a rule uses to fix one violation. Another may remain afterwards. */
 #pragma once
 
 #include "launch/value.h"

@@ -11,7 +11,7 @@ enum {
 };
 
 /* A declaration leaves no choice, so it is met before anything is made to fit around it. */
-static bool first_to_mend(const Model *model, const Launch *launch, Violation *violation)
+static bool first_to_fix(const Model *model, const Launch *launch, Violation *violation)
 {
     Violations violations;
     rules_check(model, launch, &violations);
@@ -27,7 +27,7 @@ static bool first_to_mend(const Model *model, const Launch *launch, Violation *v
 /* A fix must also hold once the compiler has rounded the static shared size up. */
 static bool find_violation(const Model *model, Launch *launch, Violation *violation)
 {
-    if (first_to_mend(model, launch, violation))
+    if (first_to_fix(model, launch, violation))
         return true;
     Launch rounded = *launch;
     launch_round_up(&rounded);
@@ -40,30 +40,30 @@ static bool find_violation(const Model *model, Launch *launch, Violation *violat
 }
 
 /* Undoes launch_as_run() on a step's launch, so that it says only what the step changed. */
-static Launch as_asked(Launch mended, const Launch *run, const Launch *asked)
+static Launch as_asked(Launch fixed, const Launch *run, const Launch *asked)
 {
-    if (shape_equal(mended.block, run->block))
-        mended.block = asked->block;
-    if (shape_equal(mended.cluster, run->cluster))
-        mended.cluster = asked->cluster;
-    mended.kernel.blocks_are_clusters = asked->kernel.blocks_are_clusters;
+    if (shape_equal(fixed.block, run->block))
+        fixed.block = asked->block;
+    if (shape_equal(fixed.cluster, run->cluster))
+        fixed.cluster = asked->cluster;
+    fixed.kernel.blocks_are_clusters = asked->kernel.blocks_are_clusters;
     Shape cluster = shape_at_least_one(shape_or_ones(asked->kernel.required_cluster));
     if (asked->kernel.blocks_are_clusters)
-        mended.grid = (Shape){mended.grid.x / cluster.x, mended.grid.y / cluster.y,
-                              mended.grid.z / cluster.z};
-    return mended;
+        fixed.grid =
+            (Shape){fixed.grid.x / cluster.x, fixed.grid.y / cluster.y, fixed.grid.z / cluster.z};
+    return fixed;
 }
 
 static FixSteps steps_for(const Model *model, const Launch *launch, const Violation *violation)
 {
     Launch run = launch_as_run(launch);
     FixSteps offered = {.count = 0};
-    violation->rule->mend(&(Case){model, model->limits.of, &run, *violation}, &offered);
+    violation->rule->add_fixes(&(Case){model, model->limits.of, &run, *violation}, &offered);
     FixSteps steps = {.count = 0};
     FOR_EACH (step, offered.list, offered.count) {
         step->launch = as_asked(step->launch, &run, launch);
         Violation next;
-        if (violation->rule->is_declared || !first_to_mend(model, &step->launch, &next) ||
+        if (violation->rule->is_declared || !first_to_fix(model, &step->launch, &next) ||
             !next.rule->is_declared)
             steps.list[steps.count++] = *step;
     }
@@ -93,7 +93,7 @@ Fix *fixes_find(const Model *model, const Launch *launch, size_t *count)
     Fix *fixes = NULL;
     *count = 0;
     Violation violation;
-    if (!first_to_mend(model, launch, &violation))
+    if (!first_to_fix(model, launch, &violation))
         return NULL;
     FixSteps steps = steps_for(model, launch, &violation);
     for (size_t i = 0; i < steps.count; i++) {

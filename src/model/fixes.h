@@ -8,6 +8,6 @@ typedef struct {
     char *advice; /* what to do in the program, a sentence for each step */
 } Fix;
 
-/* Each mends every violation, and they differ in how they mend the first. None changes a required
+/* Each fixes every violation, and they differ in how they fix the first. None changes a required
  * block or cluster. The caller frees them, and their advice. */
 Fix *fixes_find(const Model *model, const Launch *launch, size_t *count);

@@ -61,7 +61,7 @@ Cause model_name_cause(const Model *model, const Launch *launch, Cell rejected)
 {
     Violations violations;
     rules_check(model, launch, &violations);
-    /* Where several rules are broken, the stage and the error tell which one CUDA minded. */
+    /* Where several rules are broken, the stage and the error tell which one CUDA reported. */
     Cause cause = CAUSE_UNEXPLAINED;
     int best = 0;
     FOR_EACH (broken, violations.list, violations.count) {
@@ -113,7 +113,7 @@ static bool run(Backend *backend, const Batch *batch, Error *error)
     return true;
 }
 
-/* Facts are readings, so a prediction has none. */
+/* Facts are read from a GPU, so a prediction has none. */
 static bool inspect(Backend *backend, const Launch *launch, Api api, Detail *detail, Error *error)
 {
     (void)error;

@@ -71,8 +71,8 @@ struct Rule {
     bool (*is_broken)(Case *at);
     /* Why, with the blanks that rules_arithmetic() fills, such as {{asked}} and {{limit}}. */
     const char *arithmetic;
-    /* Adds the ways to mend it, the likeliest first. */
-    void (*mend)(const Case *at, FixSteps *steps);
+    /* Adds the ways to fix it, the likeliest first. */
+    void (*add_fixes)(const Case *at, FixSteps *steps);
     /* Optional: fills {{working}}, for arithmetic that takes several steps. It gets the Case. */
     void (*working)(FILE *out, const void *at);
     bool is_declared; /* by the kernel, so no fix for another rule may break it */

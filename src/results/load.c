@@ -20,7 +20,7 @@ typedef struct {
     PartKind kind; /* of the list in hand */
     size_t cell_total, plane_total, listed_total, sample_total, runs_left;
     Error *error;
-} Reader;
+} ResultsLoader;
 
 static bool read_cell(json_t *object, Cell *cell, Error *error)
 {
@@ -42,16 +42,16 @@ static bool read_cell(json_t *object, Cell *cell, Error *error)
            FAIL_INPUT(error, "every rejected cell has a cause, and no other has");
 }
 
-static bool read_kind(Reader *reader, json_t *object)
+static bool read_kind(ResultsLoader *loader, json_t *object)
 {
-    Cell *cell = ARRAY_PUSH(reader->kinds.list, reader->kinds.count);
+    Cell *cell = ARRAY_PUSH(loader->kinds.list, loader->kinds.count);
     int outcome;
-    if (!json_read_name(object, "outcome", outcome_names, OUTCOME_COUNT, &outcome, reader->error))
+    if (!json_read_name(object, "outcome", outcome_names, OUTCOME_COUNT, &outcome, loader->error))
         return false;
-    if (read_cell(object, cell, reader->error) || !reader->error->names_unknown)
-        return reader->error->kind == ERROR_NONE;
+    if (read_cell(object, cell, loader->error) || !loader->error->names_unknown)
+        return loader->error->kind == ERROR_NONE;
     *cell = (Cell){OUTCOME_COUNT};
-    *reader->error = (Error){0};
+    *loader->error = (Error){0};
     return true;
 }
 
@@ -82,26 +82,26 @@ static bool read_budget(json_t *object, Budget *budget, Error *error)
     return launch_ms > 0 || FAIL_INPUT(error, "launch_ms is not positive");
 }
 
-static bool read_ranges(Reader *reader, json_t *ranges, Sweep *sweep)
+static bool read_ranges(ResultsLoader *loader, json_t *ranges, Sweep *sweep)
 {
     if (json_array_size(ranges) < 1 || json_array_size(ranges) > SWEEP_AXES)
-        return FAIL_INPUT(reader->error, "a sweep has one to three axes");
+        return FAIL_INPUT(loader->error, "a sweep has one to three axes");
     for (size_t axis = 0; axis < json_array_size(ranges); axis++) {
         const char *text;
-        if (!json_read(json_array_get(ranges, axis), reader->error, "s", &text) ||
-            !sweep_add_range(sweep, text, reader->error))
+        if (!json_read(json_array_get(ranges, axis), loader->error, "s", &text) ||
+            !sweep_add_range(sweep, text, loader->error))
             return false;
-        reader->listed_total += sweep->ranges[axis].listed;
+        loader->listed_total += sweep->ranges[axis].listed;
     }
-    if (reader->listed_total > LISTED_VALUE_LIMIT)
-        return FAIL_INPUT(reader->error, "the file's axes list over %d values, the limit",
+    if (loader->listed_total > LISTED_VALUE_LIMIT)
+        return FAIL_INPUT(loader->error, "the file's axes list over %d values, the limit",
                           LISTED_VALUE_LIMIT);
-    reader->plane_total += sweep_extent(sweep, 2);
-    if (reader->plane_total > ENTRY_LIMIT)
-        return FAIL_INPUT(reader->error, "the file has over %d planes, the limit", ENTRY_LIMIT);
-    reader->cell_total += sweep_size(sweep);
-    return reader->cell_total <= CELL_LIMIT ||
-           FAIL_INPUT(reader->error, "the file has over %d cells, the limit", CELL_LIMIT);
+    loader->plane_total += sweep_extent(sweep, 2);
+    if (loader->plane_total > ENTRY_LIMIT)
+        return FAIL_INPUT(loader->error, "the file has over %d planes, the limit", ENTRY_LIMIT);
+    loader->cell_total += sweep_size(sweep);
+    return loader->cell_total <= CELL_LIMIT ||
+           FAIL_INPUT(loader->error, "the file has over %d cells, the limit", CELL_LIMIT);
 }
 
 static bool read_builds(json_t *list, Sweep *sweep, Error *error)
@@ -109,8 +109,10 @@ static bool read_builds(json_t *list, Sweep *sweep, Error *error)
     const Range *caps = sweep_caps(sweep);
     if (json_array_size(list) != (caps ? caps->count : 0))
         return FAIL_INPUT(error, "its builds do not match its axes");
-    sweep->builds = caps ? memory_zeroed(caps->count, sizeof *sweep->builds) : NULL;
-    for (size_t i = 0; caps && i < caps->count; i++) {
+    if (!caps)
+        return true;
+    sweep->builds = memory_zeroed(caps->count, sizeof *sweep->builds);
+    for (size_t i = 0; i < caps->count; i++) {
         json_t *object = json_array_get(list, i);
         CappedBuild *build = &sweep->builds[i];
         if (!json_read_number(object, "regs", 0, UINT32_MAX, &build->regs, error) ||
@@ -121,42 +123,42 @@ static bool read_builds(json_t *list, Sweep *sweep, Error *error)
     return true;
 }
 
-static bool read_sweep(Reader *reader, json_t *object, Sweep *sweep)
+static bool read_sweep(ResultsLoader *loader, json_t *object, Sweep *sweep)
 {
-    Error *error = reader->error;
+    Error *error = loader->error;
     json_t *ranges;
     json_t *rows;
     if (!read_budget(object, &sweep->budget, error) ||
         !json_read(object, error, "{so so}", "axes", &ranges, "rows", &rows) ||
-        !read_ranges(reader, ranges, sweep) ||
+        !read_ranges(loader, ranges, sweep) ||
         !read_builds(json_object_get(object, "builds"), sweep, error))
         return false;
     for (size_t i = 0; i < json_array_size(rows); i++)
-        if (!rows_read(&reader->kinds, json_string_value(json_array_get(rows, i)), sweep,
-                       &reader->runs_left, error))
+        if (!rows_read(&loader->kinds, json_string_value(json_array_get(rows, i)), sweep,
+                       &loader->runs_left, error))
             return false;
     return cell_runs_count(&sweep->cells) == sweep_size(sweep) ||
            FAIL_INPUT(error, "its rows do not match its axes");
 }
 
-static bool read_trials(Reader *reader, json_t *object, Edge *edge)
+static bool read_trials(ResultsLoader *loader, json_t *object, Edge *edge)
 {
     const char *text;
     int64_t last;
-    if (!json_read(object, reader->error, "{ss}", "trials", &text) ||
-        !json_read_number(object, "last", 0, INT64_MAX, &last, reader->error))
+    if (!json_read(object, loader->error, "{ss}", "trials", &text) ||
+        !json_read_number(object, "last", 0, INT64_MAX, &last, loader->error))
         return false;
     for (int64_t previous = edge->low - 1; *text;) {
         Trial trial;
-        if (!rows_read_pair(&reader->kinds, &text, '=', &trial, reader->error))
+        if (!rows_read_pair(&loader->kinds, &text, '=', &trial, loader->error))
             return false;
         if (trial.value <= previous || trial.value > edge->high || edge->trial_count == ENTRY_LIMIT)
-            return FAIL_INPUT(reader->error, "its trials are out of order, range or number");
+            return FAIL_INPUT(loader->error, "its trials are out of order, range or number");
         edge_add_trial(edge, trial);
         previous = trial.value;
     }
     return last == edge_last(edge) ||
-           FAIL_INPUT(reader->error, "its last value does not follow from its trials");
+           FAIL_INPUT(loader->error, "its last value does not follow from its trials");
 }
 
 /* An absent or null name gives `count`. */
@@ -168,9 +170,9 @@ static bool read_optional_name(json_t *object, const char *key, const char *cons
            json_read_name(object, key, names, (size_t)count, index, error);
 }
 
-static bool read_edge(Reader *reader, json_t *object, Edge *edge)
+static bool read_edge(ResultsLoader *loader, json_t *object, Edge *edge)
 {
-    Error *error = reader->error;
+    Error *error = loader->error;
     const char *axis;
     const char *follower = json_string_value(json_object_get(object, "follower"));
     int ignores_memory;
@@ -189,12 +191,12 @@ static bool read_edge(Reader *reader, json_t *object, Edge *edge)
         return FAIL_INPUT(error, "it lacks low, high or step");
     edge->ignores_memory = ignores_memory;
     edge->ask = (Fact)ask;
-    return read_trials(reader, object, edge);
+    return read_trials(loader, object, edge);
 }
 
-static bool read_observation(Reader *reader, json_t *object, Observation *observation)
+static bool read_observation(ResultsLoader *loader, json_t *object, Observation *observation)
 {
-    Error *error = reader->error;
+    Error *error = loader->error;
     Detail *detail = &observation->detail;
     json_t *cell;
     json_t *facts;
@@ -213,12 +215,14 @@ static bool read_observation(Reader *reader, json_t *object, Observation *observ
     return true;
 }
 
-static bool read_samples(Reader *reader, json_t *series, Part *part)
+static bool read_samples(ResultsLoader *loader, json_t *series, Part *part)
 {
-    reader->sample_total += series ? sweep_size(part) : 0;
-    if (reader->sample_total > SAMPLE_LIMIT)
-        return FAIL_INPUT(reader->error, "the file has over %d values, the limit", SAMPLE_LIMIT);
-    return !series || series_read_samples(series, part, reader->error);
+    if (!series)
+        return true;
+    loader->sample_total += sweep_size(part);
+    if (loader->sample_total > SAMPLE_LIMIT)
+        return FAIL_INPUT(loader->error, "the file has over %d values, the limit", SAMPLE_LIMIT);
+    return series_read_samples(series, part, loader->error);
 }
 
 static bool read_readbacks(json_t *list, Part *part, Error *error)
@@ -237,58 +241,58 @@ static bool read_readbacks(json_t *list, Part *part, Error *error)
     return true;
 }
 
-static bool read_contents(Reader *reader, json_t *object, Part *part)
+static bool read_contents(ResultsLoader *loader, json_t *object, Part *part)
 {
-    static bool (*const readers[PART_KIND_COUNT])(Reader *, json_t *, Part *) = {
+    static bool (*const readers[PART_KIND_COUNT])(ResultsLoader *, json_t *, Part *) = {
         read_sweep, read_edge, read_observation};
     json_t *series = part->kind == PART_EDGE ? NULL : json_object_get(object, "series");
     const char *flags;
     return !readers[part->kind] ||
-           (json_read(object, reader->error, "{ss}", "launch", &flags) &&
-            flags_parse(flags, &part->base, reader->error) &&
-            series_read_quantity(series, part, reader->error) &&
-            readers[part->kind](reader, object, part) && read_samples(reader, series, part) &&
-            read_readbacks(json_object_get(object, "readbacks"), part, reader->error));
+           (json_read(object, loader->error, "{ss}", "launch", &flags) &&
+            flags_parse(flags, &part->base, loader->error) &&
+            series_read_quantity(series, part, loader->error) &&
+            readers[part->kind](loader, object, part) && read_samples(loader, series, part) &&
+            read_readbacks(json_object_get(object, "readbacks"), part, loader->error));
 }
 
 /* A later release may add parts with flags, axes or quantities that this one lacks. */
-static bool read_part(Reader *reader, json_t *object)
+static bool read_part(ResultsLoader *loader, json_t *object)
 {
-    Error *error = reader->error;
-    Part part = part_make(reader->kind, (Label){0}, launch_smallest());
-    if (read_label(object, &part.label, error) && read_contents(reader, object, &part)) {
-        results_add(reader->results, part);
+    Error *error = loader->error;
+    Part part = part_make(loader->kind, (Label){0}, launch_smallest());
+    if (read_label(object, &part.label, error) && read_contents(loader, object, &part)) {
+        results_add(loader->results, part);
         return true;
     }
     if (error->names_unknown) {
         AUTO_FREE char *note = text_format("Skipped %s, which this shmoo does not understand: %s.",
                                            label_id(&part.label).text, error->message);
-        TEXT_LIST_ADD(&reader->results->notes, escape_copy(note));
+        TEXT_LIST_ADD(&loader->results->notes, escape_copy(note));
         *error = (Error){0};
     }
     part_release(&part);
     return error->kind == ERROR_NONE;
 }
 
-static bool read_note(Reader *reader, json_t *string)
+static bool read_note(ResultsLoader *loader, json_t *string)
 {
     const char *text;
-    if (!json_read(string, reader->error, "s", &text))
+    if (!json_read(string, loader->error, "s", &text))
         return false;
 
-    TEXT_LIST_ADD(&reader->results->notes, escape_copy(text));
+    TEXT_LIST_ADD(&loader->results->notes, escape_copy(text));
     return true;
 }
 
-static bool read_list(Reader *reader, json_t *root, const char *key,
-                      bool (*read_item)(Reader *, json_t *))
+static bool read_list(ResultsLoader *loader, json_t *root, const char *key,
+                      bool (*read_item)(ResultsLoader *, json_t *))
 {
     json_t *list = json_object_get(root, key);
     if (!json_is_array(list) || json_array_size(list) > ENTRY_LIMIT)
-        return FAIL_INPUT(reader->error, "%s is not a list of at most %d", key, ENTRY_LIMIT);
+        return FAIL_INPUT(loader->error, "%s is not a list of at most %d", key, ENTRY_LIMIT);
     for (size_t i = 0; i < json_array_size(list); i++)
-        if (!read_item(reader, json_array_get(list, i)))
-            return FAIL_WITHIN(reader->error, "%s[%zu]", key, i);
+        if (!read_item(loader, json_array_get(list, i)))
+            return FAIL_WITHIN(loader->error, "%s[%zu]", key, i);
     return true;
 }
 
@@ -312,16 +316,16 @@ static bool read_document(json_t *root, Results *results, Error *error)
         return FAIL_INPUT(error, "format version %lld is newer than this shmoo's %d; update shmoo",
                           version, FORMAT_VERSION);
 
-    Reader reader = {.results = results, .runs_left = RUN_LIMIT, .error = error};
+    ResultsLoader loader = {.results = results, .runs_left = RUN_LIMIT, .error = error};
     int complete = 0;
     bool read = json_read(root, error, "{sb}", "complete", &complete) &&
                 setup_from_json(root, &results->setup, error) &&
-                read_list(&reader, root, "kinds", read_kind);
-    for (; read && reader.kind < PART_KIND_COUNT; reader.kind++)
-        read = read_list(&reader, root, part_list_names[reader.kind], read_part);
+                read_list(&loader, root, "kinds", read_kind);
+    for (; read && loader.kind < PART_KIND_COUNT; loader.kind++)
+        read = read_list(&loader, root, part_list_names[loader.kind], read_part);
     read =
-        read && read_list(&reader, root, "notes", read_note) && check_names_differ(results, error);
-    free(reader.kinds.list);
+        read && read_list(&loader, root, "notes", read_note) && check_names_differ(results, error);
+    free(loader.kinds.list);
     results->complete = read && complete && results_tally(results).missing == 0;
     return read || FAIL_WITHIN(error, "not a valid results file");
 }

@@ -24,10 +24,17 @@ bool label_equal(const Label *a, const Label *b)
     return text_equal(a->probe, b->probe) && text_equal(a->name, b->name);
 }
 
+/* Titles that files of earlier releases hold, and that their probes now word differently. */
+static const struct {
+    const char *released, *current;
+} reworded_titles[] = {{"Rows of 2 threads in a block", "Block y, where block x is 2"}};
+
 const char *label_title(const Label *label)
 {
-    bool is_outdated = text_equal(label->title, "Rows of 2 threads in a block");
-    return is_outdated ? "Block y, where block x is 2" : label->title;
+    FOR_EACH (title, reworded_titles, COUNT_OF(reworded_titles))
+        if (text_equal(label->title, title->released))
+            return title->current;
+    return label->title;
 }
 
 Phrase label_id(const Label *label)
@@ -154,8 +161,10 @@ void part_revise(Part *part, Cell (*revise)(const void *context, Launch launch, 
             Cell cell = revise(context, part_launch(part, i), span.cell);
             if (part->kind == PART_SWEEP)
                 cell_runs_append(&revised, cell, 1);
+            else if (part->kind == PART_EDGE)
+                part->trials[i].cell = cell;
             else
-                *(part->kind == PART_EDGE ? &part->trials[i].cell : &part->detail.cell) = cell;
+                part->detail.cell = cell;
         }
     }
     cell_runs_release(&part->cells);

@@ -84,9 +84,11 @@ Tally results_tally(const Results *results)
             tally.missing += cell_is_missing(span.cell) ? span.count : 0;
             tally.unexplained += span.cell.cause == CAUSE_UNEXPLAINED ? span.count : 0;
             tally.remarks[span.cell.remark] += span.count;
-            for (size_t i = 0; part->samples && i < span.count; i++) {
-                tally.values += !isnan(part->samples[span.first + i].value);
-                tally.shortfalls += sample_falls_short(part->samples[span.first + i]);
+            if (!part->samples)
+                continue;
+            FOR_EACH (sample, part->samples + span.first, span.count) {
+                tally.values += !isnan(sample->value);
+                tally.shortfalls += sample_falls_short(*sample);
             }
         }
     return tally;

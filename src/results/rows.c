@@ -174,7 +174,9 @@ static char *figure_row_text(const Part *part, size_t first, size_t offset)
 
 static bool has_figure(const Part *part, size_t offset)
 {
-    for (size_t i = 0; part->samples && i < sweep_size(part); i++)
+    if (!part->samples)
+        return false;
+    for (size_t i = 0; i < sweep_size(part); i++)
         if (!isnan(*figure_at(part, i, offset)))
             return true;
     return false;

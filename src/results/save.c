@@ -127,13 +127,11 @@ json_t *results_to_json(const Results *results)
     FOR_EACH (cell, kinds.list, kinds.count)
         json_array_append_new(list, cell_to_json(*cell));
     free(kinds.list);
-    list = add_list(root, "notes");
-    for (size_t i = 0; i < results->notes.count; i++)
-        json_array_append_new(list, json_text(results->notes.list[i]));
+    json_object_set_new(root, "notes", json_of_texts(&results->notes));
     return root;
 }
 
-/* No fewer than a reader counts, which begins a run with each row that has several. */
+/* An upper bound on the runs that loading will count: it starts a new run in each mixed row. */
 static size_t count_runs(const Results *results)
 {
     size_t count = 0;

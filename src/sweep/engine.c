@@ -11,8 +11,8 @@
 /* What the progress display counts an edge as. */
 enum {
     EDGE_WEIGHT = 1000,
-    /* Beside a busy job, a large plane of values gets one in so many. Being prime, it favours no
-     * column. */
+    /* Beside a busy job, only one launch in this many of a large plane is measured. A prime favours
+     * no column. */
     THINNING = 7,
     LARGEST_UNTHINNED = 1000
 };
@@ -27,7 +27,7 @@ typedef struct {
     Error *error;
 } Engine;
 
-static bool carry_on(Engine *engine, const Label *label, size_t advance)
+static bool report_progress(Engine *engine, const Label *label, size_t advance)
 {
     if (engine->options->progress)
         engine->options->progress(label->probe, engine->done, engine->total);
@@ -104,7 +104,7 @@ static bool run_batch(Engine *engine, Sweep *sweep, const uint32_t *order, size_
                    sweep_has_grid(sweep),
                    thinning_of(engine, sweep),
                    readbacks};
-    bool ran = carry_on(engine, &sweep->label, count) &&
+    bool ran = report_progress(engine, &sweep->label, count) &&
                engine->backend->run(engine->backend, &batch, engine->error);
     for (size_t i = 0; i < count; i++) {
         size_t place = order ? order[first + i] : first + i;
@@ -127,37 +127,50 @@ static uint32_t *random_order(size_t size, uint64_t seed)
     return order;
 }
 
-static bool run_sweep(Engine *engine, Sweep *sweep)
+static size_t batch_size(size_t left)
+{
+    return left < BATCH_LIMIT ? left : BATCH_LIMIT;
+}
+
+static bool run_shuffled(Engine *engine, Sweep *sweep, Cell *cells)
 {
     size_t size = sweep_size(sweep);
-    bool shuffles = engine->options->shuffle_seed != UNKNOWN;
-    AUTO_FREE uint32_t *order =
-        shuffles ? random_order(size, (uint64_t)engine->options->shuffle_seed) : NULL;
-    AUTO_FREE Cell *placed = shuffles ? memory_zeroed(size, sizeof *placed) : NULL;
-    for (size_t i = 0; shuffles && i < size; i++)
-        placed[i] = cell_skipped(REMARK_NOT_REACHED);
-
-    AUTO_FREE Cell *cells = memory_zeroed(BATCH_LIMIT, sizeof *cells);
+    AUTO_FREE uint32_t *order = random_order(size, (uint64_t)engine->options->shuffle_seed);
+    AUTO_FREE Cell *placed = memory_zeroed(size, sizeof *placed);
+    FOR_EACH (cell, placed, size)
+        *cell = cell_skipped(REMARK_NOT_REACHED);
     bool running = true;
     for (size_t first = 0; running && first < size; first += BATCH_LIMIT) {
-        size_t count = size - first < BATCH_LIMIT ? size - first : BATCH_LIMIT;
+        size_t count = batch_size(size - first);
         running = run_batch(engine, sweep, order, first, cells, count);
-        for (size_t i = 0; i < count; i++) {
-            if (shuffles)
-                placed[order[first + i]] = cells[i];
-            else
-                cell_runs_append(&sweep->cells, cells[i], 1);
-        }
+        for (size_t i = 0; i < count; i++)
+            placed[order[first + i]] = cells[i];
     }
-    for (size_t i = 0; shuffles && i < size; i++)
-        cell_runs_append(&sweep->cells, placed[i], 1);
+    FOR_EACH (cell, placed, size)
+        cell_runs_append(&sweep->cells, *cell, 1);
+    return running;
+}
+
+static bool run_sweep(Engine *engine, Sweep *sweep)
+{
+    AUTO_FREE Cell *cells = memory_zeroed(BATCH_LIMIT, sizeof *cells);
+    if (engine->options->shuffle_seed != UNKNOWN)
+        return run_shuffled(engine, sweep, cells);
+    size_t size = sweep_size(sweep);
+    bool running = true;
+    for (size_t first = 0; running && first < size; first += BATCH_LIMIT) {
+        size_t count = batch_size(size - first);
+        running = run_batch(engine, sweep, NULL, first, cells, count);
+        FOR_EACH (cell, cells, count)
+            cell_runs_append(&sweep->cells, *cell, 1);
+    }
     return running;
 }
 
 static bool run_edge(Engine *engine, Edge *edge)
 {
     Backend *backend = engine->backend;
-    if (!carry_on(engine, &edge->label, EDGE_WEIGHT) ||
+    if (!report_progress(engine, &edge->label, EDGE_WEIGHT) ||
         !search_edge(edge, &engine->model, backend, engine->error))
         return false;
     if (edge->base.experiment)
@@ -179,7 +192,7 @@ static bool run_observation(Engine *engine, Observation *observation)
     if (observation->quantity || observation->base.experiment)
         return run_batch(engine, observation, NULL, 0, &observation->detail.cell, 1);
     Api api = part_api(observation, &backend->setup);
-    return carry_on(engine, &observation->label, 1) &&
+    return report_progress(engine, &observation->label, 1) &&
            backend->inspect(backend, &observation->base, api, &observation->detail, engine->error);
 }
 
@@ -187,11 +200,16 @@ static bool run_observation(Engine *engine, Observation *observation)
 static const struct {
     void (*announce)(const Engine *engine, const Part *part);
     bool (*run)(Engine *engine, Part *part);
-} methods[PART_OMISSION] = {
+} methods[PART_KIND_COUNT] = {
     [PART_SWEEP] = {announce_sweep, run_sweep},
     [PART_EDGE] = {announce_edge, run_edge},
     [PART_OBSERVATION] = {announce_sweep, run_observation},
 };
+
+static size_t rounds_for(const Part *part)
+{
+    return quantity_is_time(part->quantity) ? ROUND_COUNT : 1;
+}
 
 static bool is_in_rounds(const Engine *engine, const Part *part)
 {
@@ -205,7 +223,7 @@ static bool run_round(Engine *engine, Results *results, Rounds *rounds, size_t r
     bool running = true;
     for (size_t i = 0; running && i < results->part_count; i++) {
         Part *part = &results->parts[i];
-        if (!is_in_rounds(engine, part) || (round > 0 && !quantity_is_time(part->quantity)))
+        if (!is_in_rounds(engine, part) || round >= rounds_for(part))
             continue;
         Part trial = part_copy_plan(part);
         part_clear_samples(&trial);
@@ -215,14 +233,14 @@ static bool run_round(Engine *engine, Results *results, Rounds *rounds, size_t r
     return running;
 }
 
-/* These come last, when every compiler has ended, and wait until no other device is being measured.
- */
+/* Times and memory are measured last, when every compiler has ended, and while no other device is
+ * being measured. */
 static bool run_rounds(Engine *engine, Results *results)
 {
     size_t round_count = 0;
     FOR_EACH (part, results->parts, results->part_count)
-        if (is_in_rounds(engine, part))
-            round_count = quantity_is_time(part->quantity) || round_count > 1 ? ROUND_COUNT : 1;
+        if (is_in_rounds(engine, part) && rounds_for(part) > round_count)
+            round_count = rounds_for(part);
     if (round_count == 0)
         return true;
     engine->backend->renew(engine->backend);
@@ -231,8 +249,9 @@ static bool run_rounds(Engine *engine, Results *results)
     HostTicks before = host_ticks();
     for (size_t round = 0; running && round < round_count; round++) {
         running = run_round(engine, results, rounds, round);
-        /* A compiler may have run in the first. */
-        before = round == 0 ? host_ticks() : before;
+        /* Load in the first round may be shmoo's own compilers, so it does not count. */
+        if (round == 0)
+            before = host_ticks();
     }
     bool loaded = round_count > 1 && host_was_loaded(before, host_ticks());
     engine->backend->renew(engine->backend);
@@ -271,10 +290,7 @@ bool engine_run(Results *results, Backend *backend, const EngineOptions *options
     size_t count = results->part_count - results_count(results, PART_OMISSION);
     FOR_EACH (part, results->parts, count) {
         part_clear_samples(part);
-        engine.total +=
-            part->kind == PART_EDGE
-                ? EDGE_WEIGHT
-                : sweep_size(part) * (quantity_is_time(part->quantity) ? ROUND_COUNT : 1);
+        engine.total += part->kind == PART_EDGE ? EDGE_WEIGHT : sweep_size(part) * rounds_for(part);
         if (backend->expect)
             methods[part->kind].announce(&engine, part);
     }

@@ -36,7 +36,8 @@ static Sample summarise(const Rounds *rounds, const Quantity *quantity, size_t i
         return sample;
     /* Disturbances only add time, and one disturbed worker must not hide what the others saw. */
     values_sort(values, count);
-    count -= count == ROUND_COUNT;
+    if (count == ROUND_COUNT)
+        count--;
     sample.value = quantity_round(quantity, values_median(values, count));
     if (count > 1)
         sample.spread = quantity_round(quantity, values[count - 1] - values[0]);
@@ -45,8 +46,9 @@ static Sample summarise(const Rounds *rounds, const Quantity *quantity, size_t i
 
 void rounds_conclude(Rounds *rounds, Part *part, bool is_spoiled)
 {
-    for (size_t i = 0; rounds->count > 0 && !is_spoiled && i < sweep_size(part); i++)
-        part->samples[i] = summarise(rounds, part->quantity, i);
+    if (rounds->count > 0 && !is_spoiled)
+        for (size_t i = 0; i < sweep_size(part); i++)
+            part->samples[i] = summarise(rounds, part->quantity, i);
     FOR_EACH (round, rounds->samples, rounds->count)
         free(*round);
 }

@@ -104,7 +104,7 @@ TEST(each_rule_is_whole_and_has_a_place_of_its_own)
     for (size_t i = 0; i < count; i++) {
         const Rule *rule = rules[i];
         ck_assert_msg(rule->cause != CAUSE_NONE && rule->is_broken && rule->arithmetic &&
-                          rule->mend,
+                          rule->add_fixes,
                       "%s lacks a cause, a check, its arithmetic or its fixes", rule->id);
         for (size_t earlier = 0; earlier < i; earlier++)
             ck_assert_msg(rules[earlier]->order < rule->order &&

@@ -17,7 +17,7 @@ static const struct {
     const char *settings, *probe, *edge;
     int64_t last;
     Cause next;
-} deviants[] = {
+} unusual_devices[] = {
     {"threads=777", "block", "x", 777, CAUSE_UNEXPLAINED},
     {"threads=1025", "block", "x", 1025, CAUSE_BLOCK_THREADS},
     {"threads=3001", "block", "x", 3001, CAUSE_BLOCK_THREADS},
@@ -28,17 +28,18 @@ static const struct {
     {"optin=100001 capability=990", "shared", "opted-in", 100001, CAUSE_SHARED_MEMORY},
 };
 
-TEST_EACH(the_device_decides_where_an_edge_is, COUNT_OF(deviants))
+TEST_EACH(the_device_decides_where_an_edge_is, COUNT_OF(unusual_devices))
 {
-    use_test_device(deviants[_i].settings);
-    EXPECT_EXIT(0, "shmoo run --quick %s", deviants[_i].probe);
+    use_test_device(unusual_devices[_i].settings);
+    EXPECT_EXIT(0, "shmoo run --quick %s", unusual_devices[_i].probe);
     Results results = load_results("shmoo-results.json");
     EdgeFinding finding = edge_finding(results_find(
-        &results, PART_EDGE, &(Label){(char *)deviants[_i].probe, (char *)deviants[_i].edge}));
+        &results, PART_EDGE,
+        &(Label){(char *)unusual_devices[_i].probe, (char *)unusual_devices[_i].edge}));
     ck_assert_int_eq(finding.state, EDGE_FOUND);
-    ck_assert_int_eq(finding.last->value, deviants[_i].last);
-    ck_assert_int_eq(finding.next->value, deviants[_i].last + 1);
-    ck_assert_int_eq(finding.next->cell.cause, deviants[_i].next);
+    ck_assert_int_eq(finding.last->value, unusual_devices[_i].last);
+    ck_assert_int_eq(finding.next->value, unusual_devices[_i].last + 1);
+    ck_assert_int_eq(finding.next->cell.cause, unusual_devices[_i].next);
     results_release(&results);
 }
 

@@ -41,7 +41,7 @@ static void write_size(FILE *out, const void *context)
                 at->violation.asked);
 }
 
-static void mend_size(const Case *at, FixSteps *steps)
+static void fix_size(const Case *at, FixSteps *steps)
 {
     if (at->violation.limit == 0)
         return;
@@ -54,10 +54,10 @@ static void mend_size(const Case *at, FixSteps *steps)
 }
 
 RULE(500, "cluster-size", CAUSE_CLUSTER, STAGE_LAUNCH, CODE_INVALID_CLUSTER_SIZE, LIMIT_CLUSTER,
-     exceeds_portable, "{{working}}", mend_size, write_size);
+     exceeds_portable, "{{working}}", fix_size, write_size);
 /* The chip's own limit is met only when the cluster is placed, after every other check. */
 RULE(840, "nonportable-cluster-size", CAUSE_CLUSTER, STAGE_LAUNCH, CODE_INVALID_CLUSTER_SIZE,
-     LIMIT_NONPORTABLE_CLUSTER, exceeds_nonportable, "{{working}}", mend_size, write_size,
+     LIMIT_NONPORTABLE_CLUSTER, exceeds_nonportable, "{{working}}", fix_size, write_size,
      .cooperative_order = 710, .cooperative_error = CODE_COOPERATIVE_TOO_LARGE);
 
 static bool leaves_remainder(Case *at, int64_t cluster, int64_t grid)
@@ -76,7 +76,7 @@ static bool does_not_divide(Case *at)
             leaves_remainder(at, cluster.z, grid.z));
 }
 
-static void mend_division(const Case *at, FixSteps *steps)
+static void fix_division(const Case *at, FixSteps *steps)
 {
     Shape cluster = launch_effective_cluster(at->launch);
     Shape grid = at->launch->grid;
@@ -92,4 +92,4 @@ static void mend_division(const Case *at, FixSteps *steps)
 }
 
 RULE(510, "whole-clusters", CAUSE_CLUSTER, STAGE_LAUNCH, CODE_INVALID_CLUSTER_SIZE, LIMIT_NONE,
-     does_not_divide, "Clusters of {{cluster}} do not divide a grid of {{grid}}.", mend_division);
+     does_not_divide, "Clusters of {{cluster}} do not divide a grid of {{grid}}.", fix_division);

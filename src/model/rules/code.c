@@ -6,7 +6,7 @@ static bool exceeds_barriers(Case *at)
     return rule_exceeds(at, at->launch->kernel.barriers);
 }
 
-static void mend_barriers(const Case *at, FixSteps *steps)
+static void fix_barriers(const Case *at, FixSteps *steps)
 {
     int64_t most = at->violation.limit;
     fix_offer(at, steps, "Number the barriers from 0 to %ld, and use them again.", most - 1)
@@ -14,14 +14,14 @@ static void mend_barriers(const Case *at, FixSteps *steps)
 }
 
 RULE(90, "barriers", CAUSE_BARRIERS, STAGE_COMPILE, 0, LIMIT_BLOCK_BARRIERS, exceeds_barriers,
-     "A block can have {{limit}} named barriers, not {{asked}}.", mend_barriers);
+     "A block can have {{limit}} named barriers, not {{asked}}.", fix_barriers);
 
 static bool exceeds_constant(Case *at)
 {
     return rule_exceeds(at, at->launch->kernel.constant_bytes);
 }
 
-static void mend_constant(const Case *at, FixSteps *steps)
+static void fix_constant(const Case *at, FixSteps *steps)
 {
     int64_t most = at->violation.limit;
     fix_offer(
@@ -33,4 +33,4 @@ static void mend_constant(const Case *at, FixSteps *steps)
 
 RULE(130, "constant-data", CAUSE_CONSTANT_MEMORY, STAGE_COMPILE, 0, LIMIT_CONSTANT,
      exceeds_constant, "The constant data take {{asked}} bytes, and the most is {{limit}}.",
-     mend_constant);
+     fix_constant);

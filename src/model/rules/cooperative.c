@@ -46,7 +46,7 @@ static void write_resident(FILE *out, const void *context)
             most / sms < occupancy.blocks ? "clusters" : occupancy.limiter, most);
 }
 
-static void mend_cooperative(const Case *at, FixSteps *steps)
+static void fix_cooperative(const Case *at, FixSteps *steps)
 {
     Shape cluster = launch_effective_cluster(at->launch);
     int64_t clusters = at->violation.limit / number_max(shape_volume(cluster), 1);
@@ -65,4 +65,4 @@ static void mend_cooperative(const Case *at, FixSteps *steps)
 }
 
 RULE(720, "cooperative-grid", CAUSE_COOPERATIVE, STAGE_LAUNCH, CODE_COOPERATIVE_TOO_LARGE,
-     LIMIT_COOPERATIVE, exceeds_resident, "{{working}}", mend_cooperative, write_resident);
+     LIMIT_COOPERATIVE, exceeds_resident, "{{working}}", fix_cooperative, write_resident);

@@ -10,7 +10,7 @@ static bool has_other_block(Case *at)
     return shape_is_given(required) && !shape_equal(at->launch->block, shape_or_ones(required));
 }
 
-static void mend_block(const Case *at, FixSteps *steps)
+static void fix_block(const Case *at, FixSteps *steps)
 {
     Shape required = shape_or_ones(at->launch->kernel.required_block);
     fix_offer(at, steps, "Use the block that the kernel requires: %s.", shape_text(required).text)
@@ -19,7 +19,7 @@ static void mend_block(const Case *at, FixSteps *steps)
 
 RULE(350, "required-block", CAUSE_REQUIRED_BLOCK, STAGE_LAUNCH, CODE_INVALID_VALUE, LIMIT_NONE,
      has_other_block, "The block is {{block}}, and the kernel requires exactly {{required_block}}.",
-     mend_block, .is_declared = true);
+     fix_block, .is_declared = true);
 
 static bool exceeds_bounds(Case *at)
 {
@@ -27,7 +27,7 @@ static bool exceeds_bounds(Case *at)
     return at->violation.limit > 0 && rule_exceeds(at, shape_volume(at->launch->block));
 }
 
-static void mend_bounds(const Case *at, FixSteps *steps)
+static void fix_bounds(const Case *at, FixSteps *steps)
 {
     int64_t threads = at->violation.asked;
     fix_offer_block(at, steps, at->violation.limit);
@@ -44,7 +44,7 @@ static void mend_bounds(const Case *at, FixSteps *steps)
 
 RULE(400, "launch-bounds", CAUSE_LAUNCH_BOUNDS, STAGE_LAUNCH, CODE_INVALID_VALUE, LIMIT_NONE,
      exceeds_bounds, "The block has {{asked}} threads, and the kernel declares at most {{limit}}.",
-     mend_bounds);
+     fix_bounds);
 
 static bool has_other_cluster(Case *at)
 {
@@ -55,7 +55,7 @@ static bool has_other_cluster(Case *at)
            !shape_equal(launch_cluster(at->launch), shape_or_ones(required));
 }
 
-static void mend_cluster(const Case *at, FixSteps *steps)
+static void fix_cluster(const Case *at, FixSteps *steps)
 {
     Shape required = shape_or_ones(at->launch->kernel.required_cluster);
     fix_offer(at, steps, "Use the cluster that the kernel requires, %s, or set none.",
@@ -63,13 +63,13 @@ static void mend_cluster(const Case *at, FixSteps *steps)
         ->cluster = required;
 }
 
-#define CLUSTER_RULE(order, id, is_broken, arithmetic, mend)                                       \
+#define CLUSTER_RULE(order, id, is_broken, arithmetic, fix)                                        \
     RULE(order, id, CAUSE_CLUSTER, STAGE_LAUNCH, CODE_INVALID_CLUSTER_SIZE, LIMIT_NONE, is_broken, \
-         arithmetic, mend, .is_declared = true)
+         arithmetic, fix, .is_declared = true)
 
 CLUSTER_RULE(410, "required-cluster", has_other_cluster,
              "The cluster is {{cluster}}, and the kernel requires exactly {{required_cluster}}.",
-             mend_cluster);
+             fix_cluster);
 
 static bool lacks_cluster(Case *at)
 {

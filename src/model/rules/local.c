@@ -5,7 +5,7 @@
 /* The driver rounds a reservation and needs a little room beside it. */
 #define MEMORY_MARGIN_BYTES (64 * MIB)
 
-static void mend_local(const Case *at, FixSteps *steps)
+static void fix_local(const Case *at, FixSteps *steps)
 {
     int64_t bytes = fix_largest_value(at, "local", 2 * (int64_t)LOCAL_STEP_BYTES);
     fix_offer(at, steps,
@@ -22,8 +22,7 @@ static bool exceeds_frame(Case *at)
 }
 
 RULE(810, "local-frame", CAUSE_LOCAL_MEMORY, STAGE_LAUNCH, CODE_INVALID_VALUE, LIMIT_LOCAL,
-     exceeds_frame, "A thread can have {{limit}} bytes of local memory, not {{asked}}.",
-     mend_local);
+     exceeds_frame, "A thread can have {{limit}} bytes of local memory, not {{asked}}.", fix_local);
 
 int64_t rules_reservation_bytes(const Model *model, const Launch *launch)
 {
@@ -58,4 +57,4 @@ static void write_reservation(FILE *out, const void *context)
 }
 
 RULE(830, "stack-reservation", CAUSE_LOCAL_MEMORY, STAGE_LAUNCH, CODE_OUT_OF_MEMORY, LIMIT_NONE,
-     exceeds_free_memory, "{{working}}", mend_local, write_reservation);
+     exceeds_free_memory, "{{working}}", fix_local, write_reservation);

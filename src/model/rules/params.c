@@ -12,7 +12,7 @@ static bool exceeds_params(Case *at)
                   : rule_exceeds(at, bytes);
 }
 
-static void mend_params(const Case *at, FixSteps *steps)
+static void fix_params(const Case *at, FixSteps *steps)
 {
     /* The documented figure, because the CUDA C compiler keeps to it. */
     Limit source = at->violation.source;
@@ -31,4 +31,4 @@ static void mend_params(const Case *at, FixSteps *steps)
 }
 
 RULE(100, "params", CAUSE_PARAMS, STAGE_COMPILE, 0, LIMIT_PARAMS, exceeds_params,
-     "The parameters take {{asked}} bytes, and the most is {{limit}}.", mend_params);
+     "The parameters take {{asked}} bytes, and the most is {{limit}}.", fix_params);

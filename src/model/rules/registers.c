@@ -17,15 +17,15 @@ static bool exceeds_thread(Case *at)
     return rule_exceeds(at, at->launch->kernel.regs);
 }
 
-static void mend_thread(const Case *at, FixSteps *steps)
+static void fix_thread(const Case *at, FixSteps *steps)
 {
     offer_cap(at, steps, at->violation.limit);
 }
 
 RULE(120, "thread-registers", CAUSE_REGISTERS, STAGE_COMPILE, 0, LIMIT_THREAD_REGS, exceeds_thread,
-     "A thread can have {{limit}} registers, not {{asked}}.", mend_thread);
+     "A thread can have {{limit}} registers, not {{asked}}.", fix_thread);
 
-/* This one counts threads. */
+/* This rule's amount and limit are in threads, not registers. */
 static bool exceeds_block(Case *at)
 {
     at->violation.limit = occupancy_threads_for_regs(at->model, at->launch->kernel.regs);
@@ -51,7 +51,7 @@ static void write_block(FILE *out, const void *context)
             number_multiply(charged, per_warp), at->limit[LIMIT_BLOCK_REGS], at->violation.limit);
 }
 
-static void mend_block(const Case *at, FixSteps *steps)
+static void fix_block(const Case *at, FixSteps *steps)
 {
     fix_offer_block(at, steps, at->violation.limit);
     offer_cap(at, steps, fix_largest_value(at, "regs", 1));
@@ -59,5 +59,5 @@ static void mend_block(const Case *at, FixSteps *steps)
 
 /* A cooperative launch checks its occupancy first, which is zero if one block does not fit. */
 RULE(820, "block-registers", CAUSE_REGISTERS, STAGE_LAUNCH, CODE_OUT_OF_RESOURCES, LIMIT_BLOCK_REGS,
-     exceeds_block, "{{working}}", mend_block, write_block, .cooperative_order = 700,
+     exceeds_block, "{{working}}", fix_block, write_block, .cooperative_order = 700,
      .cooperative_error = CODE_COOPERATIVE_TOO_LARGE);

@@ -7,7 +7,7 @@ static bool has_zero(Case *at)
     return shape_volume(at->launch->block) == 0 || shape_volume(at->launch->grid) == 0;
 }
 
-static void mend_zero(const Case *at, FixSteps *steps)
+static void fix_zero(const Case *at, FixSteps *steps)
 {
     Launch *launch = fix_offer(at, steps,
                                "Make every dimension at least 1: round a count of blocks up, "
@@ -21,7 +21,7 @@ static bool has_too_many_threads(Case *at)
     return rule_exceeds(at, shape_volume(at->launch->block));
 }
 
-static void mend_threads(const Case *at, FixSteps *steps)
+static void fix_threads(const Case *at, FixSteps *steps)
 {
     fix_offer_block(at, steps, at->violation.limit);
 }
@@ -35,7 +35,7 @@ static bool has_long_side(Case *at)
     return rule_exceeds(at, sides[at->violation.source - LIMIT_BLOCK_X]);
 }
 
-static void mend_block_side(const Case *at, FixSteps *steps)
+static void fix_block_side(const Case *at, FixSteps *steps)
 {
     int64_t threads = shape_volume(at->launch->block);
     if (threads <= at->limit[LIMIT_BLOCK_X])
@@ -44,7 +44,7 @@ static void mend_block_side(const Case *at, FixSteps *steps)
     fix_offer_block(at, steps, at->limit[LIMIT_BLOCK_THREADS]);
 }
 
-static void mend_grid(const Case *at, FixSteps *steps)
+static void fix_grid(const Case *at, FixSteps *steps)
 {
     const int64_t *limit = at->limit;
     Shape grid = at->launch->grid;
@@ -66,22 +66,22 @@ static void mend_grid(const Case *at, FixSteps *steps)
         shape_min(grid, largest);
 }
 
-#define SHAPE_RULE(order, id, cause, source, is_broken, arithmetic, mend)                          \
-    RULE(order, id, cause, STAGE_LAUNCH, CODE_INVALID_VALUE, source, is_broken, arithmetic, mend,  \
+#define SHAPE_RULE(order, id, cause, source, is_broken, arithmetic, fix)                           \
+    RULE(order, id, cause, STAGE_LAUNCH, CODE_INVALID_VALUE, source, is_broken, arithmetic, fix,   \
          .old_runtime_error = CODE_INVALID_CONFIGURATION)
 
 SHAPE_RULE(300, "zero-dim", CAUSE_ZERO_DIM, LIMIT_NONE, has_zero,
-           "A dimension is zero: the block is {{block}}, and the grid {{grid}}.", mend_zero);
+           "A dimension is zero: the block is {{block}}, and the grid {{grid}}.", fix_zero);
 SHAPE_RULE(310, "block-threads", CAUSE_BLOCK_THREADS, LIMIT_BLOCK_THREADS, has_too_many_threads,
-           "A block of {{block}} is {{asked}} threads, and the most is {{limit}}.", mend_threads);
+           "A block of {{block}} is {{asked}} threads, and the most is {{limit}}.", fix_threads);
 
-#define SIDE_RULE(order, id, cause, source, side, mend)                                            \
+#define SIDE_RULE(order, id, cause, source, side, fix)                                             \
     SHAPE_RULE(order, id, cause, source, has_long_side, side " can be {{limit}}, not {{asked}}.",  \
-               mend)
+               fix)
 
-SIDE_RULE(320, "block-x", CAUSE_BLOCK_DIM, LIMIT_BLOCK_X, "Block x", mend_block_side);
-SIDE_RULE(321, "block-y", CAUSE_BLOCK_DIM, LIMIT_BLOCK_Y, "Block y", mend_block_side);
-SIDE_RULE(322, "block-z", CAUSE_BLOCK_DIM, LIMIT_BLOCK_Z, "Block z", mend_block_side);
-SIDE_RULE(330, "grid-x", CAUSE_GRID_DIM, LIMIT_GRID_X, "Grid x", mend_grid);
-SIDE_RULE(331, "grid-y", CAUSE_GRID_DIM, LIMIT_GRID_Y, "Grid y", mend_grid);
-SIDE_RULE(332, "grid-z", CAUSE_GRID_DIM, LIMIT_GRID_Z, "Grid z", mend_grid);
+SIDE_RULE(320, "block-x", CAUSE_BLOCK_DIM, LIMIT_BLOCK_X, "Block x", fix_block_side);
+SIDE_RULE(321, "block-y", CAUSE_BLOCK_DIM, LIMIT_BLOCK_Y, "Block y", fix_block_side);
+SIDE_RULE(322, "block-z", CAUSE_BLOCK_DIM, LIMIT_BLOCK_Z, "Block z", fix_block_side);
+SIDE_RULE(330, "grid-x", CAUSE_GRID_DIM, LIMIT_GRID_X, "Grid x", fix_grid);
+SIDE_RULE(331, "grid-y", CAUSE_GRID_DIM, LIMIT_GRID_Y, "Grid y", fix_grid);
+SIDE_RULE(332, "grid-z", CAUSE_GRID_DIM, LIMIT_GRID_Z, "Grid z", fix_grid);

@@ -48,7 +48,7 @@ static bool fits_opted_in(const Case *at)
     return launch_shared_bytes(at->launch) <= at->limit[LIMIT_OPTIN_SHARED];
 }
 
-static void mend_static(const Case *at, FixSteps *steps)
+static void fix_static(const Case *at, FixSteps *steps)
 {
     offer_without_double(at, steps);
     if (fits_opted_in(at)) {
@@ -59,7 +59,7 @@ static void mend_static(const Case *at, FixSteps *steps)
     offer_less_shared(at, steps);
 }
 
-static void mend_optin(const Case *at, FixSteps *steps)
+static void fix_optin(const Case *at, FixSteps *steps)
 {
     int64_t bytes = at->launch->dynamic_shared_bytes;
     offer_without_double(at, steps);
@@ -72,7 +72,7 @@ static void mend_optin(const Case *at, FixSteps *steps)
     offer_less_shared(at, steps);
 }
 
-static void mend_total(const Case *at, FixSteps *steps)
+static void fix_total(const Case *at, FixSteps *steps)
 {
     offer_without_double(at, steps);
     offer_less_shared(at, steps);
@@ -96,7 +96,7 @@ static bool exceeds_static(Case *at)
 RULE(110, "static-shared", CAUSE_SHARED_MEMORY, STAGE_COMPILE, 0, LIMIT_BLOCK_SHARED,
      exceeds_static,
      "Static shared memory is limited to {{limit}} bytes, and the kernel has {{asked}}.",
-     mend_static);
+     fix_static);
 
 static bool opts_in_to_too_much(Case *at)
 {
@@ -111,7 +111,7 @@ static void write_optin(FILE *out, const void *at)
 }
 
 RULE(200, "optin-size", CAUSE_SHARED_MEMORY, STAGE_CONFIGURE, CODE_INVALID_VALUE,
-     LIMIT_OPTIN_SHARED, opts_in_to_too_much, SUM ".", mend_optin, write_optin);
+     LIMIT_OPTIN_SHARED, opts_in_to_too_much, SUM ".", fix_optin, write_optin);
 
 static bool exceeds_total(Case *at)
 {
@@ -128,8 +128,7 @@ static void write_sum(FILE *out, const void *context)
 }
 
 RULE(600, "block-shared", CAUSE_SHARED_MEMORY, STAGE_LAUNCH, CODE_INVALID_VALUE, LIMIT_OPTIN_SHARED,
-     exceeds_total, SUM ".", mend_total, write_sum,
-     .cooperative_error = CODE_COOPERATIVE_TOO_LARGE);
+     exceeds_total, SUM ".", fix_total, write_sum, .cooperative_error = CODE_COOPERATIVE_TOO_LARGE);
 
 /* Whether it is more than a block gets without opting in, and no more than it can get. */
 static bool needs_optin(const Case *at)
@@ -146,8 +145,8 @@ static bool lacks_optin(Case *at)
 }
 
 RULE(610, "default-shared", CAUSE_SHARED_OPTIN, STAGE_LAUNCH, CODE_INVALID_VALUE,
-     LIMIT_BLOCK_SHARED, lacks_optin, SUM " without opting in, or {{optin_limit}} with.",
-     mend_optin, write_sum, .cooperative_error = CODE_COOPERATIVE_TOO_LARGE);
+     LIMIT_BLOCK_SHARED, lacks_optin, SUM " without opting in, or {{optin_limit}} with.", fix_optin,
+     write_sum, .cooperative_error = CODE_COOPERATIVE_TOO_LARGE);
 
 static bool exceeds_attribute(Case *at)
 {
@@ -169,12 +168,12 @@ static bool exceeds_lowered_attribute(Case *at)
 RULE(620, "raised-attribute", CAUSE_SHARED_OPTIN, STAGE_LAUNCH, CODE_INVALID_VALUE, LIMIT_NONE,
      exceeds_raised_attribute,
      "The launch asks for {{asked}} dynamic bytes, and the kernel's attribute allows {{limit}}.",
-     mend_optin, .cooperative_error = CODE_COOPERATIVE_TOO_LARGE);
+     fix_optin, .cooperative_error = CODE_COOPERATIVE_TOO_LARGE);
 /* The attribute can also be set below the default, which occupancy takes no notice of. */
 RULE(800, "lowered-attribute", CAUSE_SHARED_OPTIN, STAGE_LAUNCH, CODE_INVALID_VALUE, LIMIT_NONE,
      exceeds_lowered_attribute,
      "The launch asks for {{asked}} dynamic bytes, and the kernel's attribute allows {{limit}}.",
-     mend_optin);
+     fix_optin);
 
 static bool exceeds_whole(Case *at)
 {
@@ -182,11 +181,11 @@ static bool exceeds_whole(Case *at)
     return rule_exceeds(at, at->launch->carveout_percent);
 }
 
-static void mend_carveout(const Case *at, FixSteps *steps)
+static void fix_carveout(const Case *at, FixSteps *steps)
 {
     fix_offer(at, steps, "Give the carve-out as a percentage.")->carveout_percent =
         at->violation.limit;
 }
 
 RULE(210, "carveout", CAUSE_SHARED_MEMORY, STAGE_CONFIGURE, CODE_INVALID_VALUE, LIMIT_NONE,
-     exceeds_whole, "A carve-out is at most {{limit}} percent, not {{asked}}.", mend_carveout);
+     exceeds_whole, "A carve-out is at most {{limit}} percent, not {{asked}}.", fix_carveout);
