@@ -11,5 +11,5 @@ void timing_lock_adopt(int lock);
 
 /* Waits until every other process has ended or waits too. False if interrupted. */
 bool timing_lock_acquire(Error *error);
-/* Waits until no other is alone. */
+/* Gives the lock up, and waits until no other process holds it. */
 bool timing_lock_release(Error *error);

@@ -1,4 +1,4 @@
-/* Bytes from a file that nobody vouches for. Every access is checked against their end. */
+/* Bytes from an untrusted file. Every access is checked against their end. */
 #pragma once
 
 #include <stdbool.h>

@@ -15,7 +15,7 @@ bool group_configure(const JobGroup *group);
 /* Launches, waits and checks the reports. False if the context is lost. */
 bool group_attempt(const JobGroup *group);
 
-/* Puts every setting back and marks the jobs done. False if the worker is no longer as new. */
+/* Puts every setting back and marks the jobs done. False if the worker must be replaced. */
 bool group_finish(const JobGroup *group);
 
 /* Runs the channel's remaining jobs. False if this worker must be replaced. */

@@ -33,7 +33,7 @@ typedef struct {
 /* The slot of the kernel for this launch, which is added if it is new. */
 uint32_t kernel_cache_slot(KernelCache *cache, const Launch *launch, Api api);
 
-/* Makes sure of a worker in which each wanted kernel is loaded, unless it has failed. */
+/* Starts a worker if need be, and loads into it each wanted kernel that has not failed. */
 bool kernel_cache_prepare(KernelCache *cache, Error *error);
 
 void kernel_cache_release(KernelCache *cache);

@@ -133,7 +133,7 @@ static Count begin_count(const Context *context, const CountMethod *method, Job 
                    number_min(number_max(promised, 1), MOST_BLOCKS_PER_SM) + SPARE_BLOCKS,
                    FIRST_WAIT_CYCLES};
     int64_t promise = method->promise(context, &count);
-    /* The expected count cannot exceed the blocks that the grid has. */
+    /* A grid that the user gave may not fill the GPU, so then no total is expected. */
     bool has_promise = promise != UNKNOWN && (method->is_per_sm || !context->channel->keeps_grid);
     job->sample = NO_SAMPLE;
     job->sample.reported = has_promise ? (double)promise : NAN;

@@ -1,4 +1,4 @@
-/* The supervisor's hold on a worker: the only process that initialises CUDA. */
+/* Starts, calls and stops a worker, which is the only process that initialises CUDA. */
 #pragma once
 
 #include "gpu/channel.h"

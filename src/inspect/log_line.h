@@ -10,7 +10,7 @@ int64_t log_line_number(const char *text, const char *marker);
  * lacks is 0, unless it `may_go_on`. False if it breaks off within an item. */
 bool log_line_read_used(char *text, bool may_go_on, FoundKernel *kernel);
 
-/* Every kernel is charged for one, so fewer than two are left unsaid. */
+/* Every kernel is charged for one barrier, so a count below two is not recorded. */
 void log_line_set_barriers(int64_t count, KernelNeeds *needs);
 
 /* Whether a compiler, a linker or a build tool says here that it failed. */

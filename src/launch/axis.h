@@ -19,7 +19,7 @@ typedef enum {
     ROLE_DEMAND, /* a resource that the kernel uses, which the null kernel cannot */
 } FieldRole;
 
-/* When a verdict that was not told a field says so. */
+/* When a verdict must mention that this field was not given. */
 typedef enum {
     MATTERS_NEVER,
     MATTERS_ALWAYS,
@@ -77,7 +77,7 @@ Shape *field_shape(const LaunchField *field, Launch *launch);
 /* Whether it, or the field that it replaces, has a value of its own. */
 bool field_is_given(const LaunchField *field, const Launch *launch);
 
-/* Fields that someone has vouched for. A launch cannot tell a size of 0 from one that nobody gave.
+/* Fields whose values are known. A launch cannot tell a size of 0 from one that nobody gave.
  */
 typedef uint64_t FieldSet;
 
