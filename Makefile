@@ -34,7 +34,7 @@ LIBRARY_SOURCES := $(filter-out src/cli/%,$(wildcard src/*/*.c src/model/rules/*
     kernels/*.c probes/*.c plots/*.c))
 LIBRARY_OBJECTS := $(LIBRARY_SOURCES:%.c=$(BUILD)/%.o)
 CLI_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard src/cli/*.c))
-INJECTED_SOURCES := $(wildcard src/watch/inject/*.c) src/watch/event.c src/watch/ledger.c \
+INJECTED_SOURCES := $(wildcard src/watch/inject/*.c) src/watch/shared_log.c \
     src/gpu/driver.c src/gpu/query.c src/model/targets.c \
     $(patsubst %,src/inspect/%.c,cubin elf_file fatbin ptx_text) \
     $(patsubst %,src/base/%.c,error escape file memory text) \

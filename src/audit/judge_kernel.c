@@ -1,6 +1,7 @@
 #include "audit/judge_kernel.h"
 
 #include "base/memory.h"
+#include "judge/judgement.h"
 #include "model/occupancy.h"
 #include "model/predict.h"
 #include "sweep/search.h"
@@ -27,8 +28,9 @@ static void find_largest_block(const Model *model, const Launch *launch, AuditRo
 static void find_cliff(const Model *model, AuditRow *row)
 {
     int64_t regs = row->needs.regs;
-    for (int64_t more = 1; regs != UNKNOWN && regs + more <= model->limits.of[LIMIT_THREAD_REGS];
-         more++) {
+    if (regs == UNKNOWN)
+        return;
+    for (int64_t more = 1; regs + more <= model->limits.of[LIMIT_THREAD_REGS]; more++) {
         int64_t threads = occupancy_threads_for_regs(model, regs + more);
         if (threads < row->largest_block) {
             row->regs_to_cliff = more;
@@ -55,26 +57,32 @@ static int64_t find_occupancy(const Model *model, const Question *question, int6
     return 100 * most_warps * WARP_THREADS / model->limits.of[LIMIT_SM_THREADS];
 }
 
-static void judge(const Model *model, const Question *question, AuditRow *row)
-{
-    const Launch *launch = &question->launch;
-    Violation violation;
-    row->cell = model_predict(model, launch);
-    if (*question->failure.text && row->cell.stage != STAGE_COMPILE) {
-        row->cell = (Cell){OUTCOME_REJECTED, STAGE_COMPILE, CAUSE_UNEXPLAINED};
-        row->reason = text_format("The build failed: %s", question->failure.text);
-    } else if (model_first_violation(model, launch, &violation)) {
-        AUTO_FREE char *lines = rules_arithmetic(model, launch, &violation);
-        row->reason = text_replace(lines, "\n", " ");
-    } else if (!rules_can_judge(model, launch) || question->awaits_link) {
-        row->cell = cell_skipped(REMARK_NONE);
-    }
-}
-
 static void add_caveat(AuditRow *row, const char *caveat)
 {
     if (*caveat)
         text_append(&row->caveat, "%s%s", row->caveat ? "; " : "", caveat);
+}
+
+static void add_judgement(const Model *model, const Question *question, AuditRow *row)
+{
+    Judgement judgement = judge_launch(model, question);
+    const Violation *violation = judgement_deciding_violation(&judgement);
+    row->cell = judgement.cell;
+    row->unchecked = judgement.unchecked;
+    if (violation) {
+        AUTO_FREE char *lines = rules_arithmetic(model, &question->launch, violation);
+        row->reason = text_replace(lines, "\n", " ");
+    } else if (judgement.verdict == VERDICT_FAIL) {
+        row->reason = text_format("The build failed: %s", judgement.build_failure.text);
+    } else if (judgement.verdict == VERDICT_INCOMPLETE) {
+        row->cell = cell_skipped(REMARK_NONE);
+        if (judgement.needs_sm_count)
+            add_caveat(row,
+                       "the answer depends on the number of SMs; give --sms, or as --model a name "
+                       "that 'shmoo list models' has a count for");
+    }
+    add_caveat(row, judgement.kernel_caveat);
+    add_caveat(row, judgement.model_caveat.text);
 }
 
 static void judge_figures(const Setup *gpu, Question question, AuditRow *row)
@@ -90,29 +98,22 @@ static void judge_figures(const Setup *gpu, Question question, AuditRow *row)
         *launch = easiest;
     }
     row->needs = launch->kernel;
-    row->unchecked = unchecked_find(&model, launch, question.given);
     find_largest_block(&model, launch, row);
     find_cliff(&model, row);
     row->occupancy_percent = find_occupancy(&model, &question, row->largest_block);
-    judge(&model, &question, row);
-    if (row->cell.outcome == OUTCOME_SKIPPED && !rules_can_judge(&model, launch))
-        add_caveat(row, "the answer depends on the number of SMs; give --sms, or as --model a name "
-                        "that 'shmoo list models' has a count for");
-    add_caveat(row, question.caveat);
-    add_caveat(row, model_caveat(&model).text);
+    add_judgement(&model, &question, row);
 }
 
 AuditRow audit_kernel(const Setup *gpu, const FoundKernel *kernel, Question question)
 {
     const LoadError *load_error = &kernel->load_error;
-    AuditRow row = {kernel,
-                    gpu->device.capability,
-                    launch_smallest().kernel,
-                    UNKNOWN,
-                    CAUSE_NONE,
-                    UNKNOWN,
-                    UNKNOWN,
-                    UNKNOWN};
+    AuditRow row = {.kernel = kernel,
+                    .capability = gpu->device.capability,
+                    .needs = launch_smallest().kernel,
+                    .largest_block = UNKNOWN,
+                    .regs_to_cliff = UNKNOWN,
+                    .after_cliff = UNKNOWN,
+                    .occupancy_percent = UNKNOWN};
     if (found_has_figures(kernel))
         judge_figures(gpu, question, &row);
     else if (kernel->unjudged_reason && !load_error->is_of_compiler)

@@ -15,8 +15,7 @@ typedef struct {
     Cause limiter;
     int64_t regs_to_cliff; /* this many more registers lower it; UNKNOWN if none do */
     int64_t after_cliff;
-    int64_t
-        occupancy_percent; /* with the block that is given or declared, else with the best one */
+    int64_t occupancy_percent; /* with the given or declared block, else with the best one */
     Cell cell;    /* predicted for the launch as it was given; skipped if it cannot be judged */
     char *reason; /* why it fails, or NULL */
     char *caveat; /* or NULL */

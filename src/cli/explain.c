@@ -1,16 +1,16 @@
+#include "explain/explain.h"
 #include "base/interrupt.h"
 #include "base/json.h"
 #include "cli/commands.h"
 #include "cli/from.h"
 #include "cli/measure.h"
 #include "cli/target.h"
-#include "explain/diagnosis_wording.h"
 #include "explain/wording.h"
 
 static Status status_of(const Explanation *explanation)
 {
-    if (!explain_launches(explanation))
-        return status_of_verdict(explain_result(explanation));
+    if (explanation->judgement.verdict != VERDICT_PASS)
+        return status_of_verdict(explanation->judgement.verdict);
     return explanation->tried && cell_is_missing(*explanation->tried) ? STATUS_UNMEASURED
                                                                       : STATUS_FINE;
 }
@@ -22,7 +22,7 @@ static Status show_diagnoses(Diagnoses diagnoses, const Options *options, const 
         json_print_new(diagnoses_answer_to_json(&diagnoses), stdout);
     else
         diagnoses_write_answer(stdout, &diagnoses, gpu);
-    Status status = diagnoses_have_failure(&diagnoses) ? STATUS_FINDING : STATUS_USAGE;
+    Status status = diagnoses_first_failure(&diagnoses) ? STATUS_FINDING : STATUS_USAGE;
     diagnoses_release(&diagnoses);
     return status;
 }
@@ -30,14 +30,12 @@ static Status show_diagnoses(Diagnoses diagnoses, const Options *options, const 
 static void show_explanation(const Explanation *explanation, const FromFile *from,
                              const Options *options)
 {
-    /* Flags may have mended what the log complains of. */
-    bool is_mended = from->kernels.failure && !*explanation->build_failure.text;
-    Diagnoses diagnoses = diagnoses_of_messages(
-        is_mended ? &(Messages){0} : &from->kernels.messages, from->kernel, &explanation->setup);
+    /* Flags may have fixed what the log complains of. */
+    bool is_fixed = from->kernels.failure && !*explanation->judgement.build_failure.text;
+    Diagnoses diagnoses = diagnoses_of_messages(is_fixed ? &(Messages){0} : &from->kernels.messages,
+                                                from->kernel, &explanation->setup);
     if (options->format == FORMAT_JSON) {
-        json_t *json = explanation_to_json(explanation);
-        json_object_set_new(json, "messages", diagnoses_to_json(&diagnoses));
-        json_print_new(json, stdout);
+        json_print_new(explanation_to_json(explanation, &diagnoses), stdout);
     } else {
         explanation_write_text(stdout, explanation);
         diagnoses_write(stdout, &diagnoses);
@@ -67,7 +65,7 @@ static bool flags_settle(const FromFile *from, const Setup *gpu)
     if (!gpu || from->kernels.count > 0 || !diagnoses_are_vague(&from->kernels.messages))
         return false;
     Explanation explanation = explain_question(gpu, &from->question);
-    bool fails = explain_result(&explanation) == VERDICT_FAIL;
+    bool fails = explanation.judgement.verdict == VERDICT_FAIL;
     explanation_release(&explanation);
     return fails;
 }

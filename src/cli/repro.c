@@ -8,7 +8,6 @@
 
 static Status run(const Options *options, Error *error)
 {
-
     Setup setup;
     FromFile from = {0};
     Bytes document = {0};

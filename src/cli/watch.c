@@ -1,4 +1,4 @@
-#include "base/guest.h"
+#include "base/child.h"
 #include "base/memory.h"
 #include "base/output.h"
 #include "base/process.h"
@@ -30,23 +30,23 @@ static char *find_library(Error *error)
 }
 
 /* The driver loads one such library, so another tool's is left in place. */
-static void inject(Ledger *ledger, const char *library)
+static void inject(SharedLog *shared, const char *library)
 {
     const char *taken = getenv(INJECTION_VARIABLE);
     if (taken && *taken) {
-        ledger_note_trouble(
-            ledger,
+        shared_log_note_unwatched(
+            shared,
             phrase("another profiler is attached: " INJECTION_VARIABLE " is %s", taken).text);
         return;
     }
     setenv(INJECTION_VARIABLE, library, 1);
-    ledger_announce(ledger);
+    shared_log_announce(shared);
 }
 
-static bool save_record(const char *path, const Ledger *ledger, bool program_failed)
+static bool save_record(const char *path, const SharedLog *shared, bool program_failed)
 {
     Error error = {0};
-    LaunchRecord record = recording_of(ledger, program_failed);
+    LaunchRecord record = recording_of(shared, program_failed);
     bool saved = (record.count || !program_failed ||
                   FAIL_INPUT(&error, "%s was not written: the program failed, and no launch worked",
                              path)) &&
@@ -55,21 +55,21 @@ static bool save_record(const char *path, const Ledger *ledger, bool program_fai
         status_say("%s", error.message);
     else if (record.unrecorded)
         status_say("the table is full at %d different launches, so %s lacks %s",
-                   LEDGER_SUCCESS_LIMIT, path, text_launches((size_t)record.unrecorded).text);
+                   SHARED_LOG_SUCCESS_LIMIT, path, text_launches((size_t)record.unrecorded).text);
     launch_record_release(&record);
     return saved;
 }
 
-/* A gate that could not look must not pass. */
-static int exit_code(const Options *options, const Ledger *ledger, bool reported, bool recorded,
+/* With --error-exitcode, a run that could not be watched in full must not exit with 0. */
+static int exit_code(const Options *options, const SharedLog *shared, bool reported, bool recorded,
                      int own_code)
 {
-    bool saw_nothing = options->expects_launches && !ledger->launches;
+    bool saw_nothing = options->expects_launches && !shared->launches;
     if (saw_nothing && options->format != FORMAT_JSON)
         status_say("no launch was seen, and --expect-launches asks for one");
-    if (options->error_exit_code && (ledger->failed_launches || ledger->failed_other_calls))
+    if (options->error_exit_code && (shared->failed_launches || shared->failed_other_calls))
         return (int)options->error_exit_code;
-    bool was_blind = options->error_exit_code && (ledger->troubles || !reported);
+    bool was_blind = options->error_exit_code && (shared->unwatched_count || !reported);
     return own_code == 0 && (was_blind || saw_nothing || !recorded) ? STATUS_UNMEASURED : own_code;
 }
 
@@ -88,23 +88,23 @@ static bool check_request(const Options *options, Error *error)
 static Status run(const Options *options, Error *error)
 {
     AUTO_FREE char *library = check_request(options, error) ? find_library(error) : NULL;
-    Ledger *ledger = library ? ledger_create(error) : NULL;
+    SharedLog *shared = library ? shared_log_create(error) : NULL;
     Reporter reporter = {options->log, options->format == FORMAT_JSON, status_say};
-    if (!ledger || !reporter_start(&reporter, ledger, error))
+    if (!shared || !reporter_start(&reporter, shared, error))
         return status_report(error);
-    ledger->records = options->record != NULL;
-    inject(ledger, library);
+    shared->records = options->record != NULL;
+    inject(shared, library);
 
     int status;
-    if (!guest_run(options->words, reporter.lifeline, &status, error)) {
+    if (!child_run(options->words, reporter.control_pipe, &status, error)) {
         process_kill(reporter.pid);
         return status_report(error);
     }
     bool reported = reporter_finish(&reporter);
-    bool recorded = !options->record || save_record(options->record, ledger, status != 0);
-    guest_share_death(status);
-    /* The program's exit code is none of shmoo's own. */
-    exit(exit_code(options, ledger, reported, recorded, WEXITSTATUS(status)));
+    bool recorded = !options->record || save_record(options->record, shared, status != 0);
+    child_share_death(status);
+    /* The program's exit code can be any number, so it is not returned as a Status. */
+    exit(exit_code(options, shared, reported, recorded, WEXITSTATUS(status)));
 }
 
 const Subcommand watch_command = {

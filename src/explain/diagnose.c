@@ -25,10 +25,10 @@ static Model model_of(int64_t capability)
 
 static int64_t threads_for(const Model *model, int64_t regs)
 {
-    return regs < 1 || regs > model->limits.of[LIMIT_THREAD_REGS]
-               ? 0
-               : number_min(occupancy_threads_for_regs(model, regs),
-                            model->limits.of[LIMIT_BLOCK_THREADS]);
+    if (regs < 1 || regs > model->limits.of[LIMIT_THREAD_REGS])
+        return 0;
+    return number_min(occupancy_threads_for_regs(model, regs),
+                      model->limits.of[LIMIT_BLOCK_THREADS]);
 }
 
 #define NUMBER(value) value_text_or(value, "?").text
@@ -76,7 +76,7 @@ static TextList fill_lines(const char *templates, const Message *message, const 
     TextList lines = {0};
     AUTO_FREE char *copy = text_copy(templates);
     for (char *rest = copy, *line; (line = strsep(&rest, "\n"));) {
-        /* More threads than any block can have are beyond the help of a cap. */
+        /* No register cap helps a block with more threads than any block can have. */
         Model model = model_of(TYPICAL_CAPABILITY);
         bool is_hopeless = strstr(line, "{{regs_for_asked}}") &&
                            occupancy_regs_for_threads(&model, message->asked) == 0;
@@ -86,79 +86,80 @@ static TextList fill_lines(const char *templates, const Message *message, const 
     return lines;
 }
 
-/* A GPU takes it if it runs one of the targets or, where there are none, the launch. */
+/* What a GPU must support: one of the targets or, where there are none, the launch. */
 typedef struct {
     Targets targets;
     Launch launch;
-} Demand;
+} Requirement;
 
-static bool takes(const Demand *demand, int64_t capability)
+static bool is_supported(const Requirement *required, int64_t capability)
 {
-    if (demand->targets.count)
-        return targets_serve(&demand->targets, capability);
+    if (required->targets.count)
+        return targets_serve(&required->targets, capability);
     Model model = model_of(capability);
-    return cell_works(model_predict(&model, &demand->launch));
+    return cell_works(model_predict(&model, &required->launch));
 }
 
-static void append_examples(char **text, const Demand *demand)
+static void append_examples(char **text, const Requirement *required)
 {
     static const struct {
         const char *name;
         int64_t capability;
-    } familiar[] = {{"V100", 70},     {"T4", 75},          {"A100", 80},
+    } examples[] = {{"V100", 70},     {"T4", 75},          {"A100", 80},
                     {"RTX 3090", 86}, {"Jetson Orin", 87}, {"RTX 4090", 89},
                     {"H100", 90},     {"B200", 100},       {"RTX 5090", 120}};
     const char *lead = ", such as ";
-    FOR_EACH (gpu, familiar, COUNT_OF(familiar)) {
-        if (takes(demand, gpu->capability)) {
+    FOR_EACH (gpu, examples, COUNT_OF(examples)) {
+        if (is_supported(required, gpu->capability)) {
             text_append(text, "%s%s", lead, gpu->name);
             lead = ", ";
         }
     }
 }
 
-static void add_takers(Diagnosis *diagnosis, const char *lead, const Demand *demand,
-                       const Setup *gpu)
+static void list_supported_gpus(Diagnosis *diagnosis, const char *lead, const Requirement *required,
+                                const Setup *gpu)
 {
     size_t count;
     const Documented *rows = documented_all(&count);
     char *text = text_copy(lead);
     for (size_t i = 0, run = 0; i < count; i++) {
-        run =
-            rows[i].capability >= OLDEST_LISTED && takes(demand, rows[i].capability) ? run + 1 : 0;
-        if (run == 0)
+        if (rows[i].capability < OLDEST_LISTED || !is_supported(required, rows[i].capability)) {
+            run = 0;
             continue;
+        }
+        run++;
         Phrase name = value_text(rows[i].capability, UNIT_VERSION);
         if (run == 1)
-            text_append(&text, "%s %s", diagnosis->takers.count ? "," : " compute capability",
-                        name.text);
-        else if (i + 1 == count || !takes(demand, rows[i + 1].capability))
+            text_append(&text, "%s %s",
+                        diagnosis->supported_gpus.count ? "," : " compute capability", name.text);
+        else if (i + 1 == count || !is_supported(required, rows[i + 1].capability))
             text_append(&text, "%s %s", run == 2 ? "," : " to", name.text);
-        TEXT_LIST_ADD(&diagnosis->takers, text_copy(name.text));
+        TEXT_LIST_ADD(&diagnosis->supported_gpus, text_copy(name.text));
     }
-    append_examples(&text, demand);
-    text_append(&text, "%s.", diagnosis->takers.count ? "" : " no GPU that shmoo knows");
-    if (gpu && diagnosis->takers.count)
+    append_examples(&text, required);
+    text_append(&text, "%s.", diagnosis->supported_gpus.count ? "" : " no GPU that shmoo knows");
+    if (gpu && diagnosis->supported_gpus.count)
         text_append(&text, " That %s %s.",
-                    takes(demand, gpu->device.capability) ? "includes" : "leaves out",
+                    is_supported(required, gpu->device.capability) ? "includes" : "leaves out",
                     value_text(gpu->device.capability, UNIT_VERSION).text);
     TEXT_LIST_ADD(&diagnosis->meaning, text);
 }
 
-static void find_takers(Diagnosis *diagnosis, const Message *message, const Setup *gpu)
+static void find_supported_gpus(Diagnosis *diagnosis, const Message *message, const Setup *gpu)
 {
     const MessageType *type = message->type;
-    Demand demand = {targets_in(message->targets ? message->targets : "")};
+    Requirement required = {targets_in(message->targets ? message->targets : "")};
     AUTO_FREE char *flags = fill(type->launch ? type->launch : "", message, gpu);
-    if (type->takers == TAKERS_UNKNOWN || !flags_parse(flags, &demand.launch, &(Error){0}) ||
-        (!type->launch && !demand.targets.count))
+    if (type->support == SUPPORT_UNKNOWN || !flags_parse(flags, &required.launch, &(Error){0}) ||
+        (!type->launch && !required.targets.count))
         return;
-    demand.targets.list->is_ptx |= type->takers == TAKERS_FROM_TARGET;
-    add_takers(diagnosis, type->takers_lead, &demand, gpu);
+    required.targets.list->is_ptx |= type->support == SUPPORT_FROM_TARGET;
+    list_supported_gpus(diagnosis, type->support_lead, &required, gpu);
     /* PyTorch complains even where the driver can compile its PTX. */
-    if (type->takers == TAKERS_OF_TARGETS && message->version != UNKNOWN &&
-        takes(&demand, message->version))
-        diagnosis->nature = MESSAGE_WARNING;
+    if (type->support == SUPPORT_BY_TARGETS && message->version != UNKNOWN &&
+        is_supported(&required, message->version))
+        diagnosis->kind = MESSAGE_WARNING;
 }
 
 static TextList causes_of(int error)
@@ -193,14 +194,14 @@ static Diagnosis diagnose(const Message *message, const Setup *gpu)
                            fill_lines(type->fixes, message, gpu)};
     if (type->nature == MESSAGE_VAGUE)
         diagnosis.possible_causes = causes_of(type->error);
-    find_takers(&diagnosis, message, gpu);
+    find_supported_gpus(&diagnosis, message, gpu);
     return diagnosis;
 }
 
-static bool has_nature(const Messages *messages, MessageNature nature, bool after_build)
+static bool has_kind(const Messages *messages, MessageKind kind, bool after_build)
 {
     FOR_EACH (message, messages->list, messages->count)
-        if (message->type->nature == nature &&
+        if (message->type->nature == kind &&
             (!after_build || message->type->stage != STAGE_COMPILE))
             return true;
     return false;
@@ -208,29 +209,27 @@ static bool has_nature(const Messages *messages, MessageNature nature, bool afte
 
 bool diagnoses_are_vague(const Messages *messages)
 {
-    return has_nature(messages, MESSAGE_VAGUE, false) &&
-           !has_nature(messages, MESSAGE_FAILURE, false);
+    return has_kind(messages, MESSAGE_VAGUE, false) && !has_kind(messages, MESSAGE_FAILURE, false);
 }
 
 bool diagnoses_decide(const FoundKernels *kernels, const FoundKernel *kernel)
 {
     const Messages *messages = &kernels->messages;
-    return has_nature(messages, MESSAGE_FAILURE, kernel && !kernel->load_error.is_of_compiler) ||
+    return has_kind(messages, MESSAGE_FAILURE, kernel && !kernel->load_error.is_of_compiler) ||
            (kernels->count == 0 && messages->count > 0 &&
-            (!kernels->failure || has_nature(messages, MESSAGE_VAGUE, false)));
+            (!kernels->failure || has_kind(messages, MESSAGE_VAGUE, false)));
 }
 
 Diagnoses diagnoses_of_messages(const Messages *messages, const FoundKernel *kernel,
                                 const Setup *gpu)
 {
     Diagnoses diagnoses = {.has_more = messages->has_more && !kernel};
-    bool is_settled = kernel || has_nature(messages, MESSAGE_FAILURE, false);
+    bool is_settled = kernel || has_kind(messages, MESSAGE_FAILURE, false);
     FOR_EACH (message, messages->list, messages->count) {
-        MessageNature nature = message->type->nature;
+        MessageKind kind = message->type->nature;
         bool is_of_another =
             kernel && message->kernel && !text_equal(kernel->name, message->kernel);
-        if (!(nature == MESSAGE_VAGUE && is_settled) &&
-            !(nature == MESSAGE_WARNING && is_of_another))
+        if (!(kind == MESSAGE_VAGUE && is_settled) && !(kind == MESSAGE_WARNING && is_of_another))
             *ARRAY_PUSH(diagnoses.list, diagnoses.count) = diagnose(message, gpu);
     }
     return diagnoses;
@@ -239,15 +238,14 @@ Diagnoses diagnoses_of_messages(const Messages *messages, const FoundKernel *ker
 Diagnoses diagnoses_of_load_error(const FoundKernel *kernel)
 {
     const LoadError *load_error = &kernel->load_error;
-    Diagnoses diagnoses = {0};
+    Diagnoses diagnoses = {.is_load_error = true};
     Diagnosis *diagnosis = ARRAY_PUSH(diagnoses.list, diagnoses.count);
-    *diagnosis = (Diagnosis){cause_names[load_error->cause],
-                             NULL,
-                             load_error->cause,
-                             STAGE_LOAD,
-                             MESSAGE_FAILURE,
-                             UNKNOWN,
-                             UNKNOWN,
+    *diagnosis = (Diagnosis){.id = cause_names[load_error->cause],
+                             .cause = load_error->cause,
+                             .stage = STAGE_LOAD,
+                             .kind = MESSAGE_FAILURE,
+                             .asked = UNKNOWN,
+                             .limit = UNKNOWN,
                              .kernel = symbols_demangle(kernel->name)};
     if (load_error->error)
         TEXT_LIST_ADD(
@@ -256,16 +254,17 @@ Diagnoses diagnoses_of_load_error(const FoundKernel *kernel)
     TEXT_LIST_ADD(&diagnosis->meaning, text_copy(load_error->reason));
     TEXT_LIST_ADD(&diagnosis->fixes, text_copy(load_error->fix));
     if (kernel->image == IMAGE_NONE)
-        add_takers(diagnosis, "As it is built, it runs on", &(Demand){*kernel->targets}, NULL);
+        list_supported_gpus(diagnosis, "As it is built, it runs on",
+                            &(Requirement){*kernel->targets}, NULL);
     return diagnoses;
 }
 
-bool diagnoses_have_failure(const Diagnoses *diagnoses)
+const Diagnosis *diagnoses_first_failure(const Diagnoses *diagnoses)
 {
     FOR_EACH (diagnosis, diagnoses->list, diagnoses->count)
-        if (diagnosis->nature == MESSAGE_FAILURE)
-            return true;
-    return false;
+        if (diagnosis->kind == MESSAGE_FAILURE)
+            return diagnosis;
+    return NULL;
 }
 
 void diagnoses_release(Diagnoses *diagnoses)
@@ -276,7 +275,7 @@ void diagnoses_release(Diagnoses *diagnoses)
         text_list_release(&diagnosis->meaning);
         text_list_release(&diagnosis->fixes);
         text_list_release(&diagnosis->possible_causes);
-        text_list_release(&diagnosis->takers);
+        text_list_release(&diagnosis->supported_gpus);
     }
     free(diagnoses->list);
 }

@@ -1,4 +1,4 @@
-/* What a pasted message, or a kernel that cannot load, comes to. */
+/* The cause and fixes for a pasted message, or for a kernel that cannot load. */
 #pragma once
 
 #include "inspect/found.h"
@@ -7,18 +7,19 @@ typedef struct {
     const char *id, *tool;
     Cause cause;
     Stage stage;
-    MessageNature nature;
+    MessageKind kind;
     int64_t asked, limit; /* may be UNKNOWN */
     char *quote, *kernel; /* may be NULL */
     TextList meaning, fixes;
     TextList possible_causes; /* of a vague one */
-    TextList takers;          /* compute capabilities */
+    TextList supported_gpus;  /* compute capabilities */
 } Diagnosis;
 
 typedef struct {
     Diagnosis *list;
     size_t count;
     bool has_more;
+    bool is_load_error; /* predicted for a kernel, and not read from messages */
 } Diagnoses;
 
 /* Whether they tell of a failure, but not of its cause. */
@@ -33,5 +34,6 @@ Diagnoses diagnoses_of_messages(const Messages *messages, const FoundKernel *ker
                                 const Setup *gpu);
 Diagnoses diagnoses_of_load_error(const FoundKernel *kernel);
 
-bool diagnoses_have_failure(const Diagnoses *diagnoses);
+/* NULL if all are warnings or vague. */
+const Diagnosis *diagnoses_first_failure(const Diagnoses *diagnoses);
 void diagnoses_release(Diagnoses *diagnoses);

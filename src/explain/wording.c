@@ -1,22 +1,12 @@
 #include "explain/wording.h"
 
-#include "base/json.h"
 #include "base/memory.h"
-#include "base/table.h"
-#include "launch/codes.h"
 #include "launch/flags.h"
 #include "results/store.h"
 
-#include <string.h>
-
-static bool is_confirmed(const Explanation *explanation, size_t fix)
-{
-    return explanation->tried && cell_works(explanation->tried[fix + 1]);
-}
-
 static Phrase error_text(const Explanation *explanation)
 {
-    Cell cell = explain_verdict(explanation);
+    Cell cell = explanation->judgement.cell;
     if (cell.outcome != OUTCOME_REJECTED)
         return cell_text(cell);
     if (cell.stage == STAGE_COMPILE)
@@ -27,12 +17,13 @@ static Phrase error_text(const Explanation *explanation)
 
 static Phrase confirmation_text(const Explanation *explanation)
 {
+    const Judgement *judgement = &explanation->judgement;
     Cell tried = *explanation->tried;
-    Cell predicted = explanation->predicted;
-    if (!explain_is_measured(explanation) && *explanation->build_failure.text)
+    Cell predicted = judgement->predicted;
+    if (!judgement->is_measured && *judgement->build_failure.text)
         return phrase("A generated kernel cannot confirm that: its own outcome was %s.",
                       cell_text(tried).text);
-    if (!explain_is_measured(explanation))
+    if (!judgement->is_measured)
         return phrase("PREDICTED, not measured: the generated kernel was %s.",
                       cell_text(tried).text);
     if (cell_works(tried) != cell_works(predicted))
@@ -47,34 +38,35 @@ static Phrase confirmation_text(const Explanation *explanation)
 
 static bool old_runtimes_differ(const Explanation *explanation)
 {
-    const Violation *first = explanation->violations.list;
-    return explanation->violations.count > 0 && first->rule->old_runtime_error &&
-           explanation->predicted.error == first->rule->error;
+    const Violation *first = explanation->broken.list;
+    return explanation->broken.count > 0 && first->rule->old_runtime_error &&
+           explanation->judgement.predicted.error == first->rule->error;
 }
 
 static bool never_launches(const Explanation *explanation)
 {
-    return explanation->never_launches && explain_result(explanation) == VERDICT_FAIL;
+    return explanation->never_launches && explanation->judgement.verdict == VERDICT_FAIL;
 }
 
 static void write_verdict(FILE *out, const Explanation *explanation)
 {
+    const Judgement *judgement = &explanation->judgement;
     AUTO_FREE char *flags = flags_text(&explanation->launch);
     Setup labelled = explanation->setup;
-    labelled.predicted = !explain_is_measured(explanation);
+    labelled.predicted = !judgement->is_measured;
     fprintf(out, "%s\nLaunch: %s\n\n", setup_headline(&labelled).text,
             *flags ? flags : "the smallest");
-    if (explain_launches(explanation))
+    if (judgement->verdict == VERDICT_PASS)
         fputs("It launches.\n", out);
-    else if (explain_result(explanation) == VERDICT_INCOMPLETE)
+    else if (judgement->verdict == VERDICT_INCOMPLETE)
         fprintf(out, "INCOMPLETE: the answer depends on %s.\n",
-                explanation->awaits_link
+                judgement->awaits_link
                     ? "the functions that it will be linked with; give the linked file"
                     : "the number of SMs");
     else
         fprintf(out, "It FAILS, with %s.\n", error_text(explanation).text);
-    if (*explanation->build_failure.text)
-        fprintf(out, "The build failed: %s\n", explanation->build_failure.text);
+    if (*judgement->build_failure.text)
+        fprintf(out, "The build failed: %s\n", judgement->build_failure.text);
     else if (never_launches(explanation))
         fputs("As it is built, this kernel can never launch on this GPU, whatever the block and "
               "grid.\n",
@@ -83,157 +75,169 @@ static void write_verdict(FILE *out, const Explanation *explanation)
         old_runtimes_differ(explanation))
         fprintf(out, "Runtimes before CUDA 13 say \"%s\" (%d).\n",
                 code_message(CODE_INVALID_CONFIGURATION), CODE_INVALID_CONFIGURATION);
-    if (explanation->tried && explain_result(explanation) != VERDICT_INCOMPLETE)
+    if (explanation->tried && judgement->verdict != VERDICT_INCOMPLETE)
         fprintf(out, "%s\n", confirmation_text(explanation).text);
-    if (explanation->unchecked.count)
+    if (judgement->unchecked.count)
         fprintf(out, "Not checked, as not given: %s.\n",
-                unchecked_text(&explanation->unchecked).text);
-}
-
-static void write_indented(FILE *out, const char *heading, const char *text, const char *break_at,
-                           const char *line_break)
-{
-    AUTO_FREE char *indented = text_replace(text, break_at, line_break);
-    fprintf(out, "  %s\n      %s\n", heading, indented);
-}
-
-static void write_failure(FILE *out, const Explanation *explanation)
-{
-    for (size_t i = 0; i < explanation->violations.count; i++) {
-        const Violation *violation = &explanation->violations.list[i];
-        AUTO_FREE char *text =
-            rules_arithmetic(&explanation->model, &explanation->launch, violation);
-        fputs(i ? "" : "\nLimits broken:\n", out);
-        write_indented(out, cause_names[violation->rule->cause], text, "\n", "\n      ");
-    }
-    for (size_t i = 0; i < explanation->fix_count; i++) {
-        const Fix *fix = &explanation->fixes[i];
-        AUTO_FREE char *flags = flags_difference(&explanation->launch, &fix->launch);
-        AUTO_FREE char *heading = text_format(
-            "%s  (%s)", flags, is_confirmed(explanation, i) ? "confirmed" : "predicted");
-        fputs(i ? "" : "\nFixes, any one of which is enough:\n", out);
-        write_indented(out, heading, fix->advice, ". ", ".\n      ");
-    }
-}
-
-static int64_t percent_occupied(const Explanation *explanation, Occupancy occupancy)
-{
-    return 100 * occupancy.warps * WARP_THREADS / explanation->model.limits.of[LIMIT_SM_THREADS];
-}
-
-static void write_headroom(FILE *out, const Explanation *explanation)
-{
-    Table table = {.alignment = "lrr"};
-    TABLE_ROW(&table, "", "used", "most");
-    FOR_EACH (room, explanation->headroom, explanation->headroom_count)
-        TABLE_ROW(&table, room->axis->label, value_text_or(room->used, "-").text,
-                  value_text(room->most, UNIT_COUNT).text);
-    fputs("\nPredicted headroom, each with the rest unchanged:\n", out);
-    table_print(&table, out, "  ");
-    table_release(&table);
-    Occupancy occupancy = occupancy_expected(&explanation->model, &explanation->launch);
-    fprintf(out, "\nPredicted occupancy: %ld%%, or %ld block%s an SM, limited by %s.\n",
-            percent_occupied(explanation, occupancy), occupancy.blocks,
-            text_plural((size_t)occupancy.blocks), occupancy.limiter);
-}
-
-static bool has_headroom(const Explanation *explanation)
-{
-    return explanation->headroom_count > 0 && cell_works(explain_verdict(explanation));
-}
-
-void explanation_write_reasons(FILE *out, const Explanation *explanation)
-{
-    write_failure(out, explanation);
-    for (size_t i = 0; i < explanation->warnings.count; i++)
-        fprintf(out, "%s  %s\n", i ? "" : "\nWarnings:\n", explanation->warnings.list[i]);
+                unchecked_text(&judgement->unchecked).text);
 }
 
 void explanation_write_text(FILE *out, const Explanation *explanation)
 {
     write_verdict(out, explanation);
     explanation_write_reasons(out, explanation);
-    if (has_headroom(explanation))
-        write_headroom(out, explanation);
+    explanation_write_headroom(out, explanation);
 }
 
-static json_t *violations_to_json(const Explanation *explanation)
+static void write_diagnosis(FILE *out, const Diagnosis *diagnosis, bool repeats_fixes)
 {
-    json_t *list = json_array();
-    for (size_t i = 0; i < explanation->violations.count; i++) {
-        Violation violation = explanation->violations.list[i];
-        AUTO_FREE char *text =
-            rules_arithmetic(&explanation->model, &explanation->launch, &violation);
-        /* For registers these count threads, and no thread can have so many. */
-        if (violation.source == LIMIT_THREAD_REGS) {
-            violation.asked = shape_volume(launch_as_run(&explanation->launch).block);
-            violation.limit = 0;
-        }
-        json_array_append_new(list, json_pack("{ss ss sI sI ss ss}", "rule", violation.rule->id,
-                                              "cause", cause_names[violation.rule->cause], "asked",
-                                              (json_int_t)violation.asked, "limit",
-                                              (json_int_t)violation.limit, "stage",
-                                              stage_names[violation.stage], "text", text));
+    if (diagnosis->quote)
+        fprintf(out, "\n%s %s: %s\n", diagnosis->tool,
+                diagnosis->kind == MESSAGE_WARNING ? "warned" : "said", diagnosis->quote);
+    else
+        fputc('\n', out);
+    AUTO_FREE char *causes = text_list_join(&diagnosis->possible_causes, CAUSE_COUNT);
+    if (diagnosis->kind == MESSAGE_VAGUE)
+        fprintf(out, "  Possible causes: %s\n", causes);
+    else
+        fprintf(out, "  Cause: %s\n", cause_names[diagnosis->cause]);
+    FOR_EACH (line, diagnosis->meaning.list, diagnosis->meaning.count)
+        text_write_wrapped(out, "      ", *line);
+    if (repeats_fixes) {
+        fputs("  The same fixes apply.\n", out);
+        return;
     }
-    return list;
+    fputs(diagnosis->kind == MESSAGE_VAGUE ? "  Next:\n" : "  Fixes:\n", out);
+    FOR_EACH (fix, diagnosis->fixes.list, diagnosis->fixes.count)
+        text_write_wrapped(out, "    - ", *fix);
 }
 
-static json_t *fixes_to_json(const Explanation *explanation)
+static bool have_same_fixes(const Diagnosis *a, const Diagnosis *b)
 {
-    json_t *list = json_array();
-    for (size_t i = 0; i < explanation->fix_count; i++) {
-        AUTO_FREE char *flags =
-            flags_difference(&explanation->launch, &explanation->fixes[i].launch);
-        json_t *words = json_array();
-        for (char *rest = flags; rest;)
-            json_array_append_new(words, json_string(strsep(&rest, " ")));
-        json_array_append_new(list, json_pack("{so ss sb}", "flags", words, "text",
-                                              explanation->fixes[i].advice, "confirmed",
-                                              is_confirmed(explanation, i)));
+    bool same = a->fixes.count == b->fixes.count;
+    for (size_t i = 0; same && i < a->fixes.count; i++)
+        same = text_equal(a->fixes.list[i], b->fixes.list[i]);
+    return same;
+}
+
+void diagnoses_write(FILE *out, const Diagnoses *diagnoses)
+{
+    FOR_EACH (diagnosis, diagnoses->list, diagnoses->count)
+        write_diagnosis(out, diagnosis,
+                        diagnosis > diagnoses->list && have_same_fixes(diagnosis - 1, diagnosis));
+    if (diagnoses->has_more)
+        fputs("\nThere are more messages of the same kinds.\n", out);
+}
+
+void diagnoses_write_answer(FILE *out, const Diagnoses *diagnoses, const Setup *gpu)
+{
+    if (diagnoses->is_load_error) {
+        Setup labelled = *gpu;
+        labelled.predicted = true;
+        fprintf(out, "%s\n\nIt FAILS: the kernel cannot be loaded.\n",
+                setup_headline(&labelled).text);
+    } else {
+        fprintf(out, "Read from the message; nothing was measured.\n\n%s\n",
+                diagnoses_first_failure(diagnoses)
+                    ? "It FAILED where the message came from."
+                    : "The message is not enough to judge the launch.");
     }
-    return list;
+    diagnoses_write(out, diagnoses);
 }
 
-static void add_headroom(json_t *json, const Explanation *explanation)
+static json_t *diagnosis_to_json(const Diagnosis *diagnosis)
 {
-    json_t *list = json_array();
-    FOR_EACH (room, explanation->headroom, explanation->headroom_count) {
-        json_array_append_new(list, json_pack("{ss so so}", "axis", room->axis->name, "used",
-                                              json_number_or_null(room->used), "most",
-                                              json_number_or_null(room->most)));
-    }
-    Occupancy occupancy = occupancy_expected(&explanation->model, &explanation->launch);
-    json_object_set_new(json, "headroom", list);
-    json_object_set_new(json, "occupancy",
-                        json_pack("{sI sI so}", "blocks_per_sm", (json_int_t)occupancy.blocks,
-                                  "percent", (json_int_t)percent_occupied(explanation, occupancy),
-                                  "limited_by", json_keyword(occupancy.limiter)));
+    static const char *const kind_names[] = {
+        [MESSAGE_FAILURE] = "failure", [MESSAGE_WARNING] = "warning", [MESSAGE_VAGUE] = "vague"};
+    AUTO_FREE char *text = text_copy("");
+    FOR_EACH (line, diagnosis->meaning.list, diagnosis->meaning.count)
+        text_append(&text, "%s%s", *text ? "\n" : "", *line);
+    const JsonField fields[] = {
+        {"rule", json_text(diagnosis->id)},
+        {"cause", json_text_or_null(cause_names[diagnosis->cause])},
+        {"asked", json_number_or_null(diagnosis->asked)},
+        {"limit", json_number_or_null(diagnosis->limit)},
+        {"stage", json_text(stage_names[diagnosis->stage])},
+        {"text", json_text(text)},
+        {"nature", json_text(kind_names[diagnosis->kind])},
+        {"tool", json_text_or_null(diagnosis->tool ? diagnosis->tool : "")},
+        {"quote", json_text_or_null(diagnosis->quote ? diagnosis->quote : "")},
+        {"kernel", json_text_or_null(diagnosis->kernel ? diagnosis->kernel : "")},
+        {"possible_causes", json_of_texts(&diagnosis->possible_causes)},
+        {"advice", json_of_texts(&diagnosis->fixes)},
+        {"fits_on", json_of_texts(&diagnosis->supported_gpus)},
+    };
+    return json_of_fields(fields, COUNT_OF(fields));
 }
 
-json_t *explanation_reasons_to_json(const Explanation *explanation)
-{
+/* What a judged launch and a diagnosis both come to. */
+typedef struct {
+    Verdict verdict;
+    const char *source;
+    const Cell *predicted, *measured; /* either may be NULL */
+    bool never_launches;
+    const char *build_failure;
+    Unchecked unchecked;
+    json_t *reasons; /* an object, whose members are taken over */
+} ExplainAnswer;
 
-    return json_pack("{so so so}", "violations", violations_to_json(explanation), "warnings",
-                     json_of_texts(&explanation->warnings), "fixes", fixes_to_json(explanation));
-}
-
-json_t *explanation_to_json(const Explanation *explanation)
+static json_t *answer_to_json(const ExplainAnswer *answer, const Diagnoses *diagnoses)
 {
-    Verdict conclusion = explain_result(explanation);
+    Verdict verdict = answer->verdict;
     const JsonField fields[] = {
         {"launches",
-         conclusion == VERDICT_INCOMPLETE ? json_null() : json_boolean(conclusion == VERDICT_PASS)},
-        {"result", json_string(verdict_name(conclusion))},
-        {"source", json_string(explain_is_measured(explanation) ? "measured" : "predicted")},
-        {"predicted", cell_to_json(explanation->predicted)},
-        {"measured", explanation->tried ? cell_to_json(*explanation->tried) : json_null()},
-        {"never_launches", json_boolean(never_launches(explanation))},
-        {"build_failure", json_text_or_null(explanation->build_failure.text)},
-        {"not_checked", unchecked_to_json(&explanation->unchecked)},
+         verdict == VERDICT_INCOMPLETE ? json_null() : json_boolean(verdict == VERDICT_PASS)},
+        {"result", json_string(verdict_name(verdict))},
+        {"source", json_string(answer->source)},
+        {"predicted", answer->predicted ? cell_to_json(*answer->predicted) : json_null()},
+        {"measured", answer->measured ? cell_to_json(*answer->measured) : json_null()},
+        {"never_launches", json_boolean(answer->never_launches)},
+        {"build_failure", json_text_or_null(answer->build_failure)},
+        {"not_checked", unchecked_to_json(&answer->unchecked)},
     };
     json_t *json = json_of_fields(fields, COUNT_OF(fields));
-    json_object_update_new(json, explanation_reasons_to_json(explanation));
-    if (has_headroom(explanation))
-        add_headroom(json, explanation);
+    json_object_update_new(json, answer->reasons);
+    json_t *messages = json_array();
+    FOR_EACH (diagnosis, diagnoses->list, diagnoses->count)
+        json_array_append_new(messages, diagnosis_to_json(diagnosis));
+    json_object_set_new(json, "messages", messages);
     return json;
+}
+
+json_t *explanation_to_json(const Explanation *explanation, const Diagnoses *diagnoses)
+{
+    const Judgement *judgement = &explanation->judgement;
+    ExplainAnswer answer = {.verdict = judgement->verdict,
+                            .source = judgement->is_measured ? "measured" : "predicted",
+                            .predicted = &judgement->predicted,
+                            .measured = explanation->tried,
+                            .never_launches = never_launches(explanation),
+                            .build_failure = judgement->build_failure.text,
+                            .unchecked = judgement->unchecked,
+                            .reasons = explanation_reasons_to_json(explanation)};
+    json_object_update_new(answer.reasons, explanation_headroom_to_json(explanation));
+    return answer_to_json(&answer, diagnoses);
+}
+
+json_t *diagnoses_answer_to_json(const Diagnoses *diagnoses)
+{
+    json_t *violations = json_array();
+    FOR_EACH (diagnosis, diagnoses->list, diagnoses->count)
+        if (diagnosis->kind == MESSAGE_FAILURE)
+            json_array_append_new(violations, diagnosis_to_json(diagnosis));
+    ExplainAnswer answer = {
+        .verdict = VERDICT_INCOMPLETE,
+        .source = diagnoses->is_load_error ? "predicted" : "message",
+        .never_launches = diagnoses->is_load_error,
+        .build_failure = "",
+        .reasons = json_pack("{so s[] s[]}", "violations", violations, "warnings", "fixes")};
+    const Diagnosis *failure = diagnoses_first_failure(diagnoses);
+    Cell rejected;
+    if (failure) {
+        rejected = (Cell){OUTCOME_REJECTED, failure->stage, failure->cause};
+        answer.verdict = VERDICT_FAIL;
+        answer.predicted = &rejected;
+        answer.build_failure = failure->stage == STAGE_COMPILE ? failure->quote : "";
+    }
+    return answer_to_json(&answer, diagnoses);
 }

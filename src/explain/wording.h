@@ -1,12 +1,14 @@
+/* What explain prints. docs/explain.md describes the JSON. */
 #pragma once
 
-#include "explain/explain.h"
+#include "explain/diagnose.h"
+#include "judge/explanation.h"
 
-#include <jansson.h>
-
+/* The answer for a launch that was judged, and the messages that go with it. */
 void explanation_write_text(FILE *out, const Explanation *explanation);
-json_t *explanation_to_json(const Explanation *explanation);
+void diagnoses_write(FILE *out, const Diagnoses *diagnoses);
+json_t *explanation_to_json(const Explanation *explanation, const Diagnoses *diagnoses);
 
-/* Only the limits broken, the fixes and the warnings. */
-void explanation_write_reasons(FILE *out, const Explanation *explanation);
-json_t *explanation_reasons_to_json(const Explanation *explanation);
+/* The answer where no launch was judged, with the same JSON keys. `gpu` may be NULL. */
+void diagnoses_write_answer(FILE *out, const Diagnoses *diagnoses, const Setup *gpu);
+json_t *diagnoses_answer_to_json(const Diagnoses *diagnoses);

@@ -14,10 +14,10 @@
 #define WHAT "(Feature|Instruction|Modifier|Type|Directive) " NAME "( on '[^']+')?"
 
 #define FITS_AS_DYNAMIC                                                                            \
-    TAKERS_OF_LAUNCH, "As dynamic shared memory, with the opt-in, it fits on",                     \
+    SUPPORT_BY_LAUNCH, "As dynamic shared memory, with the opt-in, it fits on",                    \
         "--dynamic-shared {{asked}} --optin max"
 #define FITS_AS_PARAMS                                                                             \
-    TAKERS_OF_LAUNCH, "With toolkit 12.1 or later it fits on", "--params {{asked}} --ptx-isa 8.1"
+    SUPPORT_BY_LAUNCH, "With toolkit 12.1 or later it fits on", "--params {{asked}} --ptx-isa 8.1"
 #define BY_POINTER                                                                                 \
     "Copy the large argument to GPU memory, and pass a pointer to it.\n"                           \
     "Up to 32764 bytes need toolkit 12.1 or later, and a target of sm_70 or later."
@@ -71,12 +71,12 @@ const MessageType message_types[] = {
      "The file has {{asked}} bytes of __constant__ data, and the most is {{limit}}.",
      TO_GLOBAL "\n"
      "Split the file. Each has its own limit, unless they are linked with -rdc=true.",
-     TAKERS_OF_LAUNCH, "It fits on", "--constant {{asked}}"},
+     SUPPORT_BY_LAUNCH, "It fits on", "--constant {{asked}}"},
     {"kernel-constant", "ptxas", CAUSE_CONSTANT_MEMORY, STAGE_COMPILE,
      "too much constant data", ENTRY " uses too much constant data \\((bank [0-9]+, )?" HEX
      " bytes, " HEX " max\\)", "k-al",
      "{{kernel}} has {{asked}} bytes of constant data in one bank, and the most is {{limit}}.",
-     TO_GLOBAL, TAKERS_OF_LAUNCH, "It fits on", "--constant {{asked}}"},
+     TO_GLOBAL, SUPPORT_BY_LAUNCH, "It fits on", "--constant {{asked}}"},
     {"local", "ptxas", CAUSE_LOCAL_MEMORY, STAGE_COMPILE,
      "too much local data", ENTRY " uses too much local data " OVER_MAX, "ka+l",
      "{{kernel}} has {{asked}} bytes of local arrays in each thread, and the most is {{limit}}.",
@@ -107,7 +107,7 @@ const MessageType message_types[] = {
      "{{other}} exists only from {{targets}} on, and the build is for an older target.",
      "Build with -arch={{targets}} or later, and drop the older -gencode flags.\n"
      "For older GPUs, guard that code with #if __CUDA_ARCH__ >= {{target_number}}0.",
-     TAKERS_FROM_TARGET, "It exists on"},
+     SUPPORT_FROM_TARGET, "It exists on"},
     {"other-instruction", "ptxas", CAUSE_NO_KERNEL_IMAGE, STAGE_COMPILE,
      "supported on .target", WHAT " not supported on \\.target '(sm_[0-9]+[af]?)'", "-o-t",
      "{{other}} does not exist for {{targets}}.",
@@ -142,7 +142,7 @@ const MessageType message_types[] = {
      "out of resource", "out of resource: (shared memory|triton_[^ ,]+)" REQUIRED, "-al",
      "This configuration needs {{asked}} bytes of shared memory, and a block on that GPU can have "
      "{{limit}}.",
-     SMALLER_TILES, TAKERS_OF_LAUNCH, "That much fits on", "--dynamic-shared {{asked}} --optin max"},
+     SMALLER_TILES, SUPPORT_BY_LAUNCH, "That much fits on", "--dynamic-shared {{asked}} --optin max"},
     {"triton-tensor-memory", "Triton", CAUSE_TENSOR_MEMORY, STAGE_LOAD,
      "out of resource", "out of resource: tensor memory" REQUIRED, "al",
      "This configuration needs {{asked}} columns of tensor memory, and an SM has {{limit}}. "
@@ -164,7 +164,7 @@ const MessageType message_types[] = {
      "A block on capability {{gpu}} can have {{gpu_shared}}, less the kernel's static arrays.",
      "Use smaller tiles or fewer pipeline stages (in TileLang: block_M, block_N, num_stages).\n"
      "Tune again for this GPU, with max_shared_memory_per_block set in the target.",
-     TAKERS_OF_LAUNCH, "That much fits on", "--dynamic-shared {{asked}} --optin max"},
+     SUPPORT_BY_LAUNCH, "That much fits on", "--dynamic-shared {{asked}} --optin max"},
 
     {"julia-threads", "CUDA.jl", CAUSE_REGISTERS, STAGE_LAUNCH,
      "exceeds kernel limit", "Number of threads per block exceeds kernel limit \\(" COUNT " > " COUNT
@@ -203,12 +203,12 @@ const MessageType message_types[] = {
      "supports CUDA capabilities", "(with CUDA capability (sm_[0-9]+) is not compatible[^_]*)?"
      "supports CUDA capabilities(( (sm|compute)_[0-9]+[af]?)+)", "-vt",
      "This PyTorch has code for {{targets}}. The GPU is {{its_target}}.",
-     OTHER_WHEEL, TAKERS_OF_TARGETS, "This PyTorch runs on"},
+     OTHER_WHEEL, SUPPORT_BY_TARGETS, "This PyTorch runs on"},
     {"torch-list", "PyTorch", CAUSE_NO_KERNEL_IMAGE, STAGE_LOAD,
      "which is of compute", "which is of compute capability \\(CC\\) ([0-9]+\\.[0-9])"
      "(\\. The following list[^:]*:(( - [0-9.]+ which supports hardware CC [^-A-Z]*[0-9}])+))?", "v-b",
      "This PyTorch was not built for the GPU, which is {{its_target}}.",
-     OTHER_WHEEL, TAKERS_OF_TARGETS, "This PyTorch runs on"},
+     OTHER_WHEEL, SUPPORT_BY_TARGETS, "This PyTorch runs on"},
     {"torch-capability", "PyTorch", CAUSE_NO_KERNEL_IMAGE, STAGE_LOAD,
      "which is of cuda", "which is of cuda capability ([0-9]+\\.[0-9])", "v",
      "This PyTorch was not built for the GPU, which is {{its_target}}.", OTHER_WHEEL},

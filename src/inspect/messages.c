@@ -38,23 +38,23 @@ static char *built_for(const char *list)
     return targets;
 }
 
+/* `role` is a letter of MessageType's `groups`. */
 static void take_group(Message *message, char role, const char *group)
 {
-    char **text = role == 'k'   ? &message->kernel
-                  : role == 'o' ? &message->other
-                  : role == 't' ? &message->targets
-                                : NULL;
-    Targets named = role == 'v' ? targets_in(group) : (Targets){.count = 0};
-    if (role == 'b')
-        message->targets = built_for(group);
-    else if (text)
-        *text = text_copy(group);
-    else if (role == 'a' || role == '+')
+    if (role == 'a' || role == '+')
         message->asked = number_max(message->asked, 0) + number_in(group);
     else if (role == 'l')
         message->limit = number_in(group);
-    else if (named.count)
-        message->version = named.list[0].capability;
+    else if (role == 'k')
+        message->kernel = text_copy(group);
+    else if (role == 'o')
+        message->other = text_copy(group);
+    else if (role == 't')
+        message->targets = text_copy(group);
+    else if (role == 'b')
+        message->targets = built_for(group);
+    else if (role == 'v' && targets_in(group).count)
+        message->version = targets_in(group).list[0].capability;
 }
 
 /* NULL if it is there already, or if there are enough of its type. */
@@ -92,7 +92,9 @@ static void find_pattern(Messages *messages, const MessageType *type, const char
          at += groups->rm_eo) {
         Message *message = add_message(messages, type, at + groups->rm_so,
                                        (size_t)(groups->rm_eo - groups->rm_so));
-        for (size_t i = 0; message && type->groups[i]; i++) {
+        if (!message)
+            continue;
+        for (size_t i = 0; type->groups[i]; i++) {
             regmatch_t place = groups[i + 1];
             if (place.rm_so < 0)
                 continue;
@@ -112,9 +114,11 @@ static void find_code(Messages *messages, const MessageType *type, const char *t
                           phrase("CUDA error %d", type->error),
                           phrase("CUDA error: %d", type->error)};
     FOR_EACH (spelling, spellings, COUNT_OF(spellings)) {
+        /* A code that has no name is spelled as a bare number, which could be anything. */
+        if (!isalpha((unsigned char)*spelling->text))
+            continue;
         size_t length = strlen(spelling->text);
-        for (const char *at = text; spelling->text[0] > '9' && (at = strstr(at, spelling->text));
-             at++)
+        for (const char *at = text; (at = strstr(at, spelling->text)); at++)
             if (!isdigit((unsigned char)at[length]))
                 add_message(messages, type, at, length);
     }
@@ -134,7 +138,7 @@ static void search_lines(Messages *messages, size_t kept_bytes)
     lines->size = kept_bytes;
 }
 
-/* Less what torchrun and rich put around each line of a traceback. */
+/* The line without what torchrun and rich put around each line of a traceback. */
 static View without_margins(const char *line)
 {
     static const char border[] = "\u2502";

@@ -8,22 +8,21 @@ typedef enum {
     MESSAGE_FAILURE,
     MESSAGE_WARNING,
     MESSAGE_VAGUE, /* something failed, but the message does not say what */
-} MessageNature;
+} MessageKind;
 
-/* How to tell which GPUs would take it. */
+/* How to tell which GPUs support what the message complains of. */
 typedef enum {
-    TAKERS_UNKNOWN,
-    TAKERS_OF_LAUNCH,  /* those on which `launch` works */
-    TAKERS_OF_TARGETS, /* those that run one of the targets */
-    TAKERS_FROM_TARGET /* that target's, and all later ones */
-} Takers;
+    SUPPORT_UNKNOWN,
+    SUPPORT_BY_LAUNCH,  /* those on which `launch` works */
+    SUPPORT_BY_TARGETS, /* those that run one of the targets */
+    SUPPORT_FROM_TARGET /* that target's, and all later ones */
+} SupportTest;
 
 typedef struct {
     const char *id, *tool;
     Cause cause;
     Stage stage;
-    /* Plain words that it always has. A row without them is a CUDA error, known by its words and
-     * names. */
+    /* Text that the message always holds. NULL for a CUDA error, which is found by `error`. */
     const char *marker;
     const char *pattern; /* an extended regular expression */
     /* A letter for each of its groups: asked, + more that is asked, limit, kernel, other, targets,
@@ -32,9 +31,9 @@ typedef struct {
     /* Lines with blanks, which diagnose.c fills. One that has {{gpu}} is left out if no GPU is
      * known. */
     const char *meaning, *fixes;
-    Takers takers;
-    const char *takers_lead, *launch;
-    MessageNature nature;
+    SupportTest support;
+    const char *support_lead, *launch;
+    MessageKind nature;
     int error;
 } MessageType;
 
@@ -53,7 +52,7 @@ typedef struct {
 typedef struct {
     Message *list;
     size_t count;
-    bool has_more; /* than are kept of one type */
+    bool has_more; /* some were dropped, as only so many of one type are kept */
     Bytes lines;   /* joined, as a message may have been wrapped */
 } Messages;
 

@@ -1,6 +1,6 @@
 #include "inspect/question.h"
 
-static bool mends_build(const FoundKernel *kernel, const KernelNeeds *found,
+static bool fixes_build(const FoundKernel *kernel, const KernelNeeds *found,
                         const KernelNeeds *asked)
 {
     bool was_refused = kernel->refused || kernel->origin == ORIGIN_ERROR;
@@ -29,7 +29,7 @@ void question_apply(const FoundKernel *kernel, int64_t capability, Question *que
     question->given |= kernel->known & ~(kernel->recursive ? FIELD_AT(kernel.local_bytes) : 0);
     question->caveat = found_caveat(kernel, capability);
     question->awaits_link = kernel->origin == ORIGIN_UNLINKED && kernel->calls_out;
-    if (kernel->failure && !mends_build(kernel, &found, &launch->kernel))
+    if (kernel->failure && !fixes_build(kernel, &found, &launch->kernel))
         question->failure = phrase("%s", kernel->failure);
     if (kernel->dynamic_shared_bytes != UNKNOWN)
         launch_as_triton(kernel, question);

@@ -3,6 +3,8 @@
 
 #include "inspect/found.h"
 
+#define ALL_FIELDS (~(FieldSet)0)
+
 typedef struct {
     Launch launch;
     FieldSet given;

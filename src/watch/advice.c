@@ -1,6 +1,7 @@
 #include "watch/advice.h"
 
 #include "base/memory.h"
+#include "base/template.h"
 #include "inspect/libraries.h"
 #include "launch/codes.h"
 #include "launch/value.h"
@@ -88,25 +89,24 @@ static Phrase owner_of(const Event *event, const Launcher *launcher)
     return (Phrase){""};
 }
 
-static char *fill(const char *text, const char *blank, int64_t value)
-{
-    return text_replace(text, blank, value_text(value, UNIT_COUNT).text);
-}
-
 static char *advise_caller(const Incident *incident)
 {
     const char *text = for_callers[incident->cause];
-    AUTO_FREE char *half =
-        fill(text ? text : FOR_OTHER_CAUSES, "{{asked}}", incident->broken.asked);
-    return fill(half, "{{limit}}", incident->broken.limit);
+    Phrase asked = value_text(incident->broken.asked, UNIT_COUNT);
+    Phrase limit = value_text(incident->broken.limit, UNIT_COUNT);
+    const Blank blanks[] = {{"asked", asked.text}, {"limit", limit.text}, {0}};
+    return template_text(text ? text : FOR_OTHER_CAUSES, blanks, NULL).data;
 }
 
 static char *spell_optin(const Incident *incident, const Launcher *launcher)
 {
     const Explanation *explanation = &incident->explanation;
-    FOR_EACH (fix, explanation->fixes, launcher && launcher->optin ? explanation->fix_count : 0)
+    if (!launcher || !launcher->optin)
+        return NULL;
+    FOR_EACH (fix, explanation->fixes, explanation->fix_count)
         if (fix->launch.optin_bytes > explanation->launch.optin_bytes)
-            return fill(launcher->optin, "{{bytes}}", fix->launch.optin_bytes);
+            return text_replace(launcher->optin, "{{bytes}}",
+                                phrase("%ld", fix->launch.optin_bytes).text);
     return NULL;
 }
 

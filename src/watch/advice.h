@@ -4,9 +4,9 @@
 #include "watch/incident.h"
 
 typedef struct {
-    Phrase library; /* that the kernel belongs to; empty if it is the user's own */
-    char *reason;   /* that a module did not load; else NULL */
-    Phrase build;   /* how it should have been built then */
+    Phrase library; /* the kernel's owner; empty if it is the user's own */
+    char *reason;   /* why a module did not load; else NULL */
+    Phrase build;   /* how that module should have been built */
     char *text;     /* for a library's kernel, all that can be done; else a remark, or NULL */
 } Advice;
 

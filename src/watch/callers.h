@@ -1,14 +1,15 @@
 /* The program's own frames behind a watched call, by name and line. */
 #pragma once
 
-#include "watch/addresses.h"
 #include "watch/event.h"
+
+typedef struct Address Address;
 
 /* The addresses looked up so far. Starts zeroed. */
 typedef struct {
     Address *list;
     size_t count;
-} AddressBook;
+} AddressCache;
 
 typedef struct {
     const Frame *frame;
@@ -22,8 +23,8 @@ typedef struct {
 } Callers;
 
 /* Leaves out a statically linked runtime, nvcc's stubs, and the C and C++ libraries. The
- * result points into the book and the event. */
-Callers callers_find(AddressBook *book, const Event *event);
+ * result points into the cache and the event. */
+Callers callers_find(AddressCache *cache, const Event *event);
 
 void callers_release(Callers *callers);
-void address_book_release(AddressBook *book);
+void address_cache_release(AddressCache *cache);

@@ -5,6 +5,8 @@
 #include "launch/setup.h"
 #include "model/targets.h"
 
+#include <string.h>
+
 enum {
     EVENT_FRAME_LIMIT = 24,
     PYTHON_FRAME_LIMIT = 128,
@@ -13,16 +15,14 @@ enum {
 };
 
 typedef enum {
-    ACT_LAUNCH,
-    ACT_NODE,         /* adding or changing a graph's kernel node */
-    ACT_INSTANTIATE,  /* of a graph; the facts are those of the node at fault, if it is found */
-    ACT_GRAPH_LAUNCH, /* has no kernel of its own */
-    ACT_OPTIN,
-    ACT_LOAD, /* of a module, or of a kernel in one */
-    ACT_COUNT,
-} Act;
-
-extern const char *const act_names[ACT_COUNT];
+    ACTION_LAUNCH,
+    ACTION_NODE,         /* adding or changing a graph's kernel node */
+    ACTION_INSTANTIATE,  /* of a graph; the facts are those of the node at fault, if it is found */
+    ACTION_GRAPH_LAUNCH, /* has no kernel of its own */
+    ACTION_OPTIN,
+    ACTION_LOAD, /* of a module, or of a kernel in one */
+    ACTION_COUNT,
+} Action;
 
 /* What the program asked for. A shape that it did not give is all UNKNOWN. */
 typedef struct {
@@ -58,11 +58,10 @@ typedef struct {
 
 /* The code that a kernel was loaded from. All zero if that was not seen. */
 typedef struct {
-    char
-        path[EVENT_PATH_BYTES]; /* empty if it was in no file, as after a compilation at run time */
+    char path[EVENT_PATH_BYTES]; /* empty if it was compiled at run time */
     Targets targets;
-    int64_t ptx_isa;      /* the newest of its PTX */
-    bool is_the_runtimes; /* which loads it unasked, and saves any error for the launch */
+    int64_t ptx_isa;        /* the newest of its PTX */
+    bool loaded_by_runtime; /* which reports a failure to load only at the launch */
 } LoadedCode;
 
 /* A launch or an opt-in that worked, with all its repeats. */
@@ -76,7 +75,7 @@ typedef struct {
 } Success;
 
 typedef struct {
-    Act act;
+    Action action;
     char call[64];
     int error;       /* 0 for a launch that worked with its shared size truncated */
     bool blocking;   /* CUDA_LAUNCH_BLOCKING was on */
@@ -95,16 +94,20 @@ typedef struct {
     LoadedCode code;
 } Event;
 
-static inline bool act_is_launch(Act act)
+static inline bool action_is_launch(Action action)
 {
-    return act == ACT_LAUNCH || act == ACT_GRAPH_LAUNCH;
+    return action == ACTION_LAUNCH || action == ACTION_GRAPH_LAUNCH;
 }
 
 /* Whether the shared size is one that the runtime cuts to 32 bits. */
-static inline bool asked_is_truncated(Act act, const Asked *asked)
+static inline bool asked_is_truncated(Action action, const Asked *asked)
 {
-    return act == ACT_LAUNCH && (uint64_t)asked->shared_bytes > UINT32_MAX;
+    return action == ACTION_LAUNCH && (uint64_t)asked->shared_bytes > UINT32_MAX;
 }
 
 /* How much of a driver's log line is the same in every repeat: all up to an address. */
-size_t event_log_length(const char *driver_log);
+static inline size_t event_log_length(const char *driver_log)
+{
+    const char *address = strstr(driver_log, "0x");
+    return address ? (size_t)(address - driver_log) : strlen(driver_log);
+}

@@ -7,22 +7,23 @@
 
 #include <string.h>
 
-const char *const incident_kind_names[INCIDENT_KIND_COUNT] = {"failure", "sticky", "truncation"};
+const char *const incident_kind_names[INCIDENT_KIND_COUNT] = {[INCIDENT_FAILURE] = "failure",
+                                                              [INCIDENT_STICKY] = "sticky",
+                                                              [INCIDENT_TRUNCATION] = "truncation"};
 
 static Setup setup_of(const Event *event)
 {
     Setup setup = event->setup;
-
-    /* No stand-in is tried, and the program's runtime shows only in its choice of error. */
     setup.predicted = true;
+    /* Only the error tells which runtime the program has: the newer ones never give this one. */
     if (event->error == CODE_INVALID_CONFIGURATION)
         setup.runtime_cuda = PLAIN_SHAPE_ERRORS_CUDA - 1;
-
     setup.device.free_memory_bytes = UNKNOWN;
     return setup;
 }
 
-/* A launch that cannot grow the stack has freed the old one, which the reading then includes. */
+/* Free memory is read after the call. By then a launch that could not grow the stacks has freed
+ * the old ones, so those are subtracted. */
 static int64_t free_before_launch(const Event *event, const Model *model)
 {
     int64_t after = event->setup.device.free_memory_bytes;
@@ -38,7 +39,7 @@ static Launch launch_of(const Event *event, const Model *model)
 {
     Launch launch = launch_of_call(&event->asked, &event->resources, event->driver_log, model);
     launch.free_memory_bytes = free_before_launch(event, model);
-    if (event->act != ACT_OPTIN)
+    if (event->action != ACTION_OPTIN)
         return launch;
     Launch smallest = launch_smallest();
     smallest.kernel = launch.kernel;
@@ -46,25 +47,24 @@ static Launch launch_of(const Event *event, const Model *model)
     return smallest;
 }
 
-static Violation find_broken(const Event *event, const Model *model, const Launch *launch)
+/* The first broken rule that would give the call's error, at the call's stage. */
+static Violation find_broken(const Event *event, const Judgement *judgement)
 {
-    Violations violations;
-    rules_check(model, launch, &violations);
-    FOR_EACH (broken, violations.list, violations.count)
-        if (broken->error == event->error &&
-            broken->stage == (event->act == ACT_OPTIN ? STAGE_CONFIGURE : STAGE_LAUNCH))
+    Stage stage = event->action == ACTION_OPTIN ? STAGE_CONFIGURE : STAGE_LAUNCH;
+    FOR_EACH (broken, judgement->violations.list, judgement->violations.count)
+        if (broken->error == event->error && broken->stage == stage)
             return *broken;
     return (Violation){NULL};
 }
 
 static bool can_judge(const Event *event)
 {
-    bool has_request =
-        event->act == ACT_OPTIN ? event->asked.shared_bytes >= 0 : event->asked.block.x != UNKNOWN;
+    bool has_request = event->action == ACTION_OPTIN ? event->asked.shared_bytes >= 0
+                                                     : event->asked.block.x != UNKNOWN;
     return has_request && event->setup.device.capability > 0;
 }
 
-Incident incident_diagnose(const Event *event)
+static Incident diagnose(const Event *event)
 {
     if (!event->error)
         return (Incident){event, INCIDENT_TRUNCATION};
@@ -78,18 +78,20 @@ Incident incident_diagnose(const Event *event)
     Setup setup = setup_of(event);
     Model model = model_for_setup(&setup);
     Launch launch = launch_of(event, &model);
-    incident.broken = find_broken(event, &model, &launch);
+    Judgement judgement = judge_launch(&model, &(Question){launch, ALL_FIELDS});
+    incident.broken = find_broken(event, &judgement);
     if (!incident_is_explained(&incident))
         return incident;
     incident.cause = incident.broken.rule->cause;
     incident.explanation = explain_launch(&setup, &launch);
-    /* The rest would be about a launch that the program has not made. */
-    if (event->act == ACT_OPTIN)
-        incident.explanation.violations.count = 1;
+    /* Only the opt-in was tried, so any later violation is of a launch that was never made. */
+    if (event->action == ACTION_OPTIN)
+        incident.explanation.broken.count = 1;
     return incident;
 }
 
-bool incident_repeats(const Event *a, const Event *b)
+/* Whether they differ only in the process, the GPU or its free memory. */
+static bool is_repeat(const Event *a, const Event *b)
 {
     return a->error == b->error && a->asked.cooperative == b->asked.cooperative &&
            memcmp(&a->asked, &b->asked, offsetof(Asked, cooperative)) == 0 &&
@@ -101,14 +103,98 @@ bool incident_repeats(const Event *a, const Event *b)
            site_equal_throughout(a, b);
 }
 
-bool incident_is_like(const Incident *a, const Incident *b)
+/* Whether they have the same kernel, cause and call site, whatever the shape. */
+static bool is_same_bug(const Incident *a, const Incident *b)
 {
     return a->kind == b->kind && a->cause == b->cause &&
            (incident_is_explained(a) || a->event->error == b->event->error) &&
            text_equal(a->event->kernel, b->event->kernel) && site_equal(a->event, b->event);
 }
 
-void incident_release(Incident *incident)
+const Incident *incident_list_first_of(const IncidentList *list, size_t report)
 {
-    explanation_release(&incident->explanation);
+    return &list->all[list->first_of_report[report - 1]];
+}
+
+static size_t report_of(IncidentList *list, const Incident *incident)
+{
+    for (size_t report = 1; report <= list->report_count; report++)
+        if (is_same_bug(incident_list_first_of(list, report), incident))
+            return report;
+    list->first_of_report[list->report_count++] = incident->number - 1;
+    return list->report_count;
+}
+
+static size_t number_of(IncidentList *list, const Event *event)
+{
+    FOR_EACH (known, list->all, list->count)
+        if (is_repeat(known->event, event))
+            return known->number;
+    Incident *added = ARRAY_PUSH(list->all, list->count);
+    *added = diagnose(event);
+    added->number = list->count;
+    added->report = report_of(list, added);
+    return list->count;
+}
+
+const Event *incident_list_advance(IncidentList *list)
+{
+    const SharedLog *shared = list->shared;
+    /* An event whose writer died stays unfinished, and must not hold up the later ones. */
+    for (size_t i = 0; i < shared_log_event_count(shared); i++) {
+        if (!list->incident_of_event[i] && shared->counts[i] > 0) {
+            list->incident_of_event[i] = number_of(list, &shared->events[i]);
+            return &shared->events[i];
+        }
+    }
+    return NULL;
+}
+
+static void add_rank(Totals *totals, int64_t rank)
+{
+    size_t at = 0;
+    while (at < totals->rank_count && totals->ranks[at] < rank)
+        at++;
+    if (rank == UNKNOWN || (at < totals->rank_count && totals->ranks[at] == rank))
+        return;
+    (void)ARRAY_PUSH(totals->ranks, totals->rank_count);
+    memmove(totals->ranks + at + 1, totals->ranks + at,
+            (totals->rank_count - 1 - at) * sizeof rank);
+    totals->ranks[at] = rank;
+}
+
+static void widen(Asked *bound, const Asked *asked, int64_t (*pick)(int64_t a, int64_t b))
+{
+    Shape *bounds[] = {&bound->grid, &bound->block, &bound->cluster};
+    const Shape shapes[] = {asked->grid, asked->block, asked->cluster};
+    for (size_t i = 0; i < COUNT_OF(shapes); i++)
+        *bounds[i] = (Shape){pick(bounds[i]->x, shapes[i].x), pick(bounds[i]->y, shapes[i].y),
+                             pick(bounds[i]->z, shapes[i].z)};
+    bound->shared_bytes = pick(bound->shared_bytes, asked->shared_bytes);
+}
+
+Totals incident_list_total(const IncidentList *list, const Incident *incident, bool whole_report)
+{
+    Totals totals = {0};
+    for (size_t i = 0; i < shared_log_event_count(list->shared); i++) {
+        const Event *event = &list->shared->events[i];
+        size_t number = list->incident_of_event[i];
+        bool shares_report = number && list->all[number - 1].report == incident->report;
+        if (whole_report ? !shares_report : number != incident->number)
+            continue;
+        if (!totals.count)
+            totals.least = totals.most = event->asked;
+        widen(&totals.least, &event->asked, number_min);
+        widen(&totals.most, &event->asked, number_max);
+        add_rank(&totals, event->rank);
+        totals.count += list->shared->counts[i];
+    }
+    return totals;
+}
+
+void incident_list_release(IncidentList *list)
+{
+    FOR_EACH (incident, list->all, list->count)
+        explanation_release(&incident->explanation);
+    free(list->all);
 }

@@ -1,8 +1,8 @@
-/* What the rules make of a watched call. */
+/* The distinct failures of a watched program, each with its cause. */
 #pragma once
 
-#include "explain/explain.h"
-#include "watch/event.h"
+#include "judge/explanation.h"
+#include "watch/shared_log.h"
 
 typedef enum {
     INCIDENT_FAILURE,
@@ -21,21 +21,40 @@ typedef struct {
     /* Only if incident_is_explained(). */
     Violation broken;
     Explanation explanation;
-    size_t report; /* the number of the text that tells of it and its like */
+    size_t number, report; /* its own number and that of its report, from 1 */
 } Incident;
 
-Incident incident_diagnose(const Event *event);
-
-/* By a rule, which a module that does not load has none of. */
+/* Whether a rule explains it. None does for a module that cannot load. */
 static inline bool incident_is_explained(const Incident *incident)
 {
     return incident->broken.rule != NULL;
 }
 
-/* Whether they differ only in the process, the GPU or its free memory. */
-bool incident_repeats(const Event *a, const Event *b);
+/* In the order in which they were seen. Incidents that are one bug share a report. It starts
+ * zeroed, but for the shared log. */
+typedef struct {
+    SharedLog *shared;
+    Incident *all;
+    size_t count, report_count;
+    size_t first_of_report[SHARED_LOG_EVENT_LIMIT];   /* an index into `all` */
+    size_t incident_of_event[SHARED_LOG_EVENT_LIMIT]; /* from 1; 0 until the event is read */
+} IncidentList;
 
-/* Whether they are one bug: the same kernel, cause and call site, whatever the shape. */
-bool incident_is_like(const Incident *a, const Incident *b);
+/* Reads an event, which adds an incident unless it repeats one. NULL if there is none yet. */
+const Event *incident_list_advance(IncidentList *list);
 
-void incident_release(Incident *incident);
+/* The incident that a report was written for. */
+const Incident *incident_list_first_of(const IncidentList *list, size_t report);
+
+/* What the events of an incident or a report come to, in all processes. */
+typedef struct {
+    int64_t count;
+    Asked least, most; /* of each value separately */
+    int64_t *ranks;    /* in order; the caller frees them */
+    size_t rank_count;
+} Totals;
+
+/* Of one incident or, with `whole_report`, of all that share its report. */
+Totals incident_list_total(const IncidentList *list, const Incident *incident, bool whole_report);
+
+void incident_list_release(IncidentList *list);

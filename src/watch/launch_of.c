@@ -17,7 +17,8 @@ static int64_t launch_bounds_of(const Resources *resources, const char *driver_l
     return most < without || strstr(driver_log, "maximum set at compilation") ? most : UNKNOWN;
 }
 
-/* No attribute tells these two, but the driver's log names the one that a launch breaks. */
+/* No attribute gives a required block or a largest cluster. The driver's log gives the one that a
+ * launch breaks. */
 static void read_declarations_in_log(const char *log, KernelNeeds *needs)
 {
     const char *block = strstr(log, "block dimensions required by kernel");

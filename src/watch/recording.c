@@ -38,14 +38,9 @@ static RecordedLaunch recorded_of(const Success *success, const LaunchTally *tal
                             is_optin(success)};
 }
 
-static size_t success_count(const Ledger *ledger)
+static bool is_part_of_a_launch(const SharedLog *shared, const Success *optin)
 {
-    return (size_t)number_min((int64_t)ledger->success_count, LEDGER_SUCCESS_LIMIT);
-}
-
-static bool is_part_of_a_launch(const Ledger *ledger, const Success *optin)
-{
-    FOR_EACH (other, ledger->successes, success_count(ledger))
+    FOR_EACH (other, shared->successes, shared_log_success_count(shared))
         if (!is_optin(other) &&
             other->resources.max_dynamic_shared_bytes == optin->asked.shared_bytes &&
             other->resources.regs == optin->resources.regs &&
@@ -55,19 +50,19 @@ static bool is_part_of_a_launch(const Ledger *ledger, const Success *optin)
     return false;
 }
 
-LaunchRecord recording_of(const Ledger *ledger, bool program_failed)
+LaunchRecord recording_of(const SharedLog *shared, bool program_failed)
 {
     LaunchRecord record = {NULL,
                            0,
-                           ledger->unrecorded,
-                           ledger->troubles,
-                           ledger->failed_launches + ledger->failed_other_calls,
+                           shared->unrecorded,
+                           shared->unwatched_count,
+                           shared->failed_launches + shared->failed_other_calls,
                            program_failed};
-    for (size_t i = 0; i < success_count(ledger); i++) {
-        const Success *success = &ledger->successes[i];
-        if (ledger->tallies[i].count &&
-            !(is_optin(success) && is_part_of_a_launch(ledger, success)))
-            *ARRAY_PUSH(record.list, record.count) = recorded_of(success, &ledger->tallies[i]);
+    for (size_t i = 0; i < shared_log_success_count(shared); i++) {
+        const Success *success = &shared->successes[i];
+        if (shared->tallies[i].count &&
+            !(is_optin(success) && is_part_of_a_launch(shared, success)))
+            *ARRAY_PUSH(record.list, record.count) = recorded_of(success, &shared->tallies[i]);
     }
     return record;
 }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "inspect/launch_record.h"
-#include "watch/ledger.h"
+#include "watch/shared_log.h"
 
-/* The ledger's launches that worked, and the opt-ins that no launch used. */
-LaunchRecord recording_of(const Ledger *ledger, bool program_failed);
+/* The shared log's launches that worked, and the opt-ins that no launch used. */
+LaunchRecord recording_of(const SharedLog *shared, bool program_failed);

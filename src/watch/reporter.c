@@ -1,7 +1,7 @@
 #include "watch/reporter.h"
 
+#include "base/child.h"
 #include "base/file.h"
-#include "base/guest.h"
 #include "base/memory.h"
 #include "base/output.h"
 #include "base/process.h"
@@ -23,15 +23,16 @@ typedef struct {
     const Reporter *reporter;
     int log; /* -1 for none */
     bool log_failed;
-    Journal journal;
-    AddressBook book;
+    IncidentList incidents;
+    AddressCache cache;
 } ReportWriter;
 
 /* Each report is one write, so that the program's own messages do not cut into it. */
-static void print(Bytes text)
+static void print(FILE *stream, Bytes *text)
 {
-    file_write_descriptor(STDERR_FILENO, text);
-    free(text.data);
+    fclose(stream);
+    file_write_descriptor(STDERR_FILENO, *text);
+    free(text->data);
 }
 
 static void write_record(ReportWriter *writer, json_t *record)
@@ -50,75 +51,71 @@ static void write_record(ReportWriter *writer, json_t *record)
 }
 
 /* Native frames take long to look up in a large library, so the text does not wait for the log. */
-static void report_latest(ReportWriter *writer)
+static void report(ReportWriter *writer, const Incident *incident)
 {
-    size_t number = writer->journal.count;
-    const Incident *incident = &writer->journal.incidents[number - 1];
-    if (!writer->reporter->prints_json && journal_leads_report(&writer->journal, incident)) {
+    bool prints_text = !writer->reporter->prints_json;
+    if (prints_text && incident_list_first_of(&writer->incidents, incident->report) == incident) {
         Bytes text;
         FILE *out = text_stream(&text);
-        watch_write_incident(out, incident, &writer->book);
-        fclose(out);
-        print(text);
+        watch_write_incident(out, incident, &writer->cache);
+        print(out, &text);
     }
-    if (!writer->reporter->prints_json)
-        ledger_mark_reported(writer->journal.ledger, incident->event);
-    if (writer->log >= 0 || writer->reporter->prints_json)
-        write_record(writer, watch_incident_to_json(incident, number, &writer->book));
+    if (prints_text)
+        shared_log_mark_reported(writer->incidents.shared, incident->event);
+    if (writer->log >= 0 || !prints_text)
+        write_record(writer, watch_incident_to_json(incident, &writer->cache));
 }
 
-static void report_news(ReportWriter *writer)
+static void report_new_events(ReportWriter *writer)
 {
-    size_t known = writer->journal.count;
-    for (const Event *event; (event = journal_advance(&writer->journal));) {
-        if (writer->journal.count > known)
-            report_latest(writer);
-        known = writer->journal.count;
-        ledger_mark_reported(writer->journal.ledger, event);
+    size_t known = writer->incidents.count;
+    for (const Event *event; (event = incident_list_advance(&writer->incidents));) {
+        if (writer->incidents.count > known)
+            report(writer, &writer->incidents.all[known++]);
+        shared_log_mark_reported(writer->incidents.shared, event);
     }
 }
 
-static void await_news(Ledger *ledger)
+static void await_event(SharedLog *shared)
 {
     struct timespec until;
     clock_gettime(CLOCK_REALTIME, &until);
     until.tv_sec += (until.tv_nsec + POLL_NS) / 1000000000;
     until.tv_nsec = (until.tv_nsec + POLL_NS) % 1000000000;
-    sem_timedwait(&ledger->news, &until);
+    sem_timedwait(&shared->new_event, &until);
 }
 
-static void report_until_closed(ReportWriter *writer, int lifeline)
+static void report_until_closed(ReportWriter *writer, int control_pipe)
 {
     for (bool running = true; running;) {
-        await_news(writer->journal.ledger);
-        running = poll(&(struct pollfd){.fd = lifeline, .events = POLLIN}, 1, 0) <= 0;
-        report_news(writer);
+        await_event(writer->incidents.shared);
+        running = poll(&(struct pollfd){.fd = control_pipe, .events = POLLIN}, 1, 0) <= 0;
+        report_new_events(writer);
     }
-    write_record(writer, watch_summary_to_json(&writer->journal));
+    write_record(writer, watch_summary_to_json(&writer->incidents));
     if (!writer->reporter->prints_json) {
         Bytes text;
         FILE *out = text_stream(&text);
-        watch_write_summary(out, &writer->journal);
-        fclose(out);
-        print(text);
+        watch_write_summary(out, &writer->incidents);
+        print(out, &text);
     }
-    journal_release(&writer->journal);
-    address_book_release(&writer->book);
+    incident_list_release(&writer->incidents);
+    address_cache_release(&writer->cache);
 }
 
-_Noreturn static void serve(Ledger *ledger, const Reporter *reporter, int log, int lifeline)
+_Noreturn static void serve(SharedLog *shared, const Reporter *reporter, int log, int control_pipe)
 {
     bool owns_log = log >= 0 && output_own_stream(reporter->log_path) < 0;
-    guest_ignore_signals();
+    child_ignore_signals();
     /* The other ends of the program's pipes must see it close them. */
-    dup2(lifeline, STDIN_FILENO);
-    dup2(lifeline, STDOUT_FILENO);
+    dup2(control_pipe, STDIN_FILENO);
+    dup2(control_pipe, STDOUT_FILENO);
     /* An old log stays as it is if the program never starts. */
     char started;
-    if (read(lifeline, &started, 1) == 1 && owns_log)
+    if (read(control_pipe, &started, 1) == 1 && owns_log)
         (void)!ftruncate(log, 0);
-    ReportWriter writer = {reporter, log, .journal.ledger = ledger};
-    report_until_closed(&writer, lifeline);
+    ReportWriter writer = {reporter, log, .incidents.shared = shared};
+    report_until_closed(&writer, control_pipe);
     _exit(writer.log_failed);
 }
 
@@ -129,7 +126,7 @@ static int open_log(const char *path)
                        : open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
 }
 
-bool reporter_start(Reporter *reporter, Ledger *ledger, Error *error)
+bool reporter_start(Reporter *reporter, SharedLog *shared, Error *error)
 {
     int log = reporter->log_path ? open_log(reporter->log_path) : -1;
     if (reporter->log_path && log < 0)
@@ -140,18 +137,18 @@ bool reporter_start(Reporter *reporter, Ledger *ledger, Error *error)
         return FAIL_UNAVAILABLE(error, "cannot start a process: %s", strerror(errno));
     if (reporter->pid == 0) {
         close(ends[1]);
-        serve(ledger, reporter, log, ends[0]);
+        serve(shared, reporter, log, ends[0]);
     }
     close(log);
     close(ends[0]);
-    reporter->lifeline = ends[1];
+    reporter->control_pipe = ends[1];
     return true;
 }
 
 bool reporter_finish(const Reporter *reporter)
 {
     int status = 0;
-    close(reporter->lifeline);
+    close(reporter->control_pipe);
     waitpid(reporter->pid, &status, 0);
     if (WIFSIGNALED(status))
         reporter->complain("the reporting process died (%s), so failures may have gone unreported",

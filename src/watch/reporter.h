@@ -2,7 +2,7 @@
  * that waits for the program, so that its crash costs neither the program nor its exit code. */
 #pragma once
 
-#include "watch/ledger.h"
+#include "watch/shared_log.h"
 
 #include <sys/types.h>
 
@@ -12,11 +12,11 @@ typedef struct {
     bool prints_json;
     void (*complain)(const char *format, ...); /* of reports that are lost */
     pid_t pid;
-    int lifeline; /* a byte says that the program runs, and closing it asks for the summary */
+    int control_pipe; /* a byte says that the program runs, and closing it asks for the summary */
 } Reporter;
 
 /* Opens the log, if there is one. */
-bool reporter_start(Reporter *reporter, Ledger *ledger, Error *error);
+bool reporter_start(Reporter *reporter, SharedLog *shared, Error *error);
 
 /* Waits for the last reports and the summary. False, after a message, if any were lost. */
 bool reporter_finish(const Reporter *reporter);

@@ -10,11 +10,11 @@ bool site_is_users(const PythonFrame *frame);
 /* The innermost of the user's Python frames, else of all. NULL if there are none. */
 const PythonFrame *site_of(const Event *event);
 
-/* The frame that called that one, of the same kind. NULL if there is none. */
+/* The frame that called site_of(); the user's next one if that is the user's. May be NULL. */
 const PythonFrame *site_caller_of(const Event *event);
 
-/* Compares those two or, without Python frames, the native ones. The caller counts because a
- * function that only wraps a launch is no place to look. */
+/* Compares the site and its caller or, without Python frames, the native frames. The caller is
+ * included so that two uses of one wrapper function count as two sites. */
 bool site_equal(const Event *a, const Event *b);
 /* Compares all Python frames instead. */
 bool site_equal_throughout(const Event *a, const Event *b);

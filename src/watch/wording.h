@@ -1,16 +1,12 @@
-/* What watch tells people, and programs. docs/watch.md describes the JSON. */
+/* What watch reports, as text and as JSON. docs/watch.md describes the JSON. */
 #pragma once
 
 #include "watch/callers.h"
-#include "watch/journal.h"
+#include "watch/incident.h"
 
-#include <jansson.h>
+void watch_write_incident(FILE *out, const Incident *incident, AddressCache *cache);
+void watch_write_summary(FILE *out, const IncidentList *list);
 
-void watch_write_incident(FILE *out, const Incident *incident, AddressBook *book);
-void watch_write_summary(FILE *out, const Journal *journal);
-
-/* Its kernel's name, short enough for a line. The caller frees it. */
-char *watch_kernel_text(const Event *event);
-
-json_t *watch_incident_to_json(const Incident *incident, size_t number, AddressBook *book);
-json_t *watch_summary_to_json(const Journal *journal);
+extern const char *const action_names[ACTION_COUNT];
+json_t *watch_incident_to_json(const Incident *incident, AddressCache *cache);
+json_t *watch_summary_to_json(const IncidentList *list);

@@ -1,5 +1,5 @@
 /* Build logs and pasted errors, and the audit of their kernels. */
-#include "explain/diagnosis_wording.h"
+#include "explain/wording.h"
 #include "inspect/inspect.h"
 #include "tests/fuzz/fuzz.h"
 
@@ -12,7 +12,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     inspect_file(path, &(InspectRequest){.name_part = FUZZ_NO_KERNEL}, &kernels, &(Error){0});
     Diagnoses diagnoses = diagnoses_of_messages(&kernels.messages, NULL, NULL);
     diagnoses_write(fuzz_sink(), &diagnoses);
-    json_decref(diagnoses_to_json(&diagnoses));
+    json_decref(diagnoses_answer_to_json(&diagnoses));
     diagnoses_release(&diagnoses);
     found_release(&kernels);
     return 0;

@@ -1,6 +1,6 @@
 /* Random launches with every resource near its limit at once. */
-#include "explain/explain.h"
 #include "gpu/gpu.h"
+#include "judge/explanation.h"
 #include "launch/flags.h"
 #include "tests/support/support.h"
 

@@ -1,4 +1,4 @@
-#include "explain/explain.h"
+#include "judge/explanation.h"
 #include "launch/flags.h"
 #include "model/predict.h"
 #include "tests/support/support.h"
@@ -112,8 +112,8 @@ TEST_EACH(every_failing_launch_has_fixes_whose_flags_make_it_work, COUNT_OF(capa
         Launch launch = random_launch(&needs, model.limits.of);
         AUTO_FREE char *flags = flags_text(&launch);
         Explanation explanation = explain_launch(&setup, &launch);
-        ck_assert_msg(explanation.never_launches ||
-                          explain_launches(&explanation) == (explanation.fix_count == 0),
+        ck_assert_msg(explanation.never_launches || (explanation.judgement.verdict ==
+                                                     VERDICT_PASS) == (explanation.fix_count == 0),
                       "no fix for %s", flags);
         for (size_t i = 0; i < explanation.fix_count; i++) {
             AUTO_FREE char *added = flags_difference(&launch, &explanation.fixes[i].launch);

@@ -2,12 +2,12 @@
 #include "tests/support/support.h"
 
 #define WATCH "shmoo watch --log log.jsonl "
-#define GUEST "-- $SHMOO_BUILD/tests/guest "
+#define CHILD "-- $SHMOO_BUILD/tests/guest "
 
 TEST(a_launch_that_both_domains_see_is_reported_once_with_its_caller)
 {
     use_test_device("");
-    EXPECT_EXIT(0, WATCH GUEST "start 512 513");
+    EXPECT_EXIT(0, WATCH CHILD "start 512 513");
     ck_assert_str_eq(last_output, "0\n701\n");
     EXPECT_MESSAGE("#1 FAILED blur(float*)\n  call cudaLaunchKernel returned \"too many resources");
     EXPECT_MESSAGE("grid 1, block 513, 0 dynamic shared bytes\n  has 103 registers");
@@ -22,7 +22,7 @@ TEST(a_launch_that_both_domains_see_is_reported_once_with_its_caller)
 TEST(a_launch_that_only_the_runtime_sees_still_has_its_kernels_resources)
 {
     use_test_device("");
-    EXPECT_EXIT(0, WATCH GUEST "start old-runtime 2000");
+    EXPECT_EXIT(0, WATCH CHILD "start old-runtime 2000");
     EXPECT_MESSAGE("(cudaErrorInvalidConfiguration, 9)");
     EXPECT_MESSAGE("Cause: block-threads");
     EXPECT_MESSAGE("--block 512 (predicted)");
@@ -31,7 +31,7 @@ TEST(a_launch_that_only_the_runtime_sees_still_has_its_kernels_resources)
 TEST(resources_are_not_taken_from_another_kernel_of_the_same_name)
 {
     use_test_device("");
-    EXPECT_EXIT(0, WATCH GUEST "start namesake old-runtime 2000");
+    EXPECT_EXIT(0, WATCH CHILD "start namesake old-runtime 2000");
     EXPECT_MESSAGE("Cause: block-threads");
     EXPECT_NOT_IN(last_messages, "registers");
 }
@@ -39,21 +39,21 @@ TEST(resources_are_not_taken_from_another_kernel_of_the_same_name)
 TEST(a_kernel_that_takes_over_anothers_handle_is_no_repeat)
 {
     use_test_device("");
-    EXPECT_EXIT(0, WATCH GUEST "start 600 rename 600");
+    EXPECT_EXIT(0, WATCH CHILD "start 600 rename 600");
     EXPECT_MESSAGE("#1 1 x registers blur(float*)\n #2 1 x registers sharpen");
 }
 
 TEST(stray_bytes_are_not_shown_as_a_name)
 {
     use_test_device("");
-    EXPECT_EXIT(0, WATCH GUEST "start stray-name old-runtime 2000");
+    EXPECT_EXIT(0, WATCH CHILD "start stray-name old-runtime 2000");
     EXPECT_MESSAGE("#1 FAILED an unknown kernel");
 }
 
 TEST(a_sticky_error_is_reported_once_and_not_blamed_on_the_launch)
 {
     use_test_device("sticky=77");
-    EXPECT_EXIT(0, WATCH GUEST "start 77 600 32 2000");
+    EXPECT_EXIT(0, WATCH CHILD "start 77 600 32 2000");
     ck_assert_str_eq(last_output, "0\n700\n700\n700\n");
     EXPECT_MESSAGE("#1 STICKY ERROR at blur(float*)");
     EXPECT_MESSAGE("It comes from EARLIER work, not from this call");
@@ -61,7 +61,7 @@ TEST(a_sticky_error_is_reported_once_and_not_blamed_on_the_launch)
     EXPECT_NOT_IN(last_messages, "Cause:");
     EXPECT_EXIT(0, "grep '\"type\":\"sticky\",\"number\":1,\"cause\":null' log.jsonl");
 
-    EXPECT_EXIT(0, "CUDA_LAUNCH_BLOCKING=1 " WATCH GUEST "start 77 600");
+    EXPECT_EXIT(0, "CUDA_LAUNCH_BLOCKING=1 " WATCH CHILD "start 77 600");
     EXPECT_MESSAGE("a launch waits for its kernel");
     EXPECT_NOT_IN(last_messages, "EARLIER");
 }
@@ -69,7 +69,7 @@ TEST(a_sticky_error_is_reported_once_and_not_blamed_on_the_launch)
 TEST(a_rejection_within_every_limit_gets_no_cause)
 {
     use_test_device("hole=100");
-    EXPECT_EXIT(0, WATCH GUEST "start 100");
+    EXPECT_EXIT(0, WATCH CHILD "start 100");
     EXPECT_MESSAGE("Cause: unexplained");
     EXPECT_NOT_IN(last_messages, "Fixes");
 }
@@ -77,7 +77,7 @@ TEST(a_rejection_within_every_limit_gets_no_cause)
 TEST(a_broken_rule_is_no_cause_of_an_error_that_it_does_not_give)
 {
     use_test_device("shape_error=999");
-    EXPECT_EXIT(0, WATCH GUEST "start 2000");
+    EXPECT_EXIT(0, WATCH CHILD "start 2000");
     EXPECT_MESSAGE("Cause: unexplained");
 }
 
@@ -90,10 +90,10 @@ TEST(repeats_in_threads_and_child_processes_are_counted_exactly)
     EXPECT_NOT_IN(last_messages, "#2");
 }
 
-TEST(failures_past_the_ledgers_room_are_still_counted)
+TEST(failures_past_the_shared_logs_room_are_still_counted)
 {
     use_test_device("");
-    EXPECT_EXIT(0, WATCH GUEST "start many 2>&1 | tail -n 24");
+    EXPECT_EXIT(0, WATCH CHILD "start many 2>&1 | tail -n 24");
     EXPECT_OUTPUT("5000 launches in 1 process, 5000 failed");
     EXPECT_OUTPUT("904 more were only counted");
     EXPECT_EXIT(0, "wc -l < log.jsonl");
@@ -103,7 +103,7 @@ TEST(failures_past_the_ledgers_room_are_still_counted)
 TEST(a_program_that_is_killed_loses_no_report)
 {
     use_test_device("");
-    EXPECT_EXIT(128 + 9, WATCH GUEST "start 32 600 die; exit $?");
+    EXPECT_EXIT(128 + 9, WATCH CHILD "start 32 600 die; exit $?");
     EXPECT_MESSAGE("Cause: registers");
     EXPECT_MESSAGE("2 launches in 1 process, 1 failed");
 }
@@ -111,7 +111,7 @@ TEST(a_program_that_is_killed_loses_no_report)
 TEST(a_fault_in_the_library_spares_the_program_and_its_handlers)
 {
     use_test_device("");
-    EXPECT_EXIT(0, WATCH GUEST "start ignore-faults wild-name 600 700 32 ignore-faults");
+    EXPECT_EXIT(0, WATCH CHILD "start ignore-faults wild-name 600 700 32 ignore-faults");
     EXPECT_OUTPUT("701\n701\n0\nfaults were ignored\n");
     EXPECT_MESSAGE("the watcher met a bad address");
     EXPECT_MESSAGE("3 launches in 1 process, 2 failed");
@@ -120,17 +120,17 @@ TEST(a_fault_in_the_library_spares_the_program_and_its_handlers)
 TEST(another_profiler_is_named_and_the_program_runs)
 {
     use_test_device("");
-    EXPECT_EXIT(0, WATCH GUEST "profile start 600");
+    EXPECT_EXIT(0, WATCH CHILD "profile start 600");
     ck_assert_str_eq(last_output, "701\n");
     EXPECT_MESSAGE("could not watch 1 process: another profiler is attached");
     EXPECT_NOT_IN(last_messages, "0 failed");
-    EXPECT_EXIT(3, WATCH "--error-exitcode 9 " GUEST "profile start 600");
+    EXPECT_EXIT(3, WATCH "--error-exitcode 9 " CHILD "profile start 600");
 }
 
 TEST(a_driver_that_has_no_cupti_is_named_and_the_program_runs)
 {
     use_test_device("driver=3000");
-    EXPECT_EXIT(0, WATCH GUEST "start 600");
+    EXPECT_EXIT(0, WATCH CHILD "start 600");
     ck_assert_str_eq(last_output, "701\n");
     EXPECT_MESSAGE("CUPTI 3 is missing");
 }
@@ -139,7 +139,7 @@ TEST(an_older_cupti_serves_where_the_drivers_own_is_missing)
 {
     use_test_device("driver=14000");
     EXPECT_EXIT(0,
-                "mkdir alone; cp $SHMOO_BUILD/{shmoo,libshmoo-watch.so} alone; alone/" WATCH GUEST
+                "mkdir alone; cp $SHMOO_BUILD/{shmoo,libshmoo-watch.so} alone; alone/" WATCH CHILD
                 "start 600");
     EXPECT_MESSAGE("Cause: registers");
 }
@@ -147,7 +147,7 @@ TEST(an_older_cupti_serves_where_the_drivers_own_is_missing)
 TEST(a_cupti_that_does_not_know_the_gpu_is_named)
 {
     use_test_device("");
-    EXPECT_EXIT(0, "TEST_CUPTI_KNOWS_NO_GPU=1 " WATCH GUEST "start 600");
+    EXPECT_EXIT(0, "TEST_CUPTI_KNOWS_NO_GPU=1 " WATCH CHILD "start 600");
     EXPECT_MESSAGE("libcupti.so.12 did not start, with CUPTI_ERROR_INVALID_DEVICE (2), as when the "
                    "GPU is newer than it; put");
 }
@@ -155,7 +155,7 @@ TEST(a_cupti_that_does_not_know_the_gpu_is_named)
 TEST_EACH(the_newest_graph_calls_are_seen, 2)
 {
     use_test_device("");
-    EXPECT_EXIT(0, WATCH GUEST "start node=%d", 863 + _i);
+    EXPECT_EXIT(0, WATCH CHILD "start node=%d", 863 + _i);
     EXPECT_MESSAGE("Grid y can be 65535, not 70000");
 }
 
@@ -179,7 +179,7 @@ TEST_EACH(a_module_without_code_for_the_gpu_is_shown_with_its_targets, COUNT_OF(
 {
     EXPECT_EXIT(0, BUILD_FOR "%s", refusals[_i][0]);
     use_test_device("driver=12080");
-    EXPECT_EXIT(9, WATCH "--error-exitcode 9 " GUEST "start load-status=%s", refusals[_i][1]);
+    EXPECT_EXIT(9, WATCH "--error-exitcode 9 " CHILD "start load-status=%s", refusals[_i][1]);
     EXPECT_MESSAGE("Cause: no-kernel-image");
     EXPECT_MESSAGE(refusals[_i][2]);
     EXPECT_NOT_IN(last_messages, "#2");
@@ -190,9 +190,9 @@ TEST(a_gate_that_expects_launches_fails_without_any)
     use_test_device("");
     EXPECT_EXIT(3, WATCH "--expect-launches true");
     EXPECT_MESSAGE("no launch was seen");
-    EXPECT_EXIT(3, WATCH "--expect-launches " GUEST "start");
+    EXPECT_EXIT(3, WATCH "--expect-launches " CHILD "start");
     EXPECT_EXIT(1, WATCH "--expect-launches false");
-    EXPECT_EXIT(0, WATCH "--expect-launches " GUEST "start 32");
+    EXPECT_EXIT(0, WATCH "--expect-launches " CHILD "start 32");
 }
 
 TEST(a_program_waits_for_a_stopped_reporter_only_once)
@@ -211,13 +211,13 @@ TEST_EACH(a_python_whose_frames_cannot_be_read_gets_native_ones, 2)
     EXPECT_EXIT(0,
                 "echo 'char *Py_GetVersion(void) { return \"%s\"; }' | cc -xc -shared -fPIC -o "
                 "python.so -; "
-                "ASAN_OPTIONS=verify_asan_link_order=0 LD_PRELOAD=./python.so " WATCH GUEST
+                "ASAN_OPTIONS=verify_asan_link_order=0 LD_PRELOAD=./python.so " WATCH CHILD
                 "start 600",
                 _i ? "3.14.0 free-threading build" : "3.99.0");
     EXPECT_MESSAGE("cannot read the frames of this version or build\n from take_step");
 }
 
-TEST(the_library_is_idle_without_its_ledger)
+TEST(the_library_is_idle_without_its_shared_log)
 {
     use_test_device("");
     EXPECT_EXIT(0, WATCH "-- bash -c 'SHMOO_WATCH=${SHMOO_WATCH/:/:0} $0 start 600' "

@@ -1,4 +1,4 @@
-/* watch on Python programs, whose launches the guest library makes on the test device. */
+/* watch on Python programs, whose launches a test library makes on the test device. */
 #include "tests/support/support.h"
 
 #define PRELUDE                                                                                    \

@@ -1,10 +1,10 @@
-/* Stands in for a watched program: it enters the facts of a recorded log in the ledger again. The
- * log's diagnoses are not read. Usage: replay LOG [NUMBER...] */
+/* Stands in for a watched program: it enters the facts of a recorded log in the shared log again.
+ * The log's diagnoses are not read. Usage: replay LOG [NUMBER...] */
 #include "base/json.h"
 #include "base/memory.h"
 #include "launch/value.h"
 #include "results/store.h"
-#include "watch/ledger.h"
+#include "watch/wording.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -74,7 +74,7 @@ static void read_module(json_t *module, LoadedCode *code)
 
 static bool read_event(json_t *record, Event *event, Error *error)
 {
-    event->act = (Act)text_find(act_names, ACT_COUNT, json_text_at(record, "action"));
+    event->action = (Action)text_find(action_names, ACTION_COUNT, json_text_at(record, "action"));
     event->error = (int)number_at(record, "error");
     event->process = getpid();
     event->blocking = json_is_true(json_object_get(record, "launch_blocking"));
@@ -102,19 +102,19 @@ static bool is_chosen(json_t *record, char **numbers)
 
 int main(int argc, char **argv)
 {
-    Ledger *ledger = ledger_join();
-    FILE *log = ledger && argc > 1 ? fopen(argv[1], "r") : NULL;
+    SharedLog *shared = shared_log_join();
+    FILE *log = shared && argc > 1 ? fopen(argv[1], "r") : NULL;
     if (!log)
         return 2;
-    ledger->loads++;
+    shared->loads++;
     Error error = {0};
     for (json_t *record; (record = json_loadf(log, JSON_DISABLE_EOF_CHECK, NULL));
          json_decref(record)) {
-        Event *event = is_chosen(record, argv + 2) ? ledger_claim(ledger) : NULL;
+        Event *event = is_chosen(record, argv + 2) ? shared_log_claim(shared) : NULL;
         if (event && read_event(record, event, &error)) {
-            ledger_count(ledger, event->act, event->error,
-                         asked_is_truncated(event->act, &event->asked));
-            ledger_publish(ledger, event, 0);
+            shared_log_count(shared, event->action, event->error,
+                             asked_is_truncated(event->action, &event->asked));
+            shared_log_publish(shared, event, 0);
         }
     }
     fclose(log);

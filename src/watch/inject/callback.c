@@ -1,11 +1,9 @@
 #include "watch/inject/callback.h"
 
 #include "launch/codes.h"
-#include "watch/inject/failures.h"
+#include "watch/inject/facts.h"
 #include "watch/inject/guard.h"
 #include "watch/inject/handles.h"
-#include "watch/inject/loads.h"
-#include "watch/inject/successes.h"
 
 #include <errno.h>
 
@@ -32,10 +30,11 @@ void callback_on_log(void *unused, int level, char *message, size_t length)
         snprintf(thread.driver_log, sizeof thread.driver_log, "%.*s", (int)length, message);
 }
 
-static void give_up(Ledger *ledger)
+static void give_up(SharedLog *shared)
 {
     if (!atomic_exchange(&faulted, true))
-        ledger_note_trouble(ledger, "the watcher met a bad address, and then only counted calls");
+        shared_log_note_unwatched(shared,
+                                  "the watcher met a bad address, and then only counted calls");
 }
 
 typedef struct {
@@ -43,31 +42,32 @@ typedef struct {
     const void *arguments;
     Attempt *attempt;
     bool of_interest;
-} Reading;
+} ArgumentRead;
 
 static void read_now(void *context)
 {
-    Reading *reading = context;
+    ArgumentRead *reading = context;
     reading->of_interest = reading->call->read(reading->arguments, reading->attempt);
 }
 
 /* Arguments that CUDA accepted are sound. It may have refused others before following them. */
 static bool read_arguments(FinishedCall *finished)
 {
-    Reading reading = {finished->call, finished->data->functionParams, &finished->attempt, true};
+    ArgumentRead reading = {finished->call, finished->data->functionParams, &finished->attempt,
+                            true};
     if (!finished->error)
         read_now(&reading);
     else if (!guard_run(read_now, &reading))
-        give_up(finished->ledger);
+        give_up(finished->shared);
     return reading.of_interest;
 }
 
-static void enter(bool (*into_ledger)(FinishedCall *finished), FinishedCall *finished)
+static void enter(bool (*write_facts)(FinishedCall *finished), FinishedCall *finished)
 {
     finished->loaded = thread.lookups == 1 ? thread.looked_up : NULL;
     thread.is_asking = true;
-    if (!faulted && !into_ledger(finished))
-        give_up(finished->ledger);
+    if (!faulted && !write_facts(finished))
+        give_up(finished->shared);
     thread.is_asking = false;
 }
 
@@ -77,20 +77,20 @@ static void on_exit_from_load(FinishedCall *finished)
     finished->attempt = attempt_blank();
     finished->call->read(finished->data->functionParams, &finished->attempt);
     if (!finished->error) {
-        loads_follow(loading, finished->data->context);
+        handles_follow_load(loading, finished->data->context);
         thread.looked_up = loading->name ? *loading->made : thread.looked_up;
         thread.lookups += loading->name != NULL;
     }
-    /* CUDA has read the image, if it found no code in it. */
+    /* The image is safe to read only after this error, which shows that CUDA has read it. */
     if (!code_is_missing_image(finished->error))
         return;
-    const LoadedCode *code = loads_code_of(loading);
-    if (code && code->is_the_runtimes) {
+    const LoadedCode *code = handles_code_of(loading);
+    if (code && code->loaded_by_runtime) {
         thread.refused_code = code;
         thread.refused_name = loading->name;
     } else if (!thread.in_runtime) {
-        ledger_count(finished->ledger, ACT_LOAD, finished->error, false);
-        enter(failures_enter, finished);
+        shared_log_count(finished->shared, ACTION_LOAD, finished->error, false);
+        enter(facts_log_failure, finished);
     }
 }
 
@@ -102,25 +102,25 @@ static void note_refusal(const FinishedCall *finished)
         return;
     handles_note(kernel, NOTE_CODE, thread.refused_code);
     handles_note(kernel, NOTE_NAME, thread.refused_name);
-    if (finished->call->act == ACT_LAUNCH)
+    if (finished->call->action == ACTION_LAUNCH)
         thread.refused_code = NULL;
 }
 
 static void on_outer_exit(FinishedCall *finished)
 {
-    Act act = finished->call->act;
-    bool truncated = asked_is_truncated(act, &finished->attempt.asked);
-    ledger_count(finished->ledger, act, finished->error, truncated);
+    Action action = finished->call->action;
+    bool truncated = asked_is_truncated(action, &finished->attempt.asked);
+    shared_log_count(finished->shared, action, finished->error, truncated);
     if (code_is_missing_image(finished->error))
         note_refusal(finished);
     if (finished->error || truncated)
-        enter(failures_enter, finished);
-    if (finished->error || !finished->ledger->records)
+        enter(facts_log_failure, finished);
+    if (finished->error || !finished->shared->records)
         return;
-    if (act == ACT_OPTIN)
-        loads_note_optin(finished->attempt.handle, finished->attempt.asked.shared_bytes);
-    if (act == ACT_OPTIN || finished->attempt.asked.block.x != UNKNOWN)
-        enter(successes_enter, finished);
+    if (action == ACTION_OPTIN)
+        handles_note_optin(finished->attempt.handle, finished->attempt.asked.shared_bytes);
+    if (action == ACTION_OPTIN || finished->attempt.asked.block.x != UNKNOWN)
+        enter(facts_log_success, finished);
 }
 
 static void on_exit_from(FinishedCall *finished)
@@ -128,7 +128,8 @@ static void on_exit_from(FinishedCall *finished)
     const WatchedCall *call = finished->call;
     bool is_inner = thread.in_runtime && call->domain == CUPTI_CB_DOMAIN_DRIVER_API;
     thread.in_runtime = is_inner;
-    if (!finished->error && !finished->ledger->records && (is_inner || !act_is_launch(call->act)))
+    if (!finished->error && !finished->shared->records &&
+        (is_inner || !action_is_launch(call->action)))
         return;
     finished->attempt = thread.has_inner ? thread.inner : attempt_blank();
     bool of_interest = call->read ? read_arguments(finished) : thread.has_inner;
@@ -146,12 +147,13 @@ static void on_entry(const WatchedCall *call)
     thread.in_runtime = call->domain == CUPTI_CB_DOMAIN_RUNTIME_API;
     thread.has_inner = false;
     thread.lookups = 0;
-    /* Without a name, it is this kernel's only if this call loads it. */
-    thread.refused_code = thread.refused_name ? thread.refused_code : NULL;
+    /* Refused code with no kernel name belongs only to the call that tried to load it. */
+    if (!thread.refused_name)
+        thread.refused_code = NULL;
     *thread.driver_log = '\0';
 }
 
-void callback_on_call(void *ledger, CUpti_CallbackDomain domain, CUpti_CallbackId id,
+void callback_on_call(void *shared, CUpti_CallbackDomain domain, CUpti_CallbackId id,
                       const void *data)
 {
     const CUpti_CallbackData *site = data;
@@ -165,11 +167,14 @@ void callback_on_call(void *ledger, CUpti_CallbackDomain domain, CUpti_CallbackI
     int their_errno = errno;
     /* Its attempt is left unset, as most calls never need one. */
     FinishedCall finished;
-    finished.ledger = ledger;
+    finished.shared = shared;
     finished.call = call;
     finished.data = site;
     finished.error = *(const int *)site->functionReturnValue;
     finished.driver_log = thread.driver_log;
-    (call->act == ACT_LOAD ? on_exit_from_load : on_exit_from)(&finished);
+    if (call->action == ACTION_LOAD)
+        on_exit_from_load(&finished);
+    else
+        on_exit_from(&finished);
     errno = their_errno;
 }

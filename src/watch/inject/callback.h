@@ -3,8 +3,8 @@
 
 #include <cupti.h>
 
-/* For cuptiSubscribe(), with the ledger as its data. */
-void callback_on_call(void *ledger, CUpti_CallbackDomain domain, CUpti_CallbackId id,
+/* For cuptiSubscribe(), with the shared log as its data. */
+void callback_on_call(void *shared, CUpti_CallbackDomain domain, CUpti_CallbackId id,
                       const void *data);
 
 /* For cuLogsRegisterCallback(). The driver calls it on the thread whose call is failing. */

@@ -230,7 +230,8 @@ static bool read_kernel_lookup(const void *arguments, Attempt *attempt)
 static bool read_function_lookup(const void *arguments, Attempt *attempt)
 {
     read_kernel_lookup(arguments, attempt);
-    return attempt->loading.is_of_context = true;
+    attempt->loading.is_of_context = true;
+    return true;
 }
 
 /* Calls that the headers of 12.8 and 13 name differently, or that only those from 13.4 on name. */
@@ -244,65 +245,66 @@ enum {
 #define RUNTIME(name) CUPTI_CB_DOMAIN_RUNTIME_API, CUPTI_RUNTIME_TRACE_CBID_##name
 #define DRIVER(name) CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_##name
 #define NODE_ROW(name, reader)                                                                     \
-    {CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_##name, ACT_NODE, read_##name},
+    {CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_##name, ACTION_NODE, read_##name},
 
 /* The commonest come first. <<<>>> shows as cudaLaunchKernel, and ptsz is the per-thread stream. */
 const WatchedCall watched_calls[] = {
-    {RUNTIME(cudaLaunchKernel_v7000), ACT_LAUNCH, read_runtime_plain},
-    {DRIVER(cuLaunchKernel), ACT_LAUNCH, read_driver_plain},
-    {RUNTIME(cudaLaunchKernel_ptsz_v7000), ACT_LAUNCH, read_runtime_plain},
-    {DRIVER(cuLaunchKernel_ptsz), ACT_LAUNCH, read_driver_plain},
-    {RUNTIME(cudaLaunchKernelExC_v11060), ACT_LAUNCH, read_runtime_extended},
-    {RUNTIME(cudaLaunchKernelExC_ptsz_v11060), ACT_LAUNCH, read_runtime_extended},
-    {DRIVER(cuLaunchKernelEx), ACT_LAUNCH, read_driver_extended},
-    {DRIVER(cuLaunchKernelEx_ptsz), ACT_LAUNCH, read_driver_extended},
-    {RUNTIME(cudaLaunchCooperativeKernel_v9000), ACT_LAUNCH, read_runtime_cooperative},
-    {RUNTIME(cudaLaunchCooperativeKernel_ptsz_v9000), ACT_LAUNCH, read_runtime_cooperative},
-    {DRIVER(cuLaunchCooperativeKernel), ACT_LAUNCH, read_driver_cooperative},
-    {DRIVER(cuLaunchCooperativeKernel_ptsz), ACT_LAUNCH, read_driver_cooperative},
+    {RUNTIME(cudaLaunchKernel_v7000), ACTION_LAUNCH, read_runtime_plain},
+    {DRIVER(cuLaunchKernel), ACTION_LAUNCH, read_driver_plain},
+    {RUNTIME(cudaLaunchKernel_ptsz_v7000), ACTION_LAUNCH, read_runtime_plain},
+    {DRIVER(cuLaunchKernel_ptsz), ACTION_LAUNCH, read_driver_plain},
+    {RUNTIME(cudaLaunchKernelExC_v11060), ACTION_LAUNCH, read_runtime_extended},
+    {RUNTIME(cudaLaunchKernelExC_ptsz_v11060), ACTION_LAUNCH, read_runtime_extended},
+    {DRIVER(cuLaunchKernelEx), ACTION_LAUNCH, read_driver_extended},
+    {DRIVER(cuLaunchKernelEx_ptsz), ACTION_LAUNCH, read_driver_extended},
+    {RUNTIME(cudaLaunchCooperativeKernel_v9000), ACTION_LAUNCH, read_runtime_cooperative},
+    {RUNTIME(cudaLaunchCooperativeKernel_ptsz_v9000), ACTION_LAUNCH, read_runtime_cooperative},
+    {DRIVER(cuLaunchCooperativeKernel), ACTION_LAUNCH, read_driver_cooperative},
+    {DRIVER(cuLaunchCooperativeKernel_ptsz), ACTION_LAUNCH, read_driver_cooperative},
 
-    {RUNTIME(cudaFuncSetAttribute_v9000), ACT_OPTIN, read_runtime_optin},
-    {CUPTI_CB_DOMAIN_RUNTIME_API, KERNEL_SET_ATTRIBUTE_ID, ACT_OPTIN, NULL},
-    {DRIVER(cuFuncSetAttribute), ACT_OPTIN, read_function_optin},
-    {DRIVER(cuKernelSetAttribute), ACT_OPTIN, read_kernel_optin},
+    {RUNTIME(cudaFuncSetAttribute_v9000), ACTION_OPTIN, read_runtime_optin},
+    {CUPTI_CB_DOMAIN_RUNTIME_API, KERNEL_SET_ATTRIBUTE_ID, ACTION_OPTIN, NULL},
+    {DRIVER(cuFuncSetAttribute), ACTION_OPTIN, read_function_optin},
+    {DRIVER(cuKernelSetAttribute), ACTION_OPTIN, read_kernel_optin},
 
-    {RUNTIME(cudaGraphLaunch_v10000), ACT_GRAPH_LAUNCH, read_nothing},
-    {RUNTIME(cudaGraphLaunch_ptsz_v10000), ACT_GRAPH_LAUNCH, read_nothing},
-    {DRIVER(cuGraphLaunch), ACT_GRAPH_LAUNCH, read_nothing},
-    {DRIVER(cuGraphLaunch_ptsz), ACT_GRAPH_LAUNCH, read_nothing},
+    {RUNTIME(cudaGraphLaunch_v10000), ACTION_GRAPH_LAUNCH, read_nothing},
+    {RUNTIME(cudaGraphLaunch_ptsz_v10000), ACTION_GRAPH_LAUNCH, read_nothing},
+    {DRIVER(cuGraphLaunch), ACTION_GRAPH_LAUNCH, read_nothing},
+    {DRIVER(cuGraphLaunch_ptsz), ACTION_GRAPH_LAUNCH, read_nothing},
 
-    {RUNTIME(cudaGraphInstantiate_v10000), ACT_INSTANTIATE, NULL},
-    {RUNTIME(cudaGraphInstantiate_v12000), ACT_INSTANTIATE, NULL},
-    {RUNTIME(cudaGraphInstantiateWithFlags_v11040), ACT_INSTANTIATE, NULL},
-    {RUNTIME(cudaGraphInstantiateWithParams_v12000), ACT_INSTANTIATE, NULL},
-    {RUNTIME(cudaGraphInstantiateWithParams_ptsz_v12000), ACT_INSTANTIATE, NULL},
-    {DRIVER(cuGraphInstantiate), ACT_INSTANTIATE, read_instantiation},
-    {DRIVER(cuGraphInstantiate_v2), ACT_INSTANTIATE, read_instantiation},
-    {DRIVER(cuGraphInstantiateWithFlags), ACT_INSTANTIATE, read_instantiation},
-    {DRIVER(cuGraphInstantiateWithParams), ACT_INSTANTIATE, read_instantiation},
-    {DRIVER(cuGraphInstantiateWithParams_ptsz), ACT_INSTANTIATE, read_instantiation},
+    {RUNTIME(cudaGraphInstantiate_v10000), ACTION_INSTANTIATE, NULL},
+    {RUNTIME(cudaGraphInstantiate_v12000), ACTION_INSTANTIATE, NULL},
+    {RUNTIME(cudaGraphInstantiateWithFlags_v11040), ACTION_INSTANTIATE, NULL},
+    {RUNTIME(cudaGraphInstantiateWithParams_v12000), ACTION_INSTANTIATE, NULL},
+    {RUNTIME(cudaGraphInstantiateWithParams_ptsz_v12000), ACTION_INSTANTIATE, NULL},
+    {DRIVER(cuGraphInstantiate), ACTION_INSTANTIATE, read_instantiation},
+    {DRIVER(cuGraphInstantiate_v2), ACTION_INSTANTIATE, read_instantiation},
+    {DRIVER(cuGraphInstantiateWithFlags), ACTION_INSTANTIATE, read_instantiation},
+    {DRIVER(cuGraphInstantiateWithParams), ACTION_INSTANTIATE, read_instantiation},
+    {DRIVER(cuGraphInstantiateWithParams_ptsz), ACTION_INSTANTIATE, read_instantiation},
 
-    {RUNTIME(cudaGraphAddKernelNode_v10000), ACT_NODE, read_runtime_node},
-    {RUNTIME(cudaGraphKernelNodeSetParams_v10000), ACT_NODE, read_nothing},
-    {RUNTIME(cudaGraphExecKernelNodeSetParams_v10010), ACT_NODE, read_nothing},
-    {RUNTIME(cudaGraphAddNode_v12020), ACT_NODE, NULL},
-    {CUPTI_CB_DOMAIN_RUNTIME_API, GRAPH_ADD_NODE_V2_ID, ACT_NODE, NULL},
-    {RUNTIME(cudaGraphNodeSetParams_v12020), ACT_NODE, NULL},
-    {RUNTIME(cudaGraphExecNodeSetParams_v12020), ACT_NODE, NULL},
+    {RUNTIME(cudaGraphAddKernelNode_v10000), ACTION_NODE, read_runtime_node},
+    {RUNTIME(cudaGraphKernelNodeSetParams_v10000), ACTION_NODE, read_nothing},
+    {RUNTIME(cudaGraphExecKernelNodeSetParams_v10010), ACTION_NODE, read_nothing},
+    {RUNTIME(cudaGraphAddNode_v12020), ACTION_NODE, NULL},
+    {CUPTI_CB_DOMAIN_RUNTIME_API, GRAPH_ADD_NODE_V2_ID, ACTION_NODE, NULL},
+    {RUNTIME(cudaGraphNodeSetParams_v12020), ACTION_NODE, NULL},
+    {RUNTIME(cudaGraphExecNodeSetParams_v12020), ACTION_NODE, NULL},
     /* These two take the same arguments as the versions before them. */
-    {CUPTI_CB_DOMAIN_DRIVER_API, DRIVER_ADD_NODE_V3_ID, ACT_NODE, read_cuGraphAddNode_v2},
-    {CUPTI_CB_DOMAIN_DRIVER_API, DRIVER_NODE_SET_PARAMS_V2_ID, ACT_NODE, read_cuGraphNodeSetParams},
+    {CUPTI_CB_DOMAIN_DRIVER_API, DRIVER_ADD_NODE_V3_ID, ACTION_NODE, read_cuGraphAddNode_v2},
+    {CUPTI_CB_DOMAIN_DRIVER_API, DRIVER_NODE_SET_PARAMS_V2_ID, ACTION_NODE,
+     read_cuGraphNodeSetParams},
 
-    {DRIVER(cuModuleLoad), ACT_LOAD, read_file_load},
-    {DRIVER(cuLibraryLoadFromFile), ACT_LOAD, read_file_load},
-    {DRIVER(cuModuleLoadData), ACT_LOAD, read_image_load},
-    {DRIVER(cuModuleLoadDataEx), ACT_LOAD, read_image_load},
-    {DRIVER(cuModuleLoadFatBinary), ACT_LOAD, read_image_load},
-    {DRIVER(cuLibraryLoadData), ACT_LOAD, read_image_load},
-    {DRIVER(cuLibraryGetModule), ACT_LOAD, read_derivation},
-    {DRIVER(cuLibraryGetKernel), ACT_LOAD, read_kernel_lookup},
-    {DRIVER(cuModuleGetFunction), ACT_LOAD, read_function_lookup},
-    {DRIVER(cuKernelGetFunction), ACT_LOAD, read_derivation, .only_for_records = true},
+    {DRIVER(cuModuleLoad), ACTION_LOAD, read_file_load},
+    {DRIVER(cuLibraryLoadFromFile), ACTION_LOAD, read_file_load},
+    {DRIVER(cuModuleLoadData), ACTION_LOAD, read_image_load},
+    {DRIVER(cuModuleLoadDataEx), ACTION_LOAD, read_image_load},
+    {DRIVER(cuModuleLoadFatBinary), ACTION_LOAD, read_image_load},
+    {DRIVER(cuLibraryLoadData), ACTION_LOAD, read_image_load},
+    {DRIVER(cuLibraryGetModule), ACTION_LOAD, read_derivation},
+    {DRIVER(cuLibraryGetKernel), ACTION_LOAD, read_kernel_lookup},
+    {DRIVER(cuModuleGetFunction), ACTION_LOAD, read_function_lookup},
+    {DRIVER(cuKernelGetFunction), ACTION_LOAD, read_derivation, .only_for_records = true},
     NODE_CALLS(NODE_ROW)};
 const size_t watched_call_count = COUNT_OF(watched_calls);
 

@@ -1,7 +1,7 @@
 /* The CUDA calls that are watched, and how to read their arguments. */
 #pragma once
 
-#include "watch/ledger.h"
+#include "watch/shared_log.h"
 
 #include <cupti.h>
 
@@ -28,14 +28,14 @@ typedef bool ArgumentReader(const void *arguments, Attempt *attempt);
 typedef struct {
     CUpti_CallbackDomain domain;
     CUpti_CallbackId id;
-    Act act;
+    Action action;
     ArgumentReader *read; /* NULL for a runtime call whose driver call says it all */
     bool only_for_records;
 } WatchedCall;
 
 /* A watched call, on its way out. */
 typedef struct {
-    Ledger *ledger;
+    SharedLog *shared;
     const WatchedCall *call;
     const CUpti_CallbackData *data;
     int error;

@@ -1,14 +1,25 @@
 #include "watch/inject/facts.h"
 
+#include "base/memory.h"
 #include "gpu/driver.h"
 #include "gpu/query.h"
 #include "launch/codes.h"
-#include "watch/inject/graph.h"
 #include "watch/inject/guard.h"
 #include "watch/inject/handles.h"
-#include "watch/inject/loads.h"
+#include "watch/inject/python.h"
+#include "watch/inject/slots.h"
+#include "watch/inject/stack.h"
 
-CUfunction facts_function_of(void *handle)
+#include <errno.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+/* Either kind of handle as a function of the current context, or NULL. */
+static CUfunction function_of(void *handle)
 {
     CUfunction function;
     if (handle && driver.cuKernelGetFunction(&function, handle) == CUDA_SUCCESS)
@@ -16,7 +27,72 @@ CUfunction facts_function_of(void *handle)
     return query_attribute(handle, CU_FUNC_ATTRIBUTE_NUM_REGS) == UNKNOWN ? NULL : handle;
 }
 
-void facts_describe_device(Device *device)
+static void read_node_attributes(CUgraphNode node, Asked *asked)
+{
+    CUlaunchAttributeValue value;
+    if (!driver.cuGraphKernelNodeGetAttribute(node, CU_LAUNCH_ATTRIBUTE_COOPERATIVE, &value))
+        asked->cooperative = value.cooperative;
+    if (!driver.cuGraphKernelNodeGetAttribute(node, CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION,
+                                              &value) &&
+        value.clusterDim.x > 0)
+        asked->cluster = (Shape){value.clusterDim.x, value.clusterDim.y, value.clusterDim.z};
+}
+
+static bool has_too_many_threads(const Attempt *attempt)
+{
+    int64_t most =
+        query_attribute(function_of(attempt->handle), CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
+    return most != UNKNOWN && shape_volume(attempt->asked.block) > most;
+}
+
+/* `named` is a node's address, or 0 to go by the threads. */
+static bool take_if_refused(CUgraphNode node, uintptr_t named, Attempt *attempt)
+{
+    CUDA_KERNEL_NODE_PARAMS parameters;
+    Attempt candidate = attempt_blank();
+    if (driver.cuGraphKernelNodeGetParams(node, &parameters))
+        return false;
+    attempt_read_node(&parameters, &candidate);
+    if (named ? (uintptr_t)node != named : !has_too_many_threads(&candidate))
+        return false;
+    read_node_attributes(node, &candidate.asked);
+    *attempt = candidate;
+    return true;
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): graphs nest. */
+static bool search_graph(CUgraph graph, uintptr_t named, Attempt *attempt)
+{
+    size_t count = 0;
+    driver.cuGraphGetNodes(graph, NULL, &count);
+    CUgraphNode *nodes = calloc(count + 1, sizeof(CUgraphNode));
+    if (!nodes || driver.cuGraphGetNodes(graph, nodes, &count))
+        count = 0;
+    bool found = false;
+    for (size_t i = 0; i < count && !found; i++) {
+        CUgraphNodeType type = CU_GRAPH_NODE_TYPE_EMPTY;
+        CUgraph child;
+        driver.cuGraphNodeGetType(nodes[i], &type);
+        if (type == CU_GRAPH_NODE_TYPE_KERNEL)
+            found = take_if_refused(nodes[i], named, attempt);
+        else if (type == CU_GRAPH_NODE_TYPE_GRAPH &&
+                 !driver.cuGraphChildGraphNodeGetGraph(nodes[i], &child))
+            found = search_graph(child, named, attempt);
+    }
+    free(nodes);
+    return found;
+}
+
+/* Fills the attempt from the kernel node that kept its graph from being instantiated: the one that
+ * the driver's log names, or else one with more threads than its kernel takes. */
+static void find_refused_node(const char *driver_log, Attempt *attempt)
+{
+    const char *address = strstr(driver_log, " 0x");
+    if (!address || !search_graph(attempt->graph, strtoull(address, NULL, 16), attempt))
+        search_graph(attempt->graph, 0, attempt);
+}
+
+static void describe_device(Device *device)
 {
     CUdevice ordinal;
     Error ignored = {0};
@@ -24,20 +100,20 @@ void facts_describe_device(Device *device)
         query_device(phrase("%d", ordinal).text, device, &ignored);
 }
 
-void facts_gather(void *handle, Event *event)
+static void query_driver(void *handle, Event *event)
 {
     /* The memory comes first, because asking about a kernel can load it. */
-    facts_describe_device(&event->setup.device);
+    describe_device(&event->setup.device);
     event->setup.device.free_memory_bytes = query_free_bytes();
     event->setup.device.stack_bytes = query_stack_bytes();
     query_versions(&event->setup);
-    event->resources = query_resources(facts_function_of(handle));
+    event->resources = query_resources(function_of(handle));
 }
 
 static const char *name_of(void *handle)
 {
     const char *name;
-    CUfunction function = driver.get_name ? facts_function_of(handle) : NULL;
+    CUfunction function = driver.get_name ? function_of(handle) : NULL;
     return function && driver.get_name(&name, function) == CUDA_SUCCESS ? name : "";
 }
 
@@ -46,8 +122,9 @@ static const char *name_of(void *handle)
 static const char *trusted_name(const FinishedCall *finished)
 {
     const char *name = finished->data->symbolName;
-    if (finished->call->act != ACT_LAUNCH || !name || name == finished->attempt.host_function ||
-        finished->error == CODE_INVALID_HANDLE || finished->error == CODE_INVALID_FUNCTION)
+    if (finished->call->action != ACTION_LAUNCH || !name ||
+        name == finished->attempt.host_function || finished->error == CODE_INVALID_HANDLE ||
+        finished->error == CODE_INVALID_FUNCTION)
         return "";
     for (const char *at = name; *at; at++)
         if (*at <= ' ' || *at > '~')
@@ -55,12 +132,13 @@ static const char *trusted_name(const FinishedCall *finished)
     return name;
 }
 
-const char *facts_identify(FinishedCall *finished)
+/* Finds the handle that the call's arguments lack, and returns the kernel's name, or "". */
+static const char *identify_kernel(FinishedCall *finished)
 {
     Attempt *attempt = &finished->attempt;
     const char *name = attempt->loading.name ? attempt->loading.name : trusted_name(finished);
     if (attempt->graph)
-        graph_find_refused_node(finished->driver_log, attempt);
+        find_refused_node(finished->driver_log, attempt);
     if (finished->error == CODE_INVALID_HANDLE)
         attempt->handle = NULL;
     else if (!attempt->handle && !code_is_missing_image(finished->error))
@@ -71,14 +149,15 @@ const char *facts_identify(FinishedCall *finished)
     return refused && code_is_missing_image(finished->error) ? refused : name_of(attempt->handle);
 }
 
-const LoadedCode *facts_code_of(const Attempt *attempt)
+static const LoadedCode *code_of(const Attempt *attempt)
 {
     if (attempt->loading.made)
-        return loads_code_of(&attempt->loading);
+        return handles_code_of(&attempt->loading);
     return handles_noted(attempt->handle ? attempt->handle : attempt->host_function, NOTE_CODE);
 }
 
-bool facts_ask(void (*work)(void *context), void *context)
+/* Calls `work` where it may query the driver, and read what the program passed. */
+static bool run_queries(void (*work)(void *context), void *context)
 {
     /* In any other mode, a question to the driver could spoil a stream capture. */
     CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED;
@@ -87,4 +166,183 @@ bool facts_ask(void (*work)(void *context), void *context)
     if (relaxed)
         driver.cuThreadExchangeStreamCaptureMode(&mode);
     return survived;
+}
+
+typedef struct {
+    FinishedCall *finished;
+    Stack stack;
+    PythonStack python;
+    const char *kernel;
+    Event *event; /* NULL for a repeat */
+} FailedCall;
+
+static bool launches_block;
+
+void facts_prepare(void)
+{
+    const char *blocking = getenv("CUDA_LAUNCH_BLOCKING");
+    launches_block = blocking && text_equal(blocking, "1");
+}
+
+/* The name counts as well as the handle, which an unloaded kernel passes on to the next. */
+static uint64_t failure_key(const FailedCall *failed)
+{
+    const FinishedCall *finished = failed->finished;
+    const Attempt *attempt = &finished->attempt;
+    const uint64_t words[] = {(uint64_t)getpid(), (uint64_t)finished->error};
+    uint64_t key = XXH64(words, sizeof words, 0);
+    /* After a kernel's fault every call fails alike, and one report says it all. */
+    if (code_is_sticky(finished->error))
+        return key;
+    const void *addresses[] = {finished->call, attempt->handle};
+    key = XXH64(addresses, sizeof addresses, key + attempt->asked.cooperative);
+    key = XXH64(failed->kernel, strlen(failed->kernel), key);
+    key = XXH64(finished->driver_log, event_log_length(finished->driver_log), key);
+    key = XXH64(&attempt->asked, offsetof(Asked, cooperative), key);
+    /* The interpreter's own frames change as it optimises a line. */
+    if (failed->python.count)
+        return XXH64(failed->python.list, failed->python.count * sizeof *failed->python.list, key);
+    return XXH64(failed->stack.returns, sizeof failed->stack.returns, key);
+}
+
+/* As torchrun, Open MPI, MPICH and Slurm give it. One launcher may run inside a later one. */
+static int64_t rank_of_process(void)
+{
+    static const char *const variables[] = {"RANK", "OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK",
+                                            "SLURM_PROCID"};
+    FOR_EACH (variable, variables, COUNT_OF(variables)) {
+        const char *digits = getenv(*variable);
+        if (digits && *digits && !digits[strspn(digits, "0123456789")])
+            return strtoll(digits, NULL, 10);
+    }
+    return UNKNOWN;
+}
+
+static void fill_event(const FailedCall *failed, Event *event)
+{
+    const FinishedCall *finished = failed->finished;
+    event->action = finished->call->action;
+    event->error = finished->error;
+    event->blocking = launches_block;
+    event->process = getpid();
+    event->rank = rank_of_process();
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    event->time_ms = now.tv_sec * 1000 + now.tv_nsec / 1000000;
+    event->asked = finished->attempt.asked;
+    event->setup = setup_blank();
+    event->setup.api =
+        finished->call->domain == CUPTI_CB_DOMAIN_RUNTIME_API ? API_RUNTIME : API_DRIVER;
+    SET_TEXT(event->call, finished->data->functionName);
+    SET_TEXT(event->program, program_invocation_short_name);
+    SET_TEXT(event->kernel, failed->kernel);
+    SET_TEXT(event->driver_log, finished->driver_log);
+    query_driver(finished->attempt.handle, event);
+    const LoadedCode *code = code_of(&finished->attempt);
+    if (code)
+        event->code = *code;
+    event->frame_count = stack_describe(&failed->stack, event->frames, EVENT_FRAME_LIMIT);
+    python_describe(&failed->python, &event->python);
+}
+
+static void log_failure(void *context)
+{
+    FailedCall *failed = context;
+    SharedLog *shared = failed->finished->shared;
+    failed->kernel = identify_kernel(failed->finished);
+    python_capture(&failed->python);
+    uint64_t key = failure_key(failed);
+    Event *event = shared_log_repeat(shared, key) ? NULL : shared_log_claim(shared);
+    if (event) {
+        fill_event(failed, event);
+        shared_log_publish(shared, event, key);
+        failed->event = event;
+    }
+}
+
+bool facts_log_failure(FinishedCall *finished)
+{
+    FailedCall failed = {finished, stack_capture()};
+    bool survived = run_queries(log_failure, &failed);
+    if (failed.event)
+        shared_log_await_report(finished->shared, failed.event);
+    return survived;
+}
+
+typedef struct {
+    FinishedCall *finished;
+    Stack stack;
+    LaunchTally *tally;
+} WorkedCall;
+
+/* A grid is kept only as the largest. Where all blocks must be resident, their number matters too.
+ */
+static uint64_t hash_asked(const Asked *asked, uint64_t seed)
+{
+    const int64_t words[] = {asked->block.x,
+                             asked->block.y,
+                             asked->block.z,
+                             asked->cluster.x,
+                             asked->cluster.y,
+                             asked->cluster.z,
+                             asked->shared_bytes,
+                             asked->cooperative ? asked->grid.x : 0,
+                             asked->cooperative ? asked->grid.y << 32 | asked->grid.z : 0};
+    return XXH64(words, sizeof words, seed);
+}
+
+/* Unlike a handle, this key is the same in every process. */
+static uint64_t success_key(const Success *success)
+{
+    const Resources *has = &success->resources;
+    uint64_t key = hash_asked(&success->asked, 2 * success->device.capability + has->nonportable);
+    key = XXH64(has, offsetof(Resources, nonportable), key);
+    key = XXH64(success->code.path, strlen(success->code.path), key);
+    return XXH64(success->kernel, strlen(success->kernel), key) | 1;
+}
+
+static void log_success(void *context)
+{
+    /* Too large for every thread's stack, and only one is here at a time. */
+    static Success success;
+    static Frame caller;
+    WorkedCall *worked = context;
+    Attempt *attempt = &worked->finished->attempt;
+    SET_TEXT(success.kernel, identify_kernel(worked->finished));
+    const LoadedCode *code = code_of(attempt);
+    success.code = code ? *code : (LoadedCode){.path = ""};
+    SET_TEXT(success.caller, stack_describe(&worked->stack, &caller, 1) ? caller.module : "");
+    success.asked = attempt->asked;
+    success.resources = query_resources(function_of(attempt->handle));
+    success.device = setup_blank().device;
+    describe_device(&success.device);
+    worked->tally =
+        shared_log_enter_success(worked->finished->shared, &success, success_key(&success));
+}
+
+bool facts_log_success(FinishedCall *finished)
+{
+    static Slots seen;
+    static LaunchTally without_room;
+    const Attempt *attempt = &finished->attempt;
+    const void *handles[] = {attempt->handle, attempt->host_function, finished->data->context,
+                             handles_noted(attempt->handle, NOTE_VERSION)};
+    uint64_t key = hash_asked(&attempt->asked, XXH64(handles, sizeof handles, 0));
+    Slot *slot = slots_find(&seen, key);
+    LaunchTally *tally = slot ? slot->value : NULL;
+
+    if (!tally) {
+        WorkedCall worked = {finished, stack_capture()};
+        if (!run_queries(log_success, &worked))
+            return false;
+        tally = worked.tally ? worked.tally : &without_room;
+        slot = slots_claim(&seen, key, &(bool){false});
+        if (slot)
+            slot->value = tally;
+    }
+    if (tally == &without_room)
+        finished->shared->unrecorded++;
+    else
+        launch_tally_add(tally, attempt->asked.grid);
+    return true;
 }

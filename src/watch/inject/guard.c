@@ -7,19 +7,19 @@
 #include <signal.h>
 
 static const int faults[] = {SIGSEGV, SIGBUS};
-static struct sigaction theirs[COUNT_OF(faults)];
-static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
+static struct sigaction program_handlers[COUNT_OF(faults)];
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static _Atomic(pthread_t) guarded; /* 0 for none */
-static sigjmp_buf way_out;
+static sigjmp_buf recovery_point;
 
 static void on_fault(int number, siginfo_t *cause, void *machine)
 {
     (void)machine;
     bool was_sent = cause->si_code <= 0;
     if (!was_sent && pthread_equal(pthread_self(), guarded))
-        siglongjmp(way_out, 1);
+        siglongjmp(recovery_point, 1);
     /* It is the program's own, and on return it happens again, under the program's handler. */
-    sigaction(number, &theirs[number == SIGBUS], NULL);
+    sigaction(number, &program_handlers[number == SIGBUS], NULL);
     if (was_sent)
         raise(number);
 }
@@ -29,14 +29,14 @@ static void restore_handlers(void)
     for (size_t i = 0; i < COUNT_OF(faults); i++) {
         struct sigaction current;
         if (sigaction(faults[i], NULL, &current) == 0 && current.sa_sigaction == on_fault)
-            sigaction(faults[i], &theirs[i], NULL);
+            sigaction(faults[i], &program_handlers[i], NULL);
     }
 }
 
-/* The thread that had the turn does not exist in the child. */
+/* The thread that held the lock does not exist in the child. */
 static void free_after_fork(void)
 {
-    turn = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     guarded = 0;
     restore_handlers();
 }
@@ -48,18 +48,18 @@ __attribute__((constructor)) static void prepare_for_fork(void)
 
 bool guard_run(void (*work)(void *context), void *context)
 {
-    pthread_mutex_lock(&turn);
+    pthread_mutex_lock(&lock);
     guarded = pthread_self();
     struct sigaction ours = {.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO | SA_ONSTACK};
     for (size_t i = 0; i < COUNT_OF(faults); i++)
-        sigaction(faults[i], &ours, &theirs[i]);
+        sigaction(faults[i], &ours, &program_handlers[i]);
     volatile bool finished = false;
-    if (sigsetjmp(way_out, true) == 0) {
+    if (sigsetjmp(recovery_point, true) == 0) {
         work(context);
         finished = true;
     }
     guarded = 0;
     restore_handlers();
-    pthread_mutex_unlock(&turn);
+    pthread_mutex_unlock(&lock);
     return finished;
 }

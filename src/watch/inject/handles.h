@@ -1,13 +1,18 @@
-/* What is known of the driver's handles from the calls that made them. */
+/* What is known of the driver's handles, from the calls that loaded their code and made them. */
 #pragma once
 
-#include <cuda.h>
+#include "watch/inject/calls.h"
 
-/* A runtime before 13 rejects a bad shape without calling the driver, and then the name is all that
- * leads to the kernel's handle. `context` is NULL for a CUkernel, which belongs to none. */
-void handles_remember(const char *name, CUcontext context, void *handle);
+/* Where a call of ACTION_LOAD got its code. It lasts as long as the process. NULL if unknown. */
+const LoadedCode *handles_code_of(const Loading *loading);
 
-/* NULL if no kernel has this name, or several do. */
+/* Notes what such a call has made. */
+void handles_follow_load(const Loading *loading, CUcontext context);
+
+void handles_note_optin(const void *handle, int64_t bytes);
+
+/* NULL if no kernel has this name, or several do. A runtime before 13 rejects a bad shape without
+ * calling the driver, and then only the name leads to the kernel's handle. */
 void *handles_find(const char *name, CUcontext context);
 
 typedef enum {

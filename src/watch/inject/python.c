@@ -57,8 +57,9 @@ void python_prepare(void)
     if (!version)
         return;
     /* Without the GIL, objects have another header. */
-    FOR_EACH (layout, layouts, strstr(version(), "free-threading") ? 0 : COUNT_OF(layouts))
-        if (text_starts_with(version(), layout->version))
+    bool has_gil = !strstr(version(), "free-threading");
+    FOR_EACH (layout, layouts, COUNT_OF(layouts))
+        if (has_gil && text_starts_with(version(), layout->version))
             python.layout = layout;
     if (python.layout && python.layout->line_of_frame)
         python.line_of_frame = dlsym(RTLD_DEFAULT, python.layout->line_of_frame);

@@ -37,7 +37,7 @@ Stack stack_capture(void)
     return stack;
 }
 
-static bool is_plumbing(const char *module)
+static bool is_watcher_or_cuda(const char *module)
 {
     static const char *const names[] = {"libshmoo-watch.so", "libcupti.so", "libcuda.so",
                                         "libcudart.so", "libasan.so"};
@@ -65,7 +65,8 @@ size_t stack_describe(const Stack *stack, Frame *frames, size_t limit)
     size_t count = 0;
     /* A return address may already be on the next line, or in the next function. */
     for (int i = 0; i < stack->count && count < limit; i++)
-        count += stack_locate((const char *)stack->returns[i] - 1, &frames[count]) &&
-                 (count > 0 || !is_plumbing(frames->module));
+        if (stack_locate((const char *)stack->returns[i] - 1, &frames[count]) &&
+            (count > 0 || !is_watcher_or_cuda(frames->module)))
+            count++;
     return count;
 }

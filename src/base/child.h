@@ -6,10 +6,10 @@
 /* Waits for as long as it runs, and passes on the signals that were meant for it. Gives its wait
  * status. Once it has started, a byte goes to the descriptor `announce`. This process is left
  * without its standard input and output. */
-bool guest_run(const char *const *words, int announce, int *status, Error *error);
+bool child_run(const char *const *words, int announce, int *status, Error *error);
 
-/* Dies of the signal that the guest died of. Returns if there was none. */
-void guest_share_death(int status);
+/* Dies of the signal that the child died of. Returns if there was none. */
+void child_share_death(int status);
 
-/* For a helper that must outlast the signals which reach the guest's whole process group. */
-void guest_ignore_signals(void);
+/* For a helper that must outlast the signals which reach the child's whole process group. */
+void child_ignore_signals(void);

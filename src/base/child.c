@@ -1,4 +1,4 @@
-#include "base/guest.h"
+#include "base/child.h"
 
 #include "base/interrupt.h"
 #include "base/memory.h"
@@ -27,7 +27,7 @@ static sigset_t passed_signals(void)
     return set;
 }
 
-void guest_ignore_signals(void)
+void child_ignore_signals(void)
 {
     sigset_t set = passed_signals();
     for (int number = 1; number < NSIG; number++)
@@ -41,48 +41,48 @@ static void restore_signals(const void *mask)
     sigprocmask(SIG_SETMASK, mask, NULL);
 }
 
-/* What the terminal sends to this process group has reached the guest, unless it has left. */
-static bool has_reached(pid_t guest, const siginfo_t *signal)
+/* What the terminal sends to this process group has reached the child, unless it has left. */
+static bool has_reached(pid_t child, const siginfo_t *signal)
 {
     int number = signal->si_signo;
     if (signal->si_code != SI_KERNEL)
-        return signal->si_pid == guest;
-    return getpgid(guest) == getpgrp() &&
+        return signal->si_pid == child;
+    return getpgid(child) == getpgrp() &&
            (number == SIGINT || number == SIGQUIT || number == SIGWINCH);
 }
 
-bool guest_run(const char *const *words, int announce, int *status, Error *error)
+bool child_run(const char *const *words, int announce, int *status, Error *error)
 {
     sigset_t awaited = passed_signals();
     sigset_t before;
     sigaddset(&awaited, SIGCHLD);
     sigprocmask(SIG_BLOCK, &awaited, &before);
-    pid_t guest = process_start(words, restore_signals, &before);
-    if (guest < 0)
+    pid_t child = process_start(words, restore_signals, &before);
+    if (child < 0)
         error_set(error, ERROR_INPUT, "cannot run %s: %s", words[0], strerror(errno));
     else
         (void)!write(announce, "", 1);
-    /* The other end of a pipe must see the guest close it. */
+    /* The other end of a pipe must see the child close it. */
     close(STDIN_FILENO);
     close(STDOUT_FILENO);
-    while (guest > 0 && waitpid(guest, status, WNOHANG) == 0) {
+    while (child > 0 && waitpid(child, status, WNOHANG) == 0) {
         siginfo_t signal;
         int number = sigwaitinfo(&awaited, &signal);
-        if (number > 0 && number != SIGCHLD && !has_reached(guest, &signal))
-            kill(guest, number);
+        if (number > 0 && number != SIGCHLD && !has_reached(child, &signal))
+            kill(child, number);
     }
-    /* A signal that is still pending came for the guest, and must not cost the closing report. */
+    /* A signal that is still pending came for the child, and must not cost the closing report. */
     while (sigtimedwait(&awaited, NULL, &(struct timespec){0}) > 0)
         continue;
     sigprocmask(SIG_SETMASK, &before, NULL);
-    return guest > 0;
+    return child > 0;
 }
 
-void guest_share_death(int status)
+void child_share_death(int status)
 {
     if (!WIFSIGNALED(status))
         return;
-    /* A second core file would overwrite the guest's. */
+    /* A second core file would overwrite the child's. */
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     sigset_t none;
     sigemptyset(&none);
