@@ -54,9 +54,9 @@ bool audit_add_file(Audit *audit, const char *path, Error *error)
     size_t count = audit->paths.count;
     FoundKernels *kernels = ARRAY_PUSH(audit->found, count);
     TEXT_LIST_ADD(&audit->paths, text_copy(path));
-    return (saved_is_audit(path) ? saved_read : inspect_file)(path, &audit->request, kernels,
-                                                              error) &&
-           add_rows(audit, kernels, error);
+    bool read = saved_is_audit(path) ? saved_read(path, audit, kernels, error)
+                                     : inspect_file(path, &audit->request, kernels, error);
+    return read && add_rows(audit, kernels, error);
 }
 
 void audit_release(Audit *audit)

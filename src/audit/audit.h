@@ -4,11 +4,12 @@
 #include "audit/judge_kernel.h"
 #include "inspect/request.h"
 
-/* Starts zeroed but for the first three. */
+/* Starts zeroed but for the first four. */
 typedef struct {
     Question question;
     InspectRequest request;
     int64_t sms; /* for a kernel's own target; may be UNKNOWN */
+    bool is_baseline;
 
     TextList paths;
     FoundKernels *found; /* one for each path */

@@ -10,11 +10,15 @@
 const char *const build_change_names[BUILD_CHANGE_COUNT] = {
     "regs", "stack", "shared", "block", "occupancy", "target", "code", "gap"};
 
+const char *const build_figure_labels[BUILD_FIGURE_COUNT] = {"regs", "stack", "shared",
+                                                             "largest block", "occupancy %"};
+
 int64_t compare_figure(const AuditRow *row, BuildChangeKind kind)
 {
     const KernelNeeds *needs = &row->needs;
     int64_t dynamic = number_max(row->kernel->dynamic_shared_bytes, 0);
-    bool never_loads = row->reason && row->cell.stage <= STAGE_LOAD;
+    bool never_loads =
+        row->reason && (row->cell.stage == STAGE_COMPILE || row->cell.stage == STAGE_LOAD);
     const int64_t figures[BUILD_FIGURE_COUNT] = {
         needs->regs, needs->local_bytes,
         needs->static_shared_bytes == UNKNOWN ? UNKNOWN
@@ -29,23 +33,51 @@ Phrase compare_place(const BuildChange *change)
                                                 : target_text(change->target);
 }
 
-static State state_of(int64_t value)
+static Phrase change_text(const BuildChange *change)
 {
-    return value == UNKNOWN ? (State){STATE_NONE} : state_of_value((double)value);
+    Phrase place = compare_place(change);
+    if (change->kind == BUILD_TARGET)
+        return phrase("%s vanished; every GPU still has code", place.text);
+    if (change->kind == BUILD_GAP)
+        return phrase("there is no kernel image for %s, and the baseline had no such gap",
+                      place.text);
+    if (change->kind == BUILD_CODE)
+        return phrase("%s vanished, which leaves no kernel image for %s", place.text,
+                      change->lost_gpus);
+    return phrase("the %s %s from %ld to %ld", build_figure_labels[change->kind],
+                  change->to < change->from ? "fell" : "rose", change->from, change->to);
 }
 
-/* A waiver may name the kernel by its symbol, or plainly: with or without template arguments. */
-static void add_change(BuildComparison *comparison, BuildChange change, Entries kernel)
+static void add_change(BuildComparison *comparison, BuildChange change, BuildRows kernel)
 {
+    const char *symbol = change.row->kernel->name;
+    bool is_figure = build_change_is_figure(change.kind);
+    bool is_of_gpu = change.target.capability == UNKNOWN;
+    AUTO_FREE char *id = text_format("%s/%s", symbol, compare_place(&change).text);
+    Phrase text = change_text(&change);
+    const char *harmless_heading = is_figure ? NULL : "Targets";
     change.stem = kernel.list->stem;
-    AUTO_FREE char *bare = text_format("%.*s", (int)strcspn(change.stem, "<"), change.stem);
-    const char *names[] = {change.row->kernel->name, change.stem, bare};
-    FOR_EACH (name, names, COUNT_OF(names)) {
-        AUTO_FREE char *part = text_format("%s/%s", *name, compare_place(&change).text);
-        change.waived |= waivers_cover(&comparison->waivers, build_change_names[change.kind], part,
-                                       state_of(change.from), state_of(change.to));
-    }
+    change.check = checks_add(
+        comparison->checks,
+        (Check){build_change_names[change.kind], id, text.text,
+                is_of_gpu ? audit_model_of(change.row, comparison->checks) : NULL,
+                change.is_worse ? VERDICT_FAIL : VERDICT_PASS, .symbol = symbol,
+                .heading = change.is_worse ? "Worse" : harmless_heading, .has_figures = is_figure,
+                .from = (double)change.from, .to = (double)change.to});
     *ARRAY_PUSH(comparison->changes, comparison->change_count) = change;
+}
+
+static void add_uncompared(BuildComparison *comparison, const AuditRow *row, const char *why)
+{
+    TextList texts = {0};
+    Check check = audit_check_of(comparison->after, row, comparison->checks, &texts);
+    check.verdict = VERDICT_INCOMPLETE;
+    check.heading = "Could not be compared";
+    check.text = why;
+    check.details = NULL;
+    checks_add(comparison->checks, check);
+    text_list_release(&texts);
+    comparison->not_compared++;
 }
 
 /* Where one name has several builds, the worst stands for them. */
@@ -58,7 +90,7 @@ static bool is_worse_row(const AuditRow *row, const AuditRow *other)
     FOR_EACH (kind, order, COUNT_OF(order)) {
         int64_t excess = compare_figure(row, *kind) - compare_figure(other, *kind);
         if (excess)
-            return *kind >= BUILD_BLOCK ? excess < 0 : excess > 0;
+            return *kind == BUILD_BLOCK || *kind == BUILD_OCCUPANCY ? excess < 0 : excess > 0;
     }
     return false;
 }
@@ -72,11 +104,14 @@ static bool hides_block(const AuditRow *row, const AuditRow *other)
 }
 
 static void compare_figures(BuildComparison *comparison, const AuditRow *const rows[2],
-                            Entries kernel)
+                            BuildRows kernel)
 {
     bool is_hidden = hides_block(rows[0], rows[1]) || hides_block(rows[1], rows[0]);
-    comparison->not_compared += is_hidden;
-    for (BuildChangeKind kind = 0; kind < (is_hidden ? BUILD_BLOCK : BUILD_FIGURE_COUNT); kind++) {
+    if (is_hidden)
+        add_uncompared(comparison, rows[1], "a log does not show the block that it declares");
+    for (BuildChangeKind kind = 0; kind < BUILD_FIGURE_COUNT; kind++) {
+        if (is_hidden && (kind == BUILD_BLOCK || kind == BUILD_OCCUPANCY))
+            continue;
         int64_t from = compare_figure(rows[0], kind);
         int64_t to = compare_figure(rows[1], kind);
         bool is_worse = (kind == BUILD_BLOCK && to < from) ||
@@ -90,32 +125,34 @@ static void compare_figures(BuildComparison *comparison, const AuditRow *const r
 }
 
 /* An audit that was saved for other GPUs has no row for that code. */
-static bool had_native_code(Entries all, int64_t capability)
+static bool had_native_code(BuildRows all, int64_t capability)
 {
     FOR_EACH (entry, all.list, all.count) {
         const Targets *targets = entry->row->kernel->targets;
-        FOR_EACH (target, targets->list, entry->is_new ? 0 : targets->count)
+        if (entry->is_new || !targets)
+            continue;
+        FOR_EACH (target, targets->list, targets->count)
             if (!target->is_ptx && target->capability == capability)
                 return true;
     }
     return false;
 }
 
-static bool compare_on_each_gpu(BuildComparison *comparison, Entries all)
+static bool compare_on_each_gpu(BuildComparison *comparison, BuildRows all)
 {
     bool compared = false;
-    for (Entries rest = all; rest.count;) {
-        Entries on_gpu = pairing_take_gpu(&rest);
+    for (BuildRows rest = all; rest.count;) {
+        BuildRows on_gpu = pairing_take_gpu(&rest);
         const AuditRow *rows[2] = {NULL, NULL};
         FOR_EACH (entry, on_gpu.list, on_gpu.count)
             if (is_worse_row(entry->row, rows[entry->is_new]))
                 rows[entry->is_new] = entry->row;
-        if (!rows[0] && rows[1])
-            comparison->not_compared += had_native_code(all, rows[1]->capability);
+        if (!rows[0] && rows[1] && had_native_code(all, rows[1]->capability))
+            add_uncompared(comparison, rows[1], "the baseline was saved for other GPUs");
         if (!rows[0] || !rows[1])
             continue;
-        comparison->not_compared +=
-            rows[0]->kernel->unjudged_reason || rows[1]->kernel->unjudged_reason;
+        if (rows[0]->kernel->unjudged_reason || rows[1]->kernel->unjudged_reason)
+            add_uncompared(comparison, rows[1], "one build gives no final figures for it");
         if (found_has_figures(rows[0]->kernel) && found_has_figures(rows[1]->kernel)) {
             compare_figures(comparison, rows, all);
             compared = true;
@@ -140,25 +177,29 @@ static const char *find_lost_gpus(BuildComparison *comparison, Target vanished, 
     for (int64_t capability = vanished.capability;
          capability <= number_max(rows[count - 1].capability, vanished.capability); capability++)
         if (target_runs_on(vanished, capability) && !targets_serve(left, capability) &&
-            is_asked_for(comparison->request, capability) &&
+            is_asked_for(&comparison->after->request, capability) &&
             (documented_find(capability) || capability == vanished.capability))
             text_append(&list, "%s%s", list ? ", " : "", value_text(capability, UNIT_VERSION).text);
     return list ? found_keep(&comparison->texts, "%s", list) : NULL;
 }
 
-static void compare_targets(BuildComparison *comparison, Entries all)
+static void compare_targets(BuildComparison *comparison, BuildRows all)
 {
     Targets sides[2] = {{.count = 0}, {.count = 0}};
     const AuditRow *row = all.list->row;
     FOR_EACH (entry, all.list, all.count) {
         const Targets *targets = entry->row->kernel->targets;
+        if (!targets)
+            continue;
         FOR_EACH (target, targets->list, targets->count)
             targets_add(&sides[entry->is_new], *target);
         row = entry->is_new ? entry->row : row;
     }
     /* A log does not show PTX, and some show no target. */
-    bool shows_ptx = row->kernel->origin >= ORIGIN_UNLINKED;
-    FOR_EACH (target, sides[0].list, sides[1].count ? sides[0].count : 0) {
+    bool shows_ptx = !origin_is_log(row->kernel->origin);
+    if (sides[1].count == 0)
+        return;
+    FOR_EACH (target, sides[0].list, sides[0].count) {
         if (targets_have(&sides[1], *target) || (target->is_ptx && !shows_ptx))
             continue;
         const char *lost = find_lost_gpus(comparison, *target, &sides[1]);
@@ -170,10 +211,10 @@ static void compare_targets(BuildComparison *comparison, Entries all)
 }
 
 /* For a GPU that was asked about: what no vanished target accounts for, as in a new kernel. */
-static void find_gaps(BuildComparison *comparison, Entries all)
+static void find_gaps(BuildComparison *comparison, BuildRows all)
 {
-    for (Entries rest = all; rest.count;) {
-        Entries on_gpu = pairing_take_gpu(&rest);
+    for (BuildRows rest = all; rest.count;) {
+        BuildRows on_gpu = pairing_take_gpu(&rest);
         const AuditRow *lacking[2] = {NULL, NULL};
         FOR_EACH (entry, on_gpu.list, on_gpu.count)
             if (entry->row->kernel->load_error.error == CODE_NO_KERNEL_IMAGE)
@@ -186,14 +227,41 @@ static void find_gaps(BuildComparison *comparison, Entries all)
     }
 }
 
-static void compare_kernel(void *context, Entries all)
+/* What a new row comes to by itself. A failure that the baseline had too is only noted, and a lack
+ * of code is told by a change. */
+static void judge_alone(BuildComparison *comparison, BuildRows all)
+{
+    for (BuildRows rest = all; rest.count;) {
+        BuildRows on_gpu = pairing_take_gpu(&rest);
+        size_t old_failures = 0;
+        FOR_EACH (entry, on_gpu.list, on_gpu.count)
+            old_failures += !entry->is_new && audit_row_verdict(entry->row) == VERDICT_FAIL;
+        FOR_EACH (entry, on_gpu.list, on_gpu.count) {
+            if (!entry->is_new)
+                continue;
+            TextList texts = {0};
+            Check check = audit_check_of(comparison->after, entry->row, comparison->checks, &texts);
+            if (check.verdict == VERDICT_FAIL && old_failures > 0) {
+                old_failures--;
+                check.is_note = true;
+                check.heading = "Cannot launch, as in the baseline";
+            }
+            if (check.is_note || entry->row->kernel->load_error.error != CODE_NO_KERNEL_IMAGE)
+                checks_add(comparison->checks, check);
+            text_list_release(&texts);
+        }
+    }
+}
+
+static void compare_kernel(void *context, BuildRows all)
 {
     BuildComparison *comparison = context;
     size_t first_change = comparison->change_count;
     size_t new_count = 0;
+    judge_alone(comparison, all);
     FOR_EACH (entry, all.list, all.count) {
         if (entry->row->kernel->unjudged_reason && text_equal(entry->name, UNNAMED)) {
-            comparison->not_compared++;
+            add_uncompared(comparison, entry->row, "it could not be read");
             return;
         }
         new_count += entry->is_new;
@@ -213,19 +281,27 @@ static void compare_kernel(void *context, Entries all)
 
 void compare_builds(BuildComparison *comparison, const Audit *before, const Audit *after)
 {
-    comparison->request = &after->request;
+    comparison->after = after;
+    audit_check_files(after, comparison->checks);
     pairing_visit(before, after, &comparison->texts, compare_kernel, comparison);
-}
-
-bool compare_load_waivers(BuildComparison *comparison, const char *path, Error *error)
-{
-    return waivers_load_kinds(path, &(TextList){(char **)build_change_names, BUILD_CHANGE_COUNT},
-                              &comparison->waivers, error);
+    size_t count = comparison->compared;
+    Phrase compared =
+        phrase("%zu kernel%s compared, with %zu change%s; %zu new, %zu gone", count,
+               text_plural(count), comparison->change_count, text_plural(comparison->change_count),
+               comparison->added.count, comparison->removed.count);
+    comparison->summary = phrase("%s.", compared.text);
+    checks_add(
+        comparison->checks,
+        (Check){
+            "baseline", "all",
+            count ? compared.text
+                  : "nothing was compared, as the builds have no kernel with code for the same GPU",
+            .verdict = count ? VERDICT_PASS : VERDICT_INCOMPLETE, .title = "The baseline",
+            .is_firm = true});
 }
 
 void compare_release(BuildComparison *comparison)
 {
-    waivers_release(&comparison->waivers);
     found_release(&comparison->texts);
     text_list_release(&comparison->added);
     text_list_release(&comparison->removed);

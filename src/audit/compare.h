@@ -1,8 +1,7 @@
 /* What became of each kernel from one build to the next. */
 #pragma once
 
-#include "audit/audit.h"
-#include "diff/waivers.h"
+#include "audit/wording.h"
 
 typedef enum {
     BUILD_REGS,
@@ -25,30 +24,40 @@ typedef struct {
     int64_t from, to;    /* of a figure */
     Target target;       /* that vanished, or NO_TARGET */
     const char *lost_gpus;
-    bool is_worse, waived; /* it fails if it is worse, and not waived */
-    const char *stem;      /* the name that a waiver has for the kernel */
+    bool is_worse;
+    const Check *check;
+    const char *stem; /* the name that a waiver has for the kernel */
 } BuildChange;
 
 /* Starts zeroed but for the first two. */
 typedef struct {
     bool strict;
-    Waivers waivers;
+    Checks *checks;
 
-    const InspectRequest *request;
+    const Audit *after;
     BuildChange *changes; /* those of one kernel on one GPU are together */
     size_t change_count;
     TextList added, removed; /* symbols */
     size_t compared;         /* kernels */
     size_t not_compared;     /* for want of figures on one side */
+    Phrase summary;
     FoundKernels texts;
 } BuildComparison;
 
-bool compare_load_waivers(BuildComparison *comparison, const char *path, Error *error);
 /* Both must outlive the comparison. */
 void compare_builds(BuildComparison *comparison, const Audit *before, const Audit *after);
+/* The comparison must outlive the document, whose checks it has added to. */
+void compare_describe(const BuildComparison *comparison, const Audit *before, Document *document);
 void compare_release(BuildComparison *comparison);
 
-/* One of the first BUILD_FIGURE_COUNT kinds. May be UNKNOWN. */
+extern const char *const build_figure_labels[BUILD_FIGURE_COUNT];
+
+static inline bool build_change_is_figure(BuildChangeKind kind)
+{
+    return kind != BUILD_TARGET && kind != BUILD_CODE && kind != BUILD_GAP;
+}
+
+/* Of a kind that is a figure. May be UNKNOWN. */
 int64_t compare_figure(const AuditRow *row, BuildChangeKind kind);
 /* The compute capability or the target, which follows the kernel in a waiver. */
 Phrase compare_place(const BuildChange *change);

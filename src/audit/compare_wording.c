@@ -1,49 +1,26 @@
-#include "audit/compare_wording.h"
+/* A comparison of two builds, in words. */
+#include "audit/compare.h"
 
-#include "audit/groups.h"
 #include "base/json.h"
 #include "inspect/symbols.h"
-
-#include <ctype.h>
-#include <string.h>
+#include "report/groups.h"
 
 enum {
     MOST_LINES = 30,
     MOST_PATHS = 3
 };
 
-static const char *const figure_labels[BUILD_FIGURE_COUNT] = {"regs", "stack", "shared",
-                                                              "largest block", "occupancy %"};
-
 static bool fails(const BuildChange *change)
 {
-    return change->is_worse && !change->waived;
-}
-
-static Phrase change_text(const BuildChange *change)
-{
-    Phrase place = compare_place(change);
-    if (change->kind == BUILD_TARGET)
-        return phrase("%s vanished; every GPU still has code", place.text);
-    if (change->kind == BUILD_GAP)
-        return phrase("There is no kernel image for %s, and the baseline had no such gap",
-                      place.text);
-    if (change->kind == BUILD_CODE)
-        return phrase("%s vanished, which leaves no kernel image for %s", place.text,
-                      change->lost_gpus);
-    return phrase("On %s, the %s %s from %ld to %ld", place.text, figure_labels[change->kind],
-                  change->to < change->from ? "fell" : "rose", change->from, change->to);
+    return check_counts_as(change->check) == VERDICT_FAIL;
 }
 
 static char *waiver_of(const BuildChange *change)
 {
-    char *line = text_format("%s %s/%s", build_change_names[change->kind], change->stem,
-                             compare_place(change).text);
-    /* A wildcard stands for what a waiver cannot hold. */
-    for (char *at = strchr(line, ' ') + 1; *at; at++)
-        if (!isascii((unsigned char)*at) || strchr(" #[\\", *at))
-            *at = '?';
-    if (change->kind < BUILD_FIGURE_COUNT)
+    AUTO_FREE char *id = text_format("%s/%s", change->stem, compare_place(change).text);
+    waivers_make_word(id);
+    char *line = text_format("%s %s", build_change_names[change->kind], id);
+    if (build_change_is_figure(change->kind))
         text_append(&line, " %ld %ld", change->from, change->to);
     return line;
 }
@@ -66,9 +43,9 @@ static json_t *make_row(const void *changes, size_t index)
         {"from", json_number_or_null(change->from)},
         {"to", json_number_or_null(change->to)},
         {"fails", json_boolean(fails(change))},
-        {"waived", json_boolean(change->waived)},
+        {"waived", json_boolean(change->check->waived)},
         {"waiver", json_text(waiver)},
-        {"text", json_text(change_text(change).text)},
+        {"text", json_text(change->check->text)},
         {"source", json_text("predicted")},
     };
     return json_of_fields(fields, COUNT_OF(fields));
@@ -82,7 +59,7 @@ static void add_kernel_line(Table *table, const BuildChange *first, const BuildC
     for (BuildChangeKind kind = 0; kind < BUILD_FIGURE_COUNT; kind++) {
         if (change < end && change->kind == kind) {
             table_add_format(table, "%ld -> %ld%s", change->from, change->to,
-                             change->waived ? " (waived)" : "");
+                             change->check->waived ? " (waived)" : "");
             change++;
         } else {
             table_add(table, value_text_or(compare_figure(first->row, kind), "-").text);
@@ -100,7 +77,7 @@ static void add_changed_kernels(const BuildComparison *comparison, bool all, Doc
     size_t lines = 0;
     const BuildChange *last = comparison->changes + comparison->change_count;
     table_add(&table, "GPU");
-    FOR_EACH (label, figure_labels, BUILD_FIGURE_COUNT)
+    FOR_EACH (label, build_figure_labels, BUILD_FIGURE_COUNT)
         table_add(&table, *label);
     table_add(&table, "kernel");
     for (int pass = 0; pass < 2; pass++) {
@@ -108,7 +85,7 @@ static void add_changed_kernels(const BuildComparison *comparison, bool all, Doc
              first = end + (end == first)) {
             bool any_fails = false;
             for (end = first;
-                 end < last && end->row == first->row && end->kind < BUILD_FIGURE_COUNT; end++)
+                 end < last && end->row == first->row && build_change_is_figure(end->kind); end++)
                 any_fails |= fails(end);
             if (end > first && any_fails == (pass == 0) && (lines++ < MOST_LINES || all))
                 add_kernel_line(&table, first, end, all);
@@ -121,96 +98,46 @@ static void add_changed_kernels(const BuildComparison *comparison, bool all, Doc
         table_release(&table);
 }
 
-static Table group_changes(const BuildComparison *comparison, bool failing, bool all)
-{
-    Groups groups = {0};
-    FOR_EACH (change, comparison->changes, comparison->change_count)
-        if (failing ? fails(change) : !fails(change) && change->kind >= BUILD_FIGURE_COUNT)
-            groups_add(&groups, change->row->kernel->name, "%s%s:", change_text(change).text,
-                       change->waived ? " (waived)" : "");
-    return groups_finish(&groups, all);
-}
-
 static Table list_unpaired(const BuildComparison *comparison, bool all)
 {
-    Groups groups = {0};
+    TextGroups groups = {0};
     FOR_EACH (symbol, comparison->added.list, comparison->added.count)
         groups_add(&groups, *symbol, "New:");
     FOR_EACH (symbol, comparison->removed.list, comparison->removed.count)
         groups_add(&groups, *symbol, "Gone:");
-    return groups_finish(&groups, all);
+    return groups_list_kernels(&groups, all);
 }
 
-static void add_cases(const BuildComparison *comparison, Document *document)
+static void add_first_waiver(const BuildComparison *comparison, Document *document)
 {
     FOR_EACH (change, comparison->changes, comparison->change_count) {
-        AUTO_FREE char *name = waiver_of(change);
-        AUTO_FREE char *message = symbols_demangle(change->row->kernel->name);
-        text_append(&message, ": %s", change_text(change).text);
-        document_add_case(document, "changes", name, fails(change) ? VERDICT_FAIL : VERDICT_PASS,
-                          message)
-            ->skipped = change->waived;
+        if (fails(change)) {
+            AUTO_FREE char *waiver = waiver_of(change);
+            AUTO_FREE char *text = text_format("To accept the first, give --allow a file with this "
+                                               "line; JSON and CSV have the others:\n%s",
+                                               waiver);
+            document_add_line(document, "Waivers", SECTION_LINES, text);
+            return;
+        }
     }
 }
 
-static Phrase summary_of(const BuildComparison *comparison, size_t unjudged)
+void compare_describe(const BuildComparison *comparison, const Audit *before, Document *document)
 {
-    Phrase counts = phrase("%zu kernel%s compared, with %zu change%s; %zu new, %zu gone.",
-                           comparison->compared, text_plural(comparison->compared),
-                           comparison->change_count, text_plural(comparison->change_count),
-                           comparison->added.count, comparison->removed.count);
-    if (unjudged)
-        return phrase(
-            "%s Some could not be compared, as one build gives no final figures for them.",
-            counts.text);
-    return phrase("%s%s", counts.text,
-                  comparison->compared ? ""
-                                       : " The builds have no kernel with code for the same GPU.");
-}
-
-Document compare_document(const BuildComparison *comparison, const Audit *before,
-                          const Audit *after, AuditDetail detail)
-{
-    Document document = {
-        .title = phrase("shmoo audit --baseline (predicted)"),
-        .rows = {"changes", comparison->change_count, make_row, comparison->changes}};
-    size_t unjudged = comparison->not_compared;
-    FOR_EACH (row, after->rows, after->row_count)
-        unjudged += audit_row_verdict(row) == VERDICT_INCOMPLETE;
-    Phrase summary = summary_of(comparison, unjudged);
-    document.conclusion = unjudged || comparison->compared == 0 ? VERDICT_INCOMPLETE : VERDICT_PASS;
-    document_add_case(&document, "shmoo", "the builds were compared", document.conclusion,
-                      summary.text);
-    const BuildChange *failure = NULL;
-    FOR_EACH (change, comparison->changes, comparison->change_count)
-        failure = !failure && fails(change) ? change : failure;
-    document.conclusion = failure ? VERDICT_FAIL : document.conclusion;
-    if (detail == DETAIL_CASES)
-        add_cases(comparison, &document);
-
-    bool all = detail == DETAIL_ALL;
-    AUTO_FREE char *heading = text_list_join(&after->paths, MOST_PATHS);
+    bool all = !document->is_brief;
+    document->title = phrase("shmoo audit --baseline (predicted)");
+    document->rows = (Rows){"changes", comparison->change_count, make_row, comparison->changes};
+    AUTO_FREE char *heading = text_list_join(&comparison->after->paths, MOST_PATHS);
     text_append(&heading, " against %s: PREDICTED, not measured", before->paths.list[0]);
-    document_add_line(&document, heading, SECTION_LINES, summary.text);
-    add_changed_kernels(comparison, all, &document);
-    document_add_section(&document, "Targets", SECTION_LINES,
-                         group_changes(comparison, false, all));
-    document_add_section(&document, "In one build only", SECTION_LINES,
+    document_add_line(document, heading, SECTION_LINES, comparison->summary.text);
+    document->lead_count = document->section_count;
+    add_changed_kernels(comparison, all, document);
+    document_add_section(document, "In one build only", SECTION_LINES,
                          list_unpaired(comparison, all));
-    audit_add_caveats(after, all, &document);
-    json_t *unused = waivers_report_unused(&comparison->waivers, &document);
-    Table worse = group_changes(comparison, true, all);
-    AUTO_FREE char *waiver = failure ? waiver_of(failure) : NULL;
-    if (waiver)
-        table_add_format(&worse,
-                         "To accept the first, give --allow a file with this line; JSON and CSV "
-                         "have the others:\n%s",
-                         waiver);
-    document_add_section(&document, "Worse", SECTION_ALARM, worse);
-    document.json = json_pack("{ss sI sI sI sI so}", "result", verdict_name(document.conclusion),
-                              "compared", (json_int_t)comparison->compared, "not_compared",
-                              (json_int_t)comparison->not_compared, "added",
-                              (json_int_t)comparison->added.count, "removed",
-                              (json_int_t)comparison->removed.count, "unused_waiver_lines", unused);
-    return document;
+    audit_add_caveats(comparison->after, document);
+    add_first_waiver(comparison, document);
+    document->json = json_pack("{sI sI sI sI}", "compared", (json_int_t)comparison->compared,
+                               "not_compared", (json_int_t)comparison->not_compared, "added",
+                               (json_int_t)comparison->added.count, "removed",
+                               (json_int_t)comparison->removed.count);
 }

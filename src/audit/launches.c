@@ -48,9 +48,10 @@ static bool read_files(LaunchAudit *audit, const char *const *files, size_t coun
     FOR_EACH (file, files, count)
         read = read && read_file(audit, *file, &names, error);
     audit->given_count = count;
-    /* A module that cannot be read leaves a gap, which its launches then tell of. */
-    FOR_EACH (module, modules.list, read ? modules.count : 0)
-        read_file(audit, *module, &names, &(Error){0});
+    /* The launches of a module that cannot be read are left unjudged, and say so. */
+    if (read)
+        FOR_EACH (module, modules.list, modules.count)
+            read_file(audit, *module, &names, &(Error){0});
     text_list_release(&names);
     text_list_release(&modules);
     return read;
@@ -85,17 +86,18 @@ static void judge_namesakes(const FoundKernels *kernels, LaunchRow *row)
         if (kernel->gpu != row->gpu || is_for_another ||
             (kernel->unjudged_reason && !kernel->load_error.cause))
             continue;
-        AuditRow verdict = audit_kernel(row->gpu, kernel, question_of(row->recorded));
+        AuditRow judged = audit_kernel(row->gpu, kernel, question_of(row->recorded));
+        Verdict earlier = audit_row_verdict(&row->judged);
         bool is_worse =
-            !row->has_own_needs || audit_row_verdict(&verdict) > audit_row_verdict(&row->verdict);
-        audit_row_release(is_worse ? &row->verdict : &verdict);
-        row->verdict = is_worse ? verdict : row->verdict;
+            !row->has_own_needs || verdict_worse(earlier, audit_row_verdict(&judged)) != earlier;
+        audit_row_release(is_worse ? &row->judged : &judged);
+        row->judged = is_worse ? judged : row->judged;
         row->has_own_needs = true;
     }
 }
 
 /* What only that GPU's code could settle, if the launch passes with the recorded needs. */
-static const char *gap_of(const LaunchRow *row)
+static const char *unjudged_reason_of(const LaunchRow *row)
 {
     const RecordedLaunch *recorded = row->recorded;
     Model model = model_for_setup(row->gpu);
@@ -116,7 +118,7 @@ static const char *gap_of(const LaunchRow *row)
         return "it was loaded from memory, with code for several GPUs but none for that one";
     int64_t sure_threads = occupancy_threads_for_regs(&model, model.limits.of[LIMIT_THREAD_REGS]);
     if (shape_volume(recorded->launch.block) > sure_threads || recorded->launch.cooperative ||
-        row->verdict.cell.cause == CAUSE_REGISTERS)
+        row->judged.cell.cause == CAUSE_REGISTERS)
         return "it is in no file, as it was compiled at run time, and its registers on that GPU "
                "decide whether this launch fits. Give its source or PTX after the flags";
     return NULL;
@@ -135,14 +137,15 @@ static void judge_as_recorded(LaunchRow *row)
         row->stand_in->unjudged_reason =
             "NVIDIA's libraries choose their kernels for each GPU, so these "
             "launches say nothing of another";
-    row->verdict = audit_kernel(row->gpu, row->stand_in, question_of(recorded));
+    row->judged = audit_kernel(row->gpu, row->stand_in, question_of(recorded));
     /* The registers of another GPU's code prove no failure either. */
-    if (!is_same_kind && row->verdict.cell.cause == CAUSE_REGISTERS) {
-        free(row->verdict.reason);
-        row->verdict.reason = NULL;
+    if (!is_same_kind && row->judged.cell.cause == CAUSE_REGISTERS) {
+        free(row->judged.reason);
+        row->judged.reason = NULL;
     }
-    if (!row->verdict.reason)
-        row->gap = row->stand_in->unjudged_reason ? row->stand_in->unjudged_reason : gap_of(row);
+    if (!row->judged.reason)
+        row->unjudged_reason = row->stand_in->unjudged_reason ? row->stand_in->unjudged_reason
+                                                              : unjudged_reason_of(row);
 }
 
 static void add_row(LaunchAudit *audit, const RecordedLaunch *recorded, const Setup *gpu)
@@ -154,8 +157,9 @@ static void add_row(LaunchAudit *audit, const RecordedLaunch *recorded, const Se
             judge_namesakes(&audit->found[i], row);
     if (!row->has_own_needs)
         judge_as_recorded(row);
-    if (!row->gap && audit_row_verdict(&row->verdict) == VERDICT_INCOMPLETE)
-        row->gap = row->verdict.caveat ? row->verdict.caveat : "it is not device-linked yet";
+    if (!row->unjudged_reason && audit_row_verdict(&row->judged) == VERDICT_INCOMPLETE)
+        row->unjudged_reason =
+            row->judged.caveat ? row->judged.caveat : "it is not device-linked yet";
 }
 
 bool launches_audit(LaunchAudit *audit, const char *path, const char *const *files, size_t count,
@@ -173,15 +177,15 @@ bool launches_audit(LaunchAudit *audit, const char *path, const char *const *fil
            FAIL_INPUT(error, "no kernel has '%s' in its name", request->name_part);
 }
 
-Verdict launch_row_conclusion(const LaunchRow *row)
+Verdict launch_row_verdict(const LaunchRow *row)
 {
-    return row->gap ? VERDICT_INCOMPLETE : audit_row_verdict(&row->verdict);
+    return row->unjudged_reason ? VERDICT_INCOMPLETE : audit_row_verdict(&row->judged);
 }
 
 void launches_release(LaunchAudit *audit)
 {
     FOR_EACH (row, audit->rows, audit->row_count) {
-        audit_row_release(&row->verdict);
+        audit_row_release(&row->judged);
         free(row->stand_in);
     }
     FOR_EACH (kernels, audit->found, audit->files.count)

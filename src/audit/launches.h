@@ -1,17 +1,17 @@
 /* Recorded launches, judged for other GPUs. */
 #pragma once
 
-#include "audit/audit.h"
+#include "audit/wording.h"
 #include "inspect/launch_record.h"
 
 /* One launch on one GPU. */
 typedef struct {
     const RecordedLaunch *recorded;
     const Setup *gpu;
-    AuditRow verdict;
-    bool has_own_needs;    /* from that GPU's code, and not from the record */
-    const char *gap;       /* why it cannot be judged, or NULL */
-    FoundKernel *stand_in; /* for a kernel of which there is only the record */
+    AuditRow judged;
+    bool has_own_needs;          /* from that GPU's code, and not from the record */
+    const char *unjudged_reason; /* or NULL */
+    FoundKernel *stand_in;       /* for a kernel of which there is only the record */
 } LaunchRow;
 
 /* Starts zeroed but for the request. */
@@ -29,5 +29,11 @@ typedef struct {
 /* A kernel is sought in `files`, and in the module that it was recorded from. */
 bool launches_audit(LaunchAudit *audit, const char *path, const char *const *files, size_t count,
                     Error *error);
-Verdict launch_row_conclusion(const LaunchRow *row);
+Verdict launch_row_verdict(const LaunchRow *row);
+
+/* The audit must outlive the document. */
+void launches_describe(const LaunchAudit *audit, Document *document);
+/* What the record itself lacks. Empty if nothing. */
+Phrase launches_missing_from(const LaunchRecord *record);
+
 void launches_release(LaunchAudit *audit);

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-/* Entries are told apart by these in turn. */
+/* BuildRows are told apart by these in turn. */
 typedef enum {
     KEY_STEM,
     KEY_NAME,
@@ -15,8 +15,8 @@ typedef enum {
 
 static int by_key(const void *a, const void *b, void *context)
 {
-    const Entry *first = a;
-    const Entry *second = b;
+    const BuildRow *first = a;
+    const BuildRow *second = b;
     Key key = *(Key *)context;
     if (key == KEY_GPU)
         return (int)(first->row->capability - second->row->capability);
@@ -27,28 +27,28 @@ static int by_key(const void *a, const void *b, void *context)
 }
 
 /* Takes those that share the first one's key off the front of `rest`. */
-static Entries take_alike(Entries *rest, Key key)
+static BuildRows take_alike(BuildRows *rest, Key key)
 {
-    Entries alike = {rest->list};
+    BuildRows alike = {rest->list};
     while (alike.count < rest->count && by_key(alike.list, alike.list + alike.count, &key) == 0)
         alike.count++;
-    *rest = (Entries){rest->list + alike.count, rest->count - alike.count};
+    *rest = (BuildRows){rest->list + alike.count, rest->count - alike.count};
     return alike;
 }
 
-Entries pairing_take_gpu(Entries *rest)
+BuildRows pairing_take_gpu(BuildRows *rest)
 {
     return take_alike(rest, KEY_GPU);
 }
 
 /* A kernel with no overload is the same one after its parameters change. Namesakes in several files
  * are different kernels, unless files came or went. */
-static bool tells_apart(Entries all, Key key)
+static bool tells_apart(BuildRows all, Key key)
 {
     size_t values[2] = {0, 0};
     size_t one_sided = 0;
-    for (Entries rest = all; rest.count;) {
-        Entries alike = take_alike(&rest, key);
+    for (BuildRows rest = all; rest.count;) {
+        BuildRows alike = take_alike(&rest, key);
         bool sides[2] = {false, false};
         FOR_EACH (entry, alike.list, alike.count)
             sides[entry->is_new] = true;
@@ -62,7 +62,7 @@ static bool tells_apart(Entries all, Key key)
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): once for each key. */
-static void split(Entries all, Key key, KernelVisitor *visit, void *context)
+static void split(BuildRows all, Key key, KernelVisitor *visit, void *context)
 {
     qsort_r(all.list, all.count, sizeof *all.list, by_key, &key);
     if (key == KEY_GPU)
@@ -74,24 +74,24 @@ static void split(Entries all, Key key, KernelVisitor *visit, void *context)
             split(take_alike(&all, key), key + 1, visit, context);
 }
 
-static Entry entry_of(const AuditRow *row, bool is_new, FoundKernels *texts)
+static BuildRow build_row_of(const AuditRow *row, bool is_new, FoundKernels *texts)
 {
     AUTO_FREE char *name = symbols_stable(row->kernel->name);
     const char *file = basename(row->kernel->file);
     const char *member = strrchr(file, ':');
-    return (Entry){found_keep(texts, "%.*s", (int)symbols_stem_length(name), name),
-                   found_keep(texts, "%s", name),
-                   found_keep(texts, "%s", member ? member + 1 : file), is_new, row};
+    return (BuildRow){found_keep(texts, "%.*s", (int)symbols_stem_length(name), name),
+                      found_keep(texts, "%s", name),
+                      found_keep(texts, "%s", member ? member + 1 : file), is_new, row};
 }
 
 void pairing_visit(const Audit *before, const Audit *after, FoundKernels *texts,
                    KernelVisitor *visit, void *context)
 {
-    Entries all = {memory_zeroed(before->row_count + after->row_count, sizeof(Entry))};
+    BuildRows all = {memory_zeroed(before->row_count + after->row_count, sizeof(BuildRow))};
     FOR_EACH (row, before->rows, before->row_count)
-        all.list[all.count++] = entry_of(row, false, texts);
+        all.list[all.count++] = build_row_of(row, false, texts);
     FOR_EACH (row, after->rows, after->row_count)
-        all.list[all.count++] = entry_of(row, true, texts);
+        all.list[all.count++] = build_row_of(row, true, texts);
     split(all, KEY_STEM, visit, context);
     free(all.list);
 }

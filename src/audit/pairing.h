@@ -8,18 +8,18 @@ typedef struct {
     const char *file;        /* without its folder or archive */
     bool is_new;
     const AuditRow *row;
-} Entry;
+} BuildRow;
 
 typedef struct {
-    Entry *list;
+    BuildRow *list;
     size_t count;
-} Entries;
+} BuildRows;
 
 /* One kernel's entries, in the order of their GPUs. They may all be of one build. */
-typedef void KernelVisitor(void *context, Entries kernel);
+typedef void KernelVisitor(void *context, BuildRows kernel);
 
 /* Takes those of the first one's GPU off the front of a kernel's entries. */
-Entries pairing_take_gpu(Entries *rest);
+BuildRows pairing_take_gpu(BuildRows *rest);
 
 /* The names last as long as `texts`. */
 void pairing_visit(const Audit *before, const Audit *after, FoundKernels *texts,

@@ -4,7 +4,6 @@
 #include "base/file.h"
 #include "base/json.h"
 #include "base/memory.h"
-#include "inspect/settle.h"
 #include "inspect/symbols.h"
 #include "launch/flags.h"
 
@@ -102,64 +101,156 @@ static bool read_needs(json_t *row, FoundKernel *kernel, Error *error)
     return true;
 }
 
-/* A row without figures is of use only for its own GPU. */
-static bool add_for_its_gpu(json_t *row, FoundKernel kernel, const InspectRequest *request,
-                            FoundKernels *kernels, Error *error)
+typedef struct {
+    const char *path;
+    const InspectRequest *request;
+    bool asks_the_same; /* so every recorded failure stands */
+    bool hides_needs;   /* its flags replaced figures of the kernels' own */
+    json_t *served;     /* the set of kernels and GPUs that have a row */
+    FoundKernels *kernels;
+} SavedAudit;
+
+static Cause cause_at(json_t *row)
 {
-    if (text_equal(json_text_at(row, "cause"), cause_names[CAUSE_NO_KERNEL_IMAGE]))
-        kernel.load_error = (LoadError){CAUSE_NO_KERNEL_IMAGE, CODE_NO_KERNEL_IMAGE,
-                                        found_keep(kernels, "%s", json_text_at(row, "reason")), ""};
-    else
-        kernel.unjudged_reason = "the saved audit has no figures for it";
+    return (Cause)number_max(text_find(cause_names, CAUSE_COUNT, json_text_at(row, "cause")),
+                             CAUSE_NONE);
+}
+
+static bool is_for(json_t *row, const Setup *gpu)
+{
+    return text_equal(json_text_at(row, "model"),
+                      value_text(gpu->device.capability, UNIT_VERSION).text);
+}
+
+/* Its figures cannot bring back a failed build, missing code or a file that was not read. */
+static void keep_verdict(const SavedAudit *saved, json_t *row, bool has_figures, bool is_same_gpu,
+                         FoundKernel *kernel)
+{
+    Cause cause = cause_at(row);
+    bool is_of_code = !has_figures || cause == CAUSE_UNEXPLAINED ||
+                      cause == CAUSE_NO_KERNEL_IMAGE || cause == CAUSE_TENSOR_MEMORY;
+    if (cause && (is_of_code || (saved->asks_the_same && is_same_gpu)))
+        kernel->load_error =
+            (LoadError){cause, cause == CAUSE_NO_KERNEL_IMAGE ? CODE_NO_KERNEL_IMAGE : 0,
+                        found_keep(saved->kernels, "%s", json_text_at(row, "reason")), ""};
+    if (text_equal(json_text_at(row, "outcome"), outcome_names[OUTCOME_SKIPPED]))
+        kernel->unjudged_reason = found_keep(saved->kernels, "%s", json_text_at(row, "caveat"));
+    else if (saved->hides_needs)
+        kernel->unjudged_reason = "the audit was saved with flags that replace its own figures";
+    else if (!has_figures && kernel->image != IMAGE_NONE)
+        kernel->unjudged_reason = "the saved audit has no figures for it";
+}
+
+static char *served_key(json_t *row, const Setup *gpu)
+{
+    return text_format("%p %s %s %s", (const void *)gpu, json_text_at(row, "targets"),
+                       json_text_at(row, "symbol"), json_text_at(row, "file"));
+}
+
+static bool read_kernel(const SavedAudit *saved, json_t *row, FoundKernel *kernel, Error *error)
+{
+    char *symbol;
+    if (!json_read(row, error, "{ss}", "symbol", &symbol))
+        return false;
+    *kernel = found_blank(symbol, ORIGIN_AUDIT);
+    Targets own = targets_in(json_text_at(row, "target"));
+    Targets all = targets_in(json_text_at(row, "targets"));
+    if (all.count == 0)
+        all = own;
+    kernel->file = found_keep(saved->kernels, "%s:%s", saved->path, json_text_at(row, "file"));
+    kernel->target = own.count ? own.list[0] : NO_TARGET;
+    kernel->targets = found_keep_targets(saved->kernels, &all);
+    kernel->image = (Image)number_max(
+        text_find(image_names, IMAGE_COUNT, json_text_at(row, "code")), IMAGE_NATIVE);
+    return true;
+}
+
+/* A row speaks for its own GPU, and for any that would take the same cubin. */
+static bool read_row(const SavedAudit *saved, json_t *row, Error *error)
+{
+    FoundKernel kernel;
+    int64_t largest_block;
+    if (!read_kernel(saved, row, &kernel, error) || !read_needs(row, &kernel, error) ||
+        !json_read_number(row, "largest_block", 0, INT64_MAX, &largest_block, error))
+        return false;
+    const InspectRequest *request = saved->request;
+    if (request->gpu_count == 0) {
+        keep_verdict(saved, row, largest_block != UNKNOWN, true, &kernel);
+        Error unnamed = {0};
+        if (kernel.target.capability == UNKNOWN)
+            value_parse(json_text_at(row, "model"), UNIT_VERSION, &kernel.target.capability,
+                        &unnamed);
+        return found_add(saved->kernels, &kernel, error);
+    }
     FOR_EACH (gpu, request->gpus, request->gpu_count) {
-        kernel.gpu = gpu;
-        if (text_equal(json_text_at(row, "model"),
-                       value_text(gpu->device.capability, UNIT_VERSION).text) &&
-            !found_add(kernels, &kernel, error))
+        Target taken = targets_choose(kernel.targets, gpu->device.capability);
+        bool takes_it = kernel.image == IMAGE_NATIVE && target_order(taken, kernel.target) == 0;
+        if (!is_for(row, gpu) && !takes_it)
+            continue;
+        FoundKernel copy = kernel;
+        copy.gpu = gpu;
+        keep_verdict(saved, row, largest_block != UNKNOWN, is_for(row, gpu), &copy);
+        AUTO_FREE char *key = served_key(row, gpu);
+        json_object_set_new(saved->served, key, json_true());
+        if (!found_add(saved->kernels, &copy, error))
             return false;
     }
     return true;
 }
 
-static bool read_row(json_t *row, const char *path, const InspectRequest *request,
-                     FoundKernels *kernels, Error *error)
+static bool add_unserved(const SavedAudit *saved, json_t *row, Error *error)
 {
-    char *symbol;
-    int64_t largest_block;
-    if (!json_read(row, error, "{ss}", "symbol", &symbol) ||
-        !json_read_number(row, "largest_block", 0, INT64_MAX, &largest_block, error))
-        return false;
-    FoundKernel kernel = found_blank(symbol, ORIGIN_AUDIT);
-    Targets own = targets_in(json_text_at(row, "target"));
-    Targets all = targets_in(json_text_at(row, "targets"));
-    kernel.file = found_keep(kernels, "%s:%s", path, json_text_at(row, "file"));
-    kernel.target = own.count ? own.list[0] : NO_TARGET;
-    kernel.targets = all.count ? found_keep_targets(kernels, &all) : NULL;
-    kernel.image = (Image)number_max(text_find(image_names, IMAGE_COUNT, json_text_at(row, "code")),
-                                     IMAGE_NATIVE);
-    if (largest_block == UNKNOWN)
-        return add_for_its_gpu(row, kernel, request, kernels, error);
-    return read_needs(row, &kernel, error) && found_add(kernels, &kernel, error);
+    FOR_EACH (gpu, saved->request->gpus, saved->request->gpu_count) {
+        AUTO_FREE char *key = served_key(row, gpu);
+        if (json_object_get(saved->served, key))
+            continue;
+        FoundKernel kernel;
+        if (!read_kernel(saved, row, &kernel, error))
+            return false;
+        kernel.gpu = gpu;
+        kernel.target = NO_TARGET;
+        kernel.image = IMAGE_NONE;
+        kernel.unjudged_reason = "the saved audit has no figures for this GPU";
+        if (!found_add(saved->kernels, &kernel, error))
+            return false;
+    }
+    return true;
 }
 
-bool saved_read(const char *path, const InspectRequest *request, FoundKernels *kernels,
-                Error *error)
+static bool read_document(json_t *root, const Audit *audit, SavedAudit *saved, Error *error)
+{
+    json_t *rows = json_object_get(root, "kernels");
+    Launch then;
+    if (json_array_size(rows) == 0)
+        return FAIL_INPUT(error, "it is not the JSON of an audit, which lists kernels; of Triton's "
+                                 "cache, give the cubin or the folder");
+    if (!flags_parse(json_text_at(root, "launch"), &then, error))
+        return false;
+    const Question *now = &audit->question;
+    KernelNeeds none = launch_smallest().kernel;
+    saved->asks_the_same =
+        !audit->is_baseline && (!now->given || launch_equal(&then, &now->launch));
+    saved->hides_needs =
+        !needs_equal(&then.kernel, &none) && !needs_equal(&then.kernel, &now->launch.kernel);
+    for (size_t i = 0; i < json_array_size(rows); i++)
+        if (!read_row(saved, json_array_get(rows, i), error))
+            return FAIL_WITHIN(error, "row %zu", i + 1);
+    for (size_t i = 0; i < json_array_size(rows); i++)
+        if (!add_unserved(saved, json_array_get(rows, i), error))
+            return false;
+    return true;
+}
+
+bool saved_read(const char *path, const Audit *audit, FoundKernels *kernels, Error *error)
 {
     *kernels = (FoundKernels){0};
-    Bytes text;
-    if (!file_read_text(path, SAVED_LIMIT_BYTES, &text, error))
+    json_t *root = json_parse_file(path, SAVED_LIMIT_BYTES, error);
+    if (!root)
         return false;
-    json_error_t problem;
-    json_t *root = json_loads(text.data, 0, &problem);
-    free(text.data);
-    json_t *rows = json_object_get(root, "kernels");
-    bool read = root ? json_array_size(rows) > 0 ||
-                           FAIL_INPUT(error, "it is not the JSON of an audit, which lists kernels; "
-                                             "of Triton's cache, give the cubin or the folder")
-                     : FAIL_INPUT(error, "line %d: %s", problem.line, problem.text);
-    for (size_t i = 0; read && i < json_array_size(rows); i++)
-        read = read_row(json_array_get(rows, i), path, request, kernels, error) ||
-               FAIL_WITHIN(error, "row %zu", i + 1);
+    SavedAudit saved = {path, &audit->request, .served = json_object(), .kernels = kernels};
+    bool read = read_document(root, audit, &saved, error);
+    json_decref(saved.served);
     json_decref(root);
-    return (settle_kernels(kernels, request, error) && read) || FAIL_WITHIN(error, "%s", path);
+    found_list(kernels);
+    return read || FAIL_WITHIN(error, "%s", path);
 }

@@ -1,10 +1,10 @@
 #include "audit/wording.h"
 
-#include "audit/groups.h"
 #include "audit/saved.h"
 #include "base/json.h"
 #include "inspect/symbols.h"
 #include "launch/flags.h"
+#include "report/groups.h"
 
 enum {
     NEAR_CLIFF_REGS = 4,
@@ -18,15 +18,21 @@ typedef struct {
     const AuditRow *tightest;
 } GpuTally;
 
-Phrase audit_model_text(int64_t capability, const Setup *gpu)
+static const char *gpu_name(const AuditRow *row)
 {
-    Phrase text = capability == UNKNOWN ? phrase("-") : value_text(capability, UNIT_VERSION);
-    return gpu && *gpu->device.name ? phrase("%s (%s)", text.text, gpu->device.name) : text;
+    return row->kernel->gpu ? row->kernel->gpu->device.name : "";
 }
 
-Phrase audit_gpu_text(const AuditRow *row)
+static Phrase audit_gpu_text(const AuditRow *row)
 {
-    return audit_model_text(row->capability, row->kernel->gpu);
+    return model_label(row->capability, gpu_name(row));
+}
+
+const ListedGpu *audit_model_of(const AuditRow *row, Checks *checks)
+{
+    return row->capability == UNKNOWN
+               ? NULL
+               : inventory_model(&checks->inventory, row->capability, gpu_name(row));
 }
 
 /* The compiler then keeps its registers within that block. */
@@ -187,21 +193,16 @@ static Unchecked all_unchecked(const Audit *audit)
     return unchecked;
 }
 
-void audit_add_caveats(const Audit *audit, bool all, Document *document)
+void audit_add_caveats(const Audit *audit, Document *document)
 {
-    Groups unjudged = {0};
-    Groups doubts = {0};
+    TextGroups doubts = {0};
     bool lacks_bounds = false;
     FOR_EACH (row, audit->rows, audit->row_count) {
-        if (audit_row_verdict(row) == VERDICT_INCOMPLETE)
-            groups_add(&unjudged, row->kernel->name, "%s%s%s.",
-                       row->kernel->gpu ? phrase("On %s", audit_gpu_text(row).text).text : "",
-                       row->kernel->gpu ? ": " : "", row->caveat);
-        else if (row->caveat)
+        if (row->caveat && audit_row_verdict(row) != VERDICT_INCOMPLETE)
             groups_add(&doubts, row->kernel->name, "Note that %s:", row->caveat);
         lacks_bounds |= row->needs.regs != UNKNOWN && row->needs.launch_bounds == UNKNOWN;
     }
-    Table caveats = groups_finish(&doubts, all);
+    Table caveats = groups_list_kernels(&doubts, !document->is_brief);
     Unchecked unchecked = all_unchecked(audit);
     if (lacks_bounds)
         table_add(&caveats, "Not checked: launch bounds, required blocks and clusters, which no "
@@ -210,42 +211,55 @@ void audit_add_caveats(const Audit *audit, bool all, Document *document)
         table_add_format(&caveats, "Not checked, as not given: %s.",
                          unchecked_text(&unchecked).text);
     document_add_section(document, "Caveats", SECTION_LINES, caveats);
-    document_add_section(document, "Could not be judged", SECTION_LINES,
-                         groups_finish(&unjudged, all));
 }
 
-static void add_failures(const Audit *audit, const char *flags, bool all, Document *document)
+static void describe_failure(const Audit *audit, const AuditRow *row, Check *check, TextList *texts)
 {
-    Groups failures = {0};
-    FOR_EACH (row, audit->rows, audit->row_count) {
-        const char *file = row->kernel->file;
-        bool is_only_file = audit->paths.count == 1 && text_equal(file, audit->paths.list[0]);
-        if (row->reason)
-            groups_add(&failures, row->kernel->name, "On %s%s%s: cannot launch (%s)\n%s",
-                       audit_gpu_text(row).text, is_only_file ? "" : ", in ",
-                       is_only_file ? "" : file, cause_names[row->cell.cause], row->reason);
+    const char *file = row->kernel->file;
+    bool is_only_file = audit->paths.count == 1 && text_equal(file, audit->paths.list[0]);
+    AUTO_FREE char *flags = flags_text(&audit->question.launch);
+    check->heading =
+        TEXT_LIST_ADD(texts, text_format("Cannot launch %s%s", *flags ? "with " : "at all", flags));
+    check->text =
+        TEXT_LIST_ADD(texts, text_format("cannot launch (%s)%s%s", cause_names[row->cell.cause],
+                                         is_only_file ? "" : ", in ", is_only_file ? "" : file));
+    check->details = row->reason;
+}
+
+Check audit_check_of(const Audit *audit, const AuditRow *row, Checks *checks, TextList *texts)
+{
+    const FoundKernel *kernel = row->kernel;
+    Check check = {KERNEL_KIND, .device = audit_model_of(row, checks),
+                   .verdict = audit_row_verdict(row), .symbol = kernel->name};
+    check.id = TEXT_LIST_ADD(
+        texts, text_format("%s/%s", kernel->name, model_label(row->capability, "").text));
+    if (text_equal(kernel->name, UNNAMED) && check.verdict == VERDICT_INCOMPLETE)
+        check = (Check){"file", kernel->file, .device = check.device, .title = kernel->file};
+    if (check.verdict == VERDICT_FAIL) {
+        describe_failure(audit, row, &check, texts);
+    } else if (check.verdict == VERDICT_INCOMPLETE) {
+        check.heading = "Could not be judged";
+        check.text = row->caveat ? row->caveat : "it is not device-linked yet";
+    } else {
+        check.text =
+            TEXT_LIST_ADD(texts, text_format("it is predicted to launch, with up to %ld threads",
+                                             row->largest_block));
+        if (row->unchecked.count)
+            check.details = TEXT_LIST_ADD(
+                texts, text_format("Not checked: %s", unchecked_text(&row->unchecked).text));
     }
-    AUTO_FREE char *heading = text_format("Cannot launch %s%s", *flags ? "with " : "at all", flags);
-    document_add_section(document, heading, SECTION_ALARM, groups_finish(&failures, all));
+    return check;
 }
 
-static void add_case(Document *document, const AuditRow *row)
+void audit_check_files(const Audit *audit, Checks *checks)
 {
-    Verdict conclusion = audit_row_verdict(row);
-    AUTO_FREE char *name = symbols_demangle(row->kernel->name);
-    text_append(&name, " on %s", audit_gpu_text(row).text);
-    AUTO_FREE char *message =
-        row->reason ? text_format("cannot launch (%s); ", cause_names[row->cell.cause]) : NULL;
-    if (conclusion == VERDICT_INCOMPLETE)
-        text_append(&message, "%s", row->caveat);
-    else
-        text_append(&message, "predicted largest block %s",
-                    value_text_or(row->largest_block, "-").text);
-    if (row->reason)
-        text_append(&message, "\n%s", row->reason);
-    if (row->unchecked.count)
-        text_append(&message, "\nNot checked: %s", unchecked_text(&row->unchecked).text);
-    document_add_case(document, row->kernel->file, name, conclusion, message);
+    for (size_t i = 0; i < audit->paths.count; i++) {
+        const char *path = audit->paths.list[i];
+        checks_open(checks, "file", path, NULL);
+        if (audit->found[i].count > 0)
+            checks_add(checks, (Check){"file", path, "it was read", .verdict = VERDICT_PASS,
+                                       .title = path});
+    }
 }
 
 static json_t *make_row(const void *rows, size_t index)
@@ -253,24 +267,22 @@ static json_t *make_row(const void *rows, size_t index)
     return saved_row((const AuditRow *)rows + index);
 }
 
-Document audit_document(const Audit *audit, AuditDetail detail)
+void audit_describe(const Audit *audit, Document *document)
 {
-    Document document = {.title = phrase("shmoo audit (predicted)"),
-                         .rows = {"kernels", audit->row_count, make_row, audit->rows}};
-    AUTO_FREE char *flags = flags_text(&audit->question.launch);
+    document->title = phrase("shmoo audit (predicted)");
+    document->rows = (Rows){"kernels", audit->row_count, make_row, audit->rows};
+    audit_check_files(audit, &document->checks);
     FOR_EACH (row, audit->rows, audit->row_count) {
-        document.conclusion = verdict_worse(document.conclusion, audit_row_verdict(row));
-        if (detail == DETAIL_CASES)
-            add_case(&document, row);
+        TextList texts = {0};
+        checks_add(&document->checks, audit_check_of(audit, row, &document->checks, &texts));
+        text_list_release(&texts);
     }
-    if (detail == DETAIL_BRIEF || detail == DETAIL_ALL) {
-        add_gpu_lines(audit, &document);
-        (detail == DETAIL_ALL ? add_every_kernel : add_near_cliff)(audit, &document);
-        audit_add_caveats(audit, detail == DETAIL_ALL, &document);
-        add_failures(audit, flags, detail == DETAIL_ALL, &document);
-    }
+    add_gpu_lines(audit, document);
+    document->lead_count = document->section_count;
+    (document->is_brief ? add_near_cliff : add_every_kernel)(audit, document);
+    audit_add_caveats(audit, document);
+    AUTO_FREE char *flags = flags_text(&audit->question.launch);
     Unchecked unchecked = all_unchecked(audit);
-    document.json = json_pack("{ss ss so}", "result", verdict_name(document.conclusion), "launch",
-                              flags, "not_checked", unchecked_to_json(&unchecked));
-    return document;
+    document->json =
+        json_pack("{ss so}", "launch", flags, "not_checked", unchecked_to_json(&unchecked));
 }

@@ -1,20 +1,22 @@
+/* An audit as checks, and in words. */
 #pragma once
 
 #include "audit/audit.h"
 #include "report/document.h"
 
-typedef enum {
-    DETAIL_BRIEF, /* only what fails or is near a cliff */
-    DETAIL_ALL,
-    DETAIL_CASES, /* for JUnit */
-    DETAIL_ROWS,  /* for JSON and CSV */
-} AuditDetail;
+#define KERNEL_KIND "kernel"
 
-/* The audit must outlive it. */
-Document audit_document(const Audit *audit, AuditDetail detail);
+/* The audit must outlive the document. A brief one lists only what fails or is near a cliff. */
+void audit_describe(const Audit *audit, Document *document);
 
-/* "9.0", "9.0 (H100)" or "-". The GPU may be NULL. */
-Phrase audit_model_text(int64_t capability, const Setup *gpu);
-Phrase audit_gpu_text(const AuditRow *row);
-/* What could not be judged, and what was taken on trust, each once. */
-void audit_add_caveats(const Audit *audit, bool all, Document *document);
+/* The check of one kernel on one GPU. Its texts last until `texts` is released. */
+Check audit_check_of(const Audit *audit, const AuditRow *row, Checks *checks, TextList *texts);
+
+/* A check for each file, which only a kernel that was read from it closes. */
+void audit_check_files(const Audit *audit, Checks *checks);
+
+/* NULL for a file that could not be read, which has no GPU. */
+const ListedGpu *audit_model_of(const AuditRow *row, Checks *checks);
+
+/* What was taken on trust, each once. */
+void audit_add_caveats(const Audit *audit, Document *document);

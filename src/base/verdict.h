@@ -1,11 +1,14 @@
 #pragma once
 
+/* What is zeroed has not been judged, so a pass has to be earned. */
 typedef enum {
-    VERDICT_PASS,
     VERDICT_INCOMPLETE,
+    VERDICT_PASS,
     VERDICT_FAIL,
     VERDICT_COUNT,
 } Verdict;
+
+static const Verdict verdicts_worst_first[] = {VERDICT_FAIL, VERDICT_INCOMPLETE, VERDICT_PASS};
 
 static inline Verdict verdict_worse(Verdict a, Verdict b)
 {

@@ -1,5 +1,5 @@
-#include "audit/compare_wording.h"
-#include "audit/launches_wording.h"
+#include "audit/compare.h"
+#include "audit/launches.h"
 #include "cli/commands.h"
 #include "cli/from.h"
 #include "cli/show.h"
@@ -7,11 +7,12 @@
 
 #include <unistd.h>
 
-static AuditDetail detail_of(const Options *options)
+static void add_kinds(TextList *kinds)
 {
-    if (options->format == FORMAT_TEXT)
-        return options->lists_all ? DETAIL_ALL : DETAIL_BRIEF;
-    return options->format == FORMAT_JUNIT ? DETAIL_CASES : DETAIL_ROWS;
+    text_list_add_once(kinds, KERNEL_KIND);
+    text_list_add_once(kinds, "file");
+    FOR_EACH (name, build_change_names, BUILD_CHANGE_COUNT)
+        text_list_add_once(kinds, *name);
 }
 
 static bool read_files(Audit *audit, const char *const *paths, size_t count, Error *error)
@@ -23,40 +24,56 @@ static bool read_files(Audit *audit, const char *const *paths, size_t count, Err
     return read;
 }
 
-static Status compare(const Audit *after, const Options *options, Error *error)
+static Status compare(const Audit *after, const Options *options, Document *document, Error *error)
 {
-    Audit before = {after->question, after->request, after->sms};
-    BuildComparison comparison = {options->strict};
-    bool read = compare_load_waivers(&comparison, options->allow, error) &&
-                read_files(&before, &options->baseline, 1, error);
-    if (read)
+    Audit before = {after->question, after->request, after->sms, .is_baseline = true};
+    BuildComparison comparison = {options->strict, &document->checks};
+    bool read = read_files(&before, &options->baseline, 1, error);
+    if (read) {
         compare_builds(&comparison, &before, after);
-    Document document =
-        read ? compare_document(&comparison, &before, after, detail_of(options)) : (Document){0};
-    Status status = read ? show_conclusion(&document, options, NULL) : status_report(error);
+        compare_describe(&comparison, &before, document);
+    }
+    Status status = read ? show_verdict(document, options, NULL) : status_report(error);
     compare_release(&comparison);
     audit_release(&before);
     return status;
 }
 
 static Status judge_launches(const InspectRequest *request, size_t file_count,
-                             const Options *options, Error *error)
+                             const Options *options, Document *document, Error *error)
 {
     LaunchAudit audit = {*request};
     bool audited = launches_audit(&audit, options->launches, options->words, file_count, error);
     status_clear_progress();
-    if (audited && options->format == FORMAT_CSV && *launches_gap_in(&audit.record).text)
-        status_say("%s", launches_gap_in(&audit.record).text);
-    Document document = audited ? launches_document(&audit, detail_of(options)) : (Document){0};
-    Status status = audited ? show_conclusion(&document, options, NULL) : status_report(error);
+    if (audited && options->format == FORMAT_CSV && *launches_missing_from(&audit.record).text)
+        status_say("%s", launches_missing_from(&audit.record).text);
+    if (audited)
+        launches_describe(&audit, document);
+    Status status = audited ? show_verdict(document, options, NULL) : status_report(error);
     launches_release(&audit);
     return status;
 }
 
+static Status judge_builds(Audit *audit, size_t file_count, const Options *options,
+                           Document *document, Error *error)
+{
+    if (!read_files(audit, options->words, file_count, error))
+        return status_report(error);
+    if (!audit->rows) {
+        error_set(error, ERROR_INPUT, "no kernel has '%s' in its name",
+                  options->kernel ? options->kernel : "");
+        return status_report(error);
+    }
+    if (options->baseline)
+        return compare(audit, options, document, error);
+    audit_describe(audit, document);
+    return show_verdict(document, options, NULL);
+}
+
 static bool check_flags(const Options *options, Error *error)
 {
-    if (!options->baseline && (options->allow || options->strict))
-        return FAIL_INPUT(error, "--allow and --strict go with --baseline");
+    if (!options->baseline && options->strict)
+        return FAIL_INPUT(error, "--strict goes with --baseline");
     if (options->launches && (options->baseline || options->given))
         return FAIL_INPUT(error,
                           "--launches goes with neither --baseline nor the flags of a launch");
@@ -85,23 +102,19 @@ static Status run(const Options *options, Error *error)
     size_t file_count = count_files(options);
     audit.request.flag_count = options->word_count - file_count;
     audit.request.compiler_flags = audit.request.flag_count ? options->words + file_count : NULL;
-    bool audited = check_flags(options, error);
-    for (size_t i = 0; audited && i < options->model_count; i++)
-        audited = target_describe_model(options, options->models[i], &models[i], error);
-    if (audited && options->launches)
-        return judge_launches(&audit.request, file_count, options, error);
-    audited = audited && read_files(&audit, options->words, file_count, error) &&
-              (audit.rows || FAIL_INPUT(error, "no kernel has '%s' in its name",
-                                        options->kernel ? options->kernel : ""));
+    Document document = {.is_brief = !options->lists_all || options->format != FORMAT_TEXT};
+    bool ready = check_flags(options, error) &&
+                 checks_load_waivers(&document.checks, options->allow, add_kinds, error);
+    for (size_t i = 0; ready && i < options->model_count; i++)
+        ready = target_describe_model(options, options->models[i], &models[i], error);
     Status status;
-    if (!audited) {
+    if (!ready)
         status = status_report(error);
-    } else if (options->baseline) {
-        status = compare(&audit, options, error);
-    } else {
-        Document document = audit_document(&audit, detail_of(options));
-        status = show_conclusion(&document, options, NULL);
-    }
+    else if (options->launches)
+        status = judge_launches(&audit.request, file_count, options, &document, error);
+    else
+        status = judge_builds(&audit, file_count, options, &document, error);
+    document_release(&document);
     audit_release(&audit);
     return status;
 }
@@ -132,6 +145,6 @@ const Subcommand audit_command = {
              "With --baseline, fail on less occupancy and more stack too"},
             {0}},
     .groups = GROUP_LAUNCH | GROUP_MODEL | GROUP_WAIVERS,
-    .formats = FORMAT_BIT(TEXT) | FORMAT_BIT(CSV) | FORMAT_BIT(JSON) | FORMAT_BIT(JUNIT),
+    .formats = VERDICT_FORMATS | FORMAT_BIT(CSV),
     .run = run,
 };

@@ -5,7 +5,6 @@
 #include "base/output.h"
 #include "cli/show.h"
 #include "cli/target.h"
-#include "diff/comparison.h"
 #include "diff/recheck.h"
 #include "results/store.h"
 
@@ -98,7 +97,7 @@ static bool repeat_baseline(const Options *options, Backend *backend, Results *r
 
 /* A GPU that no longer shows up has a baseline, but no run. Returns how many have a baseline. */
 static int64_t add_vanished(const Options *options, const Measurements *measurements,
-                            DeviceGroups *groups)
+                            Comparison *comparison)
 {
     Setup setup = setup_blank();
     int64_t count = 0;
@@ -110,8 +109,10 @@ static int64_t add_vanished(const Options *options, const Measurements *measurem
         bool was_run = false;
         FOR_EACH (run, measurements->list, measurements->count)
             was_run = was_run || run->setup.device.index == setup.device.index;
+        FOR_EACH (index, measurements->lost, measurements->lost_count)
+            was_run = was_run || *index == setup.device.index;
         if (!was_run)
-            device_groups_add_unpaired(groups, &setup, path, NULL);
+            comparison_add_gone(comparison, &setup, path);
     }
     return count;
 }
@@ -119,17 +120,18 @@ static int64_t add_vanished(const Options *options, const Measurements *measurem
 static Status report(const Options *options, Measurements *measurements, Comparison *comparison)
 {
     Document *document = &comparison->document;
-    comparison->groups.of_one_pair = !measurements->all_devices;
-    show_unmeasured(measurements, document);
-    comparison->groups.health.unmeasured = measurements_lost(measurements);
+    comparison->of_one_pair = !measurements->all_devices;
+    show_unmeasured(measurements, options, &document->checks);
     bool one_each = measurements->all_devices && strstr(options->baseline, "{device}");
-    int64_t older_gpus = one_each ? add_vanished(options, measurements, &comparison->groups) : 0;
+    int64_t older_gpus = one_each ? add_vanished(options, measurements, comparison) : 0;
+    int64_t newer_gpus = (int64_t)(measurements->count + measurements->lost_count);
     Status status = measurements->status == STATUS_USAGE ? STATUS_USAGE : STATUS_FINE;
     FOR_EACH (run, measurements->list, measurements->count) {
         Results baseline;
         Error error = {0};
         if (!load_baseline(options, &run->setup, &baseline, &error)) {
             status = status_worse(status, status_report(&error));
+            checks_open_device(&document->checks, &run->setup);
             continue;
         }
         FOR_EACH (note, run->notes.list, run->notes.count)
@@ -138,12 +140,11 @@ static Status report(const Options *options, Measurements *measurements, Compari
                               SECTION_LINES, *note);
         AUTO_FREE char *older_path = measure_expand_path(options->baseline, &run->setup);
         AUTO_FREE char *newer_path = measure_expand_path(options->output, &run->setup);
-        comparison_add_runs(
-            comparison, &baseline, run,
-            &(Pair){older_path, newer_path, older_gpus, (int64_t)measurements->visible});
+        comparison_add_runs(comparison, &baseline, run,
+                            &(Pair){older_path, newer_path, older_gpus, newer_gpus});
     }
-    device_groups_describe(&comparison->groups, document);
-    return status_worse(status, show_conclusion(document, options, NULL));
+    comparison_conclude(comparison);
+    return status_worse(status, show_verdict(document, options, NULL));
 }
 
 Status baseline_run(const Options *given, const char *default_output)
@@ -157,14 +158,11 @@ Status baseline_run(const Options *given, const char *default_output)
         options.output = collides ? beside : default_output;
 
     Error error = {0};
-    Comparison comparison = {.groups = {.strict = options.strict,
-                                        .tolerance_percent = (double)options.tolerance_percent,
-                                        .health = {&options.expectations}},
-                             .document.title = phrase("shmoo run --baseline")};
+    Comparison comparison;
     if (options.depth != DEPTH_NORMAL)
         error_set(&error, ERROR_INPUT,
                   "--baseline repeats the baseline's own sweeps, so it takes no --quick or --full");
-    if (!waivers_load(options.allow, &comparison.groups.waivers, &error) ||
+    if (!diff_begin(&comparison, "shmoo run --baseline", &options, &error) ||
         error.kind != ERROR_NONE) {
         comparison_release(&comparison);
         return status_report(&error);

@@ -1,7 +1,8 @@
 #include "base/output.h"
 #include "cli/commands.h"
 #include "cli/show.h"
-#include "diff/comparison.h"
+#include "diff/wording.h"
+#include "verify/verify.h"
 
 static bool spares_inputs(const Comparison *comparison, const Options *options, Error *error)
 {
@@ -13,17 +14,28 @@ static bool spares_inputs(const Comparison *comparison, const Options *options, 
            output_check_spares(output, (const char *const *)paths[1].list, paths[1].count, error);
 }
 
+static void add_kinds(TextList *kinds)
+{
+    diff_add_kinds(kinds);
+    verify_add_kinds(kinds);
+}
+
+bool diff_begin(Comparison *comparison, const char *title, const Options *options, Error *error)
+{
+    *comparison =
+        (Comparison){options->strict, (double)options->tolerance_percent, &options->expectations,
+                     verify_into, .document.title = phrase("%s", title)};
+    return checks_load_waivers(&comparison->document.checks, options->allow, add_kinds, error);
+}
+
 static Status run(const Options *options, Error *error)
 {
-    Comparison comparison = {.groups = {.strict = options->strict,
-                                        .tolerance_percent = (double)options->tolerance_percent,
-                                        .health = {&options->expectations}},
-                             .document.title = phrase("shmoo diff")};
-    bool compared = waivers_load(options->allow, &comparison.groups.waivers, error) &&
+    Comparison comparison;
+    bool compared = diff_begin(&comparison, "shmoo diff", options, error) &&
                     comparison_add_files(&comparison, options->words, options->word_count, error) &&
                     spares_inputs(&comparison, options, error);
-    device_groups_describe(&comparison.groups, &comparison.document);
-    Status status = compared ? show_conclusion(&comparison.document, options, options->output)
+    comparison_conclude(&comparison);
+    Status status = compared ? show_verdict(&comparison.document, options, options->output)
                              : status_report(error);
     comparison_release(&comparison);
     return status;
@@ -39,7 +51,6 @@ const Subcommand diff_command = {
             "\vExample: shmoo diff before.json after.json --allow known-changes.txt",
 
     .groups = GROUP_WAIVERS | GROUP_STRICTNESS | GROUP_EXPECT | GROUP_ASCII | GROUP_PICTURES,
-    .formats = FORMAT_BIT(TEXT) | FORMAT_BIT(JSON) | FORMAT_BIT(JUNIT) | FORMAT_BIT(HTML) |
-               PICTURE_FORMATS,
+    .formats = VERDICT_FORMATS | FORMAT_BIT(HTML) | PICTURE_FORMATS,
     .run = run,
 };

@@ -14,7 +14,7 @@ Phrase flag_format_list(unsigned formats)
     Phrase list = {""};
     for (int format = 0; format < FORMAT_COUNT; format++)
         if (formats >> format & 1)
-            list = phrase("%s%s%s", list.text, *list.text ? "|" : "", format_names[format]);
+            list = phrase("%s%s%s", list.text, *list.text ? "|" : "", format_types[format].name);
     return list;
 }
 
@@ -73,12 +73,14 @@ void flag_read_format(const GivenFlag *given)
 {
     const Subcommand *command = given->options->command;
     const char *name = given->argument;
-    int format =
-        text_equal(name, "text") ? FORMAT_TEXT : text_find(format_names, FORMAT_COUNT, name);
-    if (format < 0 || !(command->formats >> format & 1))
+    Format format = text_equal(name, "text") ? FORMAT_TEXT : FORMAT_COUNT;
+    FOR_EACH (type, format_types, FORMAT_COUNT)
+        if (text_equal(type->name, name))
+            format = (Format)(type - format_types);
+    if (!(command->formats >> format & 1))
         REFUSE("%s has no format '%s'; choose from %s", command->name, name,
                flag_format_list(command->formats).text);
-    MEMBER(Format) = (Format)format;
+    MEMBER(Format) = format;
     given->options->has_format = true;
 }
 

@@ -118,10 +118,11 @@ static void measure_all(const Assignment *assignment, Measurements *measurements
         measurements->status = status_report(&error);
         return;
     }
-    measurements->visible = count;
     FOR_EACH (run, runs, count) {
         if (run->code > STATUS_UNMEASURED)
             error_set(&run->error, ERROR_UNAVAILABLE, "device %td: its process failed", run - runs);
+        if (!results_were_run(&run->results))
+            *ARRAY_PUSH(measurements->lost, measurements->lost_count) = run - runs;
         keep(measurements, run->error.kind ? status_report(&run->error) : (Status)run->code,
              &run->results);
     }
@@ -175,16 +176,12 @@ Measurements measure_devices(const Assignment *assignment)
     return measurements;
 }
 
-int64_t measurements_lost(const Measurements *measurements)
-{
-    return number_max((int64_t)measurements->visible - (int64_t)measurements->count, 0);
-}
-
 void measurements_release(Measurements *measurements)
 {
     for (size_t i = 0; i < measurements->count; i++)
         results_release(&measurements->list[i]);
     free(measurements->list);
+    free(measurements->lost);
 }
 
 bool measure_probes(const Options *options, Backend *backend, Results *results, Error *error)

@@ -16,16 +16,14 @@ typedef struct {
 typedef struct {
     Results *list; /* of the devices that gave any */
     size_t count;
-    size_t visible; /* how many there were to measure; 0 if that is not known */
+    int64_t *lost; /* with --device all, the indexes of those that gave none */
+    size_t lost_count;
     bool all_devices;
     Status status; /* for the failures that were reported along the way */
 } Measurements;
 
 Measurements measure_devices(const Assignment *assignment);
 void measurements_release(Measurements *measurements);
-
-/* Those that are there, but gave no results. */
-int64_t measurements_lost(const Measurements *measurements);
 
 bool measure_wants_all(const Options *options);
 /* Whether -o ends like a picture, a page or a table, which a results file is not. */

@@ -18,8 +18,17 @@ enum {
     FIRST_LONG_KEY = 256
 };
 
-const char *const format_names[FORMAT_COUNT] = {"ascii",   "json", "csv", "junit", "html",
-                                                "gnuplot", "png",  "svg", "pdf"};
+const FormatType format_types[FORMAT_COUNT] = {
+    [FORMAT_TEXT] = {"ascii", "txt", document_write_text},
+    [FORMAT_JSON] = {"json", "json", document_write_json},
+    [FORMAT_CSV] = {"csv", "csv", document_write_csv},
+    [FORMAT_JUNIT] = {"junit", "xml", document_write_junit},
+    [FORMAT_HTML] = {"html", "htm", document_write_html},
+    [FORMAT_GNUPLOT] = {"gnuplot", "gp", .canvas = CANVAS_SCRIPT},
+    [FORMAT_PNG] = {"png", "png", .canvas = CANVAS_PNG},
+    [FORMAT_SVG] = {"svg", "svg", .canvas = CANVAS_SVG},
+    [FORMAT_PDF] = {"pdf", "pdf", .canvas = CANVAS_PDF},
+};
 
 static const CommandFlag shared_flags[] = {
     {"quick", NULL, INTO(constant, depth), HELP_GENERAL,
@@ -27,7 +36,7 @@ static const CommandFlag shared_flags[] = {
      .group = GROUP_DEPTH},
     {"full", NULL, INTO(constant, depth), HELP_GENERAL, "Also what takes much GPU time or memory",
      .smallest = DEPTH_FULL, .group = GROUP_DEPTH},
-    {"allow", "FILE", INTO(text, allow), HELP_GENERAL, "Waive the known changes listed in FILE",
+    {"allow", "FILE", INTO(text, allow), HELP_GENERAL, "Waive the known failures listed in FILE",
      .group = GROUP_WAIVERS},
     {"strict", NULL, INTO(switch, strict), HELP_GENERAL,
      "Also fail if a launch that was rejected now works", .group = GROUP_STRICTNESS},
@@ -161,17 +170,13 @@ static bool check_together(const Subcommand *command, const Options *options, Er
 
 Format format_of_path(const char *path)
 {
-    static const struct {
-        const char *extension;
-        Format format;
-    } others[] = {{"gp", FORMAT_GNUPLOT}, {"htm", FORMAT_HTML}, {"xml", FORMAT_JUNIT}};
     const char *dot = path && !file_is_folder(path) ? strrchr(path, '.') : NULL;
-    for (Format format = 0; dot && format < FORMAT_COUNT; format++)
-        if (strcasecmp(dot + 1, format_names[format]) == 0)
+    if (!dot)
+        return FORMAT_TEXT;
+    for (Format format = 0; format < FORMAT_COUNT; format++)
+        if (strcasecmp(dot + 1, format_types[format].name) == 0 ||
+            strcasecmp(dot + 1, format_types[format].extension) == 0)
             return format;
-    FOR_EACH (other, others, dot ? COUNT_OF(others) : 0)
-        if (strcasecmp(dot + 1, other->extension) == 0)
-            return other->format;
     return FORMAT_TEXT;
 }
 

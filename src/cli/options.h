@@ -1,12 +1,14 @@
 /* The command line. Commands choose from shared groups of flags, which all fill one struct. */
 #pragma once
 
+#include "checks/expect.h"
 #include "cli/status.h"
 #include "gpu/gpu.h"
 #include "plots/ascii.h"
+#include "plots/gnuplot.h"
 #include "probes/probe.h"
+#include "report/document.h"
 #include "sweep/engine.h"
-#include "verify/expect.h"
 
 typedef enum {
     FORMAT_TEXT,
@@ -21,9 +23,17 @@ typedef enum {
     FORMAT_COUNT,
 } Format;
 
-extern const char *const format_names[FORMAT_COUNT];
+typedef struct {
+    const char *name;
+    const char *extension; /* beside its name; the files of a folder of pictures get it */
+    DocumentWriter *write; /* NULL for a picture */
+    Canvas canvas;         /* of a picture */
+} FormatType;
+
+extern const FormatType format_types[FORMAT_COUNT];
 
 #define FORMAT_BIT(name) (1U << FORMAT_##name)
+#define VERDICT_FORMATS (FORMAT_BIT(TEXT) | FORMAT_BIT(JSON) | FORMAT_BIT(JUNIT))
 #define PICTURE_FORMATS (FORMAT_BIT(GNUPLOT) | FORMAT_BIT(PNG) | FORMAT_BIT(SVG) | FORMAT_BIT(PDF))
 
 static inline bool format_is_picture(Format format)

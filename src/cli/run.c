@@ -40,7 +40,7 @@ const Subcommand run_command = {
             {0}},
     .groups = GROUP_DEPTH | GROUP_WAIVERS | GROUP_STRICTNESS | GROUP_EXPECT | GROUP_TOOLCHAIN |
               GROUP_DEVICE | GROUP_MODEL | GROUP_ASCII,
-    .formats = FORMAT_BIT(TEXT) | FORMAT_BIT(JSON) | FORMAT_BIT(JUNIT),
+    .formats = VERDICT_FORMATS,
     .summarises = true,
     .run = run,
 };

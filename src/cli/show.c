@@ -82,42 +82,33 @@ bool show_bytes(Bytes contents, const char *path, Error *error)
     return true;
 }
 
-void show_unmeasured(const Measurements *measurements, Document *document)
+void show_unmeasured(const Measurements *measurements, const Options *options, Checks *checks)
 {
-    static const char message[] =
-        "Not everything could be measured or saved; standard error says why.";
-    if (measurements->status == STATUS_FINE)
-        return;
-    document->conclusion = VERDICT_INCOMPLETE;
-    document_add_line(document, "Incomplete", SECTION_LINES, message);
-    document_add_case(document, "shmoo", "every device was measured", VERDICT_INCOMPLETE, message);
-}
-
-static void write_document(FILE *out, const Document *document, const Options *options)
-{
-    AsciiStyle style = show_style(options, out);
-    if (options->format == FORMAT_JSON)
-        document_write_json(out, document);
-    else if (options->format == FORMAT_CSV)
-        csv_write_rows(out, &document->rows);
-    else if (options->format == FORMAT_JUNIT)
-        document_write_junit(out, document);
-    else
-        document_write_text(out, document, &style);
-}
-
-bool show_document(const Document *document, const Options *options, const char *path, Error *error)
-{
-    bool is_page = options->format == FORMAT_HTML;
-    if (!path && !is_page) {
-        write_document(stdout, document, options);
-        return true;
+    FOR_EACH (index, measurements->lost, measurements->lost_count) {
+        Setup setup = setup_blank();
+        setup.device.index = *index;
+        const ListedGpu *device = checks_open_device(checks, &setup);
+        checks_close_device(
+            checks, device,
+            (Check){.text = "it could not be measured; standard error says why", .is_firm = true});
+        expectations_check_gpu(&options->expectations, checks, device, &setup);
     }
-    Bytes contents;
-    FILE *out = text_stream(&contents);
-    bool written = !is_page || document_write_html(out, document, error);
-    if (!is_page)
-        write_document(out, document, options);
+    if (measurements->status != STATUS_FINE && measurements->lost_count == 0)
+        checks_add(checks,
+                   (Check){"missing", WHOLE_RUN,
+                           "not everything could be measured or saved; standard error says why",
+                           .title = "The run", .is_firm = true});
+}
+
+bool show_document(Document *document, const Options *options, const char *path, Error *error)
+{
+    document_finish(document);
+    Bytes contents = {0};
+    FILE *out = path ? text_stream(&contents) : stdout;
+    AsciiStyle style = show_style(options, out);
+    bool written = format_types[options->format].write(out, document, &style, error);
+    if (!path)
+        return written;
     fclose(out);
     written = written && show_bytes(contents, path, error);
     free(contents.data);
@@ -130,7 +121,7 @@ static bool names_new_folder(const char *path)
     return path && *path && !strchr(basename(path), '.') && access(path, F_OK) != 0;
 }
 
-Status show_conclusion(Document *document, const Options *options, const char *path)
+Status show_verdict(Document *document, const Options *options, const char *path)
 {
     Error error = {0};
     if (!format_is_picture(options->format))
@@ -139,14 +130,9 @@ Status show_conclusion(Document *document, const Options *options, const char *p
         status_say("no plane differs, so there is nothing to draw");
     else if (!names_new_folder(path) || file_make_folders(path, &error))
         show_pictures(&document->pictures, options, &error);
-    Status status = status_of_verdict(document->conclusion);
+    Status status = status_of_verdict(checks_verdict(&document->checks, NULL));
     document_release(document);
     return error.kind == ERROR_NONE ? status : status_worse(status, status_report(&error));
-}
-
-static const char *extension_of(Format format)
-{
-    return format == FORMAT_GNUPLOT ? "gp" : format_names[format];
 }
 
 static bool wants_folder(const Pictures *pictures, const char *output)
@@ -162,8 +148,8 @@ static bool check_destination(const Pictures *pictures, const Options *options, 
     bool is_binary = options->format == FORMAT_PNG || options->format == FORMAT_PDF;
     if (pictures->count == 0)
         return FAIL_INPUT(error, "there are no planes to draw");
-    if (pictures->count > 1 && dot && text_equal(dot + 1, extension_of(options->format)) &&
-        !file_is_folder(output))
+    if (pictures->count > 1 && dot &&
+        text_equal(dot + 1, format_types[options->format].extension) && !file_is_folder(output))
         return FAIL_INPUT(error, "there are %zu planes, so -o must name a folder, not %s",
                           pictures->count, output);
     if (output)
@@ -183,7 +169,7 @@ static bool write_folder(const Pictures *pictures, const Bytes *files, const Opt
     for (size_t i = 0; i < pictures->count; i++) {
         AUTO_FREE char *path =
             text_format("%s/%s.%s", options->output, picture_file_name(&pictures->list[i]).text,
-                        extension_of(options->format));
+                        format_types[options->format].extension);
         if ((i == 0 && !output_check_writable(path, error)) ||
             !output_replace(path, files[i], FILE_DISPOSABLE, error))
             return false;
@@ -195,13 +181,9 @@ static bool write_folder(const Pictures *pictures, const Bytes *files, const Opt
 
 bool show_pictures(const Pictures *pictures, const Options *options, Error *error)
 {
-    static const Canvas canvases[FORMAT_COUNT] = {[FORMAT_GNUPLOT] = CANVAS_SCRIPT,
-                                                  [FORMAT_PNG] = CANVAS_PNG,
-                                                  [FORMAT_SVG] = CANVAS_SVG,
-                                                  [FORMAT_PDF] = CANVAS_PDF};
     AUTO_FREE Bytes *files = memory_zeroed(pictures->count, sizeof *files);
     bool shown = check_destination(pictures, options, error) &&
-                 gnuplot_render(pictures, canvases[options->format], files, error);
+                 gnuplot_render(pictures, format_types[options->format].canvas, files, error);
     bool to_folder = wants_folder(pictures, options->output);
     if (shown && to_folder)
         shown = write_folder(pictures, files, options, error);

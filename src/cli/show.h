@@ -17,14 +17,13 @@ Status show_measurements(Measurements *measurements, const Options *options);
 bool show_pictures(const Pictures *pictures, const Options *options, Error *error);
 
 /* Writes a document to `path`, or to stdout if that is NULL. */
-bool show_document(const Document *document, const Options *options, const char *path,
-                   Error *error);
+bool show_document(Document *document, const Options *options, const char *path, Error *error);
 
 /* The same, or else its pictures; then releases it, and gives the exit code for its result. */
-Status show_conclusion(Document *document, const Options *options, const char *path);
+Status show_verdict(Document *document, const Options *options, const char *path);
 
-/* Tells the document of devices that could not be measured. */
-void show_unmeasured(const Measurements *measurements, Document *document);
+/* Adds a check for each device that could not be measured. */
+void show_unmeasured(const Measurements *measurements, const Options *options, Checks *checks);
 
 /* Writes to `path`, or to stdout if that is NULL. */
 bool show_bytes(Bytes contents, const char *path, Error *error);

@@ -4,8 +4,6 @@
 #include "cli/target.h"
 #include "results/store.h"
 #include "verify/datasheet.h"
-#include "verify/overview.h"
-#include "verify/verdict_rows.h"
 
 static bool load_file(const Options *options, Measurements *measurements, Error *error)
 {
@@ -14,9 +12,8 @@ static bool load_file(const Options *options, Measurements *measurements, Error 
         return FAIL_INPUT(error, "verify takes one file; 'shmoo diff' compares several");
     if (options->model || options->output || gpu->device || gpu->api != API_DEFAULT ||
         gpu->route != ROUTE_DEFAULT || options->depth != DEPTH_NORMAL)
-        return FAIL_INPUT(
-            error,
-            "verify either reads a file or measures; with a file, give only --format and --expect");
+        return FAIL_INPUT(error, "verify either reads a file or measures; with a file, give only "
+                                 "--format, --expect and --allow");
     Results results;
     if (!results_load(options->words[0], &results, error))
         return false;
@@ -24,70 +21,24 @@ static bool load_file(const Options *options, Measurements *measurements, Error 
     return true;
 }
 
-/* One device gets its limits in the summary, and several get a line each. */
-static json_t *add_devices(Document *document, const Measurements *measurements, json_t *rows)
-{
-    json_t *devices = json_array();
-    Overview *overview = &document->overview;
-    if (measurements->count > 1) {
-        *overview = (Overview){{"l"}, {"lll"}, {"l"}};
-        table_add_format(&overview->opening, "%zu devices were verified.", measurements->count);
-        TABLE_ROW(&overview->table, "device", "GPU", "result");
-    }
-    FOR_EACH (results, measurements->list, measurements->count) {
-        const Setup *setup = &results->setup;
-        Verification verification = verify_results(results);
-        datasheet_add_setup(document, setup, setup_headline(setup).text);
-        json_array_append_new(devices,
-                              datasheet_add_verification(document, results, &verification));
-        verdict_rows_add_device(rows, &verification, setup);
-        if (measurements->count > 1)
-            TABLE_ROW(&overview->table, setup_device_name(setup).text, setup->device.name,
-                      verdict_name(verification.conclusion));
-        else
-            *overview = overview_of_verification(&verification, setup);
-        verification_release(&verification);
-    }
-    return devices;
-}
-
-static Status report(const Measurements *measurements, const Options *options)
-{
-    Document document = {.title = phrase("shmoo verify")};
-    show_unmeasured(measurements, &document);
-    HealthCheck health = {&options->expectations, .unmeasured = measurements_lost(measurements)};
-    FOR_EACH (results, measurements->list, measurements->count)
-        health_check_device(&health, &results->setup);
-    json_t *expectations = health_check_conclude(&health, &document);
-    health_check_release(&health);
-    json_t *rows = json_array();
-    verdict_rows_add_cases(rows, &document);
-    json_t *devices = add_devices(&document, measurements, rows);
-    verdict_rows_add_result(rows, document.conclusion);
-    document.rows = verdict_rows_of(rows);
-    if (measurements->count == 1 && !measurements->all_devices) {
-        document.json = json_incref(json_array_get(devices, 0));
-        json_decref(devices);
-    } else {
-        document.json = json_pack("{so}", "devices", devices);
-    }
-    json_object_set_new(document.json, "expectations", expectations);
-    json_object_set_new(document.json, "result", json_string(verdict_name(document.conclusion)));
-    Status status = show_conclusion(&document, options, NULL);
-    json_decref(rows);
-    return status;
-}
-
 static Status run(const Options *options, Error *error)
 {
+    Document document = {.title = phrase("shmoo verify")};
     Measurements measurements = {0};
-    if (options->word_count == 0)
+    if (!checks_load_waivers(&document.checks, options->allow, verify_add_kinds, error) ||
+        (options->word_count && !load_file(options, &measurements, error)))
+        measurements.status = status_worse(STATUS_USAGE, status_report(error));
+    else if (options->word_count == 0)
         measurements =
             measure_devices(&(Assignment){options, options->output, target_open, measure_probes});
-    else if (!load_file(options, &measurements, error))
-        return status_report(error);
-    Status status =
-        measurements.status == STATUS_USAGE ? STATUS_USAGE : report(&measurements, options);
+    Status status = STATUS_USAGE;
+    if (measurements.status != STATUS_USAGE) {
+        show_unmeasured(&measurements, options, &document.checks);
+        verify_report(&document, measurements.list, measurements.count, measurements.all_devices,
+                      &options->expectations);
+        status = show_verdict(&document, options, NULL);
+    }
+    document_release(&document);
     measurements_release(&measurements);
     return status;
 }
@@ -103,7 +54,8 @@ const Subcommand verify_command = {
     .own_flags = (const CommandFlag[]){{"output", "FILE", INTO(output, output), HELP_OUTPUT,
                                         "Also save the measured results here", 'o'},
                                        {0}},
-    .groups = GROUP_DEPTH | GROUP_EXPECT | GROUP_TOOLCHAIN | GROUP_DEVICE | GROUP_MODEL,
-    .formats = FORMAT_BIT(TEXT) | FORMAT_BIT(CSV) | FORMAT_BIT(JSON) | FORMAT_BIT(JUNIT),
+    .groups =
+        GROUP_DEPTH | GROUP_WAIVERS | GROUP_EXPECT | GROUP_TOOLCHAIN | GROUP_DEVICE | GROUP_MODEL,
+    .formats = VERDICT_FORMATS | FORMAT_BIT(CSV),
     .run = run,
 };

@@ -1,6 +1,8 @@
 #include "diff/change.h"
 
-#define CHANGE_TYPE(id, name, heading, severity) {name, heading, SEVERITY_##severity},
+#include "base/memory.h"
+
+#define CHANGE_TYPE(id, name, heading, severity, words) {name, heading, SEVERITY_##severity, words},
 const ChangeType change_types[CHANGE_COUNT] = {CHANGES(CHANGE_TYPE)};
 
 const char *const severity_names[] = {"regression", "incomplete", "gain", "note"};
@@ -63,10 +65,47 @@ bool change_is_behaviour(ChangeKind kind)
                                    change_types[kind].severity == SEVERITY_GAIN);
 }
 
-Verdict change_conclusion(const Change *change, bool strict)
+Verdict change_verdict(const Change *change, bool strict)
 {
-    Severity severity = change->waived ? SEVERITY_NOTE : change_types[change->kind].severity;
+    Severity severity = change_types[change->kind].severity;
     if (severity == SEVERITY_REGRESSION || (severity == SEVERITY_GAIN && strict))
         return VERDICT_FAIL;
     return severity == SEVERITY_MISSING ? VERDICT_INCOMPLETE : VERDICT_PASS;
+}
+
+Change *part_diff_entry(PartDiff *at, ChangeKind kind, State from, State to)
+{
+    Diff *diff = at->diff;
+    for (size_t i = at->first_change; i < diff->change_count; i++) {
+        Change *change = &diff->changes[i];
+        if (change->kind == kind && state_equal(change->from, from) && state_equal(change->to, to))
+            return change;
+    }
+    Change *change = ARRAY_PUSH(diff->changes, diff->change_count);
+    *change = (Change){kind, label_id(at->label), from, to, .api = at->api};
+    return change;
+}
+
+bool diff_has(const Diff *diff, ChangeKind kind)
+{
+    FOR_EACH (change, diff->changes, diff->change_count)
+        if (change->kind == kind)
+            return true;
+    return false;
+}
+
+bool diff_changes_behaviour(const Diff *diff)
+{
+    FOR_EACH (change, diff->changes, diff->change_count)
+        if (change_is_behaviour(change->kind))
+            return true;
+    return false;
+}
+
+void diff_release(Diff *diff)
+{
+    free(diff->changes);
+    free(diff->timings);
+    text_list_release(&diff->notes);
+    text_list_release(&diff->unchanged);
 }

@@ -1,4 +1,4 @@
-/* One way in which one part differs between two runs. */
+/* What differs in behaviour between two runs, as a list of changes. */
 #pragma once
 
 #include "base/verdict.h"
@@ -6,35 +6,36 @@
 #include "launch/quantity.h"
 #include "launch/setup.h"
 #include "launch/value.h"
+#include "results/part.h"
 
-/* In the order in which they are reported. */
+/* In the order in which they are reported: a name, a heading, and what a change comes to. The last
+ * words are for one that is from and to nothing in particular. */
 /* clang-format off */
 #define CHANGES(X) \
-    X(FAULT, "fault", "Wrong results, crashes or hangs", REGRESSION) \
-    X(DEGRADED, "degraded", "Fewer GPUs or SMs, or less memory", REGRESSION) \
-    X(EDGE_DOWN, "edge", "Edges that moved down", REGRESSION) \
-    X(HOLE, "hole", "New holes", REGRESSION) \
-    X(LOST, "lost", "Launches that no longer work", REGRESSION) \
-    X(WORSE, "value", "Values that got worse", REGRESSION) \
-    X(ERROR, "error", "Changed error codes or stages", REGRESSION) \
-    X(MISSING, "missing", "No longer measured", MISSING) \
-    X(INCOMPARABLE, "incomparable", "Not comparable, because they try different launches", \
-      MISSING) \
-    X(ENLARGED, "enlarged", "More SMs or memory", GAIN) \
-    X(EDGE_UP, "edge", "Edges that moved up", GAIN) \
-    X(GAINED, "gained", "Launches that now work", GAIN) \
-    X(BETTER, "value", "Values that got better", GAIN) \
-    X(FASTER, "faster", "Times that got better, beyond the tolerance", NOTE) \
-    X(SHIFT, "shift", "Times that changed beyond their noise, within the tolerance", NOTE) \
-    X(NOISY, "noisy", "Times that moved beyond the tolerance, but within the noise", NOTE) \
-    X(UNTIMED, "untimed", "Values that were not compared", NOTE) \
-    X(DRIFT, "drift", "Values that changed, and fail nothing", NOTE) \
-    X(FLAKE, "flake", "Flakes: changed once, but not in a fresh process", NOTE) \
-    X(READING, "reading", "Readings that changed", NOTE) \
-    X(MEMORY, "memory", "Differences that the free memory explains", NOTE) \
-    X(ADDED, "added", "Measured only in the newer run", NOTE)
+    X(FAULT, "fault", "Wrong results, crashes or hangs", REGRESSION, "") \
+    X(DEGRADED, "degraded", "Fewer GPUs or SMs, or less memory", REGRESSION, "") \
+    X(EDGE_DOWN, "edge", "Edges that moved down", REGRESSION, "") \
+    X(HOLE, "hole", "New holes", REGRESSION, "") \
+    X(LOST, "lost", "Launches that no longer work", REGRESSION, "") \
+    X(WORSE, "value", "Values that got worse", REGRESSION, "") \
+    X(ERROR, "error", "Changed error codes or stages", REGRESSION, "") \
+    X(MISSING, "missing", "No longer measured", MISSING, "only the older run has it") \
+    X(INCOMPARABLE, "incomparable", "Not comparable", MISSING, "the runs try different launches") \
+    X(ENLARGED, "enlarged", "More SMs or memory", GAIN, "") \
+    X(EDGE_UP, "edge", "Edges that moved up", GAIN, "") \
+    X(GAINED, "gained", "Launches that now work", GAIN, "") \
+    X(BETTER, "value", "Values that got better", GAIN, "") \
+    X(FASTER, "faster", "Times that got better, beyond the tolerance", NOTE, "") \
+    X(SHIFT, "shift", "Times that changed beyond their noise, within the tolerance", NOTE, "") \
+    X(NOISY, "noisy", "Times that moved beyond the tolerance, but within the noise", NOTE, "") \
+    X(UNTIMED, "untimed", "Values that were not compared", NOTE, "") \
+    X(DRIFT, "drift", "Values that changed, and fail nothing", NOTE, "") \
+    X(FLAKE, "flake", "Flakes", NOTE, "changed once, but not in a fresh process") \
+    X(READING, "reading", "Readings that changed", NOTE, "") \
+    X(MEMORY, "memory", "Differences that the free memory explains", NOTE, "") \
+    X(ADDED, "added", "Measured only in the newer run", NOTE, "there is nothing to compare it with")
 
-#define CHANGE_CONSTANT(id, name, heading, severity) CHANGE_##id,
+#define CHANGE_CONSTANT(id, ...) CHANGE_##id,
 typedef enum {
     CHANGES(CHANGE_CONSTANT)
     CHANGE_COUNT,
@@ -53,6 +54,7 @@ typedef struct {
     const char *name;
     const char *heading;
     Severity severity;
+    const char *words;
 } ChangeType;
 
 extern const ChangeType change_types[CHANGE_COUNT];
@@ -95,11 +97,50 @@ typedef struct {
     uint32_t causes; /* a bit for each Cause among them */
     Launch example;  /* the first of them */
     Api api;
-    const Quantity
-        *quantity; /* if the change is in values; the states are then those of the largest change */
-    bool waived;
+    /* If the change is in values. The states are then those of the largest change. */
+    const Quantity *quantity;
+    const char *why; /* optional: in place of the states */
 } Change;
 
 /* Whether it is a change in what the GPU does. */
 bool change_is_behaviour(ChangeKind kind);
-Verdict change_conclusion(const Change *change, bool strict);
+Verdict change_verdict(const Change *change, bool strict);
+
+/* One part's times, by its first cell, which is its smallest launch. */
+typedef struct {
+    Phrase id;
+    const Quantity *quantity;
+    double older, newer;
+    double noise_percent; /* the smallest change that could have been seen */
+} Timing;
+
+typedef struct {
+    Setup older, newer;
+    Timing *timings;
+    size_t timing_count;
+    bool lacks_costs; /* the older run did not measure them */
+    TextList notes;   /* the runs' own, where values were skipped: they say why */
+    Change *changes;
+    size_t change_count;
+    TextList unchanged;    /* the parts that were compared, and have no change */
+    size_t compared_count; /* parts of which some launch was tried in both */
+    /* Every changed error came through the runtime, and the driver API's answers stayed. */
+    bool only_runtime_errors;
+} Diff;
+
+/* The part that is being compared. */
+typedef struct {
+    Diff *diff;
+    const Label *label;
+    Api api;
+    size_t first_change; /* the number of changes before it */
+    const struct ModelPair *models;
+} PartDiff;
+
+/* The part's entry for this change, added if it is new. Launches that change alike share one. */
+Change *part_diff_entry(PartDiff *at, ChangeKind kind, State from, State to);
+
+bool diff_has(const Diff *diff, ChangeKind kind);
+/* Whether some change, gains among them, is one in what the GPU does. */
+bool diff_changes_behaviour(const Diff *diff);
+void diff_release(Diff *diff);

@@ -6,7 +6,7 @@
 #include "results/results.h"
 
 /* The models of the two runs, which know how much memory each had. */
-typedef struct {
+typedef struct ModelPair {
     Model older, newer;
     bool are_predictions; /* one of them at least */
     bool same_gpu, same_cpu;

@@ -1,7 +1,5 @@
 #include "diff/compare_setups.h"
 
-#include <string.h>
-
 #include "base/memory.h"
 
 static void compare_text(SetupChanges *changes, const char *what, const char *older,
@@ -59,8 +57,11 @@ static void compare_if_known(SetupChanges *changes, const char *what, const char
 
 static void compare_details(SetupChanges *changes, const Details *older, const Details *newer)
 {
+    size_t first = changes->count;
     for (int i = 0; i < VARIABLE_COUNT; i++)
         compare_text(changes, variable_names[i], older->variables[i], newer->variables[i]);
+    for (size_t i = first; i < changes->count; i++)
+        changes->list[i].is_variable = true;
     compare_text(changes, "host CPU", older->cpu, newer->cpu);
     compare_if_known(changes, "module loading", older->module_loading, newer->module_loading);
     compare_if_known(changes, "kernel module", older->kernel_module, newer->kernel_module);
@@ -73,6 +74,17 @@ static void compare_details(SetupChanges *changes, const Details *older, const D
                          phrase("%d", newer->attributes[i]).text);
 }
 
+static void compare_drivers(SetupChanges *changes, const Setup *older, const Setup *newer)
+{
+    size_t first = changes->count;
+    compare_text(changes, "kernel driver", older->kernel_driver, newer->kernel_driver);
+    compare_text(changes, "user-mode driver", older->user_driver, newer->user_driver);
+    compare_number(changes, "driver's CUDA version", older->driver_cuda, newer->driver_cuda,
+                   UNIT_VERSION);
+    for (size_t i = first; i < changes->count; i++)
+        changes->list[i].is_of_driver = true;
+}
+
 SetupChanges setup_diff(const Setup *older, const Setup *newer)
 {
     SetupChanges changes = {0};
@@ -82,10 +94,7 @@ SetupChanges setup_diff(const Setup *older, const Setup *newer)
     compare_text(&changes, "GPU", before->name, after->name);
     compare_number(&changes, "compute capability", before->capability, after->capability,
                    UNIT_VERSION);
-    compare_text(&changes, "kernel driver", older->kernel_driver, newer->kernel_driver);
-    compare_text(&changes, "user-mode driver", older->user_driver, newer->user_driver);
-    compare_number(&changes, "driver's CUDA version", older->driver_cuda, newer->driver_cuda,
-                   UNIT_VERSION);
+    compare_drivers(&changes, older, newer);
     compare_number(&changes, "runtime", older->runtime_cuda, newer->runtime_cuda, UNIT_VERSION);
     compare_text(&changes, "compiler", older->compiler, newer->compiler);
     compare_text(&changes, "route", route_names[older->route], route_names[newer->route]);
@@ -109,22 +118,27 @@ SetupChanges setup_diff(const Setup *older, const Setup *newer)
     return changes;
 }
 
-/* One update changes several of its version numbers. */
+bool setups_agree(const Setup *a, const Setup *b)
+{
+    SetupChanges changes = setup_diff(a, b);
+    free(changes.list);
+    return changes.count == 0;
+}
+
 static bool is_only_the_driver(SetupChanges changes)
 {
     FOR_EACH (change, changes.list, changes.count)
-        if (!strstr(change->what.text, "driver"))
+        if (!change->is_of_driver)
             return false;
     return true;
 }
 
 Phrase setup_diff_suspect(const Diff *diff)
 {
-    if (diff_conclusion(diff, true) != VERDICT_FAIL)
+    if (!diff_changes_behaviour(diff))
         return (Phrase){""};
-    FOR_EACH (change, diff->changes, diff->change_count)
-        if (change->kind == CHANGE_DEGRADED && !change->waived)
-            return phrase("Hardware is missing: check nvidia-smi -q and dmesg, and the ECC mode.");
+    if (diff_has(diff, CHANGE_DEGRADED))
+        return phrase("Hardware is missing: check nvidia-smi -q and dmesg, and the ECC mode.");
     if (diff->only_runtime_errors && diff->older.runtime_cuda != diff->newer.runtime_cuda)
         return phrase(
             "The changed errors point at the runtime (%s to %s): the same launches get the "
@@ -138,13 +152,13 @@ Phrase setup_diff_suspect(const Diff *diff)
             "Nothing recorded differs in the set-up, so suspect the device or its state.");
     if (all.count == 1)
         return phrase("This points at %s%s (%s to %s), the only difference in the set-up.",
-                      text_starts_with(changes->what.text, "CUDA_") ? "" : "the ",
-                      changes->what.text, changes->older.text, changes->newer.text);
+                      changes->is_variable ? "" : "the ", changes->what.text, changes->older.text,
+                      changes->newer.text);
     if (is_only_the_driver(all))
         return phrase("This points at the driver, the only difference in the set-up.");
     /* A variable also changes what follows from it, such as the loading mode. */
     FOR_EACH (change, changes, all.count)
-        if (text_starts_with(change->what.text, "CUDA_"))
+        if (change->is_variable)
             return phrase("Several things differ in the set-up. Suspect %s (%s to %s) first.",
                           change->what.text, change->older.text, change->newer.text);
     return phrase("Several things differ in the set-up; change one at a time to find the cause.");

@@ -1,11 +1,13 @@
 /* What differs in the set-up of two runs. UUIDs, dates and free memory are not part of it. */
 #pragma once
 
-#include "diff/diff.h"
+#include "diff/change.h"
 
 typedef struct {
     Phrase what;
     Phrase older, newer;
+    bool is_of_driver; /* one update changes several of these */
+    bool is_variable;  /* of the environment */
 } SetupChange;
 
 typedef struct {
@@ -15,6 +17,8 @@ typedef struct {
 
 /* The caller frees the list. */
 SetupChanges setup_diff(const Setup *older, const Setup *newer);
+
+bool setups_agree(const Setup *a, const Setup *b);
 
 /* Negative if the newer GPU has fewer SMs or less memory, positive if more. It is 0 for GPUs of
  * different names, and within the 1% by which drivers differ in what they keep back. */

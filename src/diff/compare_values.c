@@ -37,19 +37,25 @@ static double noise_of(const Quantity *quantity, Sample older, Sample newer)
     return fmax(least, fmax(older.spread, 0) + fmax(newer.spread, 0));
 }
 
+typedef struct {
+    const char *word, *why;
+} Mismatch;
+
 /* NULL if the two runs' values of this quantity can be compared. */
-static const char *obstacle(const ModelPair *models, const Quantity *quantity)
+static const Mismatch *mismatch_of(const ModelPair *models, const Quantity *quantity)
 {
+    static const Mismatch gpu = {"another-gpu", "the runs are of different GPUs"};
+    static const Mismatch cpu = {"another-cpu", "the hosts' CPUs differ, or are not known"};
     if (quantity_needs_fresh_worker(quantity) && !models->same_gpu)
-        return "another-gpu";
-    return quantity_is(quantity, QUANTITY_HOST_TIME) && !models->same_cpu ? "another-cpu" : NULL;
+        return &gpu;
+    return quantity->kind == QUANTITY_HOST_TIME && !models->same_cpu ? &cpu : NULL;
 }
 
 static ChangeKind compare_cost(const ModelPair *models, const Quantity *quantity, Sample older,
                                Sample newer)
 {
     double change = fabs(newer.value - older.value);
-    if (obstacle(models, quantity) || change <= quantity->resolution)
+    if (mismatch_of(models, quantity) || change <= quantity->resolution)
         return CHANGE_NONE;
     bool is_visible = change > noise_of(quantity, older, newer);
     bool is_better = (newer.value < older.value) == quantity->less_is_better;
@@ -127,18 +133,26 @@ static State presence(Sample sample)
     return state_of_word(isnan(sample.value) ? "skipped" : "measured");
 }
 
-static void add_uncompared(PartDiff *at, const Part *older, const Part *newer)
+static void add_uncompared(PartDiff *at, const Part *older, const Part *newer, size_t index)
+{
+    Sample before = part_sample(older, index);
+    Sample after = part_sample(newer, index);
+    Change *change = part_diff_entry(at, CHANGE_UNTIMED, presence(before), presence(after));
+    if (change->count++ == 0)
+        change->example = sweep_launch(newer, index);
+    change->why = isnan(after.value) ? "no value in the new run" : "no old value to compare with";
+    if (isnan(before.value) && isnan(after.value))
+        change->why = "no value in either run";
+}
+
+static void add_all_uncompared(PartDiff *at, const Part *older, const Part *newer)
 {
     for (Span span = {0}; part_next_span(newer, &span);) {
-        for (size_t i = span.first; cell_works(span.cell) && i < span.first + span.count; i++) {
-            Sample before = part_sample(older, i);
-            Sample after = part_sample(newer, i);
-            if (!isnan(before.value + after.value))
-                continue;
-            Change *change = part_diff_entry(at, CHANGE_UNTIMED, presence(before), presence(after));
-            if (change->count++ == 0)
-                change->example = sweep_launch(newer, i);
-        }
+        if (!cell_works(span.cell))
+            continue;
+        for (size_t i = span.first; i < span.first + span.count; i++)
+            if (isnan(part_sample(older, i).value + part_sample(newer, i).value))
+                add_uncompared(at, older, newer, i);
     }
 }
 
@@ -159,11 +173,14 @@ static void add_timing(PartDiff *at, const Part *older, const Part *newer)
 void compare_values(PartDiff *at, const Part *older, const Part *newer)
 {
     add_changes(at, older, newer);
-    const char *reason = obstacle(at->models, newer->quantity);
-    if (reason)
-        part_diff_entry(at, CHANGE_UNTIMED, state_of_word(reason), state_of_word(reason));
-    else if (quantity_is_cost(newer->quantity))
-        add_uncompared(at, older, newer);
-    if (!reason && quantity_is_time(newer->quantity))
+    const Mismatch *mismatch = mismatch_of(at->models, newer->quantity);
+    if (mismatch) {
+        State state = state_of_word(mismatch->word);
+        part_diff_entry(at, CHANGE_UNTIMED, state, state)->why = mismatch->why;
+        return;
+    }
+    if (quantity_is_cost(newer->quantity))
+        add_all_uncompared(at, older, newer);
+    if (quantity_is_time(newer->quantity))
         add_timing(at, older, newer);
 }

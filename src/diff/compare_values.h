@@ -1,7 +1,7 @@
 /* How a part's values changed between two runs. */
 #pragma once
 
-#include "diff/compare_parts.h"
+#include "diff/compare_cells.h"
 
 /* CHANGE_NONE where either run has no value. The parts must be comparable. */
 ChangeKind compare_value(const ModelPair *models, const Part *older, const Part *newer,

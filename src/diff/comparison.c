@@ -1,27 +1,106 @@
 #include "diff/comparison.h"
 
 #include "base/file.h"
+#include "base/json.h"
 #include "diff/composite.h"
+#include "diff/wording.h"
+#include "report/hosts.h"
 #include "results/store.h"
 
 /* Takes the runs over if it draws them, and leaves those that it drew before. */
 static void draw_overlay(Comparison *comparison, Results *older, Results *newer)
 {
     Overlay undrawn = comparison->overlay;
-    comparison->overlay = (Overlay){
-        *older, *newer, model_pair_of(older, newer, comparison->groups.tolerance_percent)};
+    comparison->overlay =
+        (Overlay){*older, *newer, model_pair_of(older, newer, comparison->tolerance_percent)};
     comparison->document.pictures.count = 0;
     overlay_add_pictures(&comparison->document.pictures, &comparison->overlay);
     *older = undrawn.older;
     *newer = undrawn.newer;
 }
 
+/* Times and chips' own counts cannot make a run fail by itself. */
+static bool may_fail_alone(const Diff *diff)
+{
+    FOR_EACH (change, diff->changes, diff->change_count)
+        if (!quantity_is_cost(change->quantity) && change->kind != CHANGE_UNTIMED &&
+            change->kind != CHANGE_DRIFT)
+            return true;
+    const Device *before = &diff->older.device;
+    const Device *after = &diff->newer.device;
+    for (Limit limit = 0; limit < LIMIT_COUNT; limit++)
+        if (device_attribute(before, limit) != device_attribute(after, limit))
+            return true;
+    return before->capability != after->capability || !text_equal(before->name, after->name) ||
+           device_is_shared(before) != device_is_shared(after) ||
+           diff->older.route != diff->newer.route || diff->older.predicted;
+}
+
+/* A limit that is no part of its own is inferred from the planes, so any failing change tells. */
+static bool is_told_by_change(const Diff *diff, const Results *newer, const char *id)
+{
+    bool is_part = false;
+    FOR_EACH (part, newer->parts, newer->part_count)
+        is_part |= text_equal(label_id(&part->label).text, id);
+    FOR_EACH (change, diff->changes, diff->change_count)
+        if (change_verdict(change, false) == VERDICT_FAIL &&
+            (!is_part || text_equal(change->id.text, id)))
+            return true;
+    return false;
+}
+
+/* What fails by itself, did not in the older run, and shows in no change: a hole in a part that the
+ * older run lacks, say. */
+static void add_new_failures(Comparison *comparison, const Diff *diff, const Results *older,
+                             const Results *newer, const ListedGpu *device)
+{
+    Checks before = {0};
+    Checks after = {0};
+    comparison->judge_alone(&after, newer);
+    FOR_EACH (entry, after.list, after.count) {
+        Check check = **entry;
+        if (check.verdict != VERDICT_FAIL || is_told_by_change(diff, newer, check.id))
+            continue;
+        if (before.count == 0)
+            comparison->judge_alone(&before, older);
+        const Check *old = checks_find(&before, check.kind, check.id, before.inventory.gpus[0]);
+        check.device = device;
+        check.heading = "Fails verification, and did not before";
+        if (!old || old->verdict != VERDICT_FAIL)
+            checks_add(&comparison->document.checks, check);
+    }
+    checks_release(&before);
+    checks_release(&after);
+}
+
+/* Takes the diff over. A fleet has too many parts to list those that are unchanged. */
+static Verdict add_diff(Comparison *comparison, Diff diff, const Results *older,
+                        const Results *newer, const Pair *files, const char *against)
+{
+    Checks *checks = &comparison->document.checks;
+    ListedGpu *device = checks_open_device(checks, &newer->setup);
+    device->was_compared = true;
+    device->lacks_values = diff_has(&diff, CHANGE_UNTIMED);
+    checks_cover(checks, older);
+    json_t *changes = diff_add_checks(&diff, comparison->strict, checks, device);
+    if (comparison->of_one_pair)
+        FOR_EACH (id, diff.unchanged.list, diff.unchanged.count)
+            checks_add(checks, (Check){"part", *id, "no difference", device, VERDICT_PASS});
+    if (may_fail_alone(&diff))
+        add_new_failures(comparison, &diff, older, newer, device);
+    Verdict verdict = checks_verdict(checks, device);
+    expectations_check_gpu(comparison->expectations, checks, device, &newer->setup);
+    device_groups_add(&comparison->groups,
+                      (DeviceGroup){diff, verdict, changes, text_copy(against)}, device,
+                      files->older, files->newer);
+    return verdict;
+}
+
 void comparison_add_runs(Comparison *comparison, Results *older, Results *newer, const Pair *files)
 {
-    Diff diff = diff_within(older, newer, comparison->groups.tolerance_percent);
+    Diff diff = diff_within(older, newer, comparison->tolerance_percent);
     diff_note_gpu_count(&diff, files->older_gpus, files->newer_gpus);
-    bool fails = diff_conclusion(&diff, comparison->groups.strict) == VERDICT_FAIL;
-    device_groups_add(&comparison->groups, diff, files->older, files->newer, "");
+    bool fails = add_diff(comparison, diff, older, newer, files, "") == VERDICT_FAIL;
     if (comparison->document.pictures.count == 0 || (fails && !comparison->draws_failure)) {
         draw_overlay(comparison, older, newer);
         comparison->draws_failure = fails;
@@ -30,17 +109,67 @@ void comparison_add_runs(Comparison *comparison, Results *older, Results *newer,
     results_release(newer);
 }
 
+static void add_row(json_t **rows, json_t *row)
+{
+    *rows = *rows ? *rows : json_array();
+    json_array_append_new(*rows, row);
+}
+
+static void add_unpaired_row(Comparison *comparison, const ListedGpu *device, const char *path)
+{
+    add_row(&comparison->unpaired,
+            json_pack("{so so ss}", "device", json_text(device->label.text), "file",
+                      json_text(path), "side", device->is_gone ? "old" : "new"));
+}
+
+void comparison_add_gone(Comparison *comparison, const Setup *setup, const char *path)
+{
+    Checks *checks = &comparison->document.checks;
+    ListedGpu *device = checks_open_device(checks, setup);
+    device->is_gone = true;
+    AUTO_FREE char *text = text_format("no longer measured; its older run is %s", path);
+    checks_close_device(checks, device,
+                        (Check){.text = text, .heading = "Without a partner", .is_firm = true});
+    add_unpaired_row(comparison, device, path);
+}
+
+/* With nothing to compare it with, only what it shows by itself can count. */
+static const ListedGpu *add_uncompared(Comparison *comparison, const Results *results,
+                                       const char *heading, const char *text)
+{
+    Checks *checks = &comparison->document.checks;
+    const ListedGpu *device = checks_open_device(checks, &results->setup);
+    checks_close_device(checks, device, (Check){.text = text, .heading = heading, .is_note = true});
+    Checks alone = {0};
+    comparison->judge_alone(&alone, results);
+    FOR_EACH (entry, alone.list, alone.count) {
+        Check check = **entry;
+        check.device = device;
+        if (check.verdict == VERDICT_FAIL)
+            checks_add(checks, check);
+    }
+    checks_release(&alone);
+    if (!results->complete)
+        checks_add(checks, (Check){"missing", WHOLE_RUN, "the run is incomplete", device});
+    expectations_check_gpu(comparison->expectations, checks, device, &results->setup);
+    return device;
+}
+
 static bool compare_pair(Comparison *comparison, const Pair *files, Error *error)
 {
     Results older = {0};
     Results newer = {0};
     bool loaded = (!files->older || results_load(files->older, &older, error)) &&
                   (!files->newer || results_load(files->newer, &newer, error));
-    if (loaded && files->older && files->newer)
+    if (loaded && files->older && files->newer) {
         comparison_add_runs(comparison, &older, &newer, files);
-    else if (loaded)
-        device_groups_add_unpaired(&comparison->groups, files->newer ? &newer.setup : &older.setup,
-                                   files->older, files->newer);
+    } else if (loaded && files->older) {
+        comparison_add_gone(comparison, &older.setup, files->older);
+    } else if (loaded) {
+        AUTO_FREE char *text = text_format("%s has no older run", files->newer);
+        add_unpaired_row(comparison, add_uncompared(comparison, &newer, "Without a partner", text),
+                         files->newer);
+    }
     results_release(&older);
     results_release(&newer);
     return loaded;
@@ -60,54 +189,57 @@ static bool compare_folders(Comparison *comparison, const char *const *folders, 
     return compared;
 }
 
-static void add_fleet_member(void *groups, const GpuKind *kind, const char *path, Diff diff)
+static void add_fleet_member(void *context, const GpuKind *kind, const char *path,
+                             const Results *usual, const Results *results)
 {
-    diff_drop_harmless_times(&diff);
-    /* Compared with itself, it can still show a fault or be incomplete. */
-    if (kind->device_count == 1 && diff_conclusion(&diff, true) == VERDICT_PASS) {
-        device_groups_add_lone(groups, &diff.newer, path);
-        diff_release(&diff);
+    Comparison *comparison = context;
+    if (kind->device_count == 1) {
+        AUTO_FREE char *text = text_format("%s is the only run of %s", path, kind->name.text);
+        add_uncompared(comparison, results, "Not compared: the only one of its kind", text);
+        add_row(&comparison->lone,
+                json_pack("{so so}", "name", json_text(results->setup.device.name), "file",
+                          json_text(path)));
         return;
     }
+    const Host *host = inventory_host(&comparison->fleet.inventory, results->setup.host);
+    Diff diff = diff_within(usual, results, comparison->tolerance_percent);
+    diff_note_gpu_count(&diff, kind->most_on_a_host,
+                        host_gpu_count(host, results->setup.device.name));
+    diff_drop_harmless_times(&diff);
     AUTO_FREE char *against =
         text_format("%zu x %s, against %s%s", kind->device_count, kind->name.text,
                     kind->reference_path, kind->costs.count ? " and the median costs" : "");
-    device_groups_add(groups, diff, kind->reference_path, path, against);
+    add_diff(comparison, diff, usual, results, &(Pair){kind->reference_path, path}, against);
 }
 
-static bool has_odd_values(const Diff *diff)
+static bool has_odd_values(const DeviceGroup *group)
 {
-    FOR_EACH (change, diff->changes, diff->change_count)
-        if (change->quantity && change_conclusion(change, true) == VERDICT_FAIL)
-            return true;
+    FOR_EACH (change, group->diff.changes, group->diff.change_count)
+        if (change->quantity && change_is_behaviour(change->kind))
+            return group->verdict == VERDICT_FAIL;
     return false;
 }
 
-/* A composite shows only what works, so the first device whose values are odd is drawn over its
- * like. */
-static bool draw_odd_values(Comparison *comparison, Error *error)
+/* A composite shows only what works, so the first device whose values are odd is drawn over the
+ * majority. */
+static bool draw_odd_values(Comparison *comparison, const DeviceGroup *group, Error *error)
 {
-    FOR_EACH (group, comparison->groups.list, comparison->groups.count) {
-        if (!has_odd_values(&group->diff))
-            continue;
-        Results older = {0};
-        Results newer = {0};
-        bool loaded = results_load(group->files.older, &older, error) &&
-                      results_load(group->files.newer, &newer, error);
-        const GpuKind *kind = loaded ? fleet_kind(&comparison->fleet, &newer.setup) : NULL;
-        if (kind) {
-            typical_apply(&kind->costs, &older, &newer.setup);
-            draw_overlay(comparison, &older, &newer);
-            FOR_EACH (picture, comparison->document.pictures.list,
-                      comparison->document.pictures.count) {
-                picture->headline =
-                    phrase("Old: the majority of %zu x %s", kind->device_count, kind->name.text);
-                picture->toolchain = phrase("New: %s", group->devices->name.text);
-            }
-        }
-        results_release(&older);
-        results_release(&newer);
-        return loaded;
+    Overlay *overlay = &comparison->overlay;
+    GpuKind *kind = (GpuKind *)fleet_kind(&comparison->fleet, &group->diff.newer);
+    if (!results_load(group->devices->newer_path, &overlay->newer, error))
+        return false;
+    typical_apply(&kind->costs, &kind->reference, &overlay->newer.setup);
+    /* The kind's composites still point into its parts, which last as long as the overlay. */
+    overlay->older = kind->reference;
+    kind->reference = (Results){0};
+    overlay->models =
+        model_pair_of(&overlay->older, &overlay->newer, comparison->tolerance_percent);
+    Pictures *pictures = &comparison->document.pictures;
+    overlay_add_pictures(pictures, overlay);
+    FOR_EACH (picture, pictures->list, pictures->count) {
+        picture->headline =
+            phrase("Old: the majority of %zu x %s", kind->device_count, kind->name.text);
+        picture->toolchain = phrase("New: %s", group->devices->gpu->label.text);
     }
     return true;
 }
@@ -119,13 +251,14 @@ static bool compare_fleet(Comparison *comparison, const char *const *paths, size
         if (!paths_add(comparison->paths, paths[i], error))
             return false;
     /* Among equals, one that allows more is as odd as one that allows less. */
-    comparison->groups.strict = true;
-    if (!fleet_compare(comparison->paths, comparison->groups.tolerance_percent, &comparison->fleet,
-                       add_fleet_member, &comparison->groups, error))
+    comparison->strict = true;
+    if (!fleet_compare(comparison->paths, &comparison->fleet, add_fleet_member, comparison, error))
         return false;
 
-    if (!draw_odd_values(comparison, error))
-        return false;
+    FOR_EACH (group, comparison->groups.list, comparison->groups.count)
+        if (has_odd_values(group) && !results_were_run(&comparison->overlay.newer) &&
+            !draw_odd_values(comparison, group, error))
+            return false;
     composite_add_pictures(&comparison->document.pictures, &comparison->fleet);
     return true;
 }
@@ -140,12 +273,41 @@ bool comparison_add_files(Comparison *comparison, const char *const *paths, size
         return compare_fleet(comparison, paths, count, error);
     if (file_is_folder(paths[0]) && file_is_folder(paths[1]))
         return compare_folders(comparison, paths, error);
-    comparison->groups.of_one_pair = true;
+    comparison->of_one_pair = true;
     return compare_pair(comparison, &(Pair){paths[0], paths[1]}, error);
+}
+
+static json_t *rows_or_none(json_t *rows)
+{
+    return rows ? json_incref(rows) : json_array();
+}
+
+void comparison_conclude(Comparison *comparison)
+{
+    Document *document = &comparison->document;
+    json_t *expectations = expectations_conclude(comparison->expectations, &document->checks);
+    if (comparison->groups.count == 0)
+        checks_add(&document->checks,
+                   (Check){"missing", WHOLE_RUN,
+                           comparison->lone
+                               ? "no two devices are of one kind, so nothing was compared"
+                               : "no device has both runs, so nothing was compared",
+                           .title = "The comparison", .is_firm = true});
+    json_t *drivers = hosts_describe_drivers(document);
+    json_t *hosts = comparison->of_one_pair ? json_array() : hosts_describe(document);
+    document->lead_count = document->section_count;
+    json_t *groups = device_groups_describe(&comparison->groups, comparison->of_one_pair, document);
+    document->all_pictures_command = "shmoo diff --format html";
+    document->json = json_pack("{so so so so so so}", "drivers", drivers, "hosts", hosts,
+                               "expectations", expectations, "comparisons", groups, "unpaired",
+                               rows_or_none(comparison->unpaired), "not_compared",
+                               rows_or_none(comparison->lone));
 }
 
 void comparison_release(Comparison *comparison)
 {
+    json_decref(comparison->unpaired);
+    json_decref(comparison->lone);
     document_release(&comparison->document);
     device_groups_release(&comparison->groups);
     results_release(&comparison->overlay.older);

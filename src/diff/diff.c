@@ -1,15 +1,199 @@
 #include "diff/diff.h"
 
 #include "base/memory.h"
-#include "diff/compare_parts.h"
 #include "diff/compare_setups.h"
+#include "diff/compare_values.h"
+#include "model/predict.h"
+#include "results/hole_map.h"
+
+static void count_launches(Change *change, const Launch *launch, const Stretch *stretch)
+{
+    if (change->count == 0)
+        change->example = *launch;
+    change->count += stretch->count;
+    change->causes |= 1U << (stretch->newer.cause ? stretch->newer.cause : stretch->older.cause);
+}
+
+static void add_stretch(PartDiff *at, const Launch *launch, const Stretch *stretch, bool is_hole)
+{
+    if (stretch->kind == CHANGE_NONE)
+        return;
+    ChangeKind kind = stretch->kind == CHANGE_LOST && is_hole ? CHANGE_HOLE : stretch->kind;
+    count_launches(
+        part_diff_entry(at, kind, state_of_cell(stretch->older), state_of_cell(stretch->newer)),
+        launch, stretch);
+}
+
+static Stretch single(const PartDiff *at, const Launch *launch, Cell older, Cell newer)
+{
+    return (Stretch){0, 1, older, newer, compare_cells(at->models, launch, older, newer)};
+}
+
+static void compare_sweeps(PartDiff *at, const Sweep *older, const Sweep *newer)
+{
+    HoleMap holes = {newer};
+    Stretch stretch = {0};
+    while (compare_cells_next(at->models, older, newer, sweep_size(newer), &stretch)) {
+        Launch launch = sweep_launch(newer, stretch.first);
+        add_stretch(at, &launch, &stretch,
+                    stretch.kind == CHANGE_LOST && hole_map_has(&holes, stretch.first));
+    }
+    hole_map_release(&holes);
+}
+
+/* Positive if the new edge is higher. An edge beyond its search is only known to be no lower. */
+static int direction_of(EdgeFinding older, EdgeFinding newer)
+{
+    int64_t before = older.last ? older.last->value : -1;
+    int64_t after = newer.last ? newer.last->value : -1;
+    if (after < before)
+        return newer.state == EDGE_BEYOND ? 0 : -1;
+    return after > before && older.state != EDGE_BEYOND;
+}
+
+static void add_move(PartDiff *at, const Edge *older, const Edge *newer, int direction)
+{
+    /* The launch just past the lower edge fails there, and is taken to work under the higher. */
+    const Trial *telling = edge_finding(direction < 0 ? newer : older).next;
+    Launch launch = edge_launch(newer, telling->value);
+    Cell works = {.outcome = OUTCOME_PASS};
+    Stretch stretch = direction < 0 ? single(at, &launch, works, telling->cell)
+                                    : single(at, &launch, telling->cell, works);
+    Launch highest = edge_launch(newer, number_max(edge_last(older), edge_last(newer)));
+    bool by_memory =
+        stretch.kind == CHANGE_MEMORY &&
+        model_allows(direction < 0 ? &at->models->older : &at->models->newer, &highest, works);
+    ChangeKind kind = direction < 0 ? CHANGE_EDGE_DOWN : CHANGE_EDGE_UP;
+    count_launches(part_diff_entry(at, by_memory ? CHANGE_MEMORY : kind,
+                                   state_of_number(NULL, edge_last(older), older->axis->unit),
+                                   state_of_number(NULL, edge_last(newer), newer->axis->unit)),
+                   &launch, &stretch);
+}
+
+/* What the old search says about a value. If it did not try it, either neighbour may stand in. */
+static Cell old_answer(const PartDiff *at, const Edge *older, const Launch *launch,
+                       const Trial *trial)
+{
+    const Trial *above = older->trials;
+    while (above + 1 < older->trials + older->trial_count && above->value < trial->value)
+        above++;
+    if (above->value == trial->value || above == older->trials ||
+        compare_cells(at->models, launch, above->cell, trial->cell) == CHANGE_NONE)
+        return above->cell;
+    return above[-1].cell;
+}
+
+static void compare_trials(PartDiff *at, const Edge *older, const Edge *newer, bool moved)
+{
+    const Trial *last = edge_finding(newer).last;
+    FOR_EACH (trial, newer->trials, newer->trial_count) {
+        Launch launch = edge_launch(newer, trial->value);
+        Stretch stretch = single(at, &launch, old_answer(at, older, &launch, trial), trial->cell);
+        bool is_hole = last && trial < last;
+        bool told_by_move = stretch.kind == CHANGE_GAINED || stretch.kind == CHANGE_MEMORY ||
+                            (stretch.kind == CHANGE_LOST && !is_hole);
+        bool searched = trial->value >= older->low && trial->value <= older->high;
+        if (stretch.kind == CHANGE_FAULT || (searched && !(moved && told_by_move)))
+            add_stretch(at, &launch, &stretch, is_hole);
+    }
+}
+
+static void compare_reading(PartDiff *at, const char *name, int64_t older, int64_t newer)
+{
+    if (older != newer && older != UNKNOWN && newer != UNKNOWN)
+        part_diff_entry(at, CHANGE_READING, state_of_number(name, older, UNIT_COUNT),
+                        state_of_number(NULL, newer, UNIT_COUNT));
+}
+
+static void compare_edges(PartDiff *at, const Edge *older, const Edge *newer)
+{
+    int direction = direction_of(edge_finding(older), edge_finding(newer));
+    if (direction)
+        add_move(at, older, newer, direction);
+    else
+        compare_reading(at, "reported", older->reported, newer->reported);
+    compare_trials(at, older, newer, direction != 0);
+}
+
+static int64_t reserved_mib(const int64_t *facts)
+{
+    int64_t after = facts[FACT_FREE_AFTER_REPEAT];
+    return after == UNKNOWN ? UNKNOWN : number_max(facts[FACT_FREE_BEFORE] - after, 0) / MIB;
+}
+
+/* Another job can disturb these, and a compiler may choose otherwise, so they are only notes. */
+static void compare_facts(PartDiff *at, const int64_t *older, const int64_t *newer)
+{
+    const int64_t noise_mib = 16;
+    compare_reading(at, "regs", older[FACT_REGS], newer[FACT_REGS]);
+    compare_reading(at, "frame", older[FACT_LOCAL], newer[FACT_LOCAL]);
+    if (llabs(reserved_mib(older) - reserved_mib(newer)) > noise_mib)
+        compare_reading(at, "reserved_mib", reserved_mib(older), reserved_mib(newer));
+}
+
+static void compare_observations(PartDiff *at, const Observation *older, const Observation *newer)
+{
+    Stretch stretch = single(at, &newer->base, older->detail.cell, newer->detail.cell);
+    add_stretch(at, &newer->base, &stretch, false);
+    if (cell_works(older->detail.cell) && cell_works(newer->detail.cell))
+        compare_facts(at, older->detail.facts, newer->detail.facts);
+}
+
+static bool was_tested(const Part *part)
+{
+    return part->kind != PART_EDGE || edge_finding(part).state != EDGE_UNTESTED;
+}
+
+static bool has_outcome(const Part *part)
+{
+    for (Span span = {0}; part_next_span(part, &span);)
+        if (span.cell.outcome != OUTCOME_SKIPPED)
+            return true;
+    return false;
+}
+
+static bool can_compare(PartDiff *at, const Part *older, const Part *newer)
+{
+    bool comparable = part_comparable(older, newer);
+    if (!comparable)
+        part_diff_entry(at, CHANGE_INCOMPARABLE, NO_STATE, NO_STATE);
+    else if (was_tested(older) != was_tested(newer))
+        part_diff_entry(at, was_tested(newer) ? CHANGE_ADDED : CHANGE_MISSING, NO_STATE, NO_STATE);
+    return comparable && was_tested(older) && was_tested(newer);
+}
+
+/* `older` is NULL if that run lacks the part. */
+static void compare_parts(PartDiff *at, const Part *older, const Part *newer)
+{
+    static void (*const comparers[PART_OMISSION])(PartDiff *, const Part *, const Part *) = {
+        compare_sweeps, compare_edges, compare_observations};
+    if (older && can_compare(at, older, newer)) {
+        comparers[newer->kind](at, older, newer);
+        if (newer->quantity)
+            compare_values(at, older, newer);
+        bool was_tried = has_outcome(older) && has_outcome(newer);
+        at->diff->compared_count += was_tried;
+        if (was_tried && at->diff->change_count == at->first_change)
+            TEXT_LIST_ADD(&at->diff->unchanged, text_copy(label_id(at->label).text));
+        return;
+    }
+    /* A fault counts even where there is nothing to compare it with. */
+    for (Span span = {0}; part_next_span(newer, &span);) {
+        Launch launch = part_launch(newer, span.first);
+        if (cell_is_fault(span.cell))
+            add_stretch(at, &launch,
+                        &(Stretch){0, span.count, cell_skipped(REMARK_NOT_REACHED), span.cell,
+                                   CHANGE_FAULT},
+                        false);
+    }
+}
 
 /* A part that `other` lacks. If it lacks the whole probe, that is said once. */
 static void add_unpaired(Diff *diff, ChangeKind kind, const Label *label, const Results *other)
 {
     Label whole = {label->probe, "*"};
-    PartDiff at = {diff, NULL, results_have_probe(other, label->probe) ? label : &whole,
-                   diff->newer.api, diff->change_count};
+    PartDiff at = {diff, results_have_probe(other, label->probe) ? label : &whole, diff->newer.api,
+                   diff->change_count};
     Phrase id = label_id(at.label);
     FOR_EACH (change, diff->changes, diff->change_count)
         if (change->kind == kind && change->count == 0 && text_equal(change->id.text, id.text))
@@ -33,8 +217,8 @@ static void compare_pairs(Diff *diff, const Results *older, const Results *newer
     ModelPair models = model_pair_of(older, newer, tolerance_percent);
     FOR_EACH (kind, kinds, COUNT_OF(kinds)) {
         FOR_EACH_PART (part, newer, *kind) {
-            PartDiff at = {diff, &models, &part->label, part_api(part, &newer->setup),
-                           diff->change_count};
+            PartDiff at = {diff, &part->label, part_api(part, &newer->setup), diff->change_count,
+                           &models};
             compare_parts(&at, results_find(older, *kind, &part->label), part);
         }
     }
@@ -47,7 +231,7 @@ static State completeness(const Results *results)
 
 static void check_whole_runs(Diff *diff, const Results *older, const Results *newer)
 {
-    PartDiff at = {diff, NULL, &(Label){"run", "all"}, newer->setup.api, diff->change_count};
+    PartDiff at = {diff, &(Label){"run", "all"}, newer->setup.api, diff->change_count};
     if (newer->setup.predicted && !older->setup.predicted)
         part_diff_entry(&at, CHANGE_MISSING, state_of_word("measured"), state_of_word("predicted"));
     if (!older->complete || !newer->complete)
@@ -56,7 +240,7 @@ static void check_whole_runs(Diff *diff, const Results *older, const Results *ne
 
 static void add_amount(Diff *diff, Label label, int direction, int64_t older, int64_t newer)
 {
-    PartDiff at = {diff, NULL, &label, diff->newer.api, diff->change_count};
+    PartDiff at = {diff, &label, diff->newer.api, diff->change_count};
     if (direction)
         part_diff_entry(&at, direction < 0 ? CHANGE_DEGRADED : CHANGE_ENLARGED,
                         state_of_number(NULL, older, UNIT_COUNT),
@@ -79,24 +263,6 @@ void diff_note_gpu_count(Diff *diff, int64_t older, int64_t newer)
     add_amount(diff, (Label){"host", "gpus"}, newer < older ? -1 : 0, older, newer);
 }
 
-static bool has_outcome(const Part *part)
-{
-    for (Span span = {0}; part_next_span(part, &span);)
-        if (span.cell.outcome != OUTCOME_SKIPPED)
-            return true;
-    return false;
-}
-
-static bool share_a_launch(const Results *older, const Results *newer)
-{
-    FOR_EACH (part, newer->parts, newer->part_count) {
-        const Part *partner = results_find(older, part->kind, &part->label);
-        if (partner && part_comparable(partner, part) && has_outcome(partner) && has_outcome(part))
-            return true;
-    }
-    return false;
-}
-
 static bool only_runtime_errors(const Diff *diff, const Results *older, const Results *newer)
 {
     bool driver_asked = false;
@@ -117,14 +283,6 @@ static bool has_times(const Results *results)
     return false;
 }
 
-bool diff_has(const Diff *diff, ChangeKind kind)
-{
-    FOR_EACH (change, diff->changes, diff->change_count)
-        if (change->kind == kind)
-            return true;
-    return false;
-}
-
 static void add_notes(Diff *diff, const char *side, const Results *results)
 {
     FOR_EACH (note, results->notes.list, results->notes.count)
@@ -133,9 +291,7 @@ static void add_notes(Diff *diff, const char *side, const Results *results)
 
 Diff diff_within(const Results *older, const Results *newer, double tolerance_percent)
 {
-    Diff diff = {.older = older->setup,
-                 .newer = newer->setup,
-                 .compared_nothing = !share_a_launch(older, newer)};
+    Diff diff = {.older = older->setup, .newer = newer->setup};
     check_whole_runs(&diff, older, newer);
     compare_hardware(&diff);
     compare_pairs(&diff, older, newer, tolerance_percent);
@@ -165,26 +321,9 @@ void diff_drop_harmless_times(Diff *diff)
     diff->timing_count = 0;
 }
 
-void diff_release(Diff *diff)
-{
-    free(diff->changes);
-    free(diff->timings);
-    text_list_release(&diff->notes);
-}
-
-Verdict diff_conclusion(const Diff *diff, bool strict)
-{
-    Verdict conclusion = diff->compared_nothing ? VERDICT_INCOMPLETE : VERDICT_PASS;
-    FOR_EACH (change, diff->changes, diff->change_count)
-        conclusion = verdict_worse(conclusion, change_conclusion(change, strict));
-    return conclusion;
-}
-
-bool diff_edge_changed(const ModelPair *models, const Edge *older, const Edge *newer)
+Diff diff_part(const ModelPair *models, const Part *older, const Part *newer)
 {
     Diff diff = {0};
-    compare_parts(&(PartDiff){&diff, models, &newer->label}, older, newer);
-    bool changed = diff_conclusion(&diff, true) == VERDICT_FAIL;
-    diff_release(&diff);
-    return changed;
+    compare_parts(&(PartDiff){&diff, &newer->label, .models = models}, older, newer);
+    return diff;
 }

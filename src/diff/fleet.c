@@ -1,24 +1,10 @@
 #include "diff/fleet.h"
 
 #include "base/memory.h"
-#include "diff/compare_setups.h"
+#include "diff/election.h"
 #include "results/store.h"
 
-enum {
-    CANDIDATE_LIMIT = 16
-};
-
-/* A behaviour that may turn out to be the commonest. */
-typedef struct {
-    Results results;
-    const char *path;
-    size_t votes;
-} Candidate;
-
-typedef struct {
-    Candidate candidates[CANDIDATE_LIMIT];
-    size_t count;
-} Ballot;
+#include <string.h>
 
 /* The SM count is no part of it, or a GPU that has lost some would have nothing to differ from. */
 static Phrase kind_name(const Setup *setup)
@@ -39,71 +25,11 @@ static size_t kind_of(const Fleet *fleet, const Setup *setup)
     return kind;
 }
 
-/* Costs have no part in it: they are compared with their median. */
-static bool behave_alike(const Results *a, const Results *b)
+static void elect(Election *election, GpuKind *kind)
 {
-    Diff diff = diff_results(a, b);
-    bool alike = !diff.compared_nothing;
-    FOR_EACH (change, diff.changes, diff.change_count)
-        alike =
-            alike && change->kind != CHANGE_ADDED &&
-            (quantity_is_cost(change->quantity) || change_conclusion(change, true) == VERDICT_PASS);
-    diff_release(&diff);
-    return alike;
-}
-
-/* Takes the results over. With the ballot full, the weakest candidate gives up its place and its
- * votes, which cannot unseat a behaviour that many share. */
-static void vote(Ballot *ballot, Results *results, const char *path)
-{
-    Candidate *weakest = ballot->candidates;
-    for (Candidate *candidate = weakest; candidate < ballot->candidates + ballot->count;
-         candidate++) {
-        if (behave_alike(&candidate->results, results)) {
-            /* A thinned plane would leave the others' cells nothing to be compared with. */
-            bool is_fuller =
-                results_tally(results).values > results_tally(&candidate->results).values;
-            results_release(is_fuller ? &candidate->results : results);
-            *candidate = is_fuller ? (Candidate){*results, path, candidate->votes} : *candidate;
-            candidate->votes++;
-            return;
-        }
-        weakest = candidate->votes < weakest->votes ? candidate : weakest;
-    }
-    Candidate *place =
-        ballot->count < CANDIDATE_LIMIT ? &ballot->candidates[ballot->count++] : weakest;
-    results_release(&place->results);
-    *place = (Candidate){*results, path, place->votes + 1};
-}
-
-/* A GPU cannot grow, so the best equipped is the healthy one, however rare. A tie goes to the
- * device on which more works. */
-static bool outranks(const Candidate *a, const Candidate *b)
-{
-    int sms = setup_compare_sms(&b->results.setup, &a->results.setup);
-    int memory = setup_compare_memory(&b->results.setup, &a->results.setup);
-    if (sms || memory)
-        return (sms ? sms : memory) > 0;
-    if (a->results.complete != b->results.complete)
-        return a->results.complete;
-    if (a->votes != b->votes)
-        return a->votes > b->votes;
-    return results_tally(&a->results).working > results_tally(&b->results).working;
-}
-
-static void elect(Ballot *ballot, GpuKind *kind)
-{
-    Candidate *winner = ballot->candidates;
-    for (Candidate *candidate = winner; candidate < ballot->candidates + ballot->count; candidate++)
-        winner = outranks(candidate, winner) ? candidate : winner;
-    kind->reference = winner->results;
-    kind->reference_path = winner->path;
+    kind->reference_path = election_conclude(election, &kind->reference);
     kind->sweeps = results_first(&kind->reference, PART_SWEEP);
     kind->sweep_count = results_count(&kind->reference, PART_SWEEP);
-    FOR_EACH (candidate, ballot->candidates, ballot->count)
-        if (candidate != winner)
-            results_release(&candidate->results);
-
     kind->composites = memory_zeroed(kind->sweep_count, sizeof(Composite));
     for (size_t i = 0; i < kind->sweep_count; i++) {
         size_t size = sweep_size(&kind->sweeps[i]) + 1;
@@ -114,25 +40,28 @@ static void elect(Ballot *ballot, GpuKind *kind)
 
 static bool choose_references(const TextList *paths, Fleet *fleet, Error *error)
 {
-    AUTO_FREE Ballot *ballots = NULL;
-    size_t ballot_count = 0;
+    AUTO_FREE Election *elections = NULL;
+    size_t election_count = 0;
     Results results;
     for (size_t i = 0; i < paths->count && results_load(paths->list[i], &results, error); i++) {
         size_t kind = kind_of(fleet, &results.setup);
-        if (kind >= ballot_count) {
+        if (kind >= election_count) {
             ARRAY_PUSH(fleet->kinds, fleet->kind_count)->name = kind_name(&results.setup);
-            ARRAY_PUSH(ballots, ballot_count)->count = 0;
+            (void)ARRAY_PUSH(elections, election_count);
         }
         fleet->kinds[kind].device_count++;
-        census_add(&fleet->census, &results.setup);
+        inventory_add(&fleet->inventory, &results.setup);
         typical_add(&fleet->kinds[kind].costs, &results);
-        vote(&ballots[kind], &results, paths->list[i]);
+        election_vote(&elections[kind], &results, paths->list[i]);
+        results_release(&results);
     }
-    for (size_t i = 0; i < ballot_count; i++) {
+    for (size_t i = 0; i < election_count; i++) {
         GpuKind *kind = &fleet->kinds[i];
-        elect(&ballots[i], kind);
+        elect(&elections[i], kind);
         typical_conclude(&kind->costs);
-        kind->most_on_a_host = census_most(&fleet->census, kind->reference.setup.device.name);
+        FOR_EACH (host, fleet->inventory.hosts, fleet->inventory.host_count)
+            kind->most_on_a_host = number_max(
+                kind->most_on_a_host, host_gpu_count(*host, kind->reference.setup.device.name));
     }
     return error->kind == ERROR_NONE;
 }
@@ -167,33 +96,46 @@ static void finish_composites(GpuKind *kind)
     }
 }
 
-bool fleet_compare(const TextList *paths, double tolerance_percent, Fleet *fleet,
-                   FleetVisitor *visit, void *context, Error *error)
+/* The parts of the reference that a run has too. They stay the reference's. */
+static Results shared_parts(const Results *reference, const Results *results)
+{
+    Results view = {reference->setup, .complete = true};
+    FOR_EACH (part, reference->parts, reference->part_count)
+        if (results_find(results, part->kind, &part->label))
+            *ARRAY_PUSH(view.parts, view.part_count) = *part;
+    return view;
+}
+
+static int by_name(const void *a, const void *b)
+{
+    return strverscmp(*(char *const *)a, *(char *const *)b);
+}
+
+bool fleet_compare(TextList *paths, Fleet *fleet, FleetVisitor *visit, void *context, Error *error)
 {
     *fleet = (Fleet){0};
+    /* So that no tie depends on the order in which they were given. */
+    qsort(paths->list, paths->count, sizeof *paths->list, by_name);
     if (!choose_references(paths, fleet, error))
         return false;
-    for (size_t i = 0; i < paths->count; i++) {
+    FOR_EACH (path, paths->list, paths->count) {
         Results results;
-        if (!results_load(paths->list[i], &results, error))
+        if (!results_load(*path, &results, error))
             return false;
-        size_t index = kind_of(fleet, &results.setup);
-        if (index < fleet->kind_count) {
-            GpuKind *kind = &fleet->kinds[index];
+        GpuKind *kind = (GpuKind *)fleet_kind(fleet, &results.setup);
+        if (kind) {
             add_to_composites(kind, &results);
             typical_apply(&kind->costs, &kind->reference, &results.setup);
-            Diff diff = diff_within(&kind->reference, &results, tolerance_percent);
-            diff_note_gpu_count(
-                &diff, kind->most_on_a_host,
-                census_count(&fleet->census, results.setup.host, results.setup.device.name));
-            visit(context, kind, paths->list[i], diff);
+            Results usual = shared_parts(&kind->reference, &results);
+            visit(context, kind, *path, &usual, &results);
+            free(usual.parts);
         }
         results_release(&results);
-        if (index == fleet->kind_count)
-            return FAIL_INPUT(error, "%s changed while it was being read", paths->list[i]);
+        if (!kind)
+            return FAIL_INPUT(error, "%s changed while it was being read", *path);
     }
-    for (size_t i = 0; i < fleet->kind_count; i++)
-        finish_composites(&fleet->kinds[i]);
+    FOR_EACH (kind, fleet->kinds, fleet->kind_count)
+        finish_composites(kind);
     return true;
 }
 
@@ -209,7 +151,7 @@ void fleet_release(Fleet *fleet)
         typical_release(&kind->costs);
     }
     free(fleet->kinds);
-    census_release(&fleet->census);
+    inventory_release(&fleet->inventory);
 }
 
 const GpuKind *fleet_kind(const Fleet *fleet, const Setup *setup)

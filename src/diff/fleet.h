@@ -1,11 +1,11 @@
-/* Many devices at once: each is compared with the commonest behaviour among GPUs of its kind. Files
+/* Many devices at once: each is compared with what is usual among GPUs of its kind. Files
  * are read one at a time, and only their costs are kept. */
 #pragma once
 
+#include "checks/inventory.h"
 #include "diff/diff.h"
 #include "diff/pairing.h"
 #include "diff/typical.h"
-#include "verify/census.h"
 
 /* For each cell of one sweep: how many devices tried it, and on how many it works. */
 typedef struct {
@@ -27,15 +27,15 @@ typedef struct {
 typedef struct {
     GpuKind *kinds;
     size_t kind_count;
-    Census census;
+    HostInventory inventory;
 } Fleet;
 
-/* Is given each device's difference from its kind's reference, and takes it over. */
-typedef void FleetVisitor(void *context, const GpuKind *kind, const char *path, Diff diff);
+/* Is given each run, and what is usual for the parts that it has. */
+typedef void FleetVisitor(void *context, const GpuKind *kind, const char *path,
+                          const Results *usual, const Results *results);
 
-/* Release the fleet either way. */
-bool fleet_compare(const TextList *paths, double tolerance_percent, Fleet *fleet,
-                   FleetVisitor *visit, void *context, Error *error);
+/* Sorts the paths. Release the fleet either way. */
+bool fleet_compare(TextList *paths, Fleet *fleet, FleetVisitor *visit, void *context, Error *error);
 void fleet_release(Fleet *fleet);
 
 /* NULL if it has none of that kind. */

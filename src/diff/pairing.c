@@ -2,8 +2,8 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "checks/inventory.h"
 #include "results/store.h"
-#include "verify/census.h"
 
 #include <fts.h>
 #include <string.h>
@@ -45,19 +45,20 @@ typedef struct {
     Phrase by_uuid, by_index, host, name;
     const char *path;
     const char *partner;
-} Identity;
+} RunIdentity;
 
-static bool identify(const TextList *paths, Identity *identities, Census *census, Error *error)
+static bool identify(const TextList *paths, RunIdentity *identities, HostInventory *inventory,
+                     Error *error)
 {
     for (size_t i = 0; i < paths->count; i++) {
         Results results;
         if (!results_load(paths->list[i], &results, error))
             return false;
         identities[i] =
-            (Identity){phrase("%s %s", results.setup.device.uuid, results.setup.host),
-                       setup_device_name(&results.setup), phrase("%s", results.setup.host),
-                       phrase("%s", results.setup.device.name), paths->list[i]};
-        census_add(census, &results.setup);
+            (RunIdentity){phrase("%s %s", results.setup.device.uuid, results.setup.host),
+                          setup_device_name(&results.setup), phrase("%s", results.setup.host),
+                          phrase("%s", results.setup.device.name), paths->list[i]};
+        inventory_add(inventory, &results.setup);
         results_release(&results);
         for (size_t earlier = 0; earlier < i; earlier++)
             if (text_equal(identities[earlier].by_uuid.text, identities[i].by_uuid.text))
@@ -68,11 +69,11 @@ static bool identify(const TextList *paths, Identity *identities, Census *census
     return true;
 }
 
-static void match(Identity *older, size_t old_count, Identity *newer, size_t new_count,
+static void match(RunIdentity *older, size_t old_count, RunIdentity *newer, size_t new_count,
                   bool by_uuid)
 {
     FOR_EACH (after, newer, new_count) {
-        for (Identity *before = older; !after->partner && before < older + old_count; before++) {
+        for (RunIdentity *before = older; !after->partner && before < older + old_count; before++) {
             bool same = by_uuid ? text_equal(before->by_uuid.text, after->by_uuid.text)
                                 : text_equal(before->by_index.text, after->by_index.text);
             if (same && !before->partner) {
@@ -86,25 +87,26 @@ static void match(Identity *older, size_t old_count, Identity *newer, size_t new
 bool pairs_make(const TextList *older, const TextList *newer, Pair **pairs, size_t *count,
                 Error *error)
 {
-    AUTO_FREE Identity *before = memory_zeroed(older->count, sizeof *before);
-    AUTO_FREE Identity *after = memory_zeroed(newer->count, sizeof *after);
+    AUTO_FREE RunIdentity *before = memory_zeroed(older->count, sizeof *before);
+    AUTO_FREE RunIdentity *after = memory_zeroed(newer->count, sizeof *after);
     *pairs = NULL;
     *count = 0;
-    Census then = {0};
-    Census now = {0};
+    HostInventory then = {0};
+    HostInventory now = {0};
     bool identified = identify(older, before, &then, error) && identify(newer, after, &now, error);
     if (identified) {
         match(before, older->count, after, newer->count, true);
         match(before, older->count, after, newer->count, false);
         FOR_EACH (file, after, newer->count)
-            *ARRAY_PUSH(*pairs, *count) = (Pair){
-                file->partner, file->path, census_count(&then, file->host.text, file->name.text),
-                census_count(&now, file->host.text, file->name.text)};
+            *ARRAY_PUSH(*pairs, *count) =
+                (Pair){file->partner, file->path,
+                       host_gpu_count(inventory_host(&then, file->host.text), file->name.text),
+                       host_gpu_count(inventory_host(&now, file->host.text), file->name.text)};
         FOR_EACH (file, before, older->count)
             if (!file->partner)
                 *ARRAY_PUSH(*pairs, *count) = (Pair){file->path, NULL};
     }
-    census_release(&then);
-    census_release(&now);
+    inventory_release(&then);
+    inventory_release(&now);
     return identified;
 }

@@ -91,9 +91,17 @@ static bool has_fault(const Edge *edge)
     return false;
 }
 
+static bool edge_changed(const ModelPair *models, const Edge *older, const Edge *newer)
+{
+    Diff diff = diff_part(models, older, newer);
+    bool changed = diff_changes_behaviour(&diff);
+    diff_release(&diff);
+    return changed;
+}
+
 static bool recheck_edge(Recheck *recheck, const Edge *older, Edge *newer)
 {
-    if (!diff_edge_changed(&recheck->models, older, newer))
+    if (!edge_changed(&recheck->models, older, newer))
         return true;
     Edge again = edge_without_trials(newer);
     again.label = newer->label;
@@ -102,7 +110,7 @@ static bool recheck_edge(Recheck *recheck, const Edge *older, Edge *newer)
         free(again.trials);
         return ran;
     }
-    bool recovered = !diff_edge_changed(&recheck->models, older, &again);
+    bool recovered = !edge_changed(&recheck->models, older, &again);
     for (size_t i = 0; recovered && i < again.trial_count; i++) {
         const Trial *first = edge_trial(newer, again.trials[i].value);
         if (first && !cell_equal(first->cell, again.trials[i].cell))
@@ -164,9 +172,9 @@ static bool recheck_values(Recheck *recheck, const Results *baseline, Results *r
             results_add(&again, part_copy_plan(part));
     bool ran = again.part_count == 0 || engine_run(&again, fresh_backend(recheck),
                                                    &(EngineOptions){UNKNOWN}, recheck->error);
-    FOR_EACH (part, results->parts, ran ? results->part_count : 0) {
+    FOR_EACH (part, results->parts, results->part_count) {
         const Part *second = results_find(&again, part->kind, &part->label);
-        if (second)
+        if (ran && second)
             settle_values(recheck, &baseline->parts[part - results->parts], part, second);
     }
     FOR_EACH (note, again.notes.list, again.notes.count)

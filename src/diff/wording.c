@@ -4,10 +4,12 @@
 #include "base/memory.h"
 #include "diff/compare_setups.h"
 #include "diff/compare_values.h"
-#include "diff/waivers.h"
+#include "diff/diff.h"
 #include "kernels/repro.h"
 #include "launch/codes.h"
 #include "launch/flags.h"
+
+#include <string.h>
 
 /* Such as "error 701 (cudaErrorLaunchOutOfResources) at launch". */
 static Phrase spell_out(State state, Api api)
@@ -21,25 +23,19 @@ static Phrase spell_out(State state, Api api)
                       : state_word(state);
 }
 
-static char *amount_text(size_t launches, uint32_t causes)
-{
-    char *text = text_format(" (%s", text_launches(launches).text);
-    for (int cause = CAUSE_NONE + 1, named = 0; cause < CAUSE_COUNT; cause++)
-        if (causes >> cause & 1)
-            text_append(&text, "%s%s", named++ ? ", " : "; ", cause_names[cause]);
-    text_append(&text, ")");
-    return text;
-}
-
 static bool is_move(const Change *change)
 {
     return change->kind == CHANGE_EDGE_DOWN || change->kind == CHANGE_EDGE_UP;
 }
 
-static bool has_repro(const Change *change)
+/* NULL if there is nothing to show again. */
+static char *repro_of(const Change *change, const Setup *setup)
 {
-    return change->count > 0 && change_is_behaviour(change->kind) && !change->quantity &&
-           !change->example.experiment;
+    if (change->count == 0 || !change_is_behaviour(change->kind) || change->quantity)
+        return NULL;
+    if (change->example.experiment)
+        return text_format("shmoo run %.*s", (int)strcspn(change->id.text, "/"), change->id.text);
+    return repro_command(&change->example, setup, change->api);
 }
 
 static Phrase value_summary(const Change *change)
@@ -56,25 +52,12 @@ static Phrase value_summary(const Change *change)
                              : text;
 }
 
-static const char *why_not_compared(const Change *change)
-{
-    if (text_equal(change->to.word, "another-gpu"))
-        return "the runs are of different GPUs";
-    if (text_equal(change->to.word, "another-cpu"))
-        return "the hosts' CPUs differ, or are not known";
-    if (state_equal(change->from, change->to))
-        return "no value in either run";
-    return text_equal(change->to.word, "skipped") ? "no value in the new run"
-                                                  : "no old value to compare with";
-}
-
-/* What several changes have in common. */
 static Phrase summary_of(const Change *change)
 {
     if (change->kind == CHANGE_FLAKE || change->from.type == STATE_NONE)
-        return (Phrase){""};
-    if (change->kind == CHANGE_UNTIMED)
-        return phrase("%s", why_not_compared(change));
+        return phrase("%s", change_types[change->kind].words);
+    if (change->why)
+        return phrase("%s", change->why);
     if (change->quantity)
         return value_summary(change);
     if (state_equal(change->from, change->to) && change->kind == CHANGE_FAULT)
@@ -84,92 +67,89 @@ static Phrase summary_of(const Change *change)
                   spell_out(change->to, change->api).text);
 }
 
-static bool belong_together(const Change *a, const Change *b)
+/* The line that would waive exactly this change. A time never comes out the same twice. */
+static Phrase waiver_line(const Change *change)
 {
-    return a->kind == b->kind && a->waived == b->waived && a->api == b->api &&
-           state_equal(a->from, b->from) && state_equal(a->to, b->to) &&
-           (a == b || !(is_move(a) || a->quantity));
+    const char *kind = change_types[change->kind].name;
+    if (change->from.type == STATE_NONE)
+        return phrase("%s %s", kind, change->id.text);
+    if (change->kind != CHANGE_WORSE || !quantity_is_time(change->quantity))
+        return phrase("%s %s %s %s", kind, change->id.text, state_word(change->from).text,
+                      state_word(change->to).text);
+    double bound = change->to.value * (100 + DEFAULT_TOLERANCE_PERCENT) / 100;
+    return phrase("%s %s * <=%s", kind, change->id.text,
+                  number_text(quantity_round(change->quantity, bound)).text);
 }
 
-/* Describes `first` and every later change that is the same but for its part. */
-static char *group_text(const Diff *diff, const Change *first)
-{
-    const size_t parts_to_a_line = 4;
-    AUTO_FREE char *parts = text_copy("");
-    size_t count = 0;
-    size_t launches = 0;
-    uint32_t causes = 0;
-    for (const Change *change = first; change < diff->changes + diff->change_count; change++) {
-        if (!belong_together(first, change))
-            continue;
-        const char *separator = count % parts_to_a_line ? ", " : ",\n";
-        text_append(&parts, "%s%s", count++ ? separator : "", change->id.text);
-        launches += change->count;
-        causes |= change->causes;
-    }
-
-    Phrase summary = summary_of(first);
-    AUTO_FREE char *amount = launches && !is_move(first) && !first->quantity
-                                 ? amount_text(launches, causes)
-                                 : text_copy("");
-
-    AUTO_FREE char *repro =
-        has_repro(first) ? repro_command(&first->example, &diff->newer, first->api) : NULL;
-
-    AUTO_FREE char *text =
-        count == 1 || !*summary.text
-            ? text_format("%s%s%s%s", parts, *summary.text ? ": " : "", summary.text, amount)
-            : text_format("%s%s\nin %s", summary.text, amount, parts);
-    return repro ? text_format("%s\n%s", text, repro) : text_copy(text);
-}
-
-static bool starts_group(const Diff *diff, const Change *change)
-{
-    for (const Change *earlier = diff->changes; earlier < change; earlier++)
-        if (belong_together(earlier, change))
-            return false;
-    return true;
-}
-
-static void add_kind(Document *document, const Diff *diff, const Change *like, bool strict,
-                     const char *suite)
-{
-    Table table = {.alignment = "l"};
-    Verdict conclusion = change_conclusion(like, strict);
-    FOR_EACH (change, diff->changes, diff->change_count) {
-        if (change->kind != like->kind || change->waived != like->waived ||
-            !starts_group(diff, change))
-            continue;
-        AUTO_FREE char *text = group_text(diff, change);
-        table_add(&table, text);
-        document_add_case(document, suite, waiver_line(change).text, conclusion, text)->skipped =
-            like->waived || like->kind == CHANGE_UNTIMED;
-    }
-    const ChangeType *type = &change_types[like->kind];
-    Phrase heading =
-        phrase("%s (%s)", type->heading, like->waived ? "waived" : severity_names[type->severity]);
-    document_add_section(document, heading.text,
-                         conclusion == VERDICT_FAIL ? SECTION_ALARM : SECTION_LINES, table);
-}
-
-static json_t *change_to_json(const Change *change, const Setup *setup)
+static json_t *change_to_json(const Change *change, const Check *check)
 {
     const ChangeType *type = &change_types[change->kind];
     double percent = change->quantity ? change_percent(change->from.value, change->to.value) : NAN;
     AUTO_FREE char *flags = change->count ? flags_text(&change->example) : NULL;
-    AUTO_FREE char *repro =
-        has_repro(change) ? repro_command(&change->example, setup, change->api) : NULL;
-    return json_pack("{ss ss so so so sI ss? ss? sb so so so}", "kind", type->name, "severity",
+    return json_pack("{ss ss so so so sI ss? ss? sb so ss? so}", "kind", type->name, "severity",
                      severity_names[type->severity], "id", json_text(change->id.text), "from",
                      json_text_or_null(state_word(change->from).text), "to",
                      json_text_or_null(state_word(change->to).text), "count",
-                     (json_int_t)change->count, "launch", flags, "repro", repro, "waived",
-                     change->waived, "waiver", json_text(waiver_line(change).text), "quantity",
-                     json_text_or_null(change->quantity ? change->quantity->name : ""), "percent",
+                     (json_int_t)change->count, "launch", flags, "repro", check->repro, "waived",
+                     check->waived, "waiver", json_text(waiver_line(change).text), "quantity",
+                     change->quantity ? change->quantity->name : NULL, "percent",
                      json_real_or_null(isfinite(percent) ? round(10 * percent) / 10 : NAN));
 }
 
-static json_t *add_setup(Document *document, const Diff *diff)
+static double figure_of(State state)
+{
+    if (state.type == STATE_NUMBER && state.number != UNKNOWN)
+        return (double)state.number;
+    return state.type == STATE_VALUE ? state.value : NAN;
+}
+
+static const Check *add_change(const Change *change, const Diff *diff, bool strict, Checks *checks,
+                               const ListedGpu *device)
+{
+    const ChangeType *type = &change_types[change->kind];
+    Phrase heading = phrase("%s (%s)", type->heading, severity_names[type->severity]);
+    Phrase text = summary_of(change);
+    Phrase words[] = {state_word(change->from), state_word(change->to)};
+    AUTO_FREE char *repro = repro_of(change, &diff->newer);
+    const char *unit = change->to.unit == UNIT_BYTES ? "bytes" : NULL;
+    return checks_add(
+        checks, (Check){type->name, change->id.text, text.text, device,
+                        change_verdict(change, strict), .heading = heading.text, .repro = repro,
+                        .launch_count = is_move(change) || change->quantity ? 0 : change->count,
+                        .causes = change->causes, .has_figures = true,
+                        .from = figure_of(change->from), .to = figure_of(change->to),
+                        .unit = change->quantity ? change->quantity->unit : unit,
+                        .from_word = words[0].text, .to_word = words[1].text,
+                        .is_note = change->kind == CHANGE_UNTIMED || change->kind == CHANGE_ADDED});
+}
+
+void diff_add_kinds(TextList *kinds)
+{
+    FOR_EACH (type, change_types, CHANGE_COUNT)
+        text_list_add_once(kinds, type->name);
+}
+
+json_t *diff_add_checks(const Diff *diff, bool strict, Checks *checks, const ListedGpu *device)
+{
+    json_t *changes = json_array();
+    for (ChangeKind kind = 0; kind < CHANGE_COUNT; kind++)
+        FOR_EACH (change, diff->changes, diff->change_count)
+            if (change->kind == kind)
+                json_array_append_new(
+                    changes,
+                    change_to_json(change, add_change(change, diff, strict, checks, device)));
+    size_t count = diff->compared_count;
+    Phrase compared = phrase("%zu part%s compared", count, count == 1 ? " was" : "s were");
+    checks_close_device(
+        checks, device,
+        (Check){.text = count ? compared.text
+                              : "no launch was tried in both runs, so nothing was compared",
+                .verdict = count ? VERDICT_PASS : VERDICT_INCOMPLETE,
+                .is_firm = true});
+    return changes;
+}
+
+void diff_describe_setup(const Diff *diff, Document *document, json_t *json)
 {
     SetupChanges all = setup_diff(&diff->older, &diff->newer);
     AUTO_FREE SetupChange *changes = all.list;
@@ -186,7 +166,7 @@ static json_t *add_setup(Document *document, const Diff *diff)
                                               json_text(changes[i].newer.text)));
     }
     document_add_section(document, "Set-up", SECTION_TABLE, table);
-    return list;
+    json_object_set_new(json, "setup", list);
 }
 
 static void add_run_notes(Document *document, const Diff *diff)
@@ -225,35 +205,19 @@ static json_t *add_timings(Document *document, const Diff *diff)
     return list;
 }
 
-json_t *diff_add_to_document(Document *document, const Diff *diff, bool strict, const char *suite)
+void diff_describe_rest(const Diff *diff, Verdict verdict, Document *document, json_t *json)
 {
-    json_t *setup = add_setup(document, diff);
-    if (diff->compared_nothing) {
-        static const char nothing[] = "No launch was tried in both runs, so nothing was compared.";
-        document_add_line(document, "Incomplete", SECTION_LINES, nothing);
-        document_add_case(document, suite, "the runs have something to compare", VERDICT_INCOMPLETE,
-                          nothing);
-    } else if (diff->change_count == 0) {
+    if (diff->change_count == 0 && verdict == VERDICT_PASS)
         document_add_line(document, "Behaviour", SECTION_LINES, "No difference.");
-        document_add_case(document, suite, "behaviour", VERDICT_PASS, "No difference.");
-    }
-    for (int waived = 0; waived <= 1; waived++)
-        for (int kind = 0; kind < CHANGE_COUNT; kind++)
-            add_kind(document, diff, &(Change){.kind = (ChangeKind)kind, .waived = waived}, strict,
-                     suite);
     add_run_notes(document, diff);
     json_t *timings = add_timings(document, diff);
     Phrase suspect = setup_diff_suspect(diff);
-    if (*suspect.text)
+    if (*suspect.text && verdict == VERDICT_FAIL)
         document_add_line(document, "Likely cause", SECTION_LINES, suspect.text);
-
-    json_t *changes = json_array();
-    FOR_EACH (change, diff->changes, diff->change_count)
-        json_array_append_new(changes, change_to_json(change, &diff->newer));
-    return json_pack("{ss sb ss ss so so so so sb so}", "result",
-                     verdict_name(diff_conclusion(diff, strict)), "compared_nothing",
-                     diff->compared_nothing, "old_source", setup_source(&diff->older), "new_source",
-                     setup_source(&diff->newer), "setup", setup, "changes", changes, "notes",
-                     json_of_texts(&diff->notes), "times", timings, "old_lacks_costs",
-                     diff->lacks_costs, "suspect", json_text_or_null(suspect.text));
+    json_object_update_new(
+        json, json_pack("{sb ss ss so so sb so}", "compared_nothing", diff->compared_count == 0,
+                        "old_source", setup_source(&diff->older), "new_source",
+                        setup_source(&diff->newer), "notes", json_of_texts(&diff->notes), "times",
+                        timings, "old_lacks_costs", diff->lacks_costs, "suspect",
+                        json_text_or_null(suspect.text)));
 }

@@ -1,8 +1,14 @@
-/* One device's differences, as sections of a document and as JSON. */
+/* One device's differences as checks, as sections of a document and as JSON. */
 #pragma once
 
-#include "diff/diff.h"
+#include "diff/change.h"
 #include "report/document.h"
 
-/* `suite` names the devices, for the test cases. Returns the JSON. */
-json_t *diff_add_to_document(Document *document, const Diff *diff, bool strict, const char *suite);
+void diff_add_kinds(TextList *kinds);
+
+/* Adds a check for each change, and closes the device's. Returns the changes as JSON. */
+json_t *diff_add_checks(const Diff *diff, bool strict, Checks *checks, const ListedGpu *device);
+
+/* These add sections, and the same to `json`. */
+void diff_describe_setup(const Diff *diff, Document *document, json_t *json);
+void diff_describe_rest(const Diff *diff, Verdict verdict, Document *document, json_t *json);

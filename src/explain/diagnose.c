@@ -185,14 +185,14 @@ static Diagnosis diagnose(const Message *message, const Setup *gpu)
                            type->tool,
                            type->cause,
                            type->stage,
-                           type->nature,
+                           type->kind,
                            message->asked,
                            message->limit,
                            escape_copy(phrase("%s", message->quote).text),
                            message->kernel ? symbols_demangle(message->kernel) : NULL,
                            fill_lines(type->meaning, message, gpu),
                            fill_lines(type->fixes, message, gpu)};
-    if (type->nature == MESSAGE_VAGUE)
+    if (type->kind == MESSAGE_VAGUE)
         diagnosis.possible_causes = causes_of(type->error);
     find_supported_gpus(&diagnosis, message, gpu);
     return diagnosis;
@@ -201,8 +201,7 @@ static Diagnosis diagnose(const Message *message, const Setup *gpu)
 static bool has_kind(const Messages *messages, MessageKind kind, bool after_build)
 {
     FOR_EACH (message, messages->list, messages->count)
-        if (message->type->nature == kind &&
-            (!after_build || message->type->stage != STAGE_COMPILE))
+        if (message->type->kind == kind && (!after_build || message->type->stage != STAGE_COMPILE))
             return true;
     return false;
 }
@@ -226,7 +225,7 @@ Diagnoses diagnoses_of_messages(const Messages *messages, const FoundKernel *ker
     Diagnoses diagnoses = {.has_more = messages->has_more && !kernel};
     bool is_settled = kernel || has_kind(messages, MESSAGE_FAILURE, false);
     FOR_EACH (message, messages->list, messages->count) {
-        MessageKind kind = message->type->nature;
+        MessageKind kind = message->type->kind;
         bool is_of_another =
             kernel && message->kernel && !text_equal(kernel->name, message->kernel);
         if (!(kind == MESSAGE_VAGUE && is_settled) && !(kind == MESSAGE_WARNING && is_of_another))

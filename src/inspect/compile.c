@@ -154,8 +154,7 @@ static LoadError find_broken_limit(FoundKernels *kernels, const CompileJob *job,
     LoadError load_error = {CAUSE_NONE};
     messages_scan(&messages, report);
     FOR_EACH (message, messages.list, messages.count)
-        if (message->type->nature == MESSAGE_FAILURE &&
-            message->type->cause != CAUSE_NO_KERNEL_IMAGE)
+        if (message->type->kind == MESSAGE_FAILURE && message->type->cause != CAUSE_NO_KERNEL_IMAGE)
             load_error =
                 (LoadError){message->type->cause, job->ptx.data ? CODE_INVALID_PTX : 0,
                             found_keep(kernels, "Its module does not compile: %s.", message->quote),

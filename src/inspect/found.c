@@ -51,11 +51,11 @@ const Targets *found_keep_targets(FoundKernels *kernels, const Targets *targets)
     return *kept;
 }
 
-LoadError found_keep_load_error(FoundKernels *kernels, int error, Refusal refusal)
+LoadError found_keep_load_error(FoundKernels *kernels, int error, LoadAdvice advice)
 {
-    AUTO_FREE char *reason = refusal.reason;
+    AUTO_FREE char *reason = advice.reason;
     return (LoadError){CAUSE_NO_KERNEL_IMAGE, error, found_keep(kernels, "%s", reason),
-                       found_keep(kernels, "%s", refusal.fix.text)};
+                       found_keep(kernels, "%s", advice.fix.text)};
 }
 
 static int by_name_and_target(const void *a, const void *b)

@@ -90,8 +90,8 @@ __attribute__((format(printf, 2, 3))) char *found_keep(FoundKernels *kernels, co
                                                        ...);
 const Targets *found_keep_targets(FoundKernels *kernels, const Targets *targets);
 
-/* Takes the refusal over. */
-LoadError found_keep_load_error(FoundKernels *kernels, int error, Refusal refusal);
+/* Takes the advice over. */
+LoadError found_keep_load_error(FoundKernels *kernels, int error, LoadAdvice advice);
 
 /* Copies the kernel, unless the very same is there. */
 bool found_add(FoundKernels *kernels, const FoundKernel *kernel, Error *error);

@@ -40,7 +40,7 @@
 #define CUDA_ERROR(id, code, meaning_)                                                             \
     {                                                                                              \
         id, "CUDA", CAUSE_NONE, STAGE_LAUNCH, .meaning = (meaning_), WATCH_IT,                     \
-                                              .nature = MESSAGE_VAGUE, code                        \
+                                              .kind = MESSAGE_VAGUE, code                          \
     }
 
 /* clang-format off */
@@ -136,7 +136,7 @@ const MessageType message_types[] = {
      "one SM. The kernel is built, but its registers are not capped for that occupancy.\n"
      "An SM of capability {{gpu}} holds {{sm_threads}} threads, in at most {{sm_blocks}} blocks.",
      "Lower the second figure of __launch_bounds__ for this target, with #if __CUDA_ARCH__.",
-     .nature = MESSAGE_WARNING},
+     .kind = MESSAGE_WARNING},
 
     {"triton-shared", "Triton", CAUSE_SHARED_MEMORY, STAGE_LOAD,
      "out of resource", "out of resource: (shared memory|triton_[^ ,]+)" REQUIRED, "-al",
@@ -234,11 +234,11 @@ const MessageType message_types[] = {
                "Any CUDA call can give this. From a launch, it means that a size is over a limit."),
     {"invalid-function", "CUDA", CAUSE_NO_KERNEL_IMAGE, STAGE_LOAD,
      .meaning = "The kernel has no code for the GPU, or the pointer that was launched is no kernel's.",
-     AUDIT_IT, .nature = MESSAGE_VAGUE, CODE_INVALID_FUNCTION},
+     AUDIT_IT, .kind = MESSAGE_VAGUE, CODE_INVALID_FUNCTION},
     {"invalid-image", "CUDA", CAUSE_NO_KERNEL_IMAGE, STAGE_LOAD,
      .meaning = "The module is damaged, is for another GPU, or is from a toolkit of a later major "
      "version than the driver.",
-     AUDIT_IT, .nature = MESSAGE_VAGUE, CODE_INVALID_IMAGE},
+     AUDIT_IT, .kind = MESSAGE_VAGUE, CODE_INVALID_IMAGE},
     
     CUDA_ERROR("invalid-ptx", CODE_INVALID_PTX,
                "The driver could not compile the PTX: it is faulty, or is over a limit."),

@@ -33,7 +33,7 @@ typedef struct {
     const char *meaning, *fixes;
     SupportTest support;
     const char *support_lead, *launch;
-    MessageKind nature;
+    MessageKind kind;
     int error;
 } MessageType;
 

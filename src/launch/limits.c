@@ -2,7 +2,10 @@
 
 #include "base/number.h"
 
-#define LIMIT_NAME(id, name) name,
+#define LIMIT_TYPE(id, ...) {__VA_ARGS__},
+const LimitType limit_types[LIMIT_COUNT] = {LIMITS(LIMIT_TYPE)};
+
+#define LIMIT_NAME(id, name, ...) name,
 const char *const limit_names[LIMIT_COUNT] = {LIMITS(LIMIT_NAME)};
 
 Limits limits_unknown(void)

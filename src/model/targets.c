@@ -180,27 +180,27 @@ static const char *near_miss_among(const Targets *targets, int64_t capability)
     return sentence;
 }
 
-Refusal targets_refuse_for_gpu(const Targets *targets, int64_t capability)
+LoadAdvice targets_refuse_for_gpu(const Targets *targets, int64_t capability)
 {
     AUTO_FREE char *list = targets_text(targets);
     const char *near_miss = near_miss_among(targets, capability);
     if (targets_serve(targets, capability))
-        return (Refusal){
+        return (LoadAdvice){
             text_format("The driver took none of its code (%s), although some is for sm_%ld.", list,
                         capability),
             phrase("Build it again, with a toolkit that is no newer than the driver.")};
-    return (Refusal){text_format("There is no kernel image for sm_%ld%s%s.%s%s", capability,
-                                 *list ? ", only " : "", list, *near_miss ? " " : "", near_miss),
-                     phrase("Build it with %s.", target_gencode(capability).text)};
+    return (LoadAdvice){text_format("There is no kernel image for sm_%ld%s%s.%s%s", capability,
+                                    *list ? ", only " : "", list, *near_miss ? " " : "", near_miss),
+                        phrase("Build it with %s.", target_gencode(capability).text)};
 }
 
-Refusal targets_refuse_for_driver(int64_t ptx_isa, int64_t driver_cuda, int64_t capability)
+LoadAdvice targets_refuse_for_driver(int64_t ptx_isa, int64_t driver_cuda, int64_t capability)
 {
     int64_t needed = target_cuda_for_isa(ptx_isa);
     Phrase driver = needed > driver_cuda && ptx_isa > 0
                         ? phrase("a driver for CUDA %s", value_text(needed, UNIT_VERSION).text)
                         : phrase("a newer driver");
-    return (Refusal){
+    return (LoadAdvice){
         text_format("It has only PTX for this GPU, which needs %s; this one is for %s.",
                     driver.text, value_text(driver_cuda, UNIT_VERSION).text),
         phrase("Update the driver, or build it with %s.", target_gencode(capability).text)};

@@ -63,8 +63,8 @@ bool targets_serve(const Targets *targets, int64_t capability);
 typedef struct {
     char *reason;
     Phrase fix;
-} Refusal;
+} LoadAdvice;
 
-Refusal targets_refuse_for_gpu(const Targets *targets, int64_t capability);
+LoadAdvice targets_refuse_for_gpu(const Targets *targets, int64_t capability);
 /* For PTX that the driver cannot compile. `ptx_isa` is 0 if it is not known. */
-Refusal targets_refuse_for_driver(int64_t ptx_isa, int64_t driver_cuda, int64_t capability);
+LoadAdvice targets_refuse_for_driver(int64_t ptx_isa, int64_t driver_cuda, int64_t capability);

@@ -103,25 +103,42 @@ void csv_write(FILE *out, const Results *results)
         write_sweep(out, &results->setup, sweep, &columns);
 }
 
-void csv_write_rows(FILE *out, const Rows *rows)
+static void write_value(FILE *out, json_t *value)
 {
-    for (size_t line = 0; line <= rows->count && rows->count > 0 && !ferror(out); line++) {
-        json_t *row = rows->make(rows->source, line ? line - 1 : 0);
-        for (void *at = json_object_iter(row); at;) {
-            json_t *value = json_object_iter_value(at);
-            if (line == 0)
-                fputs(json_object_iter_key(at), out);
-            else if (json_is_integer(value))
-                fprintf(out, "%lld", json_integer_value(value));
-            else if (json_is_boolean(value))
-                fputs(json_is_true(value) ? "true" : "false", out);
-            else if (json_is_string(value))
-                escape_csv(out, json_string_value(value));
-            for (size_t i = 0; line > 0 && i < json_array_size(value); i++)
-                fprintf(out, "%s%s", i ? " " : "", json_string_value(json_array_get(value, i)));
-            at = json_object_iter_next(row, at);
-            fputc(at ? ',' : '\n', out);
-        }
+    if (json_is_integer(value))
+        fprintf(out, "%lld", json_integer_value(value));
+    else if (json_is_boolean(value))
+        fputs(json_is_true(value) ? "true" : "false", out);
+    else if (json_is_string(value))
+        escape_csv(out, json_string_value(value));
+    for (size_t i = 0; i < json_array_size(value); i++)
+        fprintf(out, "%s%s", i ? " " : "", json_string_value(json_array_get(value, i)));
+}
+
+static void write_line(FILE *out, json_t *row, bool is_header)
+{
+    for (void *at = json_object_iter(row); at;) {
+        if (is_header)
+            fputs(json_object_iter_key(at), out);
+        else
+            write_value(out, json_object_iter_value(at));
+        at = json_object_iter_next(row, at);
+        fputc(at ? ',' : '\n', out);
+    }
+}
+
+/* The first row's keys become the header. */
+bool document_write_csv(FILE *out, const Document *document, const AsciiStyle *style, Error *error)
+{
+    (void)style;
+    (void)error;
+    const Rows *rows = &document->rows;
+    for (size_t i = 0; i < rows->count && !ferror(out); i++) {
+        json_t *row = rows->make(rows->source, i);
+        if (i == 0)
+            write_line(out, row, true);
+        write_line(out, row, false);
         json_decref(row);
     }
+    return true;
 }

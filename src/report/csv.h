@@ -5,6 +5,3 @@
 /* A header and then a row for each cell. Several sweeps make one table: it begins with the sweep's
  * name, and has a column for every axis, empty where a sweep lacks it. */
 void csv_write(FILE *out, const Results *results);
-
-/* The rows' keys become the header. */
-void csv_write_rows(FILE *out, const Rows *rows);

@@ -1,7 +1,6 @@
 #include "report/document.h"
 
 #include "base/escape.h"
-#include "base/json.h"
 #include "base/memory.h"
 
 #include <string.h>
@@ -27,30 +26,18 @@ void document_add_line(Document *document, const char *heading, SectionStyle sty
     document_add_section(document, heading, style, table);
 }
 
-TestCase *document_add_case(Document *document, const char *suite, const char *name,
-                            Verdict conclusion, const char *message)
-{
-    TestCase *test = ARRAY_PUSH(document->cases, document->case_count);
-    *test = (TestCase){text_copy(suite), text_copy(name), text_copy(message), conclusion};
-    return test;
-}
-
 void document_release(Document *document)
 {
     FOR_EACH (section, document->sections, document->section_count) {
         free(section->heading);
         table_release(&section->table);
     }
-    for (size_t i = 0; i < document->case_count; i++) {
-        free(document->cases[i].suite);
-        free(document->cases[i].name);
-        free(document->cases[i].message);
-    }
+    checks_release(&document->checks);
     overview_release(&document->overview);
     free(document->sections);
-    free(document->cases);
     free(document->pictures.list);
     json_decref(document->json);
+    json_decref(document->rows.held);
     *document = (Document){0};
 }
 
@@ -86,27 +73,31 @@ void overview_release(Overview *overview)
 
 char *document_first_alarm(const Document *document)
 {
-    const char *first = NULL;
-    size_t count = 0;
-    FOR_EACH (section, document->sections, document->section_count) {
-        if (section->style == SECTION_ALARM) {
-            first = first ? first : section->table.entries[0];
-            count += section->table.count;
-        }
-    }
-    if (!first)
+    const Checks *checks = &document->checks;
+    if (checks_verdict(checks, NULL) != VERDICT_FAIL)
         return NULL;
-    int length = (int)strcspn(first, "\n");
-    char *text = text_format("%.*s%s", length > ALARM_BYTES ? ALARM_BYTES : length, first,
-                             length > ALARM_BYTES ? "..." : "");
+    size_t count = 0;
+    FOR_EACH (check, checks->list, checks->count)
+        count += check_counts_as(*check) == VERDICT_FAIL;
+    AUTO_FREE char *first = check_sentence(checks_worst(checks, NULL));
+    char *text =
+        text_format("%.*s%s", ALARM_BYTES, first, strlen(first) > ALARM_BYTES ? "..." : "");
     if (count > 1)
         text_append(&text, " (and %zu more)", count - 1);
     escape_controls(text);
     return text;
 }
 
-void document_write_text(FILE *out, const Document *document, const AsciiStyle *style)
+Phrase document_verdict_text(const Document *document)
 {
+    const char *verdict = verdict_name(checks_verdict(&document->checks, NULL));
+    Phrase coverage = checks_coverage(&document->checks);
+    return *coverage.text ? phrase("%s (%s)", verdict, coverage.text) : phrase("%s", verdict);
+}
+
+bool document_write_text(FILE *out, const Document *document, const AsciiStyle *style, Error *error)
+{
+    (void)error;
     FOR_EACH (section, document->sections, document->section_count)
         write_section(out, section);
     size_t count = document->pictures.count;
@@ -120,23 +111,6 @@ void document_write_text(FILE *out, const Document *document, const AsciiStyle *
         if (alarm)
             text_write_within(out, "  ! ", alarm, SCREEN_WIDTH);
     }
-    fprintf(out, "Result = %s\n", verdict_name(document->conclusion));
-}
-
-void document_write_json(FILE *out, const Document *document)
-{
-    const Rows *rows = &document->rows;
-    if (!rows->key) {
-        json_print_new(json_incref(document->json), out);
-        return;
-    }
-    AUTO_FREE char *head = memory_require(json_dumps(document->json, JSON_INDENT(1)));
-    fprintf(out, "%.*s,\n \"%s\": [", (int)(strlen(head) - strlen("\n}")), head, rows->key);
-    for (size_t i = 0; i < rows->count && !ferror(out); i++) {
-        json_t *row = rows->make(rows->source, i);
-        AUTO_FREE char *text = memory_require(json_dumps(row, 0));
-        fprintf(out, "%s\n  %s", i ? "," : "", text);
-        json_decref(row);
-    }
-    fputs("\n ]\n}\n", out);
+    fprintf(out, "Result = %s\n", document_verdict_text(document).text);
+    return true;
 }

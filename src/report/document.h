@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/table.h"
-#include "base/verdict.h"
+#include "checks/checks.h"
 #include "plots/ascii.h"
 
 #include <jansson.h>
@@ -20,13 +20,6 @@ typedef struct {
     Table table;
 } Section;
 
-/* One line of a CI server's test list. */
-typedef struct {
-    char *suite, *name, *message;
-    Verdict conclusion;
-    bool skipped;
-} TestCase;
-
 /* Flat objects with the same keys, made one at a time, as a large library has too many to hold. A
  * value may be a list of shmoo's own words. */
 typedef struct {
@@ -34,6 +27,7 @@ typedef struct {
     size_t count;
     json_t *(*make)(const void *source, size_t index);
     const void *source;
+    json_t *held; /* optional: is released with the document */
 } Rows;
 
 /* What fits one screen. A page opens with it, and a text ends with it. */
@@ -42,41 +36,43 @@ typedef struct {
     size_t picture_count;          /* the first so many belong beside it */
 } Overview;
 
-/* Starts zeroed. What is behind its pictures and rows must outlive it. */
+/* Starts zeroed. What is behind its pictures and rows must outlive it. The verdict is that of its
+ * checks; the rest only shows what they rest on. */
 typedef struct {
     Phrase title;
+    Checks checks;
+    bool is_brief;     /* so long lists of checks are cut */
     Overview overview; /* there is none if it has no opening */
     Section *sections;
     size_t section_count;
-    TestCase *cases;
-    size_t case_count;
+    size_t lead_count; /* so many sections stand before the lines about its checks */
     Pictures pictures;
     const char *all_pictures_command; /* for a text that shows only the first few */
-    json_t *json;
-    Rows rows; /* what CSV holds and, if they have a key, the last member of the JSON */
-    Verdict conclusion;
+    json_t *json;                     /* the command's own members */
+    Rows rows;                        /* what CSV holds and, if they have a key, JSON too */
 } Document;
 
 /* Takes the table over. One without rows adds nothing. */
 void document_add_section(Document *document, const char *heading, SectionStyle style, Table table);
 void document_add_line(Document *document, const char *heading, SectionStyle style,
                        const char *line);
-TestCase *document_add_case(Document *document, const char *suite, const char *name,
-                            Verdict conclusion, const char *message);
+
+/* Adds the sections that come from its checks, once it has them all. */
+void document_finish(Document *document);
 void document_release(Document *document);
 
 /* The first thing that made it fail, for beside its overview. The caller frees it; NULL if none. */
 char *document_first_alarm(const Document *document);
+/* "PASS", or "PASS (covers only block, grid)". */
+Phrase document_verdict_text(const Document *document);
 
 void overview_write_text(FILE *out, const Overview *overview);
 void overview_release(Overview *overview);
 
-/* Ends with the "Result =" line. */
-void document_write_text(FILE *out, const Document *document, const AsciiStyle *style);
+/* Writes a finished document in one format. The style is for a text's plots. */
+typedef bool DocumentWriter(FILE *out, const Document *document, const AsciiStyle *style,
+                            Error *error);
 
-void document_write_json(FILE *out, const Document *document);
-
-/* One page that needs no other file. Its pictures are drawn by gnuplot. */
-bool document_write_html(FILE *out, const Document *document, Error *error);
-/* A failure is <failure>, and what could not be measured <error>. The rest pass or skip. */
-void document_write_junit(FILE *out, const Document *document);
+DocumentWriter document_write_text; /* ends with the "Result =" line */
+DocumentWriter document_write_json, document_write_csv, document_write_junit;
+DocumentWriter document_write_html; /* one page, whose pictures gnuplot draws */

@@ -187,13 +187,16 @@ static void write_figures(FILE *out, const void *context)
     fputs("</div>", out);
 }
 
-bool document_write_html(FILE *out, const Document *document, Error *error)
+bool document_write_html(FILE *out, const Document *document, const AsciiStyle *style, Error *error)
 {
+    (void)style;
+    Phrase verdict = document_verdict_text(document);
     AUTO_FREE Bytes *images = memory_zeroed(document->pictures.count, sizeof *images);
     bool drawn = gnuplot_render(&document->pictures, CANVAS_INSET, images, error);
     const Blank blanks[] = {
         {"title", .write = write_title},
-        {"result", .text = verdict_name(document->conclusion)},
+        {"result", .text = verdict_name(checks_verdict(&document->checks, NULL))},
+        {"verdict", .text = verdict.text},
         {"lead", .write = write_lead},
         {"overview", .write = write_overview},
         {"contents", .write = write_contents},

@@ -74,7 +74,7 @@ static void add_remarks(Table *table, const Tally *tally)
     for (int remark = REMARK_NONE + 1; remark < REMARK_COUNT; remark++) {
         if (!tally->remarks[remark])
             continue;
-        bool skipped = remark >= REMARK_UNBUILDABLE;
+        bool skipped = remark_is_skip(remark);
         table_add_format(table, "%s%s: %s.", text_launches(tally->remarks[remark]).text,
                          skipped ? " skipped" : "", remark_texts[remark]);
         if (remark == REMARK_ROUNDED)

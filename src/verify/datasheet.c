@@ -2,16 +2,12 @@
 
 #include "base/json.h"
 #include "base/memory.h"
-#include "kernels/repro.h"
-#include "launch/flags.h"
 #include "model/documented.h"
 #include "plots/outcomes.h"
 #include "report/observations.h"
 #include "report/summary.h"
-#include "results/store.h"
-#include "verify/limit_tables.h"
 #include "verify/overview.h"
-#include "verify/verify.h"
+
 #include <string.h>
 
 static void add_fact(Table *table, const char *name, const char *value)
@@ -51,155 +47,78 @@ static Table setup_table(const Setup *setup)
     return table;
 }
 
-static char *limit_repro(const LimitCheck *check, const Setup *setup)
+static Phrase verdict_text(const LimitCheck *check)
 {
-    bool remarkable =
-        check->agreement == AGREEMENT_ALLOWS_LESS || check->agreement == AGREEMENT_ALLOWS_MORE;
-    if (!remarkable || !check->has_example)
-        return text_copy("");
-    return repro_command(&check->example, setup, setup->api);
+    const char *verdict = agreement_names[check->agreement];
+    if (check->known_deviation)
+        return phrase("%s (known deviation)", verdict);
+    return *check->why.text ? phrase("%s (%s)", verdict, check->why.text) : phrase("%s", verdict);
 }
 
-static char *limit_text(const LimitCheck *check, const Setup *setup)
+static Table limits_table(const Verification *verification)
 {
-    AUTO_FREE char *repro = limit_repro(check, setup);
-    char *text = text_format("%s: %s", check->title.text, agreement_names[check->agreement]);
-    const struct {
-        const char *words;
-        int64_t value;
-    } figures[] = {{"measured", check->measured},
-                   {"documented", check->documented},
-                   {"reported", check->reported}};
-    const char *separator = "; ";
-    FOR_EACH (figure, figures, COUNT_OF(figures)) {
-        if (figure->value != UNKNOWN) {
-            text_append(&text, "%s%s %ld", separator, figure->words, figure->value);
-            separator = ", ";
+    Table table = {.alignment = "lrlrrl"};
+    TABLE_ROW(&table, "limit", "documented", "source", "reported", "measured", "verdict");
+    FOR_EACH (check, verification->limits, verification->limit_count)
+        if (!check->is_extent)
+            TABLE_ROW(&table, check->title.text, value_text_or(check->documented, "unknown").text,
+                      check->source.text, value_text_or(check->reported, "-").text,
+                      value_text_or(check->measured, "-").text, verdict_text(check).text);
+    return table;
+}
+
+static Table extents_table(const Verification *verification)
+{
+    Table table = {.alignment = "lrrl"};
+    FOR_EACH (check, verification->limits, verification->limit_count) {
+        if (!check->is_extent || check->measured == UNKNOWN)
+            continue;
+        if (table.count == 0)
+            TABLE_ROW(&table, "extent", "reported", "created", "verdict");
+        TABLE_ROW(&table, check->title.text, value_text_or(check->reported, "-").text,
+                  value_text_or(check->measured, "-").text, verdict_text(check).text);
+    }
+    return table;
+}
+
+/* Adds a section on what a PASS does not speak for, and returns the same as a list. */
+static json_t *add_not_covered(Document *document, const Verification *verification)
+{
+    static const char *const never[] = {"device-side launches", "tensor memory",
+                                        "cubemaps and mipmaps",
+                                        "whether arithmetic and memory are correct"};
+    json_t *list = json_array();
+    AUTO_FREE char *untested = NULL;
+    AUTO_FREE char *others = NULL;
+    bool has_extents = false;
+    FOR_EACH (check, verification->limits, verification->limit_count) {
+        has_extents |= check->is_extent && check->measured != UNKNOWN;
+        if (check->standard && check->agreement == AGREEMENT_NOT_TESTED) {
+            text_append(&untested, "%s%s", untested ? "; " : "", check->title.text);
+            json_array_append_new(list, json_text(check->title.text));
         }
     }
-    text_append(&text, "%s%s%s%s", *check->why.text ? "\n" : "", check->why.text,
-                *repro ? "\n" : "", repro);
-    return text;
-}
-
-static size_t example_count(const Finding *finding)
-{
-    return finding->count < FINDING_EXAMPLES ? finding->count : FINDING_EXAMPLES;
-}
-
-static Phrase example_text(const Example *example, const Quantity *quantity)
-{
-    Sample sample = example->sample;
-    if (!quantity)
-        return cell_text(example->cell);
-    Phrase text = phrase("%s %s", number_text(sample.value).text, quantity->unit);
-    if (!isnan(sample.sm))
-        text = phrase("%s on SM %s, and up to %s on others", text.text, number_text(sample.sm).text,
-                      number_text(sample.value + sample.spread).text);
-    return phrase("%s; the driver says %s%s%s", text.text, number_text(sample.reported).text,
-                  isnan(example->predicted) ? "" : ", the model ",
-                  number_text(example->predicted).text);
-}
-
-/* The command that shows its first launch again. */
-static char *finding_repro(const Finding *finding, const Setup *setup)
-{
-    const Launch *launch = &finding->examples[0].launch;
-    if (!finding->quantity)
-        return repro_command(launch, setup, finding->api);
-    AUTO_FREE char *flags = flags_text(launch);
-    return text_format("shmoo sweep -x threads=%ld %s%s--measure %s", launch->block.x, flags,
-                       *flags ? " " : "", finding->quantity->name);
-}
-
-static char *finding_text(const Finding *finding, const Setup *setup)
-{
-    static const char *const descriptions[ANOMALY_COUNT] = {
-        [ANOMALY_FAULT] = "with a wrong result, a crash or a hang",
-        [ANOMALY_HOLE] = "rejected, although larger ones work (a hole)",
-        [ANOMALY_UNEXPLAINED] = "rejected, although no rule is broken (unexplained)",
-        [ANOMALY_SURPLUS] = "that the rules forbid, yet the GPU allows",
-        [ANOMALY_DEVIATION] = "with a known deviation",
-        [ANOMALY_SHORTFALL] = "with fewer blocks resident than promised",
-        [ANOMALY_EXTRA] = "with more blocks resident than promised",
-        [ANOMALY_CARVEOUT] =
-            "with more blocks resident than promised, as a carve-out is only a preference",
-    };
-    char *text = NULL;
-    text_append(&text, "%s: %s %s\n", finding->id.text, text_launches(finding->count).text,
-                descriptions[finding->anomaly]);
-    FOR_EACH (example, finding->examples,
-              finding->anomaly == ANOMALY_CARVEOUT ? 1 : example_count(finding)) {
-        AUTO_FREE char *flags = flags_text(&example->launch);
-        text_append(&text, "%s: %s\n", *flags ? flags : "the smallest launch",
-                    example_text(example, finding->quantity).text);
+    if (!has_extents) {
+        text_append(&untested, "%sTexture and surface extents", untested ? "; " : "");
+        json_array_append_new(list, json_string("Texture and surface extents"));
     }
-    AUTO_FREE char *repro = finding_repro(finding, setup);
-    text_append(&text, "%s", repro);
-    return text;
-}
-
-/* What was found, by how much it matters. */
-typedef struct {
-    Document *document;
-    const Setup *setup;
-    Phrase suite;
-    Table failures, warnings, deviations;
-} Listing;
-
-static json_t *list_limit(Listing *listing, const LimitCheck *check)
-{
-    AUTO_FREE char *text = limit_text(check, listing->setup);
-    AUTO_FREE char *repro = limit_repro(check, listing->setup);
-    bool fails = limit_check_fails(check);
-    if (check->known_deviation)
-        table_add(&listing->deviations, text);
-    else if (fails || check->is_excused || check->agreement == AGREEMENT_ALLOWS_MORE)
-        table_add(fails ? &listing->failures : &listing->warnings, text);
-    document_add_case(listing->document, listing->suite.text,
-                      phrase("limit %s", check->id.text).text, fails ? VERDICT_FAIL : VERDICT_PASS,
-                      text)
-        ->skipped = check->agreement == AGREEMENT_NOT_TESTED;
-    return json_pack(
-        "{so ss? so so so so so so so sb so}", "id", json_text(check->id.text), "limit",
-        check->word, "title", json_text(check->title.text), "documented",
-        json_number_or_null(check->documented), "source", json_text_or_null(check->source.text),
-        "reported", json_number_or_null(check->reported), "measured",
-        json_number_or_null(check->measured), "verdict",
-        json_keyword(agreement_names[check->agreement]), "why", json_text_or_null(check->why.text),
-        "known_deviation", check->known_deviation, "repro", json_text_or_null(repro));
-}
-
-static json_t *list_finding(Listing *listing, const Finding *finding)
-{
-    AUTO_FREE char *text = finding_text(finding, listing->setup);
-    AUTO_FREE char *repro = finding_repro(finding, listing->setup);
-    Table *harmless =
-        finding_is_known_deviation(finding) ? &listing->deviations : &listing->warnings;
-    table_add(finding->fails ? &listing->failures : harmless, text);
-    document_add_case(listing->document, listing->suite.text,
-                      phrase("%s in %s", anomaly_names[finding->anomaly], finding->id.text).text,
-                      finding->fails ? VERDICT_FAIL : VERDICT_PASS, text);
-    json_t *examples = json_array();
-    FOR_EACH (example, finding->examples, example_count(finding)) {
-        AUTO_FREE char *flags = flags_text(&example->launch);
-        json_array_append_new(examples,
-                              json_pack("{ss so so so so}", "launch", flags, "cell",
-                                        cell_to_json(example->cell), "value",
-                                        json_real_or_null(example->sample.value), "reported",
-                                        json_real_or_null(example->sample.reported), "sm",
-                                        json_real_or_null(example->sample.sm)));
+    FOR_EACH (topic, never, COUNT_OF(never)) {
+        text_append(&others, "%s%s", others ? "; " : "", *topic);
+        json_array_append_new(list, json_string(*topic));
     }
-    return json_pack("{ss so sI sb so ss}", "kind", anomaly_names[finding->anomaly], "id",
-                     json_text(finding->id.text), "count", (json_int_t)finding->count, "fails",
-                     finding->fails, "examples", examples, "repro", repro);
+    Table table = {.alignment = "l"};
+    if (untested)
+        table_add_format(&table,
+                         "In this run: %s. The table of limits marks any others as not tested.",
+                         untested);
+    table_add_format(&table, "In any run: %s.", others);
+    document_add_section(document, "Not covered", SECTION_LINES, table);
+    return list;
 }
 
-static Table conclusion_table(const Verification *verification, const Results *results)
+static Table notes_table(const Verification *verification, const Results *results)
 {
     Table table = {.alignment = "l"};
-    if (verification->incompleteness)
-        table_add_format(&table, "Incomplete: %s.", verification->incompleteness);
     if (!verification->documented)
         table_add_format(
             &table,
@@ -222,40 +141,16 @@ void datasheet_add_setup(Document *document, const Setup *setup, const char *hea
 }
 
 json_t *datasheet_add_verification(Document *document, const Results *results,
-                                   const Verification *verification)
+                                   const Verification *verification, const ListedGpu *device)
 {
-    const Setup *setup = &results->setup;
-    Listing listing = {document,
-                       setup,
-                       phrase("%s: %s", setup_device_name(setup).text, setup_headline(setup).text),
-                       {"l"},
-                       {"l"},
-                       {"l"}};
-    json_t *limits = json_array();
-    json_t *findings = json_array();
-    FOR_EACH (limit, verification->limits, verification->limit_count)
-        json_array_append_new(limits, list_limit(&listing, limit));
-    FOR_EACH (finding, verification->findings, verification->finding_count)
-        json_array_append_new(findings, list_finding(&listing, finding));
-    const char *incompleteness = verification->incompleteness ? verification->incompleteness : "";
-    document_add_case(document, listing.suite.text, "everything was measured",
-                      *incompleteness ? VERDICT_INCOMPLETE : VERDICT_PASS, incompleteness);
-
-    document_add_section(document, "Findings", SECTION_ALARM, listing.failures);
-    document_add_section(document, "Warnings", SECTION_LINES, listing.warnings);
-    document_add_section(document, "Known deviations", SECTION_LINES, listing.deviations);
+    checks_cover(&document->checks, results);
+    json_t *json =
+        verification_add_checks(verification, &results->setup, &document->checks, device);
     document_add_section(document, "Limits", SECTION_TABLE, limits_table(verification));
     document_add_section(document, "Texture and surface extents", SECTION_TABLE,
                          extents_table(verification));
-    document_add_section(document, "Notes", SECTION_LINES, conclusion_table(verification, results));
-    json_t *not_covered = limits_add_not_covered(document, verification);
-    document->conclusion = verdict_worse(document->conclusion, verification->conclusion);
-
-    json_t *json =
-        json_pack("{ss so so sI so so so}", "result", verdict_name(verification->conclusion),
-                  "incomplete", json_text_or_null(incompleteness), "setup", setup_to_json(setup),
-                  "launches", (json_int_t)verification->launch_count, "limits", limits, "findings",
-                  findings, "not_covered", not_covered);
+    document_add_section(document, "Notes", SECTION_LINES, notes_table(verification, results));
+    json_object_set_new(json, "not_covered", add_not_covered(document, verification));
     return json;
 }
 
@@ -291,7 +186,8 @@ Document datasheet_make(const Results *results)
                          setup_device_name(setup).text, setup->device.uuid, setup->date);
     Table plain_planes = summary_take_plain_planes(&document.pictures);
     document.overview.picture_count = lead_with_shmoos(&document.pictures);
-    document.json = datasheet_add_verification(&document, results, &verification);
+    document.json = datasheet_add_verification(&document, results, &verification,
+                                               checks_open_device(&document.checks, setup));
     verification_release(&verification);
     datasheet_add_setup(&document, setup, "GPU and host");
     if (setup->predicted)

@@ -1,14 +1,20 @@
 /* A verification in words. */
 #pragma once
 
+#include "checks/expect.h"
 #include "report/document.h"
 #include "verify/verify.h"
 
 void datasheet_add_setup(Document *document, const Setup *setup, const char *heading);
 
-/* Adds one device's findings and limits, and returns them as JSON too. */
+/* Adds one device's checks and tables, and returns them as JSON too. */
 json_t *datasheet_add_verification(Document *document, const Results *results,
-                                   const Verification *verification);
+                                   const Verification *verification, const ListedGpu *device);
 
 /* The whole datasheet of one device: the verification, the other tables, and every plot. */
 Document datasheet_make(const Results *results);
+
+/* What `verify` says of some devices. With `as_list`, JSON has a list of them even if there is one.
+ */
+void verify_report(Document *document, const Results *runs, size_t count, bool as_list,
+                   const Expectations *expectations);

@@ -6,12 +6,12 @@
 #include "model/documented.h"
 #include "model/occupancy.h"
 #include "model/predict.h"
-#include "verify/infer_sm.h"
 
 enum {
     LARGEST_UNIT = 4096,
     LARGEST_GRANULARITY = 16,
-    MOST_STEPS = 32
+    MOST_STEPS = 32,
+    MOST_RESERVED_BYTES = 8 * KIB
 };
 
 /* One row of the staircase. */
@@ -94,34 +94,99 @@ size_t infer_allocation(const Results *results, Allocation *allocation)
     return solutions;
 }
 
-/* The edges that measure one limit directly. */
-static const struct {
-    Label edge;
-    Limit limit;
-} direct[] = {
-    {{"block", "x"}, LIMIT_BLOCK_X},
-    {{"block", "y"}, LIMIT_BLOCK_Y},
-    {{"block", "z"}, LIMIT_BLOCK_Z},
-    {{"grid", "x"}, LIMIT_GRID_X},
-    {{"grid", "y"}, LIMIT_GRID_Y},
-    {{"grid", "z"}, LIMIT_GRID_Z},
-    {{"shared", "dynamic"}, LIMIT_BLOCK_SHARED},
-    {{"shared", "attribute"}, LIMIT_OPTIN_SHARED},
-    {{"params", "bytes"}, LIMIT_PARAMS},
-    {{"params", "legacy"}, LIMIT_LEGACY_PARAMS},
-    {{"local", "allowed"}, LIMIT_LOCAL},
-    {{"concurrency", "grids"}, LIMIT_RESIDENT_GRIDS},
-    {{"declarations", "constant"}, LIMIT_CONSTANT},
-    {{"declarations", "barriers"}, LIMIT_BLOCK_BARRIERS},
-    {{"declarations", "large-static"}, LIMIT_SPECIFIC_STATIC_SHARED},
-    {{"cluster", "portable"}, LIMIT_CLUSTER},
-    {{"cluster", "nonportable"}, LIMIT_NONPORTABLE_CLUSTER},
-};
+/* Without the plane, one that has no value. */
+static const Sweep *counted_plane(const Results *results, char *name)
+{
+    static const Sweep none;
+    const Sweep *sweep = results_find(results, PART_SWEEP, &(Label){"residency", name});
+    return sweep ? sweep : &none;
+}
+
+/* On the fullest SM, as a weak one is a finding of its own. UNKNOWN if it has no value. */
+static int64_t blocks_at(const Sweep *sweep, size_t index)
+{
+    Sample sample = part_sample(sweep, index);
+    return isnan(sample.value) ? UNKNOWN : (int64_t)(sample.value + fmax(sample.spread, 0));
+}
+
+/* Residency falls only where a block needs one more warp. */
+static int64_t warp_size_of(const Sweep *by_threads)
+{
+    int64_t divisor = 0;
+    for (size_t i = 1; i < sweep_size(by_threads); i++) {
+        if (blocks_at(by_threads, i) == UNKNOWN ||
+            blocks_at(by_threads, i) >= blocks_at(by_threads, i - 1))
+            continue;
+        for (int64_t other = sweep_launch(by_threads, i - 1).block.x; other > 0;) {
+            int64_t rest = divisor % other;
+            divisor = other;
+            other = rest;
+        }
+    }
+    return divisor ? divisor : UNKNOWN;
+}
+
+/* For each resource of an SM, some cell of the plane uses all of it. */
+static void take_largest_uses(const Sweep *by_regs, int64_t reg_unit, int64_t *limit)
+{
+    for (size_t i = 0; i < sweep_size(by_regs); i++) {
+        int64_t blocks = blocks_at(by_regs, i);
+        if (blocks <= 0)
+            continue;
+        Launch launch = sweep_launch(by_regs, i);
+        int64_t warps = number_multiply(blocks, number_divide_up(launch.block.x, WARP_THREADS));
+        int64_t per_warp = number_round_up(
+            number_multiply(number_max(launch.kernel.regs, 0), WARP_THREADS), reg_unit);
+        limit[LIMIT_SM_BLOCKS] = number_max(limit[LIMIT_SM_BLOCKS], blocks);
+        limit[LIMIT_SM_THREADS] =
+            number_max(limit[LIMIT_SM_THREADS], number_multiply(warps, WARP_THREADS));
+        limit[LIMIT_SM_REGS] = number_max(limit[LIMIT_SM_REGS], number_multiply(warps, per_warp));
+    }
+}
+
+/* The least size that holds every count and no block more, if each block also takes `reserved`. */
+static int64_t shared_size_with(const Sweep *by_bytes, int64_t reserved)
+{
+    int64_t least = UNKNOWN;
+    int64_t too_large = INT64_MAX;
+    for (size_t i = 0; i < sweep_size(by_bytes); i++) {
+        int64_t blocks = blocks_at(by_bytes, i);
+        int64_t bytes = number_add(sweep_launch(by_bytes, i).dynamic_shared_bytes, reserved);
+        if (blocks == UNKNOWN)
+            return UNKNOWN;
+        least = number_max(least, number_multiply(blocks, bytes));
+        if (blocks < blocks_at(by_bytes, 0))
+            too_large = number_min(too_large, number_multiply(blocks + 1, bytes));
+    }
+    return least < too_large && too_large < INT64_MAX ? least : UNKNOWN;
+}
+
+/* What an SM holds, from the blocks that were counted on it. Registers are charged in multiples of
+ * `reg_unit`. */
+static void infer_sm_limits(const Results *results, int64_t reg_unit, Limits *limits)
+{
+    int64_t *limit = limits->of;
+    const Observation *sms = results_find(results, PART_OBSERVATION, &(Label){"residency", "sms"});
+    if (sms && !isnan(part_sample(sms, 0).value))
+        limit[LIMIT_SM_COUNT] = (int64_t)part_sample(sms, 0).value;
+    limit[LIMIT_WARP_SIZE] = warp_size_of(counted_plane(results, "threads"));
+    take_largest_uses(counted_plane(results, "regs"), reg_unit, limit);
+    const Sweep *by_bytes = counted_plane(results, "bytes");
+    for (int64_t reserved = 0; limit[LIMIT_SM_SHARED] == UNKNOWN && reserved <= MOST_RESERVED_BYTES;
+         reserved += KIB)
+        limit[LIMIT_SM_SHARED] = shared_size_with(by_bytes, reserved);
+}
+
+static const Part *find_part(const Results *results, PartKind kind, PartName name)
+{
+    return name.probe ? results_find(results, kind, &(Label){(char *)name.probe, (char *)name.name})
+                      : NULL;
+}
 
 /* UNKNOWN unless a rejection marks the edge. */
-static int64_t measured_edge(const Results *results, const Label *label)
+static int64_t measured_edge(const Results *results, PartName name)
 {
-    const Edge *edge = results_find(results, PART_EDGE, label);
+    const Edge *edge = find_part(results, PART_EDGE, name);
     if (!edge)
         return UNKNOWN;
     EdgeFinding finding = edge_finding(edge);
@@ -134,8 +199,9 @@ static int64_t measured_edge(const Results *results, const Label *label)
 static bool predicts_every_launch(const Model *model, const Part *part)
 {
     for (Span span = {0}; part_next_span(part, &span);) {
-        for (size_t i = span.first;
-             span.cell.outcome != OUTCOME_SKIPPED && i < span.first + span.count; i++) {
+        if (span.cell.outcome == OUTCOME_SKIPPED)
+            continue;
+        for (size_t i = span.first; i < span.first + span.count; i++) {
             Launch launch = part_launch(part, i);
             Sample sample = part_sample(part, i);
             if (cell_works(model_predict(model, &launch)) != cell_works(span.cell) ||
@@ -170,12 +236,12 @@ Limits infer_measured(const Results *results)
     Limits limits = limits_unknown();
     if (results->setup.predicted)
         return limits;
-    FOR_EACH (row, direct, COUNT_OF(direct))
-        limits.of[row->limit] = measured_edge(results, &row->edge);
+    for (Limit limit = 0; limit < LIMIT_COUNT; limit++)
+        limits.of[limit] = measured_edge(results, limit_types[limit].edge);
     if (results->setup.route == ROUTE_JIT)
-        limits.of[LIMIT_JIT_STATIC_SHARED] = measured_edge(results, &(Label){"shared", "static"});
+        limits.of[LIMIT_JIT_STATIC_SHARED] = measured_edge(results, (PartName){"shared", "static"});
     /* That edge is in rows of two threads. */
-    int64_t rows = measured_edge(results, &(Label){"block", "threads"});
+    int64_t rows = measured_edge(results, (PartName){"block", "threads"});
     if (rows != UNKNOWN)
         limits.of[LIMIT_BLOCK_THREADS] = number_max(2 * rows, limits.of[LIMIT_BLOCK_X]);
 
@@ -198,24 +264,17 @@ Limits infer_measured(const Results *results)
  * too, no launch tells the two apart. */
 static void prefer_reported(const Results *results, Limits *limits)
 {
-    static const struct {
-        Label plane;
-        Limit limit;
-    } bounds[] = {
-        {{"registers", "threads"}, LIMIT_BLOCK_REGS},
-        {{"residency", "regs"}, LIMIT_SM_REGS},
-        {{"residency", "regs"}, LIMIT_SM_THREADS},
-        {{"residency", "bytes"}, LIMIT_SM_SHARED},
-    };
-    FOR_EACH (bound, bounds, COUNT_OF(bounds)) {
-        const Sweep *plane = results_find(results, PART_SWEEP, &bound->plane);
-        int64_t reported = results->setup.device.reported.of[bound->limit];
+    for (Limit limit = 0; limit < LIMIT_COUNT; limit++) {
+        const Sweep *plane = find_part(results, PART_SWEEP, limit_types[limit].plane);
+        int64_t reported = results->setup.device.reported.of[limit];
+        if (!plane || reported <= limits->of[limit])
+            continue;
         Setup setup = results->setup;
         setup.device.reported = *limits;
-        setup.device.reported.of[bound->limit] = reported;
+        setup.device.reported.of[limit] = reported;
         Model model = model_for_setup(&setup);
-        if (plane && reported > limits->of[bound->limit] && predicts_every_launch(&model, plane))
-            limits->of[bound->limit] = reported;
+        if (predicts_every_launch(&model, plane))
+            limits->of[limit] = reported;
     }
 }
 
@@ -236,19 +295,18 @@ Limits infer_limits(const Results *results)
 }
 
 /* No attribute gives a cluster's size, but the occupancy API does. */
-static void take_reported_cluster(const Results *results, char *name, int64_t *limit)
+static void take_reported_cluster(const Results *results, Limit limit, Limits *reported)
 {
-    const Edge *edge = results_find(results, PART_EDGE, &(Label){"cluster", name});
+    const Edge *edge = find_part(results, PART_EDGE, limit_types[limit].edge);
     if (edge && edge->reported > 0 && edge->reported <= UINT32_MAX)
-        *limit = edge->reported;
+        reported->of[limit] = edge->reported;
 }
 
 Model infer_judge(const Results *results)
 {
     Setup setup = results->setup;
-    int64_t *limit = setup.device.reported.of;
-    take_reported_cluster(results, "portable", &limit[LIMIT_CLUSTER]);
-    take_reported_cluster(results, "nonportable", &limit[LIMIT_NONPORTABLE_CLUSTER]);
+    take_reported_cluster(results, LIMIT_CLUSTER, &setup.device.reported);
+    take_reported_cluster(results, LIMIT_NONPORTABLE_CLUSTER, &setup.device.reported);
     if (!documented_find(setup.device.capability))
         setup.device.reported = infer_limits(results);
     return model_for_setup(&setup);

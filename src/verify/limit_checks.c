@@ -2,12 +2,11 @@
 
 #include "base/memory.h"
 #include "model/documented.h"
+#include "model/gpus.h"
 #include "model/predict.h"
 #include "probes/probe.h"
 #include "sweep/search.h"
-#include "verify/familiar.h"
 #include "verify/infer.h"
-#include "verify/sm_checks.h"
 
 const char *const agreement_names[AGREEMENT_COUNT] = {"matches", "allows more", "allows less",
                                                       "not tested"};
@@ -48,7 +47,8 @@ static int64_t reported_value(const Edge *edge, const Setup *setup)
                                                                                 : UNKNOWN;
 }
 
-Agreement agreement_of(int64_t measured, int64_t documented, int64_t reported)
+/* Either of the last two may be UNKNOWN. */
+static Agreement agreement_of(int64_t measured, int64_t documented, int64_t reported)
 {
     if (measured < documented || measured < reported)
         return AGREEMENT_ALLOWS_LESS;
@@ -150,9 +150,19 @@ static void comment_on_experiment(LimitCheck *check, const Experiment *experimen
     }
 }
 
+/* Excuses a check that allows less, if the process may have only a part of the GPU. */
+static void allow_share(LimitCheck *check, const Device *device)
+{
+    check->is_excused = check->agreement == AGREEMENT_ALLOWS_LESS && device_is_shared(device);
+    if (check->is_excused)
+        check->why = phrase("under MPS or MIG a process may get only a share");
+}
+
 static LimitCheck check_edge(const Edge *edge, const Setup *setup, const Model *judge)
 {
     LimitCheck check = limit_check_blank(label_id(&edge->label), label_title(&edge->label));
+    check.unit = edge->axis->unit;
+    check.is_extent = launch_tries(&edge->base, CAUSE_EXTENT);
     bool by_memory = edge->base.free_memory_bytes != UNKNOWN;
     Model documented;
     Claim claim = {UNKNOWN, {.source = LIMIT_NONE}};
@@ -180,14 +190,14 @@ static LimitCheck check_edge(const Edge *edge, const Setup *setup, const Model *
     if (experiment)
         comment_on_experiment(&check, experiment, setup);
     if (edge->base.cooperative || (experiment && experiment->can_be_shared))
-        limit_check_allow_share(&check, &setup->device);
+        allow_share(&check, &setup->device);
     return check;
 }
 
-static LimitCheck check_allocation(const Results *results, Limit limit, const char *title,
-                                   int64_t inferred)
+static LimitCheck check_allocation(const Results *results, Limit limit, int64_t inferred)
 {
-    LimitCheck check = limit_check_blank(phrase("registers/%s", limit_names[limit]), title);
+    LimitCheck check =
+        limit_check_blank(phrase("registers/%s", limit_names[limit]), limit_types[limit].title);
     const Documented *documented = documented_find(results->setup.device.capability);
     check.measured = inferred;
     if (documented) {
@@ -205,50 +215,201 @@ static LimitCheck check_allocation(const Results *results, Limit limit, const ch
     return check;
 }
 
-static void add_absent(const Results *results, const Model *judge, LimitCheck **checks,
-                       size_t *count)
+static void fail(LimitCheck *check, const char *why)
 {
-    Results full = {0};
-    Error faulty = {0};
-    if (!probes_plan(&full, &results->setup, DEPTH_FULL, NULL, 0, &faulty))
-        results_release(&full);
-    FOR_EACH_PART (edge, &full, PART_EDGE) {
-        if (results_find(results, PART_EDGE, &edge->label))
-            continue;
-        LimitCheck check = check_edge(edge, &results->setup, judge);
-        check.why = phrase(edge->budget.takes_memory ? "needs --full" : "not part of this run");
-        *ARRAY_PUSH(*checks, *count) = check;
+    check->agreement = AGREEMENT_ALLOWS_LESS;
+    check->why = phrase("%s", why);
+}
+
+static LimitCheck check_attribute(const Setup *setup, Limit limit)
+{
+    const Documented *documented = documented_find(setup->device.capability);
+    LimitCheck check =
+        limit_check_blank(phrase("attributes/%s", limit_names[limit]), limit_types[limit].title);
+    check.reported = setup->predicted ? UNKNOWN : device_attribute(&setup->device, limit);
+    check.documented = documented ? documented->limits.of[limit] : UNKNOWN;
+    if (check.documented != UNKNOWN)
+        check.source = documented_source(documented, limit);
+    check.why = phrase(setup->predicted ? "predicted, not measured" : "not part of this run");
+    if (check.reported != UNKNOWN && check.reported < check.documented)
+        fail(&check, "the driver reports less than is documented");
+    if (check.reported != UNKNOWN && setup->device.invalid.of[limit] != UNKNOWN)
+        fail(&check, "the driver reports a value that no GPU can have");
+    return check;
+}
+
+/* The table of GPUs holds only hints, so this fails nothing. */
+static void hint_at_lost_sms(LimitCheck *check, const Device *device)
+{
+    Gpu gpu;
+    Error unknown = {0};
+    if (check->agreement != AGREEMENT_ALLOWS_LESS && check->reported != UNKNOWN &&
+        gpus_find(device->name, &gpu, &unknown) && gpu.sm_count > check->reported)
+        check->why =
+            phrase("a GPU of this name usually has %ld; require that with --expect sms=%ld",
+                   gpu.sm_count, gpu.sm_count);
+}
+
+/* For a limit that no edge shows. `fitting` is above `measured` if that is only a lower bound. */
+static LimitCheck check_inferred(Limit limit, const Setup *setup, int64_t measured, int64_t fitting)
+{
+    const LimitType *type = &limit_types[limit];
+    const Device *device = &setup->device;
+    LimitCheck check = check_attribute(setup, limit);
+    check.measured = measured;
+    if (check.reported != UNKNOWN && type->of_one_block &&
+        check.reported < device->reported.of[type->of_one_block - limit_types])
+        fail(&check, "the driver reports more than that for one block");
+    if (measured != UNKNOWN && check.agreement == AGREEMENT_NOT_TESTED &&
+        (check.documented != UNKNOWN || check.reported != UNKNOWN)) {
+        check.agreement =
+            agreement_of(number_max(measured, fitting), check.documented, check.reported);
+        check.why = phrase("%s%s", fitting > measured ? "at least; " : "", type->method);
+        if (type->can_be_shared)
+            allow_share(&check, device);
+        /* A real lack also shows in the edges and the counts. */
+        check.is_excused |= check.agreement == AGREEMENT_ALLOWS_LESS &&
+                            check.documented == UNKNOWN && type->rests_on_rounding;
     }
-    FOR_EACH_PART (part, &full, PART_OMISSION) {
+    if (limit == LIMIT_SM_COUNT)
+        hint_at_lost_sms(&check, device);
+    return check;
+}
+
+/* The results, and the plan of a full run on the same GPU. */
+typedef struct {
+    const Results *results;
+    Results full;
+    const Model *judge;
+    LimitCheck *checks;
+    size_t count;
+} LimitList;
+
+static bool is_listed(const LimitList *list, Phrase id)
+{
+    FOR_EACH (check, list->checks, list->count)
+        if (text_equal(check->id.text, id.text))
+            return true;
+    return false;
+}
+
+static LimitCheck check_labelled(const LimitList *list, const Label *label)
+{
+    const Setup *setup = &list->results->setup;
+    const Edge *edge = results_find(list->results, PART_EDGE, label);
+    if (edge)
+        return check_edge(edge, setup, list->judge);
+    edge = results_find(&list->full, PART_EDGE, label);
+    LimitCheck check =
+        edge ? check_edge(edge, setup, list->judge) : limit_check_blank(label_id(label), "");
+    if (edge)
+        check.why = phrase(edge->budget.takes_memory ? "needs --full" : "not part of this run");
+    else
+        check.why = phrase(setup->predicted ? "predicted, not measured"
+                                            : "its probe does not apply to this GPU");
+    return check;
+}
+
+static void settle_end_of_search(LimitCheck *check, Limit limit, const Setup *setup)
+{
+    const Documented *documented = documented_find(setup->device.capability);
+    if (!documented)
+        return;
+    check->documented = documented->limits.of[limit];
+    check->source = documented_source(documented, limit);
+    if (check->measured == UNKNOWN)
+        return;
+    check->agreement = agreement_of(check->measured, check->documented, UNKNOWN);
+    check->why =
+        phrase("%s", check->agreement == AGREEMENT_MATCHES ? "the compiler allows no more" : "");
+}
+
+static void add_standard_limits(LimitList *list)
+{
+    const Setup *setup = &list->results->setup;
+    Limits measured = infer_measured(list->results);
+    Limits fitting = infer_limits(list->results);
+    for (Limit limit = 0; limit < LIMIT_COUNT; limit++) {
+        const LimitType *type = &limit_types[limit];
+        if (!type->standard_name)
+            continue;
+        Label edge = {(char *)type->edge.probe, (char *)type->edge.name};
+        LimitCheck check =
+            edge.probe ? check_labelled(list, &edge)
+                       : check_inferred(limit, setup, measured.of[limit], fitting.of[limit]);
+        check.standard = type;
+        check.title = phrase("%s", type->title);
+        if (type->ends_its_search)
+            settle_end_of_search(&check, limit, setup);
+        *ARRAY_PUSH(list->checks, list->count) = check;
+    }
+}
+
+static void add_other_edges(LimitList *list, const Results *holder)
+{
+    FOR_EACH_PART (edge, holder, PART_EDGE) {
+        if (is_listed(list, label_id(&edge->label)))
+            continue;
+        LimitCheck check = check_labelled(list, &edge->label);
+        *ARRAY_PUSH(list->checks, list->count) = check;
+    }
+}
+
+static void add_allocation(LimitList *list)
+{
+    Allocation allocation;
+    if (infer_allocation(list->results, &allocation) != 1)
+        allocation = (Allocation){UNKNOWN, UNKNOWN, UNKNOWN};
+    *ARRAY_PUSH(list->checks, list->count) =
+        check_allocation(list->results, LIMIT_REG_UNIT, allocation.unit);
+    *ARRAY_PUSH(list->checks, list->count) =
+        check_allocation(list->results, LIMIT_WARP_GRANULARITY, allocation.granularity);
+}
+
+/* These get a row only if they are amiss. */
+static void add_other_attributes(LimitList *list)
+{
+    const Setup *setup = &list->results->setup;
+    for (Limit limit = 0; limit < LIMIT_COUNT; limit++) {
+        LimitCheck check = check_attribute(setup, limit);
+        bool matters = setup->device.invalid.of[limit] != UNKNOWN ||
+                       (limit_types[limit].is_feature && !device_is_shared(&setup->device));
+        if (matters && limit_check_fails(&check) && !is_listed(list, check.id))
+            *ARRAY_PUSH(list->checks, list->count) = check;
+    }
+    LimitCheck memory = limit_check_blank(phrase("attributes/total_memory_bytes"), "Memory");
+    memory.reported = setup->device.total_memory_bytes;
+    fail(&memory, "the driver reports a value that no GPU can have");
+    if (memory.reported != UNKNOWN && memory.reported < MIB)
+        *ARRAY_PUSH(list->checks, list->count) = memory;
+}
+
+static void add_omitted_probes(LimitList *list)
+{
+    FOR_EACH_PART (part, &list->full, PART_OMISSION) {
         const Label *omission = &part->label;
         if (!text_equal(omission->name, "all"))
             continue;
-        LimitCheck check =
+        LimitCheck *check = ARRAY_PUSH(list->checks, list->count);
+        *check =
             limit_check_blank(label_id(omission), phrase("The %s probe", omission->probe).text);
-        check.why = phrase("%s", omission->title);
-        *ARRAY_PUSH(*checks, *count) = check;
+        check->why = phrase("%s", omission->title);
     }
-    results_release(&full);
 }
 
 LimitCheck *verify_limits(const Results *results, const Model *judge, size_t *count)
 {
-    LimitCheck *checks = NULL;
-    *count = 0;
-    FOR_EACH_PART (edge, results, PART_EDGE)
-        *ARRAY_PUSH(checks, *count) = check_edge(edge, &results->setup, judge);
-
-    Allocation allocation;
-    if (infer_allocation(results, &allocation) != 1)
-        allocation = (Allocation){UNKNOWN, UNKNOWN, UNKNOWN};
-    *ARRAY_PUSH(checks, *count) =
-        check_allocation(results, LIMIT_REG_UNIT, "Register allocation unit", allocation.unit);
-    *ARRAY_PUSH(checks, *count) = check_allocation(results, LIMIT_WARP_GRANULARITY,
-                                                   "Warp granularity", allocation.granularity);
-    sm_checks_add(results, &checks, count);
-    add_absent(results, judge, &checks, count);
-    familiar_limits_lead(&results->setup, &checks, count);
-    return checks;
+    LimitList list = {results, .judge = judge};
+    probes_plan(&list.full, &results->setup, DEPTH_FULL, NULL, 0, &(Error){0});
+    add_standard_limits(&list);
+    add_other_edges(&list, results);
+    add_allocation(&list);
+    add_other_attributes(&list);
+    add_other_edges(&list, &list.full);
+    add_omitted_probes(&list);
+    results_release(&list.full);
+    *count = list.count;
+    return list.checks;
 }
 
 bool limit_check_fails(const LimitCheck *check)
@@ -257,9 +418,8 @@ bool limit_check_fails(const LimitCheck *check)
            !check->is_excused;
 }
 
-void limit_check_allow_share(LimitCheck *check, const Device *device)
+int64_t limit_check_expected(const LimitCheck *check)
 {
-    check->is_excused = check->agreement == AGREEMENT_ALLOWS_LESS && device_is_shared(device);
-    if (check->is_excused)
-        check->why = phrase("under MPS or MIG a process may get only a share");
+    bool is_as_documented = check->documented == UNKNOWN || check->documented == check->measured;
+    return is_as_documented ? number_or(check->reported, check->documented) : check->documented;
 }

@@ -20,22 +20,21 @@ typedef struct {
     Phrase source;
     Agreement agreement;
     Phrase why;
-    const char *word; /* if it is one of the familiar limits, its name in JSON */
+    const LimitType *standard; /* if it is one of the standard limits */
+    Unit unit;
+    bool is_extent;
     bool known_deviation;
     bool is_excused; /* it allows less, for a reason that is no fault */
     bool has_example;
     Launch example; /* the first launch that fails, or the last that works if it allows more */
 } LimitCheck;
 
-/* One check for each edge in the results, and for each that a full run would have added. `judge`
- * is the model that the cells are compared with. The caller frees the list. */
+/* The standard limits, and then each other edge in the results or that a full run would have added.
+ * `judge` is the model that the cells are compared with. The caller frees the list. */
 LimitCheck *verify_limits(const Results *results, const Model *judge, size_t *count);
-
-/* Either of the last two may be UNKNOWN. */
-Agreement agreement_of(int64_t measured, int64_t documented, int64_t reported);
 
 /* Not tested, and with no figure. */
 LimitCheck limit_check_blank(Phrase id, const char *title);
-/* Excuses a check that allows less, if the process may have only a part of the GPU. */
-void limit_check_allow_share(LimitCheck *check, const Device *device);
 bool limit_check_fails(const LimitCheck *check);
+/* The documented figure, or the reported one where only that can differ from the measured. */
+int64_t limit_check_expected(const LimitCheck *check);

@@ -1,4 +1,4 @@
-/* A GPU's familiar limits, on one screen. */
+/* A GPU's standard limits, on one screen. */
 #pragma once
 
 #include "report/document.h"
@@ -6,5 +6,5 @@
 
 Overview overview_of_verification(const Verification *verification, const Setup *setup);
 
-/* Only the limits that the run has, and no verdict on its launches. */
+/* Only the limits that the run has, and no verdict. */
 Overview overview_of_run(const Results *results);

@@ -75,8 +75,11 @@ static void conclude(Examination *examination, const Part *part, const Setup *se
             continue;
         finding->anomaly = (Anomaly)anomaly;
         finding->id = label_id(&part->label);
+        finding->probe = part->label.probe;
         finding->api = part_api(part, setup);
-        finding->quantity = anomaly >= ANOMALY_SHORTFALL ? part->quantity : NULL;
+        bool is_of_values =
+            anomaly == ANOMALY_SHORTFALL || anomaly == ANOMALY_EXTRA || anomaly == ANOMALY_CARVEOUT;
+        finding->quantity = is_of_values ? part->quantity : NULL;
         finding->fails = anomaly == ANOMALY_FAULT || anomaly == ANOMALY_HOLE ||
                          (anomaly == ANOMALY_SHORTFALL && !device_is_shared(&setup->device)) ||
                          (anomaly == ANOMALY_UNEXPLAINED && verification->documented);
@@ -94,7 +97,8 @@ static void examine(const Part *part, const Setup *setup, Examination *examinati
             Anomaly anomaly = anomaly_of(examination, launch, span.cell);
             if (anomaly == ANOMALY_UNEXPLAINED && hole_map_has(&holes, index))
                 anomaly = ANOMALY_HOLE;
-            Example example = {launch, span.cell, part_sample(part, index), NAN};
+            Example example = {launch, span.cell, part_sample(part, index), NAN,
+                               part_readback(part, index)};
             record(examination, anomaly, &example);
             record(examination, anomaly_of_value(examination, part->quantity, &example), &example);
         }
@@ -115,17 +119,6 @@ static const char *incompleteness_of(const Results *results)
     return "these results measure none of the limits; 'shmoo run' does";
 }
 
-static Verdict conclusion_of(const Verification *verification)
-{
-    for (size_t i = 0; i < verification->limit_count; i++)
-        if (limit_check_fails(&verification->limits[i]))
-            return VERDICT_FAIL;
-    for (size_t i = 0; i < verification->finding_count; i++)
-        if (verification->findings[i].fails)
-            return VERDICT_FAIL;
-    return verification->incompleteness ? VERDICT_INCOMPLETE : VERDICT_PASS;
-}
-
 Verification verify_results(const Results *results)
 {
     Verification verification = {.documented =
@@ -134,9 +127,9 @@ Verification verify_results(const Results *results)
     Model judge = infer_judge(results);
     verification.limits = verify_limits(results, &judge, &verification.limit_count);
     Examination examination = {&verification, &judge};
-    FOR_EACH (part, results->parts, results->setup.predicted ? 0 : results->part_count)
-        examine(part, &results->setup, &examination);
-    verification.conclusion = conclusion_of(&verification);
+    if (!results->setup.predicted)
+        FOR_EACH (part, results->parts, results->part_count)
+            examine(part, &results->setup, &examination);
     return verification;
 }
 

@@ -1,8 +1,12 @@
 /* Compares one device's results with the documents, the driver's reports and the model. */
 #pragma once
 
-#include "base/verdict.h"
+#include "checks/checks.h"
 #include "verify/limit_checks.h"
+
+#include <jansson.h>
+
+#define LIMIT_KIND "limit"
 
 typedef enum {
     ANOMALY_FAULT,       /* wrong, crashed or timed out */
@@ -27,7 +31,8 @@ typedef struct {
     Launch launch;
     Cell cell;
     Sample sample;
-    double predicted; /* NAN if the model has no value */
+    double predicted;         /* NAN if the model has no value */
+    const Readback *readback; /* in the results; may be NULL */
 } Example;
 
 /* The launches of one part that share an anomaly. */
@@ -35,6 +40,7 @@ typedef struct {
     Anomaly anomaly;
     bool fails;
     Phrase id;
+    const char *probe; /* in the results */
     Api api;
     const Quantity *quantity; /* if the anomaly is in its values */
     size_t count;
@@ -54,8 +60,16 @@ typedef struct {
     size_t finding_count;
     size_t launch_count;        /* compared with the model */
     const char *incompleteness; /* NULL, or why it cannot pass */
-    Verdict conclusion;
 } Verification;
 
 Verification verify_results(const Results *results);
 void verification_release(Verification *verification);
+
+void verify_add_kinds(TextList *kinds);
+
+/* Adds a check for each limit and finding, and closes the device's. Returns the same as JSON. */
+json_t *verification_add_checks(const Verification *verification, const Setup *setup,
+                                Checks *checks, const ListedGpu *device);
+
+/* Verifies the results, and adds their checks. */
+void verify_into(Checks *checks, const Results *results);

@@ -110,12 +110,12 @@ static char *spell_optin(const Incident *incident, const Launcher *launcher)
     return NULL;
 }
 
-static Refusal refusal_of(const Event *event)
+static LoadAdvice refusal_of(const Event *event)
 {
     int64_t capability = event->setup.device.capability;
     if (capability == UNKNOWN)
-        return (Refusal){text_copy("The module has no code that this GPU and driver can load."),
-                         phrase("Build it for this GPU.")};
+        return (LoadAdvice){text_copy("The module has no code that this GPU and driver can load."),
+                            phrase("Build it for this GPU.")};
     return event->error == CODE_PTX_TOO_NEW
                ? targets_refuse_for_driver(event->code.ptx_isa, event->setup.driver_cuda,
                                            capability)
@@ -126,7 +126,7 @@ Advice advice_for(const Incident *incident)
 {
     const Launcher *launcher = launcher_of(incident->event);
     Advice advice = {owner_of(incident->event, launcher)};
-    Refusal refusal = {NULL};
+    LoadAdvice refusal = {NULL};
     if (incident->cause == CAUSE_NO_KERNEL_IMAGE)
         refusal = refusal_of(incident->event);
     advice.reason = refusal.reason;

@@ -1,17 +1,7 @@
-#include "audit/compare_wording.h"
+#include "audit/compare.h"
 #include "audit/saved.h"
 #include "inspect/inspect.h"
-#include "report/csv.h"
 #include "tests/fuzz/fuzz.h"
-
-static void write_all(Document document)
-{
-    document_write_text(fuzz_sink(), &document, &(AsciiStyle){0});
-    document_write_json(fuzz_sink(), &document);
-    document_write_junit(fuzz_sink(), &document);
-    csv_write_rows(fuzz_sink(), &document.rows);
-    document_release(&document);
-}
 
 void fuzz_audit(const char *path, bool for_models)
 {
@@ -19,25 +9,29 @@ void fuzz_audit(const char *path, bool for_models)
     gpus[0].device.capability = 90;
     gpus[1].device.capability = 75;
     InspectRequest request = {gpus, for_models ? COUNT_OF(gpus) : 0, FUZZ_NO_KERNEL};
-    FoundKernels kernels;
-    bool read =
-        (saved_is_audit(path) ? saved_read : inspect_file)(path, &request, &kernels, &(Error){0});
+    Audit audit = {{launch_smallest()}, request};
+    FoundKernels *kernels = audit.found = memory_zeroed(1, sizeof *kernels);
+    TEXT_LIST_ADD(&audit.paths, text_copy(path));
+    bool read = saved_is_audit(path) ? saved_read(path, &audit, kernels, &(Error){0})
+                                     : inspect_file(path, &request, kernels, &(Error){0});
 
     /* Every kernel is judged, whatever its name. */
-    Audit audit = {{launch_smallest()}, request};
-    TEXT_LIST_ADD(&audit.paths, text_copy(path));
-    FOR_EACH (kernel, kernels.list, read ? kernels.count : 0)
-        *ARRAY_PUSH(audit.rows, audit.row_count) =
-            audit_kernel(kernel->gpu ? kernel->gpu : gpus, kernel, audit.question);
-    for (AuditDetail detail = DETAIL_BRIEF; audit.rows && detail <= DETAIL_CASES; detail++)
-        write_all(audit_document(&audit, detail));
+    if (read)
+        FOR_EACH (kernel, kernels->list, kernels->count)
+            *ARRAY_PUSH(audit.rows, audit.row_count) =
+                audit_kernel(kernel->gpu ? kernel->gpu : gpus, kernel, audit.question);
+    for (int is_brief = 0; audit.rows && is_brief <= 1; is_brief++) {
+        Document document = {.is_brief = is_brief};
+        audit_describe(&audit, &document);
+        fuzz_write(&document);
+    }
 
-    BuildComparison comparison = {.strict = true};
+    Document document = {0};
+    BuildComparison comparison = {true, &document.checks};
     compare_builds(&comparison, &audit, &audit);
     fuzz_require(comparison.change_count == 0, "a build does not differ from itself");
-    write_all(compare_document(&comparison, &audit, &audit, DETAIL_CASES));
+    compare_describe(&comparison, &audit, &document);
+    fuzz_write(&document);
     compare_release(&comparison);
-    audit.found = memory_zeroed(1, sizeof kernels);
-    *audit.found = kernels;
     audit_release(&audit);
 }

@@ -1,6 +1,8 @@
 /* libFuzzer targets. Each reads its input as users' files are read, and then uses what it got. */
 #pragma once
 
+#include "report/document.h"
+
 #include "base/text.h"
 
 #include <stdint.h>
@@ -21,3 +23,6 @@ void fuzz_require(bool condition, const char *what);
 
 /* Audits a file, compares it with itself, and writes both in every format. */
 void fuzz_audit(const char *path, bool for_models);
+
+/* Writes it in every format that needs no other program, and releases it. */
+void fuzz_write(Document *document);

@@ -1,8 +1,8 @@
 /* Results files, and the analyses and plots of those that load. */
 #include "base/json.h"
 #include "base/memory.h"
-#include "diff/device_groups.h"
 #include "diff/diff.h"
+#include "diff/wording.h"
 #include "plots/gnuplot.h"
 #include "plots/outcomes.h"
 #include "report/csv.h"
@@ -38,19 +38,19 @@ static void draw(const Results *results)
 static void verify(const Results *results)
 {
     Document document = datasheet_make(results);
-    document_write_junit(fuzz_sink(), &document);
-    document_release(&document);
+    fuzz_write(&document);
 }
 
 static void compare(const Results *older, const Results *newer)
 {
-    DeviceGroups groups = {.of_one_pair = true, .health = {&(Expectations){.count = 0}}};
-    Document document = {0};
-    device_groups_add(&groups, diff_results(older, newer), "old", "new", "");
-    device_groups_describe(&groups, &document);
-    device_groups_release(&groups);
-    document_write_text(fuzz_sink(), &document, &style);
-    document_release(&document);
+    Document document = {.json = json_object()};
+    Diff diff = diff_results(older, newer);
+    const ListedGpu *device = checks_open_device(&document.checks, &newer->setup);
+    json_decref(diff_add_checks(&diff, true, &document.checks, device));
+    diff_describe_setup(&diff, &document, document.json);
+    diff_describe_rest(&diff, checks_verdict(&document.checks, device), &document, document.json);
+    diff_release(&diff);
+    fuzz_write(&document);
 }
 
 static void save_and_load(const Results *results)

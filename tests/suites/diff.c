@@ -91,7 +91,7 @@ TEST_EACH(every_planted_change_is_reported_and_nothing_else, 5)
         ck_assert_msg(diff.change_count > 0, "round %d: a change to %s was missed", round, id.text);
         for (size_t i = 0; i < diff.change_count; i++)
             ck_assert_str_eq(diff.changes[i].id.text, id.text);
-        ck_assert(diff_conclusion(&diff, true) != VERDICT_PASS ||
+        ck_assert(change_verdict(diff.changes, true) != VERDICT_PASS ||
                   diff.changes->kind == CHANGE_ADDED);
         diff_release(&diff);
         results_release(&newer);
@@ -144,8 +144,8 @@ TEST_EACH(a_flake_is_told_from_a_change, COUNT_OF(flaky_runs))
     use_test_device("");
     EXPECT_EXIT(0, "shmoo %s -o old.json", flaky_runs[_i]);
     use_test_device("flake=1024");
-    EXPECT_EXIT(0, "shmoo run --baseline old.json --strict");
-    EXPECT_OUTPUT("Flakes: changed once, but not in a fresh process");
+    EXPECT_EXIT(0, "shmoo run --baseline old.json --strict --format json");
+    EXPECT_CHECK(phrase("flake %s PASS", _i ? "block/x" : "sweep/plane").text);
 }
 
 TEST(a_baseline_that_cannot_be_repeated_is_incomplete)
@@ -159,9 +159,8 @@ TEST(a_baseline_that_cannot_be_repeated_is_incomplete)
 TEST(sweeps_that_are_not_comparable_are_named)
 {
     EXPECT_EXIT(3, "for last in 8 9; do shmoo sweep -x threads=1:$last --model 9.0 -o $last.json; "
-                   "done; shmoo diff 8.json 9.json");
-    EXPECT_OUTPUT(
-        "Not comparable, because they try different launches (incomplete) ==\n sweep/plane");
+                   "done > log; shmoo diff 8.json 9.json --format json");
+    EXPECT_CHECK("incomparable sweep/plane INCOMPLETE");
 }
 
 TEST(a_prediction_cannot_stand_in_for_a_measurement)
@@ -194,14 +193,14 @@ static const struct {
     int status;
     const char *words;
 } waivers[] = {
-    {"edge grid/y 65535 65534", 0, "Edges that moved down (waived)"},
+    {"edge grid/y 65535 65534", 0, "Edges that moved down (regression) (waived)"},
     {"\\xef\\xbb\\xbf# known\\r\\n\\r\\n  edge\\tgrid/*  # ticket\\r\\nlost *", 0,
-     "line 4 matches no change"},
+     "line 4 matches nothing"},
     {"# known\\redge grid/y\\r", 0, "(waived)"},
-    {"edge grid/y 65535 65533", 1, "line 1 matches no change"},
+    {"edge grid/y 65535 65533", 1, "line 1 matches nothing"},
     {"edge grid/x", 1, "(regression)"},
-    {"\\nedge,grid/y", 2, "allow, line 2: a waiver is KIND PART"},
-    {"egde grid/y", 2, "'egde' is not a kind of change"},
+    {"\\nedge,grid/y", 2, "allow, line 2: a waiver is KIND ID"},
+    {"egde grid/y", 2, "'egde' is not a kind of check"},
     {"edge\\xc2\\xa0grid/y", 2, "no-break space"},
 };
 
@@ -250,9 +249,13 @@ TEST(searches_that_tried_different_values_invent_no_error_change)
     EXPECT_NOT_IN(last_output, "Changed error codes");
 }
 
-TEST(a_changed_answer_of_the_occupancy_api_is_noted)
+TEST(a_changed_answer_of_the_occupancy_api_is_noted_and_fails_if_it_promises_too_much)
 {
-    EXPECT_EXIT(0, "sed 's/\"reported\": 4224/\"reported\": 8448/' $RECORDINGS/h100.json > "
-                   "new.json && shmoo diff $RECORDINGS/h100.json new.json");
-    EXPECT_OUTPUT("cooperative/threads-32: from reported=4224 to 8448");
+#define COMMAND                                                                                    \
+    "sed 's/\"reported\": 4224/\"reported\": %d/' $RECORDINGS/h100.json > "                        \
+    "new.json && shmoo diff $RECORDINGS/h100.json new.json --format json"
+    EXPECT_EXIT(0, COMMAND, 2112);
+    EXPECT_CHECK("reading cooperative/threads-32 PASS 4224 2112");
+    EXPECT_EXIT(1, COMMAND, 8448);
+    EXPECT_CHECK("limit cooperative/threads-32 FAIL 8448 4224");
 }

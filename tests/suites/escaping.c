@@ -99,7 +99,7 @@ TEST_EACH(a_name_that_is_no_unicode_keeps_its_row, COUNT_OF(non_characters))
                 "printf \"Compiling entry function 'a%sz' for 'sm_90'\\nUsed 200 registers\" | "
                 "shmoo audit - --block 1024 --format junit > report",
                 non_characters[_i]);
-    EXPECT_EXIT(0, "xmllint --noout report && grep -E 'name=.a[?]+z on 9.0' report");
+    EXPECT_EXIT(0, "xmllint --noout report && grep -E 'name=.kernel a[?]+z on 9.0' report");
 }
 
 TEST(the_tools_get_odd_folders_and_files_as_they_are)

@@ -68,9 +68,10 @@ TEST(a_gpu_that_has_vanished_fails_and_one_that_is_busy_or_new_is_incomplete)
     EXPECT_EXIT(0, "shmoo run --quick block --device all -o 'old/{device}.json'");
     EXPECT_EXIT(
         3, "TEST_DEVICE='devices=3 busy=2' shmoo run --device all --baseline 'old/{device}.json'");
-    EXPECT_EXIT(1, "TEST_DEVICE=devices=2 shmoo run --device all --baseline 'old/{device}.json'");
-    EXPECT_OUTPUT("host/gpus: from 3 to 2");
-    EXPECT_OUTPUT("/2 (old/2.json): no longer measured");
+    EXPECT_EXIT(1, "TEST_DEVICE=devices=2 shmoo run --device all --baseline 'old/{device}.json' "
+                   "--format json | jq '.checks[].device.host = \"h\"'");
+    EXPECT_CHECK("degraded host/gpus FAIL 3 2 on h/0");
+    EXPECT_CHECK("device run/all INCOMPLETE on h/2");
     EXPECT_EXIT(3, "TEST_DEVICE=devices=4 shmoo run --device all --baseline 'old/{device}.json'");
     EXPECT_MESSAGE("device 3: cannot read old/3.json");
     EXPECT_EXIT(
@@ -106,9 +107,12 @@ TEST(a_change_on_every_node_is_seen_and_told_once)
     EXPECT_EXIT(1, "shmoo diff old new");
     EXPECT_OUTPUT("FAIL: 19 devices");
     EXPECT_OUTPUT("node2/0 (new/74.json)");
-    EXPECT_OUTPUT("node1/0 (old/1.json): no longer measured");
-    EXPECT_OUTPUT("node21/0 (new/70.json): has no older run");
-    EXPECT_EXIT(0, "shmoo diff old new | grep -c 'block/x: moved from 1024 to 1023'; true");
+    EXPECT_OUTPUT("node21/0: new/70.json has no older run");
+    EXPECT_EXIT(1, "shmoo diff old new --format json");
+    EXPECT_CHECK("edge block/x FAIL 1024 1023 on node2/0");
+    EXPECT_CHECK("device run/all INCOMPLETE on node1/0");
+    EXPECT_CHECK("limit block/x FAIL 1024 1023 on node21/0");
+    EXPECT_EXIT(0, "shmoo diff old new | grep -c 'block/x.*: moved from 1024 to 1023'; true");
     ck_assert_str_eq(last_output, "1\n");
 }
 
@@ -158,9 +162,35 @@ TEST(the_only_one_of_its_kind_is_named_as_not_compared)
     EXPECT_EXIT(0, "mkdir fleet && shmoo run block --device all -o 'fleet/{device}.json' && "
                    "TEST_DEVICE='h20 serial=1' shmoo run block -o fleet/other.json");
     EXPECT_EXIT(0, "shmoo diff fleet");
-    EXPECT_OUTPUT("the only one of its kind ==\n NVIDIA H20 fleet/other.json\n\n");
+    EXPECT_OUTPUT("fleet/other.json is the only run of NVIDIA H20\n\n");
     EXPECT_EXIT(0,
                 "shmoo diff fleet --format json | jq -e '.not_compared[0].name == \"NVIDIA H20\"'");
     EXPECT_EXIT(3, "rm fleet/0.json; shmoo diff fleet");
     EXPECT_OUTPUT("nothing was compared");
+}
+
+TEST(each_part_is_compared_among_the_devices_that_have_it)
+{
+    use_test_device("");
+    EXPECT_EXIT(0, "shmoo run --quick block -o quick.json && shmoo run block -o whole.json");
+    record("hole=333", "odd.json");
+    spread("quick.json", "own", 1, 5);
+    spread("whole.json", "own", 6, 7);
+    EXPECT_EXIT(0, "shmoo diff own");
+    spread("odd.json", "own", 8, 8);
+    EXPECT_EXIT(1,
+                "shmoo diff own --format json | jq '.checks |= map(select(.result != \"PASS\"))'");
+    EXPECT_CHECK("hole block/xy FAIL on node8/0");
+    EXPECT_NO_CHECK("node7");
+}
+
+TEST(a_new_node_whose_run_has_crashes_fails)
+{
+    record("", "usual.json");
+    record("crash=38", "crashes.json");
+    spread("usual.json", "old", 1, 2);
+    spread("usual.json", "new", 1, 2);
+    spread("crashes.json", "new", 3, 3);
+    EXPECT_EXIT(1, "shmoo diff old new --format json");
+    EXPECT_CHECK("fault block/xy FAIL on node3/0");
 }

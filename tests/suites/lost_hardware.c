@@ -77,10 +77,14 @@ static const struct {
     int status;
     const char *words;
 } demands[] = {
-    {"devices=2", 0, "devices=2: met"},   {"devices=8", 1, "has 2 among those checked"},
-    {"name=h20", 0, "name=h20: met"},     {"name=H2", 1, "/1 has NVIDIA H20"},
-    {"sms=78", 0, "sms=78: met"},         {"sms=132", 1, "/0 has 78"},
-    {"memory=95G", 0, "memory=95G: met"}, {"memory=96GiB", 1, "/0 has 97280 MiB"},
+    {"devices=2", 0, "PASS 2 2"},
+    {"devices=8", 1, "FAIL 8 2"},
+    {"name=h20", 0, "PASS on"},
+    {"name=H2", 1, "FAIL on"},
+    {"sms=78", 0, "PASS 78 78"},
+    {"sms=132", 1, "FAIL 132 78"},
+    {"memory=95G", 0, "PASS 102005473280 102005473280"},
+    {"memory=96GiB", 1, "FAIL 103079215104 102005473280"},
 };
 
 TEST_EACH(each_command_checks_what_is_expected, COUNT_OF(demands))
@@ -90,8 +94,9 @@ TEST_EACH(each_command_checks_what_is_expected, COUNT_OF(demands))
     const char *commands[] = {"verify --quick --device all", "diff old", "diff old old",
                               "run --device all --baseline 'old/{device}.json'"};
     FOR_EACH (command, commands, COUNT_OF(commands)) {
-        EXPECT_EXIT(demands[_i].status, "shmoo %s --expect %s", *command, demands[_i].expectation);
-        EXPECT_OUTPUT(demands[_i].words);
+        EXPECT_EXIT(demands[_i].status, "shmoo %s --expect %s --format json", *command,
+                    demands[_i].expectation);
+        EXPECT_CHECK(phrase("expect %s %s", demands[_i].expectation, demands[_i].words).text);
     }
     EXPECT_EXIT(0,
                 "{ shmoo verify --quick --device all --expect %s --format json; true; } | jq -e "
@@ -112,6 +117,10 @@ TEST(a_driver_is_expected_by_its_first_numbers)
 TEST(a_busy_gpu_is_there_but_not_checked)
 {
     use_test_device("devices=2 busy=1");
-    EXPECT_EXIT(3, "shmoo verify --quick --device all --expect devices=2 --expect sms=132");
-    EXPECT_OUTPUT("devices=2: met\n sms=132: not checked");
+    EXPECT_EXIT(3, "shmoo verify --quick --device all --expect devices=2 --expect sms=132 --format "
+                   "json | jq '.checks[].device.host = \"h\"'");
+    EXPECT_CHECK("expect devices=2 PASS 2 2 on h/-");
+    EXPECT_CHECK("expect sms=132 PASS 132 132 on h/0");
+    EXPECT_CHECK("expect sms=132 INCOMPLETE 132 - on h/1");
+    EXPECT_CHECK("device run/all INCOMPLETE on h/1");
 }

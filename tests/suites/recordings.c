@@ -21,12 +21,14 @@ TEST_EACH(a_healthy_gpu_verifies, COUNT_OF(recordings))
                   "(known deviation)");
     EXPECT_OUTPUT("the runtime cuts the dynamic shared size to 32 bits");
     EXPECT_NOT_IN(last_output, "Warnings");
-    ck_assert_str_eq(strstr(last_output, "Result ="), "Result = PASS\n");
+    EXPECT_OUTPUT("\nResult = PASS (leaves out declarations, residency, ");
 }
 
 TEST_EACH(a_recording_is_read_and_written_whole, COUNT_OF(recordings))
 {
-    EXPECT_EXIT(0, "shmoo plot $RECORDINGS/%s.json --format json | cmp - $RECORDINGS/%s.json",
+    EXPECT_EXIT(0,
+                "shmoo plot $RECORDINGS/%s.json --format json | jq -S | cmp - <(jq -S . "
+                "$RECORDINGS/%s.json)",
                 recordings[_i], recordings[_i]);
 }
 

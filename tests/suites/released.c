@@ -70,3 +70,25 @@ TEST(released_records_of_launches_open_whole)
                    "[$old[0].launches[] | [.mangled, .count]]' || exit; done | grep -c true");
     ck_assert_str_eq(last_output, "3\n");
 }
+
+static const struct {
+    const char *name, *check;
+    int status;
+} saved_audits[] = {
+    {"passes", "kernel row_scale/8.0 PASS", 0},
+    {"fails-at-1024", "kernel _Z4blurPfi/9.0 FAIL", 1},
+    {"fails-to-compile", "kernel gather/8.0 FAIL", 1},
+    {"unread", "cut.cubin INCOMPLETE", 3},
+};
+
+TEST_EACH(released_audits_open_whole_and_keep_their_verdict, COUNT_OF(saved_audits))
+{
+    use_release("3af6222");
+    EXPECT_EXIT(saved_audits[_i].status,
+                "cp $RELEASED/audits/%s.json old && shmoo audit old --format json | tee new",
+                saved_audits[_i].name);
+    EXPECT_CHECK(saved_audits[_i].check);
+    EXPECT_EXIT(0,
+                "jq -c '[.kernels[] | [.symbol, .model, .regs, .outcome]] | sort' old new | uniq "
+                "| wc -l | grep -x 1");
+}

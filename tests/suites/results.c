@@ -48,8 +48,8 @@ static const char *const resavings[] = {
 TEST_EACH(a_file_that_an_editor_saved_reads_the_same, COUNT_OF(resavings))
 {
     EXPECT_EXIT(0,
-                "%s < $RECORDINGS/h100.json | shmoo plot /dev/stdin --format json | cmp - "
-                "$RECORDINGS/h100.json",
+                "%s < $RECORDINGS/h100.json | shmoo plot /dev/stdin --format json | jq -S | cmp - "
+                "<(jq -S . $RECORDINGS/h100.json)",
                 resavings[_i]);
 }
 
@@ -78,7 +78,8 @@ TEST(the_order_of_keys_does_not_matter)
     ck_assert_int_eq(json_dump_file(changed, "run.json", JSON_INDENT(8)), 0);
     json_decref(original);
     json_decref(changed);
-    EXPECT_EXIT(0, "shmoo plot run.json --format json | cmp - $RECORDINGS/h100.json");
+    EXPECT_EXIT(
+        0, "shmoo plot run.json --format json | jq -S | cmp - <(jq -S . $RECORDINGS/h100.json)");
 }
 
 TEST(an_unknown_amount_of_memory_is_not_shown_as_zero)

@@ -124,27 +124,28 @@ TEST(new_axes_and_values_go_after_the_released_columns)
                      "cause,stage,error,source,barriers,carveout,value,spread\n");
 }
 
-TEST(every_familiar_limit_has_a_measured_row)
+TEST(every_standard_limit_has_a_measured_row)
 {
     use_test_device("");
     EXPECT_EXIT(0, "shmoo verify --full --format json | jq -r '.limits[] | select(.limit) | "
                    "\"\\(.limit)=\\(.measured)\"' | xargs");
-    ck_assert_str_eq(last_output, "max_threads_per_block=1024 max_block_x=1024 max_block_y=1024 "
-                                  "max_block_z=64 max_grid_x=2147483647 "
-                                  "max_grid_y=65535 max_grid_z=65535 warp_size=32 "
-                                  "regs_per_thread=255 regs_per_block=65536 regs_per_sm=65536 "
-                                  "smem_per_block_default=49152 smem_per_block_optin=232448 "
-                                  "smem_per_sm=233472 max_threads_per_sm=2048 "
-                                  "max_blocks_per_sm=32 sm_count=132 local_per_thread=523712 "
-                                  "constant_bytes=65536 param_bytes=32764 "
-                                  "barriers_per_block=16 cluster_size=8 resident_grids=128\n");
+    ck_assert_str_eq(last_output,
+                     "max_threads_per_block=1024 max_block_x=1024 max_block_y=1024 "
+                     "max_block_z=64 max_grid_x=2147483647 "
+                     "max_grid_y=65535 max_grid_z=65535 "
+                     "regs_per_thread=255 regs_per_block=65536 regs_per_sm=65536 "
+                     "smem_per_block_default=49152 smem_per_block_optin=232448 "
+                     "smem_per_sm=233472 max_threads_per_sm=2048 "
+                     "max_blocks_per_sm=32 sm_count=132 warp_size=32 local_per_thread=523712 "
+                     "constant_bytes=65536 param_bytes=32764 "
+                     "barriers_per_block=16 cluster_size=8 resident_grids=128\n");
 }
 
 TEST(a_quick_verification_counts_the_sms_and_says_what_it_left)
 {
     use_test_device("t4");
     EXPECT_EXIT(0, "shmoo verify --quick");
-    EXPECT_OUTPUT("== Not covered ==\n In this run: Grid x; Warp size;");
+    EXPECT_OUTPUT("== Not covered ==\n In this run: Grid x; Registers per block;");
     EXPECT_OUTPUT("device-side launches; tensor memory");
     EXPECT_EXIT(1, "TEST_DEVICE='t4 sms=38 reported_sms=40' shmoo verify --quick");
     EXPECT_OUTPUT("SMs: allows less; measured 38");

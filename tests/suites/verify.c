@@ -92,7 +92,7 @@ static const char *const summaries[][3] = {
     {"", "verify --quick", "This run covers only a PART"},
     {"", "verify --model T4", "only a measurement can pass"},
     {"", "run", "Registers per thread, block, SM 255, 65536, 65536 matches"},
-    {"hole=333", "run registers", "had an UNEXPECTED result"},
+    {"hole=333", "run registers", "launches, 232 had an unexpected result"},
     {"", "run --model T4", "limit documented verdict"},
 };
 
@@ -123,10 +123,10 @@ TEST(csv_has_every_limit_and_whatever_fails)
     EXPECT_EXIT(0, "python3 -c \"import csv; [print(*map(row.get, ('kind', 'id', 'measured', "
                    "'verdict', 'result'))) "
                    "for row in csv.DictReader(open('out.csv'))]\"");
-    EXPECT_OUTPUT("check FAIL\nlimit attributes/max_threads_per_block 1024 matches PASS\n");
+    EXPECT_OUTPUT("limit attributes/max_threads_per_block 1024 matches PASS\n");
     EXPECT_OUTPUT("limit local/allowed not-tested \n");
     EXPECT_OUTPUT("finding registers/threads hole FAIL\n");
-    EXPECT_OUTPUT("device FAIL\nresult FAIL\n");
+    EXPECT_OUTPUT("device FAIL\ncheck FAIL\nresult FAIL\n");
 }
 
 static const char *const partitioned[] = {"p100", "p100 capability=990 optin=65536"};

@@ -1,3 +1,4 @@
+#include "base/json.h"
 #include "base/process.h"
 #include "tests/support/support.h"
 
@@ -113,4 +114,37 @@ void expect_command_row(void)
                   status, last_output);
     expect_words(last_output, row[WANTED], true);
     expect_words(last_output, row[UNWANTED], false);
+}
+
+static Phrase figure_at(json_t *check, const char *key)
+{
+    json_t *value = json_object_get(check, key);
+    return json_is_number(value) ? number_text(json_number_value(value)) : phrase("-");
+}
+
+const char *last_checks(void)
+{
+    static Bytes lines;
+    json_t *root = json_loads(last_output, 0, NULL);
+    json_t *checks = json_object_get(root, "checks");
+    ck_assert_msg(json_is_array(checks), "no checks in:\n%.1500s", last_output);
+    free(lines.data);
+    FILE *out = text_stream(&lines);
+    for (size_t i = 0; i < json_array_size(checks); i++) {
+        json_t *check = json_array_get(checks, i);
+        json_t *device = json_object_get(check, "device");
+        Phrase figures =
+            phrase(" %s %s", figure_at(check, "from").text, figure_at(check, "to").text);
+        fprintf(out, "%s %s %s%s%s on ", json_text_at(check, "kind"), json_text_at(check, "id"),
+                json_text_at(check, "result"),
+                json_is_true(json_object_get(check, "waived")) ? " waived" : "",
+                text_equal(figures.text, " - -") ? "" : figures.text);
+        if (*json_text_at(device, "host"))
+            fprintf(out, "%s/%s\n", json_text_at(device, "host"), figure_at(device, "index").text);
+        else
+            fprintf(out, "%s\n", json_text_at(device, "model"));
+    }
+    fclose(out);
+    json_decref(root);
+    return lines.data;
 }

@@ -68,6 +68,12 @@ __attribute__((format(printf, 1, 2))) int shell(const char *format, ...);
 #define EXPECT_OUTPUT(part) EXPECT_IN(last_output, part)
 #define EXPECT_MESSAGE(part) EXPECT_IN(last_messages, part)
 
+/* The checks in the last command's JSON, a line each: "KIND ID RESULT [waived] [FROM TO] on
+ * DEVICE", where a device is HOST/INDEX or a model. */
+const char *last_checks(void);
+#define EXPECT_CHECK(part) EXPECT_IN(last_checks(), part)
+#define EXPECT_NO_CHECK(part) EXPECT_NOT_IN(last_checks(), part)
+
 /* Like strstr(), but any run of spaces matches any other, so that tables need not be aligned. */
 bool has_words(const char *text, const char *part);
 

@@ -1,0 +1,249 @@
+#include "checks/checks.h"
+
+#include "base/escape.h"
+#include "base/memory.h"
+#include "inspect/symbols.h"
+#include "probes/probe.h"
+
+#include <search.h>
+#include <string.h>
+
+bool checks_load_waivers(Checks *checks, const char *path, void (*add_kinds)(TextList *kinds),
+                         Error *error)
+{
+    TextList kinds = {0};
+    add_kinds(&kinds);
+    bool loaded = waivers_load(path, &kinds, &checks->waivers, error);
+    text_list_release(&kinds);
+    return loaded;
+}
+
+static Phrase figure_word(const Check *check, const char *word, double figure)
+{
+    if (word)
+        return phrase("%s", word);
+    return check->has_figures ? number_text(figure) : (Phrase){""};
+}
+
+/* A kernel's id is "SYMBOL/GPU". A waiver may also name it plainly, with or without its template
+ * arguments. */
+static void add_plain_ids(const Check *check, TextList *ids)
+{
+    const char *place = strrchr(check->id, '/');
+    AUTO_FREE char *name = symbols_stable(check->symbol);
+    int lengths[] = {(int)symbols_stem_length(name), 0};
+    name[lengths[0]] = '\0';
+    lengths[1] = (int)strcspn(name, "<");
+    FOR_EACH (length, lengths, COUNT_OF(lengths))
+        TEXT_LIST_ADD(ids, text_format("%.*s%s", *length, name, place ? place : ""));
+}
+
+static bool is_waived(Checks *checks, const Check *check)
+{
+    bool is_listed = check->verdict != VERDICT_PASS || check->heading || check->has_figures;
+    if (checks->waivers.count == 0 || check->is_firm || !is_listed)
+        return false;
+    TextList ids = {0};
+    text_list_add_once(&ids, check->id);
+    if (check->symbol)
+        add_plain_ids(check, &ids);
+    bool covered = false;
+    FOR_EACH (id, ids.list, ids.count)
+        covered |= waivers_cover(&checks->waivers, check->kind, *id,
+                                 figure_word(check, check->from_word, check->from).text,
+                                 figure_word(check, check->to_word, check->to).text);
+    text_list_release(&ids);
+    return covered && (check->verdict != VERDICT_PASS || check->heading || check->symbol);
+}
+
+static int by_identity(const void *a, const void *b)
+{
+    const Check *first = a;
+    const Check *second = b;
+    if (first->device != second->device)
+        return (uintptr_t)first->device < (uintptr_t)second->device ? -1 : 1;
+    int order = strcmp(first->id, second->id);
+    return order ? order : strcmp(first->kind, second->kind);
+}
+
+Verdict check_counts_as(const Check *check)
+{
+    return check->waived || check->is_note ? VERDICT_PASS : check->verdict;
+}
+
+static bool is_worse(Verdict verdict, Verdict other)
+{
+    return verdict != other && verdict_worse(verdict, other) == verdict;
+}
+
+static bool outranks(const Check *check, const Check *other)
+{
+    if (check->is_note != other->is_note)
+        return other->is_note;
+    if (check_counts_as(check) != check_counts_as(other))
+        return is_worse(check_counts_as(check), check_counts_as(other));
+    return is_worse(check->verdict, other->verdict);
+}
+
+static Check copy_texts(Checks *checks, Check check)
+{
+    char *id = TEXT_LIST_ADD(&checks->texts, text_copy(check.id));
+    waivers_make_word(id);
+    check.id = id;
+    check.from_word = check.to_word = NULL;
+    const char **texts[] = {&check.text,    &check.title,   &check.symbol,
+                            &check.heading, &check.details, &check.repro};
+    FOR_EACH (text, texts, COUNT_OF(texts))
+        if (**text)
+            **text = TEXT_LIST_ADD(&checks->texts, escape_copy_lines(**text));
+    return check;
+}
+
+const Check *checks_add(Checks *checks, Check check)
+{
+    check.waived = is_waived(checks, &check);
+    Check *added = memory_take(sizeof *added);
+    *added = copy_texts(checks, check);
+    Check **place = memory_require(tsearch(added, &checks->index, by_identity));
+    Check *earlier = *place;
+    if (earlier != added && earlier->is_open) {
+        *earlier = *added;
+        free(added);
+        return earlier;
+    }
+    *ARRAY_PUSH(checks->list, checks->count) = added;
+    if (earlier != added) {
+        *place = outranks(added, earlier) ? added : earlier;
+        (*place)->alike_count = earlier->alike_count + 1;
+        (*place == added ? earlier : added)->is_superseded = true;
+    }
+    return added;
+}
+
+void checks_open(Checks *checks, const char *kind, const char *id, const ListedGpu *device)
+{
+    if (!checks_find(checks, kind, id, device))
+        checks_add(checks, (Check){kind, id, "it was given, but not judged", device,
+                                   .is_firm = true, .is_open = true});
+}
+
+ListedGpu *checks_open_device(Checks *checks, const Setup *setup)
+{
+    ListedGpu *device = inventory_add(&checks->inventory, setup);
+    checks_open(checks, DEVICE_KIND, WHOLE_RUN, device);
+    return device;
+}
+
+void checks_close_device(Checks *checks, const ListedGpu *device, Check check)
+{
+    check.kind = DEVICE_KIND;
+    check.id = WHOLE_RUN;
+    check.device = device;
+    check.title = device->label.text;
+    checks_add(checks, check);
+}
+
+const Check *checks_find(const Checks *checks, const char *kind, const char *id,
+                         const ListedGpu *device)
+{
+    AUTO_FREE char *word = text_copy(id);
+    waivers_make_word(word);
+    Check *const *place =
+        tfind(&(Check){kind, word, .device = device}, &checks->index, by_identity);
+    return place ? *place : NULL;
+}
+
+const Check *checks_worst(const Checks *checks, const ListedGpu *device)
+{
+    const Check *worst = NULL;
+    FOR_EACH (entry, checks->list, checks->count) {
+        const Check *check = *entry;
+        if ((!device || check->device == device) && !check->is_note &&
+            (!worst || is_worse(check_counts_as(check), check_counts_as(worst))))
+            worst = check;
+    }
+    return worst;
+}
+
+Verdict checks_verdict(const Checks *checks, const ListedGpu *device)
+{
+    const Check *worst = checks_worst(checks, device);
+    return worst ? check_counts_as(worst) : VERDICT_INCOMPLETE;
+}
+
+void checks_cover(Checks *checks, const Results *results)
+{
+    Results whole = {0};
+    Depth depth = results_count(results, PART_SWEEP) ? DEPTH_NORMAL : DEPTH_QUICK;
+    probes_plan(&whole, &results->setup, depth, NULL, 0, &(Error){0});
+    size_t count;
+    const Probe *const *probes = probes_all(&count);
+    FOR_EACH (probe, probes, count) {
+        if (results_have_probe(results, (*probe)->name))
+            text_list_add_once(&checks->covered, (*probe)->name);
+        else if (results_have_probe(&whole, (*probe)->name))
+            text_list_add_once(&checks->left_out, (*probe)->name);
+    }
+    results_release(&whole);
+}
+
+Phrase checks_coverage(const Checks *checks)
+{
+    if (checks->left_out.count == 0 || checks->covered.count == 0)
+        return (Phrase){""};
+    /* In a fleet, one device may have a probe that another leaves out. */
+    TextList everywhere = {0};
+    FOR_EACH (probe, checks->covered.list, checks->covered.count)
+        if (text_find((const char *const *)checks->left_out.list, checks->left_out.count, *probe) <
+            0)
+            text_list_add_once(&everywhere, *probe);
+    bool is_narrow = everywhere.count > 0 && everywhere.count <= checks->left_out.count;
+    const TextList *probes = is_narrow ? &everywhere : &checks->left_out;
+    AUTO_FREE char *names = text_list_join(probes, probes->count);
+    text_list_release(&everywhere);
+    return phrase("%s %s", is_narrow ? "covers only" : "leaves out", names);
+}
+
+char *check_title(const Check *check)
+{
+    if (check->symbol)
+        return symbols_demangle(check->symbol);
+    return text_copy(check->title ? check->title : check->id);
+}
+
+Phrase launches_text(size_t count, uint32_t causes)
+{
+    AUTO_FREE char *names = text_copy("");
+    for (int cause = CAUSE_NONE + 1; cause < CAUSE_COUNT; cause++)
+        if (causes >> cause & 1)
+            text_append(&names, "%s%s", *names ? ", " : "; ", cause_names[cause]);
+    return count ? phrase(" (%s%s)", text_launches(count).text, names) : (Phrase){""};
+}
+
+char *check_sentence(const Check *check)
+{
+    char *sentence = check_title(check);
+    text_append(&sentence, ": %s%s", check->text,
+                launches_text(check->launch_count, check->causes).text);
+    if (check->alike_count)
+        text_append(&sentence, " (and %zu more like it)", check->alike_count);
+    return sentence;
+}
+
+static void leave(void *check)
+{
+    (void)check;
+}
+
+void checks_release(Checks *checks)
+{
+    tdestroy(checks->index, leave);
+    FOR_EACH (check, checks->list, checks->count)
+        free(*check);
+    free(checks->list);
+    inventory_release(&checks->inventory);
+    waivers_release(&checks->waivers);
+    text_list_release(&checks->covered);
+    text_list_release(&checks->left_out);
+    text_list_release(&checks->texts);
+}

@@ -1,0 +1,53 @@
+/* The hosts and GPUs that a command was given. */
+#pragma once
+
+#include "launch/setup.h"
+
+typedef struct Host Host;
+
+/* One run of one GPU; or a model, which has no host; or a host as a whole, which has no index. */
+typedef struct {
+    const Host *host;
+    int64_t index;
+    char uuid[48];
+    char name[128];
+    int64_t capability;
+    Phrase label; /* "node1/0", or "9.0 (H100)" */
+    size_t run;   /* 1, unless the same GPU was listed before */
+    char kernel_driver[32], user_driver[32];
+    int64_t driver_cuda;
+    bool is_predicted;
+    bool is_gone; /* only an older run has it */
+    bool was_compared, lacks_values;
+} ListedGpu;
+
+struct Host {
+    char *name;
+    ListedGpu whole;
+    ListedGpu **gpus;
+    size_t gpu_count;
+};
+
+/* Starts zeroed. What it lists stays where it is until it is released. */
+typedef struct {
+    Host **hosts;
+    size_t host_count;
+    ListedGpu **gpus; /* of all hosts, and the models */
+    size_t gpu_count;
+} HostInventory;
+
+ListedGpu *inventory_add(HostInventory *inventory, const Setup *setup);
+/* Each model is listed once. `name` may be empty. */
+const ListedGpu *inventory_model(HostInventory *inventory, int64_t capability, const char *name);
+
+/* NULL if it has none of that name. */
+const Host *inventory_host(const HostInventory *inventory, const char *name);
+
+/* How many different GPUs of that name the host has, or of any if `name` is NULL. `host` may be
+ * NULL. */
+int64_t host_gpu_count(const Host *host, const char *name);
+
+void inventory_release(HostInventory *inventory);
+
+/* "9.0", "9.0 (H100)", or "-" for an unknown capability. */
+Phrase model_label(int64_t capability, const char *name);

@@ -1,0 +1,164 @@
+#include "diff/election.h"
+
+#include "diff/compare_setups.h"
+#include "diff/diff.h"
+
+enum {
+    CANDIDATE_LIMIT = 16
+};
+
+typedef struct {
+    Part part;
+    size_t votes;
+} PartCandidate;
+
+struct PartBallot {
+    PartKind kind;
+    Phrase id;
+    size_t holders; /* runs that have the part, whether or not they vote */
+    PartCandidate *candidates;
+    size_t count;
+};
+
+struct SetupCandidate {
+    Setup setup;
+    const char *path;
+    size_t votes;
+};
+
+static PartBallot *ballot_for(Election *election, const Part *part)
+{
+    Phrase id = label_id(&part->label);
+    FOR_EACH (ballot, election->parts, election->part_count)
+        if (ballot->kind == part->kind && text_equal(ballot->id.text, id.text))
+            return ballot;
+    PartBallot *ballot = ARRAY_PUSH(election->parts, election->part_count);
+    *ballot = (PartBallot){part->kind, id};
+    return ballot;
+}
+
+/* Costs have no part in it: they are compared with their median. */
+static bool behave_alike(const ModelPair *models, const Part *a, const Part *b)
+{
+    Diff diff = diff_part(models, a, b);
+    bool alike = true;
+    FOR_EACH (change, diff.changes, diff.change_count)
+        alike =
+            alike && change->kind != CHANGE_ADDED &&
+            (quantity_is_cost(change->quantity) || change_verdict(change, true) == VERDICT_PASS);
+    diff_release(&diff);
+    return alike;
+}
+
+static Tally tally_of(const Part *part)
+{
+    return results_tally(&(Results){.parts = (Part *)part, .part_count = 1});
+}
+
+static void swap_parts(Part *a, Part *b)
+{
+    Part kept = *a;
+    *a = *b;
+    *b = kept;
+}
+
+/* With the ballot full, the weakest candidate gives up its place and its votes, which cannot unseat
+ * a behaviour that many share. */
+static void vote_on_part(PartBallot *ballot, const ModelPair *models, Part *part)
+{
+    PartCandidate *place = ballot->candidates;
+    FOR_EACH (candidate, ballot->candidates, ballot->count) {
+        if (behave_alike(models, &candidate->part, part)) {
+            /* A thinned plane would leave the others' cells nothing to be compared with. */
+            if (tally_of(part).values > tally_of(&candidate->part).values)
+                swap_parts(&candidate->part, part);
+            candidate->votes++;
+            return;
+        }
+        place = candidate->votes < place->votes ? candidate : place;
+    }
+    if (ballot->count < CANDIDATE_LIMIT)
+        place = ARRAY_PUSH(ballot->candidates, ballot->count);
+    swap_parts(&place->part, part);
+    place->votes++;
+}
+
+static void vote_on_setup(Election *election, const Setup *setup, const char *path)
+{
+    FOR_EACH (candidate, election->setups, election->setup_count) {
+        if (setups_agree(&candidate->setup, setup)) {
+            candidate->votes++;
+            return;
+        }
+    }
+    *ARRAY_PUSH(election->setups, election->setup_count) = (SetupCandidate){*setup, path, 1};
+}
+
+static void discard_votes(Election *election)
+{
+    election->setup_count = 0;
+    FOR_EACH (ballot, election->parts, election->part_count)
+        while (ballot->count > 0)
+            part_release(&ballot->candidates[--ballot->count].part);
+}
+
+/* Positive if it has more SMs or memory than those that have voted, negative if less. */
+static int compare_equipment(const Election *election, const Setup *setup)
+{
+    if (election->setup_count == 0)
+        return 0;
+    int sms = setup_compare_sms(&election->setups->setup, setup);
+    return sms ? sms : setup_compare_memory(&election->setups->setup, setup);
+}
+
+void election_vote(Election *election, Results *results, const char *path)
+{
+    int equipment = compare_equipment(election, &results->setup);
+    if (equipment > 0)
+        discard_votes(election);
+    if (equipment >= 0)
+        vote_on_setup(election, &results->setup, path);
+    ModelPair models = model_pair_of(&(Results){election->setups->setup}, results, 0);
+    FOR_EACH (part, results->parts, results->part_count) {
+        if (part->kind == PART_OMISSION)
+            continue;
+        PartBallot *ballot = ballot_for(election, part);
+        ballot->holders++;
+        if (equipment >= 0)
+            vote_on_part(ballot, &models, part);
+    }
+}
+
+/* A whole part goes before one with launches missing, and a tie goes to the one on which more
+ * works. */
+static bool outranks(const PartCandidate *a, const PartCandidate *b)
+{
+    Tally tallies[] = {tally_of(&a->part), tally_of(&b->part)};
+    if (!tallies[0].missing != !tallies[1].missing)
+        return !tallies[0].missing;
+    return a->votes == b->votes ? tallies[0].working > tallies[1].working : a->votes > b->votes;
+}
+
+const char *election_conclude(Election *election, Results *winner)
+{
+    const SetupCandidate *commonest = election->setups;
+    FOR_EACH (candidate, election->setups, election->setup_count)
+        commonest = candidate->votes > commonest->votes ? candidate : commonest;
+    const char *path = commonest->path;
+    *winner = (Results){commonest->setup, .complete = true};
+    FOR_EACH (ballot, election->parts, election->part_count) {
+        PartCandidate *best = ballot->candidates;
+        FOR_EACH (candidate, ballot->candidates, ballot->count)
+            best = outranks(candidate, best) ? candidate : best;
+        if (ballot->count > 0 && ballot->holders > 1) {
+            results_add(winner, best->part);
+            best->part = (Part){0};
+        }
+    }
+    discard_votes(election);
+    FOR_EACH (ballot, election->parts, election->part_count)
+        free(ballot->candidates);
+    free(election->parts);
+    free(election->setups);
+    return path;
+}

@@ -1,0 +1,97 @@
+#include "report/groups.h"
+
+#include "base/memory.h"
+#include "inspect/symbols.h"
+
+#include <search.h>
+#include <string.h>
+
+enum {
+    MOST_GROUPS = 12,
+    MOST_NAMES = 3
+};
+
+static int by_text(const void *a, const void *b)
+{
+    return strcmp(((const TextGroup *)a)->text, ((const TextGroup *)b)->text);
+}
+
+void groups_add(TextGroups *groups, const void *item, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    TextGroup key = {text_vformat(format, arguments)};
+    va_end(arguments);
+    TextGroup **place = memory_require(tsearch(&key, &groups->index, by_text));
+    if (*place == &key) {
+        *place = memcpy(memory_take(sizeof key), &key, sizeof key);
+        *ARRAY_PUSH(groups->list, groups->count) = *place;
+    } else {
+        free(key.text);
+    }
+    TextGroup *group = *place;
+    *ARRAY_PUSH(group->items, group->count) = item;
+}
+
+void groups_append_kernels(char **text, const char *const *symbols, size_t count, bool all)
+{
+    AUTO_FREE const char **distinct = NULL;
+    size_t distinct_count = 0;
+    FOR_EACH (symbol, symbols, count)
+        if (symbol == symbols || !text_equal(symbol[-1], *symbol))
+            *ARRAY_PUSH(distinct, distinct_count) = *symbol;
+    size_t shown = all || distinct_count <= MOST_NAMES + 1 ? distinct_count : MOST_NAMES;
+    Bytes lines;
+    FILE *out = text_stream(&lines);
+    FOR_EACH (symbol, distinct, shown) {
+        AUTO_FREE char *name = all ? symbols_demangle(*symbol) : symbols_brief(*symbol);
+        fprintf(out, "\n- %s", name);
+    }
+    if (shown < distinct_count)
+        fprintf(out, "\n- and %zu more", distinct_count - shown);
+    fclose(out);
+    text_append(text, "%s", lines.data);
+    free(lines.data);
+}
+
+static void release_group(void *pointer)
+{
+    TextGroup *group = pointer;
+    free(group->text);
+    free(group->items);
+    free(group);
+}
+
+void groups_release(TextGroups *groups)
+{
+    tdestroy(groups->index, release_group);
+    free(groups->list);
+}
+
+size_t groups_shown(size_t count, bool all)
+{
+    return all || count < MOST_GROUPS ? count : MOST_GROUPS;
+}
+
+void groups_add_rest(Table *table, size_t count)
+{
+    if (count == 0)
+        return;
+    for (size_t column = 1; column < strlen(table->alignment); column++)
+        table_add(table, "");
+    table_add_format(table, "and %zu more; --all lists everything", count);
+}
+
+Table groups_list_kernels(TextGroups *groups, bool all)
+{
+    Table table = {.alignment = "l"};
+    size_t shown = groups_shown(groups->count, all);
+    FOR_EACH (group, groups->list, shown) {
+        AUTO_FREE char *text = text_copy((*group)->text);
+        groups_append_kernels(&text, (const char *const *)(*group)->items, (*group)->count, all);
+        table_add(&table, text);
+    }
+    groups_add_rest(&table, groups->count - shown);
+    groups_release(groups);
+    return table;
+}

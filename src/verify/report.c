@@ -1,0 +1,152 @@
+/* The report of `verify`, on one device or several, with the rows of its CSV. */
+#include "verify/datasheet.h"
+
+#include "base/json.h"
+#include "base/memory.h"
+#include "launch/flags.h"
+#include "verify/overview.h"
+
+typedef struct {
+    const char *kind;
+    const Setup *setup; /* NULL for a row of no one device */
+    LimitCheck limit;
+    const char *agreement;
+    const char *result; /* empty for what was not tested */
+    bool waived;
+} CsvRow;
+
+/* These are the columns of CSV, so a new one goes last. */
+static void add_row(json_t *rows, CsvRow row)
+{
+    const Setup *setup = row.setup;
+    const LimitCheck *limit = &row.limit;
+    const JsonField fields[] = {
+        {"device", json_text(setup ? setup_device_name(setup).text : "")},
+        {"gpu", json_text(setup ? setup->device.name : "")},
+        {"kind", json_text(row.kind)},
+        {"id", json_text(limit->id.text)},
+        {"limit", json_text(limit->standard ? limit->standard->standard_name : "")},
+        {"title", json_text(limit->title.text)},
+        {"documented", json_number_or_null(limit->documented)},
+        {"reported", json_number_or_null(limit->reported)},
+        {"measured", json_number_or_null(limit->measured)},
+        {"verdict", json_keyword(row.agreement)},
+        {"result", json_text(row.result)},
+        {"known_deviation", json_boolean(limit->known_deviation)},
+        {"why", json_text(limit->why.text)},
+        {"documented_in", json_text(limit->source.text)},
+        {"source", json_text(setup ? setup_source(setup) : "")},
+        {"waived", json_boolean(row.waived)},
+    };
+    json_array_append_new(rows, json_of_fields(fields, COUNT_OF(fields)));
+}
+
+static void add_check_row(json_t *rows, CsvRow row, const Check *check)
+{
+    row.result = check->is_note ? "" : verdict_name(check->verdict);
+    row.waived = check->waived;
+    add_row(rows, row);
+}
+
+static LimitCheck row_saying(Phrase id, const char *title, const char *why)
+{
+    LimitCheck row = limit_check_blank(id, title);
+    row.why = phrase("%s", why);
+    return row;
+}
+
+static void add_device_rows(json_t *rows, const Verification *verification, const Setup *setup,
+                            const Checks *checks, const ListedGpu *device)
+{
+    FOR_EACH (limit, verification->limits, verification->limit_count)
+        add_check_row(rows, (CsvRow){LIMIT_KIND, setup, *limit, agreement_names[limit->agreement]},
+                      checks_find(checks, LIMIT_KIND, limit->id.text, device));
+    FOR_EACH (finding, verification->findings, verification->finding_count) {
+        const char *kind = anomaly_names[finding->anomaly];
+        AUTO_FREE char *flags = flags_text(&finding->examples->launch);
+        LimitCheck row =
+            row_saying(finding->id, "",
+                       phrase("%s, the first with %s", text_launches(finding->count).text,
+                              *flags ? flags : "no flags")
+                           .text);
+        row.known_deviation = finding_is_known_deviation(finding);
+        add_check_row(rows, (CsvRow){"finding", setup, row, kind},
+                      checks_find(checks, kind, finding->id.text, device));
+    }
+    const char *why = verification->incompleteness ? verification->incompleteness : "";
+    add_row(rows, (CsvRow){"device", setup, row_saying((Phrase){""}, "", why), "",
+                           verdict_name(checks_verdict(checks, device))});
+}
+
+/* For the checks that are no part of a device's verification, and then for the verdict. */
+static void add_last_rows(json_t *rows, const Checks *checks)
+{
+    FOR_EACH (entry, checks->list, checks->count) {
+        const Check *check = *entry;
+        bool was_verified = check->device && check->device->capability > 0;
+        if (was_verified && !text_equal(check->kind, EXPECTATION_KIND))
+            continue;
+        AUTO_FREE char *title = check_title(check);
+        AUTO_FREE char *sentence = check_sentence(check);
+        if (check->device)
+            text_append(&sentence, " (%s)", check->device->label.text);
+        add_check_row(rows, (CsvRow){"check", NULL, row_saying((Phrase){""}, title, sentence), ""},
+                      check);
+    }
+    add_row(rows, (CsvRow){"result", NULL, row_saying((Phrase){""}, "", ""), "",
+                           verdict_name(checks_verdict(checks, NULL))});
+}
+
+static json_t *add_device(Document *document, const Results *results, bool is_only_one,
+                          const Expectations *expectations)
+{
+    const Setup *setup = &results->setup;
+    Checks *checks = &document->checks;
+    const ListedGpu *device = checks_open_device(checks, setup);
+    expectations_check_gpu(expectations, checks, device, setup);
+    Verification verification = verify_results(results);
+    datasheet_add_setup(document, setup, setup_headline(setup).text);
+    json_t *json = datasheet_add_verification(document, results, &verification, device);
+    add_device_rows(document->rows.held, &verification, setup, checks, device);
+    if (is_only_one)
+        document->overview = overview_of_verification(&verification, setup);
+    verification_release(&verification);
+    return json;
+}
+
+static Overview overview_of_devices(const Checks *checks)
+{
+    Overview overview = {{"l"}, {"lll"}, {"l"}};
+    table_add_format(&overview.opening, "%zu devices were checked.", checks->inventory.gpu_count);
+    TABLE_ROW(&overview.table, "device", "GPU", "result");
+    FOR_EACH (gpu, checks->inventory.gpus, checks->inventory.gpu_count)
+        TABLE_ROW(&overview.table, (*gpu)->label.text, (*gpu)->name,
+                  verdict_name(checks_verdict(checks, *gpu)));
+    return overview;
+}
+
+static json_t *row_at(const void *rows, size_t index)
+{
+    return json_incref(json_array_get(rows, index));
+}
+
+void verify_report(Document *document, const Results *runs, size_t count, bool as_list,
+                   const Expectations *expectations)
+{
+    Checks *checks = &document->checks;
+    bool has_one_gpu = count + checks->inventory.gpu_count == 1;
+    json_t *rows = document->rows.held = json_array();
+    json_t *devices = json_array();
+    FOR_EACH (results, runs, count)
+        json_array_append_new(devices, add_device(document, results, has_one_gpu, expectations));
+    document->lead_count = has_one_gpu ? count : 0;
+    json_t *met = expectations_conclude(expectations, checks);
+    if (checks->inventory.gpu_count > 1)
+        document->overview = overview_of_devices(checks);
+    add_last_rows(rows, checks);
+    document->rows = (Rows){NULL, json_array_size(rows), row_at, rows, rows};
+    document->json = count == 1 && !as_list ? json_incref(json_array_get(devices, 0))
+                                            : json_pack("{sO}", "devices", devices);
+    json_object_set_new(document->json, "expectations", met);
+    json_decref(devices);
+}
