@@ -126,22 +126,12 @@ static bool read_fatbins(Scan *scan, View all, Fatbins kind, FoundKernel like)
 static bool read_host_file(Scan *scan, View file, FoundKernel like)
 {
     ElfFile elf;
-    View loadable = {""};
-    View relocatable = {""};
-    if (!elf_open(file, &elf, scan->error))
+    View loadable;
+    View relocatable;
+    if (!elf_open(file, &elf, scan->error) ||
+        !elf_find(&elf, ".nv_fatbin", &loadable, scan->error) ||
+        !elf_find(&elf, "__nv_relfatbin", &relocatable, scan->error))
         return false;
-    for (size_t i = 0; i < elf.section_count; i++) {
-        ElfSection section;
-        if (!elf_section(&elf, i, &section, scan->error))
-            return false;
-        View *contents = NULL;
-        if (text_equal(section.name, ".nv_fatbin"))
-            contents = &loadable;
-        else if (text_equal(section.name, "__nv_relfatbin"))
-            contents = &relocatable;
-        if (contents && !elf_contents(&elf, &section, contents, scan->error))
-            return false;
-    }
     bool is_linked = loadable.size > 0 && elf.header.e_type != ET_REL;
     return read_fatbins(scan, loadable, FATBINS_TO_LOAD, like) &&
            read_fatbins(scan, relocatable, is_linked ? FATBINS_LINKED_ALREADY : FATBINS_TO_LOAD,

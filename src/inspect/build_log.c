@@ -1,9 +1,8 @@
-#include "inspect/build_log.h"
-
 #include "base/escape.h"
 #include "base/lines.h"
 #include "base/memory.h"
 #include "inspect/log_line.h"
+#include "inspect/scan.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -39,17 +38,17 @@ typedef struct {
     int64_t bytes;
 } Log;
 
-static bool fail_interleaved(Error *error)
+static bool fail_interleaved(Log *log)
 {
     return FAIL_INPUT(
-        error,
+        &log->report_error,
         "the reports of parallel builds are interleaved here, or one is cut short, so figures "
         "could go to the wrong kernel; build with one job or with make -O, or give the binary");
 }
 
-static bool fail_wrapped(Error *error)
+static bool fail_wrapped(Log *log)
 {
-    return FAIL_INPUT(error,
+    return FAIL_INPUT(&log->report_error,
                       "a line of the report is cut short or was wrapped here, so a figure could be "
                       "missed; save the log with its lines whole, or give the binary");
 }
@@ -61,10 +60,10 @@ static void forget(Stream *stream)
     *stream = (Stream){0};
 }
 
-static bool add_kernel(const Log *log, FoundKernel kernel, Error *error)
+static bool add_kernel(Log *log, FoundKernel kernel)
 {
     kernel.file = log->file;
-    return found_add(log->kernels, &kernel, error);
+    return found_add(log->kernels, &kernel, &log->report_error);
 }
 
 static char *copy_up_to(const char *text, const char *ends)
@@ -72,11 +71,11 @@ static char *copy_up_to(const char *text, const char *ends)
     return memory_require(strndup(text, strcspn(text, ends)));
 }
 
-static bool open_report(Log *log, char *text, Origin origin, Error *error)
+static bool open_report(Log *log, char *text, Origin origin)
 {
     Stream *stream = log->stream;
     if (stream->open.name)
-        return fail_interleaved(error);
+        return fail_interleaved(log);
     forget(stream);
     stream->open = found_blank(copy_up_to(text, "'"), origin);
     const char *rest = text + strlen(stream->open.name);
@@ -84,21 +83,21 @@ static bool open_report(Log *log, char *text, Origin origin, Error *error)
     if (target)
         stream->open.target = target_of_digits(target + strlen("sm_"));
     bool names_target = text_starts_with(rest, "' f") || text_starts_with(rest, "': (");
-    return (*rest && (!names_target || (target && strpbrk(target, "')")))) || fail_wrapped(error);
+    return (*rest && (!names_target || (target && strpbrk(target, "')")))) || fail_wrapped(log);
 }
 
-static bool on_compiling(Log *log, char *text, Error *error)
+static bool on_compiling(Log *log, char *text)
 {
-    return open_report(log, text, ORIGIN_PTXAS, error);
+    return open_report(log, text, ORIGIN_PTXAS);
 }
 
-static bool on_properties(Log *log, char *text, Error *error)
+static bool on_properties(Log *log, char *text)
 {
     Stream *stream = log->stream;
     if (*text == '\'')
-        return open_report(log, text + 1, ORIGIN_NVLINK, error);
+        return open_report(log, text + 1, ORIGIN_NVLINK);
     if (stream->subject && stream->open.name)
-        return fail_interleaved(error);
+        return fail_interleaved(log);
     free(stream->subject);
     stream->subject = text_copy(text);
     if (stream->open.name) {
@@ -109,11 +108,11 @@ static bool on_properties(Log *log, char *text, Error *error)
     return true;
 }
 
-static bool on_stack(Log *log, char *text, Error *error)
+static bool on_stack(Log *log, char *text)
 {
     Stream *stream = log->stream;
     if (stream->subject && log->follows_number)
-        return fail_wrapped(error);
+        return fail_wrapped(log);
     if (stream->subject && stream->open.name && text_equal(stream->subject, stream->open.name))
         stream->open.needs.local_bytes = log_line_number(text, "");
     free(stream->subject);
@@ -133,31 +132,30 @@ static bool may_be_cut(const Log *log, const char *text, const FoundKernel *kern
     return log->is_unfinished && (log->prints_times || strstr(text, "barriers"));
 }
 
-static bool on_used(Log *log, char *text, Error *error)
+static bool on_used(Log *log, char *text)
 {
     Stream *stream = log->stream;
     if (stream->saw_other_properties && !stream->saw_own_properties)
-        return fail_interleaved(error);
+        return fail_interleaved(log);
     bool named = stream->open.name != NULL;
     FoundKernel kernel = named ? stream->open : found_blank(UNNAMED, ORIGIN_PTXAS);
     bool knows_stack = named || strstr(text, "lmem") || strstr(text, "stack");
     if ((named && stream->subject) ||
         !log_line_read_used(text, may_be_cut(log, text, &kernel), &kernel))
-        return fail_wrapped(error);
+        return fail_wrapped(log);
     if (!knows_stack)
         kernel.needs.local_bytes = UNKNOWN;
-    bool added = add_kernel(log, kernel, error);
+    bool added = add_kernel(log, kernel);
     forget(stream);
     return added;
 }
 
 /* A kernel that did not build has no figures, and must not go unnoticed. */
-static bool on_failure(Log *log, char *text, Error *error)
+static bool on_failure(Log *log, char *text)
 {
-    (void)log;
     return FAIL_INPUT(
-        error, "the build failed here, so a kernel's figures are missing or not final: %.300s",
-        text);
+        &log->report_error,
+        "the build failed here, so a kernel's figures are missing or not final: %.300s", text);
 }
 
 /* The limit that a compiler names tells whether it knows large parameters. */
@@ -172,10 +170,10 @@ static void note_param_limit(int64_t most_bytes, FoundKernel *kernel)
 }
 
 /* "NAME' uses too much shared data (0xea60 bytes, ..." and the like. */
-static bool on_complaint(Log *log, char *text, Error *error)
+static bool on_complaint(Log *log, char *text)
 {
     if (strstr(text, "too much local data") || (strstr(text, "too much") && !strstr(text, " max)")))
-        return on_failure(log, text, error);
+        return on_failure(log, text);
     AUTO_FREE char *name = copy_up_to(text, "'");
     FoundKernel kernel = found_blank(name, ORIGIN_ERROR);
     kernel.needs.static_shared_bytes = log_line_number(text, "too much shared data (");
@@ -185,28 +183,27 @@ static bool on_complaint(Log *log, char *text, Error *error)
     kernel.recursive = strstr(text, "cannot be statically determined") != NULL;
     bool tells = kernel.recursive || kernel.needs.static_shared_bytes != UNKNOWN ||
                  kernel.needs.param_bytes != UNKNOWN;
-    return !tells || add_kernel(log, kernel, error);
+    return !tells || add_kernel(log, kernel);
 }
 
-static bool on_overflow(Log *log, char *text, Error *error)
+static bool on_overflow(Log *log, char *text)
 {
     char *name = strstr(text, " in function ");
     if (!name || !strstr(text, "bytes required"))
-        return on_failure(log, phrase("parameter space overflowed (%s", text).text, error);
+        return on_failure(log, phrase("parameter space overflowed (%s", text).text);
     FoundKernel kernel = found_blank(name + strlen(" in function "), ORIGIN_ERROR);
     kernel.needs.param_bytes = log_line_number(text, "");
     note_param_limit(log_line_number(text, ", max "), &kernel);
-    return add_kernel(log, kernel, error);
+    return add_kernel(log, kernel);
 }
 
-static bool on_register_clash(Log *log, char *text, Error *error)
+static bool on_register_clash(Log *log, char *text)
 {
-    return on_failure(log, phrase("a kernel with max regcount of %s", text).text, error);
+    return on_failure(log, phrase("a kernel with max regcount of %s", text).text);
 }
 
-static bool on_architecture(Log *log, char *text, Error *error)
+static bool on_architecture(Log *log, char *text)
 {
-    (void)error;
     log->target = target_of_digits(text);
     log->target_is_fresh = true;
     return true;
@@ -214,9 +211,9 @@ static bool on_architecture(Log *log, char *text, Error *error)
 
 /* A bare cubin's section names no target, and must not take the one before. */
 /* NOLINTNEXTLINE(readability-non-const-parameter): it is one of the handlers. */
-static bool on_section(Log *log, char *text, Error *error)
+static bool on_section(Log *log, char *text)
 {
-    (void)text, (void)error;
+    (void)text;
     if (!log->target_is_fresh)
         log->target = NO_TARGET;
     log->target_is_fresh = false;
@@ -224,7 +221,7 @@ static bool on_section(Log *log, char *text, Error *error)
     return true;
 }
 
-static bool on_function(Log *log, char *text, Error *error)
+static bool on_function(Log *log, char *text)
 {
     char *colon = strrchr(text, ':');
     if (!colon || colon[1] || log->stream->open.name)
@@ -234,17 +231,17 @@ static bool on_function(Log *log, char *text, Error *error)
     log->stream->subject = text_copy(text);
     bool follows_figures = !log->stream->awaits_usage;
     log->stream->awaits_usage = log->in_usage;
-    return follows_figures || fail_wrapped(error);
+    return follows_figures || fail_wrapped(log);
 }
 
-static bool on_usage(Log *log, char *text, Error *error)
+static bool on_usage(Log *log, char *text)
 {
     /* A device function has no parameter bank. */
     bool is_kernel = strstr(text, "CONSTANT[0]:") != NULL;
     bool breaks_off = !strstr(text, "LOCAL:") || (log->is_unfinished && !strstr(text, "TEXTURE:"));
     log->may_lack_bank = !is_kernel && log->stream->subject && !strstr(text, "TEXTURE:");
     if (is_kernel ? !log->stream->subject : log->stream->subject && breaks_off)
-        return fail_wrapped(error);
+        return fail_wrapped(log);
     if (!is_kernel) {
         forget(log->stream);
         return true;
@@ -256,7 +253,7 @@ static bool on_usage(Log *log, char *text, Error *error)
     kernel.needs.local_bytes =
         number_max(log_line_number(text, "STACK:"), log_line_number(text, "LOCAL:"));
     kernel.recursive = strstr(text, "STACK:UNKNOWN") != NULL;
-    bool added = add_kernel(log, kernel, error);
+    bool added = add_kernel(log, kernel);
     forget(log->stream);
     return added;
 }
@@ -265,7 +262,7 @@ static bool on_usage(Log *log, char *text, Error *error)
 typedef struct {
     const char *marker;
     bool counted;
-    bool (*handle)(Log *log, char *text, Error *error);
+    bool (*handle)(Log *log, char *text);
 } Statement;
 
 /* Of two that start at the same place, the earlier wins. */
@@ -328,7 +325,7 @@ static bool is_remnant(const Log *log, const char *line)
             (*line == '\'' || text_starts_with(line, "for ")));
 }
 
-static bool check_remnant(Log *log, const char *line, Error *error)
+static bool check_remnant(Log *log, const char *line)
 {
     bool is_whole = !is_remnant(log, line);
     size_t length = strlen(line);
@@ -336,11 +333,11 @@ static bool check_remnant(Log *log, const char *line, Error *error)
     log->is_untrimmed |= strstr(line, "bytes gmem") != NULL;
     log->prints_times |= log->follows_used && strstr(line, "Compile time");
     log->follows_used = false;
-    return is_whole || fail_wrapped(error);
+    return is_whole || fail_wrapped(log);
 }
 
 /* A web page may have joined a whole report into one line, so a line can hold many statements. */
-static bool read_statements(Log *log, char *line, Error *error)
+static bool read_statements(Log *log, char *line)
 {
     size_t digits = strspn(line, "0123456789");
     log->stream = &log->streams[line[digits] == '>' ? strtoul(line, NULL, 10) % STREAM_COUNT : 0];
@@ -349,7 +346,7 @@ static bool read_statements(Log *log, char *line, Error *error)
     unsigned absent = 0;
     const Statement *statement = next_statement(line, &start, &absent);
     if (!statement)
-        return check_remnant(log, line, error);
+        return check_remnant(log, line);
     while (statement) {
         char *text = start + (statement->counted ? 0 : strlen(statement->marker));
         const Statement *following = next_statement(
@@ -359,7 +356,7 @@ static bool read_statements(Log *log, char *line, Error *error)
         char *prefix = following ? strstr(text, " ptxas ") : NULL;
         if (prefix)
             *prefix = '\0';
-        if (!statement->handle(log, text, error))
+        if (!statement->handle(log, text))
             return false;
         log->follows_used = statement->handle == on_used;
         statement = following;
@@ -381,23 +378,23 @@ static bool visit(void *context, char *line, bool is_unfinished, Error *error)
         AUTO_FREE char *safe = escape_copy(phrase("%s", line).text);
         kernels->failure = found_keep(kernels, "%s", safe);
     }
-    if (log->report_error.kind == ERROR_NONE && !read_statements(log, line, &log->report_error))
+    if (log->report_error.kind == ERROR_NONE && !read_statements(log, line))
         error_prefix(&log->report_error, "line %zu", log->line_number);
     return check_size(log->bytes, error);
 }
 
-bool build_log_read(int descriptor, Bytes start, const char *file, FoundKernels *kernels,
-                    Error *error)
+bool build_log_read(Scan *scan, int descriptor, Bytes start, const char *file)
 {
+    Error *error = scan->error;
     AUTO_FREE Log *log = memory_zeroed(1, sizeof *log);
-    log->kernels = kernels;
+    log->kernels = scan->kernels;
     log->file = file;
     log->target = NO_TARGET;
     struct stat status = {0};
     fstat(descriptor, &status);
     bool read =
         check_size(status.st_size, error) && lines_read(descriptor, start, visit, log, error);
-    messages_end(&kernels->messages);
+    messages_end(&scan->kernels->messages);
     if (read && log->report_error.kind != ERROR_NONE)
         read = FAIL_INPUT(error, "%s", log->report_error.message);
     FOR_EACH (stream, log->streams, STREAM_COUNT) {

@@ -70,11 +70,6 @@ static void check_driver(FoundKernels *kernels, int64_t isa, FoundKernel *like)
                               targets_refuse_for_driver(isa, has, like->gpu->device.capability));
 }
 
-static bool has_option(const PackedImage *image, const char *option)
-{
-    return memmem(image->options.data, image->options.size, option, strlen(option)) != NULL;
-}
-
 bool compile_ptx(Scan *scan, View ptx, const PackedImage *image, FoundKernel like)
 {
     check_driver(scan->kernels, ptx_isa(ptx), &like);
@@ -92,9 +87,9 @@ bool compile_ptx(Scan *scan, View ptx, const PackedImage *image, FoundKernel lik
     for (size_t turn = 0; turn < turns_of(scan->request); turn++) {
         CompileJob *job = add_job(scan, "ptxas", like, turn);
         job->ptx = (Bytes){memory_require(strndup(ptx.data, ptx.size)), ptx.size};
-        if (has_option(image, "--compile-only"))
+        if (strstr(options, "--compile-only"))
             ADD_WORD(job, "-c");
-        if (has_option(image, "-g "))
+        if (strstr(options, "-g "))
             ADD_WORD(job, "-g");
         ADD_WORD(job, "-arch=%s", target_text(like.target).text);
         ADD_WORD(job, "-v");

@@ -82,18 +82,14 @@ static int layout_of(View cubin)
 /* Toolkit 13 moved the mark of a target such as sm_90a from the flags to a section. */
 static bool read_compat(const ElfFile *elf, Target *target, Error *error)
 {
-    for (size_t i = 0; i < elf->section_count; i++) {
-        ElfSection section;
-        View list = {""};
-        if (!elf_section(elf, i, &section, error) ||
-            (text_equal(section.name, ".nv.compat") && !elf_contents(elf, &section, &list, error)))
+    View list;
+    if (!elf_find(elf, ".nv.compat", &list, error))
+        return false;
+    for (Attribute attribute; list.size;) {
+        if (!take_attribute(&list, &attribute, error))
             return false;
-        for (Attribute attribute; list.size;) {
-            if (!take_attribute(&list, &attribute, error))
-                return false;
-            if (attribute.id == COMPAT_SPECIFIC && attribute.words[0])
-                target->suffix = 'a';
-        }
+        if (attribute.id == COMPAT_SPECIFIC && attribute.words[0])
+            target->suffix = 'a';
     }
     return true;
 }

@@ -57,3 +57,14 @@ bool elf_contents(const ElfFile *elf, const ElfSection *section, View *contents,
            view_slice(elf->file, header->sh_offset, header->sh_size, contents) ||
            FAIL_DAMAGED(error, "a section lies outside it");
 }
+
+bool elf_find(const ElfFile *elf, const char *name, View *contents, Error *error)
+{
+    ElfSection section;
+    *contents = (View){""};
+    for (size_t i = 0; i < elf->section_count; i++)
+        if (!elf_section(elf, i, &section, error) ||
+            (strcmp(section.name, name) == 0 && !elf_contents(elf, &section, contents, error)))
+            return false;
+    return true;
+}

@@ -24,3 +24,5 @@ bool elf_is_64_bit(View file);
 bool elf_open(View file, ElfFile *elf, Error *error);
 bool elf_section(const ElfFile *elf, size_t index, ElfSection *section, Error *error);
 bool elf_contents(const ElfFile *elf, const ElfSection *section, View *contents, Error *error);
+/* The contents of the section of that name. Empty if there is none. */
+bool elf_find(const ElfFile *elf, const char *name, View *contents, Error *error);

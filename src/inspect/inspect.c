@@ -2,7 +2,6 @@
 
 #include "base/file.h"
 #include "base/memory.h"
-#include "inspect/build_log.h"
 #include "inspect/ptx_text.h"
 #include "inspect/scan.h"
 #include "inspect/settle.h"
@@ -40,8 +39,7 @@ static bool read_open_file(Scan *scan, int descriptor, FoundKernel like)
     if (is_source)
         return compile_source(scan, path, like);
     if (!is_wheel && !binary_is_known(head))
-        return build_log_read(descriptor, (Bytes){start, head.size}, path, scan->kernels,
-                              scan->error);
+        return build_log_read(scan, descriptor, (Bytes){start, head.size}, path);
     if (text_equal(path, "-") || lseek(descriptor, 0, SEEK_SET) != 0)
         return FAIL_INPUT(scan->error,
                           "a binary or PTX must be given as a file, not through a pipe");

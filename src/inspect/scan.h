@@ -41,6 +41,10 @@ bool binary_is_known(View head);
  * nothing. */
 bool binary_read(Scan *scan, int descriptor, FoundKernel like);
 
+/* Reports of ptxas, nvlink and `cuobjdump -res-usage`, however a build tool has wrapped them.
+ * `start` was read already. The messages are gathered even if the reports are refused. */
+bool build_log_read(Scan *scan, int descriptor, Bytes start, const char *file);
+
 /* These queue the work, and compile_finish() ends it. */
 bool compile_ptx(Scan *scan, View ptx, const PackedImage *image, FoundKernel like);
 bool compile_source(Scan *scan, const char *path, FoundKernel like);

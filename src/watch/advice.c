@@ -126,21 +126,19 @@ Advice advice_for(const Incident *incident)
 {
     const Launcher *launcher = launcher_of(incident->event);
     Advice advice = {owner_of(incident->event, launcher)};
-    LoadAdvice refusal = {NULL};
     if (incident->cause == CAUSE_NO_KERNEL_IMAGE)
-        refusal = refusal_of(incident->event);
-    advice.reason = refusal.reason;
-    advice.build = refusal.fix;
-    if (*advice.library.text && (refusal.reason || incident_is_explained(incident)))
+        advice.load = refusal_of(incident->event);
+    if (*advice.library.text && (advice.load.reason || incident_is_explained(incident)))
         advice.text = advise_caller(incident);
+    else if (advice.load.reason)
+        advice.text = text_copy(advice.load.fix.text);
     else
-        advice.text =
-            refusal.reason ? text_copy(refusal.fix.text) : spell_optin(incident, launcher);
+        advice.text = spell_optin(incident, launcher);
     return advice;
 }
 
 void advice_release(Advice *advice)
 {
-    free(advice->reason);
+    free(advice->load.reason);
     free(advice->text);
 }

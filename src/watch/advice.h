@@ -4,10 +4,9 @@
 #include "watch/incident.h"
 
 typedef struct {
-    Phrase library; /* the kernel's owner; empty if it is the user's own */
-    char *reason;   /* why a module did not load; else NULL */
-    Phrase build;   /* how that module should have been built */
-    char *text;     /* for a library's kernel, all that can be done; else a remark, or NULL */
+    Phrase library;  /* the kernel's owner; empty if it is the user's own */
+    LoadAdvice load; /* its reason is NULL unless a module did not load */
+    char *text;      /* for a library's kernel, all that can be done; else a remark, or NULL */
 } Advice;
 
 Advice advice_for(const Incident *incident);

@@ -11,32 +11,9 @@
 #include <string.h>
 #include <unistd.h>
 
-/* One function at an address. Either text is empty where the binary does not tell. */
-typedef struct {
-    char *function;
-    char *source; /* "file:line" */
-} Place;
-
-/* Starts with a module and an offset. Inlining puts several places at one address. */
-struct Address {
-    char *module;
-    int64_t offset;
-    Place *places; /* the innermost first */
-    size_t place_count;
-};
-
 enum {
     LOOKUP_TIMEOUT_MS = 10000
 };
-
-static bool has_section(const ElfFile *elf, uint32_t type)
-{
-    ElfSection section;
-    for (size_t i = 0; i < elf->section_count; i++)
-        if (elf_section(elf, i, &section, &(Error){0}) && section.header.sh_type == type)
-            return true;
-    return false;
-}
 
 /* In a stripped file addr2line names the nearest exported function, which is often the wrong one.
  */
@@ -45,82 +22,78 @@ static bool has_symbol_table(const char *module)
     int descriptor = open(module, O_RDONLY | O_CLOEXEC);
     View file;
     ElfFile elf;
-    bool is_open = file_map(descriptor, &file) && elf_open(file, &elf, &(Error){0});
+    View table;
+    bool has_table = file_map(descriptor, &file) && elf_open(file, &elf, &(Error){0}) &&
+                     elf_find(&elf, ".symtab", &table, &(Error){0}) && table.size > 0;
     close(descriptor);
-    bool has_table = is_open && has_section(&elf, SHT_SYMTAB);
     file_unmap(file);
     return has_table;
 }
 
-static void add_place(Address *address, const char *function, char *source)
+static void add_place(AddressCache *cache, const Frame *frame, const char *function, char *source)
 {
     char *remark = strstr(source, " (discriminator ");
     if (remark)
         *remark = '\0';
     const char *line = strrchr(source, ':');
     bool has_line = line && strtol(line + 1, NULL, 10) > 0;
-    *ARRAY_PUSH(address->places, address->place_count) =
-        (Place){symbols_demangle(text_equal(function, "??") ? "" : function),
-                escape_copy(has_line ? source : "")};
+    *ARRAY_PUSH(cache->list, cache->count) =
+        (Caller){frame, symbols_demangle(text_equal(function, "??") ? "" : function),
+                 escape_copy(has_line ? source : "")};
 }
 
-/* Each address is echoed, and then has two lines for each place. */
-static void read_answers(char *text, Address *addresses, size_t count)
+static bool is_same_address(const Frame *a, const Frame *b)
+{
+    return a->offset == b->offset && text_equal(a->module, b->module);
+}
+
+static bool is_known(const AddressCache *cache, const Frame *frame)
+{
+    FOR_EACH (known, cache->list, cache->count)
+        if (is_same_address(known->frame, frame))
+            return true;
+    return false;
+}
+
+/* Each address is echoed, and then has two lines for each function that is inlined there. */
+static void read_answers(AddressCache *cache, char *text, const Frame *const *asked, size_t count)
 {
     size_t seen = 0;
+    bool is_new = false; /* recursion repeats an address */
     for (char *line; (line = strsep(&text, "\n")) && text;) {
         if (text_starts_with(line, "0x"))
-            seen++;
-        else if (seen > 0 && seen <= count)
-            add_place(&addresses[seen - 1], line, strsep(&text, "\n"));
+            is_new = ++seen <= count && !is_known(cache, asked[seen - 1]);
+        else if (is_new)
+            add_place(cache, asked[seen - 1], line, strsep(&text, "\n"));
+        else
+            strsep(&text, "\n");
     }
 }
 
-/* Asks addr2line about addresses of one module. Without it, or without symbols, they get no places.
- */
-static void look_up(Address *addresses, size_t count)
-{
-    if (!has_symbol_table(addresses->module))
-        return;
-    Command command = {.words = {"addr2line", "-afi", "-e", addresses->module}};
-    FILE *questions = text_stream(&command.input);
-    for (size_t i = 0; i < count; i++)
-        fprintf(questions, "0x%lx\n", addresses[i].offset);
-    fclose(questions);
-    Error ignored = {0};
-    if (process_run(&command, 1, LOOKUP_TIMEOUT_MS, &ignored) && command.status == 0)
-        read_answers(command.output.data, addresses, count);
-    free(command.input.data);
-    command_release(&command);
-}
-
-static const Address *find(const AddressCache *cache, const Frame *frame)
-{
-    FOR_EACH (known, cache->list, cache->count)
-        if (known->offset == frame->offset && text_equal(known->module, frame->module))
-            return known;
-    return NULL;
-}
-
-/* All the new addresses of a module at once, because a large library is slow to open. */
+/* Asks addr2line about all the new addresses of a module at once, because a large library is slow
+ * to open. Without it, or without symbols, an address has only the name that is exported. */
 static void learn_module(AddressCache *cache, const Event *event, const char *module)
 {
-    size_t first = cache->count;
-    FOR_EACH (frame, event->frames, event->frame_count)
-        if (text_equal(frame->module, module) && !find(cache, frame))
-            *ARRAY_PUSH(cache->list, cache->count) = (Address){text_copy(module), frame->offset};
-    if (cache->count > first)
-        look_up(cache->list + first, cache->count - first);
-}
-
-static void add_frame(Callers *callers, const Address *address, const Frame *frame)
-{
-    FOR_EACH (place, address->places, address->place_count)
-        *ARRAY_PUSH(callers->list, callers->count) =
-            (Caller){frame, text_copy(place->function), place->source};
-    if (address->place_count == 0)
-        *ARRAY_PUSH(callers->list, callers->count) =
-            (Caller){frame, symbols_demangle(frame->symbol), ""};
+    const Frame *asked[EVENT_FRAME_LIMIT];
+    size_t count = 0;
+    Command command = {.words = {"addr2line", "-afi", "-e", module}};
+    FILE *questions = text_stream(&command.input);
+    FOR_EACH (frame, event->frames, event->frame_count) {
+        if (text_equal(frame->module, module) && !is_known(cache, frame)) {
+            asked[count++] = frame;
+            fprintf(questions, "0x%lx\n", frame->offset);
+        }
+    }
+    fclose(questions);
+    if (count > 0 && has_symbol_table(module) &&
+        process_run(&command, 1, LOOKUP_TIMEOUT_MS, &(Error){0}) && command.status == 0)
+        read_answers(cache, command.output.data, asked, count);
+    FOR_EACH (frame, asked, count)
+        if (!is_known(cache, *frame))
+            *ARRAY_PUSH(cache->list, cache->count) =
+                (Caller){*frame, symbols_demangle((*frame)->symbol), text_copy("")};
+    free(command.input.data);
+    command_release(&command);
 }
 
 static bool is_cuda_frame(const Caller *caller, const Event *event)
@@ -155,36 +128,23 @@ Callers callers_find(AddressCache *cache, const Event *event)
     Callers callers = {0};
     FOR_EACH (frame, event->frames, event->frame_count) {
         learn_module(cache, event, frame->module);
-        add_frame(&callers, find(cache, frame), frame);
+        FOR_EACH (known, cache->list, cache->count)
+            if (is_same_address(known->frame, frame))
+                *ARRAY_PUSH(callers.list, callers.count) = *known;
     }
-    size_t first = first_of_the_program(&callers, event);
     size_t kept = 0;
-    for (size_t i = 0; i < callers.count; i++) {
-        if (i >= first && !is_system_frame(&callers.list[i]))
+    for (size_t i = first_of_the_program(&callers, event); i < callers.count; i++)
+        if (!is_system_frame(&callers.list[i]))
             callers.list[kept++] = callers.list[i];
-        else
-            free(callers.list[i].function);
-    }
     callers.count = kept;
     return callers;
 }
 
-void callers_release(Callers *callers)
-{
-    for (size_t i = 0; i < callers->count; i++)
-        free(callers->list[i].function);
-    free(callers->list);
-}
-
 void address_cache_release(AddressCache *cache)
 {
-    FOR_EACH (address, cache->list, cache->count) {
-        FOR_EACH (place, address->places, address->place_count) {
-            free(place->function);
-            free(place->source);
-        }
-        free(address->places);
-        free(address->module);
+    FOR_EACH (known, cache->list, cache->count) {
+        free(known->function);
+        free(known->source);
     }
     free(cache->list);
 }

@@ -3,18 +3,11 @@
 
 #include "watch/event.h"
 
-typedef struct Address Address;
-
-/* The addresses looked up so far. Starts zeroed. */
-typedef struct {
-    Address *list;
-    size_t count;
-} AddressCache;
-
+/* One function at an address. Inlining puts several at one. */
 typedef struct {
     const Frame *frame;
-    char *function;     /* empty if unknown */
-    const char *source; /* "file:line", or empty */
+    char *function; /* empty if unknown */
+    char *source;   /* "file:line", or empty */
 } Caller;
 
 typedef struct {
@@ -22,9 +15,10 @@ typedef struct {
     size_t count;
 } Callers;
 
-/* Leaves out a statically linked runtime, nvcc's stubs, and the C and C++ libraries. The
- * result points into the cache and the event. */
-Callers callers_find(AddressCache *cache, const Event *event);
+/* Those of the addresses looked up so far. It starts zeroed, and points into their events. */
+typedef Callers AddressCache;
 
-void callers_release(Callers *callers);
+/* Leaves out a statically linked runtime, nvcc's stubs, and the C and C++ libraries. The
+ * caller frees the list, whose texts are the cache's. */
+Callers callers_find(AddressCache *cache, const Event *event);
 void address_cache_release(AddressCache *cache);

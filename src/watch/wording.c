@@ -106,7 +106,7 @@ static void write_native_frames(FILE *out, const Event *event, AddressCache *cac
                         caller->frame->offset);
         write_fact(out, i ? "" : "from", line);
     }
-    callers_release(&callers);
+    free(callers.list);
 }
 
 /* How many frames from this one on are not the user's. */
@@ -182,8 +182,8 @@ static void write_cause(FILE *out, const Incident *incident)
 {
     Advice advice = advice_for(incident);
     fprintf(out, "\nCause: %s\n", cause_names[incident->cause]);
-    if (advice.reason) {
-        text_write_wrapped(out, "  ", advice.reason);
+    if (advice.load.reason) {
+        text_write_wrapped(out, "  ", advice.load.reason);
     } else {
         AUTO_FREE char *flags = flags_text(&incident->explanation.launch);
         Explanation shown = incident->explanation;
@@ -199,11 +199,11 @@ static void write_cause(FILE *out, const Incident *incident)
                          ? phrase("The kernel is %s's. What you can do", advice.library.text).text
                          : "What to do",
                      advice.text);
-    if (*advice.library.text && !advice.reason)
+    if (*advice.library.text && !advice.load.reason)
         fputs("  If the kernel is yours, 'shmoo explain' with the flags above gives its fixes.\n",
               out);
     else if (*advice.library.text)
-        fprintf(out, "  %s\n", advice.build.text);
+        fprintf(out, "  %s\n", advice.load.fix.text);
     advice_release(&advice);
 }
 
@@ -385,7 +385,7 @@ static json_t *callers_to_json(AddressCache *cache, const Event *event)
                                               json_text_or_null(caller->source), "module",
                                               json_text(caller->frame->module), "offset",
                                               (json_int_t)caller->frame->offset));
-    callers_release(&callers);
+    free(callers.list);
     return list;
 }
 

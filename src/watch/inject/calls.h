@@ -40,6 +40,7 @@ typedef struct {
     const CUpti_CallbackData *data;
     int error;
     Attempt attempt;
+    bool is_of_interest;
     void *loaded; /* the kernel that the runtime loaded during the call, if there was just one */
     const char *driver_log;
 } FinishedCall;
