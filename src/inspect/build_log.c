@@ -1,16 +1,21 @@
 #include "base/escape.h"
-#include "base/lines.h"
+#include "base/interrupt.h"
 #include "base/memory.h"
 #include "inspect/log_line.h"
 #include "inspect/scan.h"
 
 #include <ctype.h>
+#include <errno.h>
+#include <poll.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 enum {
     STREAM_COUNT = 256,
-    LOG_LIMIT_GIB = 2
+    LOG_LIMIT_GIB = 2,
+    TRICKLE_BYTES = 16384,
+    PAUSE_US = 2000
 };
 
 /* The report in progress. MSBuild numbers the lines of parallel projects, so each has its own. */
@@ -35,7 +40,10 @@ typedef struct {
     bool may_lack_bank; /* the last function passed for a device function, but its line may go on */
     bool follows_number; /* a line of only digits, which may be the start of this one's */
     bool is_unfinished;  /* the line in hand is the last, and has no line break */
+    bool after_return;   /* the last line ended in CR, so an LF that follows is part of it */
     int64_t bytes;
+    char *buffer; /* what was read, and is not yet a whole line */
+    size_t held;
 } Log;
 
 static bool fail_interleaved(Log *log)
@@ -365,11 +373,9 @@ static bool read_statements(Log *log, char *line)
     return true;
 }
 
-static bool visit(void *context, char *line, bool is_unfinished, Error *error)
+static bool read_line(Log *log, char *line, Error *error)
 {
-    Log *log = context;
     FoundKernels *kernels = log->kernels;
-    log->is_unfinished = is_unfinished;
     log->line_number++;
     log->bytes += (int64_t)strlen(line) + 1;
     log_line_normalise(line);
@@ -383,6 +389,54 @@ static bool visit(void *context, char *line, bool is_unfinished, Error *error)
     return check_size(log->bytes, error);
 }
 
+static bool read_whole_lines(Log *log, Error *error)
+{
+    char *line = log->buffer;
+    char *limit = line + log->held;
+    *limit = '\0';
+    for (char *end; (end = line + strcspn(line, "\r\n")) < limit; line = end + 1) {
+        if (!*end)
+            return FAIL_INPUT(
+                error,
+                "not UTF-8 text: it is binary, such as a packed archive, or was saved as UTF-16");
+        bool second_half = log->after_return && end == line && *end == '\n';
+        log->after_return = *end == '\r';
+        *end = '\0';
+        if (!second_half && !read_line(log, line, error))
+            return FAIL_WITHIN(error, "line %zu", log->line_number);
+    }
+    log->held = (size_t)(limit - line);
+    memmove(log->buffer, line, log->held);
+    return log->held < LINE_LIMIT_BYTES ||
+           FAIL_INPUT(error, "line %zu is longer than the limit of 1 MiB", log->line_number + 1);
+}
+
+/* Reads text of any length in bounded memory. */
+static bool read_lines(Log *log, int descriptor, Bytes start, Error *error)
+{
+    AUTO_FREE char *buffer = memory_zeroed(LINE_LIMIT_BYTES + 2, 1);
+    log->buffer = buffer;
+    log->held = start.size;
+    memcpy(buffer, start.data, start.size);
+    while (interrupt_check(error) && read_whole_lines(log, error)) {
+        if (poll(&(struct pollfd){.fd = descriptor, .events = POLLIN}, 1, -1) < 0)
+            continue;
+        ssize_t got = read(descriptor, buffer + log->held, LINE_LIMIT_BYTES - log->held);
+        if (got < 0)
+            return FAIL_INPUT(error, "%s", strerror(errno));
+        log->held += (size_t)got;
+        /* Waking for each of a writer's small pieces would slow it down. */
+        if (got > 0 && got < TRICKLE_BYTES)
+            usleep(PAUSE_US);
+        if (got == 0) {
+            log->is_unfinished = true;
+            buffer[log->held++] = '\n';
+            return read_whole_lines(log, error);
+        }
+    }
+    return false;
+}
+
 bool build_log_read(Scan *scan, int descriptor, Bytes start, const char *file)
 {
     Error *error = scan->error;
@@ -392,8 +446,7 @@ bool build_log_read(Scan *scan, int descriptor, Bytes start, const char *file)
     log->target = NO_TARGET;
     struct stat status = {0};
     fstat(descriptor, &status);
-    bool read =
-        check_size(status.st_size, error) && lines_read(descriptor, start, visit, log, error);
+    bool read = check_size(status.st_size, error) && read_lines(log, descriptor, start, error);
     messages_end(&scan->kernels->messages);
     if (read && log->report_error.kind != ERROR_NONE)
         read = FAIL_INPUT(error, "%s", log->report_error.message);

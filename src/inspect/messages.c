@@ -1,6 +1,5 @@
 #include "inspect/messages.h"
 
-#include "base/lines.h"
 #include "base/memory.h"
 #include "base/view.h"
 #include "inspect/log_line.h"

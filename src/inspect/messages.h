@@ -4,6 +4,10 @@
 #include "base/text.h"
 #include "launch/cell.h"
 
+enum {
+    LINE_LIMIT_BYTES = 1 << 20
+};
+
 typedef enum {
     MESSAGE_FAILURE,
     MESSAGE_WARNING,

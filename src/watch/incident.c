@@ -111,18 +111,16 @@ static bool is_same_bug(const Incident *a, const Incident *b)
            text_equal(a->event->kernel, b->event->kernel) && site_equal(a->event, b->event);
 }
 
-const Incident *incident_list_first_of(const IncidentList *list, size_t report)
+static void assign_report(IncidentList *list, Incident *incident)
 {
-    return &list->all[list->first_of_report[report - 1]];
-}
-
-static size_t report_of(IncidentList *list, const Incident *incident)
-{
-    for (size_t report = 1; report <= list->report_count; report++)
-        if (is_same_bug(incident_list_first_of(list, report), incident))
-            return report;
-    list->first_of_report[list->report_count++] = incident->number - 1;
-    return list->report_count;
+    FOR_EACH (known, list->all, list->count) {
+        if (known->opens_report && is_same_bug(known, incident)) {
+            incident->report = known->report;
+            return;
+        }
+    }
+    incident->opens_report = true;
+    incident->report = ++list->report_count;
 }
 
 static size_t number_of(IncidentList *list, const Event *event)
@@ -133,7 +131,7 @@ static size_t number_of(IncidentList *list, const Event *event)
     Incident *added = ARRAY_PUSH(list->all, list->count);
     *added = diagnose(event);
     added->number = list->count;
-    added->report = report_of(list, added);
+    assign_report(list, added);
     return list->count;
 }
 

@@ -22,6 +22,7 @@ typedef struct {
     Violation broken;
     Explanation explanation;
     size_t number, report; /* its own number and that of its report, from 1 */
+    bool opens_report;     /* it is the one that the report is written for */
 } Incident;
 
 /* Whether a rule explains it. None does for a module that cannot load. */
@@ -36,15 +37,11 @@ typedef struct {
     SharedLog *shared;
     Incident *all;
     size_t count, report_count;
-    size_t first_of_report[SHARED_LOG_EVENT_LIMIT];   /* an index into `all` */
     size_t incident_of_event[SHARED_LOG_EVENT_LIMIT]; /* from 1; 0 until the event is read */
 } IncidentList;
 
 /* Reads an event, which adds an incident unless it repeats one. NULL if there is none yet. */
 const Event *incident_list_advance(IncidentList *list);
-
-/* The incident that a report was written for. */
-const Incident *incident_list_first_of(const IncidentList *list, size_t report);
 
 /* What the events of an incident or a report come to, in all processes. */
 typedef struct {

@@ -54,7 +54,7 @@ static void write_record(ReportWriter *writer, json_t *record)
 static void report(ReportWriter *writer, const Incident *incident)
 {
     bool prints_text = !writer->reporter->prints_json;
-    if (prints_text && incident_list_first_of(&writer->incidents, incident->report) == incident) {
+    if (prints_text && incident->opens_report) {
         Bytes text;
         FILE *out = text_stream(&text);
         watch_write_incident(out, incident, &writer->cache);

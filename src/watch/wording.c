@@ -291,11 +291,12 @@ static void write_report_details(FILE *out, const Event *event, const Totals *to
 
 static void write_counts(FILE *out, const IncidentList *list)
 {
-    for (size_t report = 1; report <= list->report_count && report <= SHOWN_REPORTS; report++) {
-        const Incident *incident = incident_list_first_of(list, report);
+    FOR_EACH (incident, list->all, list->count) {
+        if (!incident->opens_report || incident->report > SHOWN_REPORTS)
+            continue;
         AUTO_FREE char *kernel = kernel_text(incident->event);
         Totals totals = incident_list_total(list, incident, true);
-        fprintf(out, "  #%zu  %ld x  %s", report, totals.count,
+        fprintf(out, "  #%zu  %ld x  %s", incident->report, totals.count,
                 incident->cause ? cause_names[incident->cause]
                                 : incident_kind_names[incident->kind]);
         if (incident->kind != INCIDENT_STICKY)
