@@ -215,16 +215,6 @@ static bool read_observation(ResultsLoader *loader, json_t *object, Observation 
     return true;
 }
 
-static bool read_samples(ResultsLoader *loader, json_t *series, Part *part)
-{
-    if (!series)
-        return true;
-    loader->sample_total += sweep_size(part);
-    if (loader->sample_total > SAMPLE_LIMIT)
-        return FAIL_INPUT(loader->error, "the file has over %d values, the limit", SAMPLE_LIMIT);
-    return series_read_samples(series, part, loader->error);
-}
-
 static bool read_readbacks(json_t *list, Part *part, Error *error)
 {
     for (size_t i = 0; i < json_array_size(list); i++) {
@@ -251,7 +241,8 @@ static bool read_contents(ResultsLoader *loader, json_t *object, Part *part)
            (json_read(object, loader->error, "{ss}", "launch", &flags) &&
             flags_parse(flags, &part->base, loader->error) &&
             series_read_quantity(series, part, loader->error) &&
-            readers[part->kind](loader, object, part) && read_samples(loader, series, part) &&
+            readers[part->kind](loader, object, part) &&
+            series_read_samples(series, part, &loader->sample_total, loader->error) &&
             read_readbacks(json_object_get(object, "readbacks"), part, loader->error));
 }
 
@@ -296,13 +287,6 @@ static bool read_list(ResultsLoader *loader, json_t *root, const char *key,
     return true;
 }
 
-/* Runs are compared part by part, by name, so a second part of one name would go unseen. */
-static bool check_names_differ(const Results *results, Error *error)
-{
-    const Label *twin = results_repeated_label(results);
-    return !twin || FAIL_INPUT(error, "%s is there twice", label_id(twin).text);
-}
-
 static bool read_document(json_t *root, Results *results, Error *error)
 {
     json_t *stated = json_object_get(root, "format_version");
@@ -323,8 +307,11 @@ static bool read_document(json_t *root, Results *results, Error *error)
                 read_list(&loader, root, "kinds", read_kind);
     for (; read && loader.kind < PART_KIND_COUNT; loader.kind++)
         read = read_list(&loader, root, part_list_names[loader.kind], read_part);
-    read =
-        read && read_list(&loader, root, "notes", read_note) && check_names_differ(results, error);
+    read = read && read_list(&loader, root, "notes", read_note);
+    /* Runs are compared part by part, by name, so a second part of one name would go unseen. */
+    const Label *twin = read ? results_repeated_label(results) : NULL;
+    if (twin)
+        read = FAIL_INPUT(error, "%s is there twice", label_id(twin).text);
     free(loader.kinds.list);
     results->complete = read && complete && results_tally(results).missing == 0;
     return read || FAIL_WITHIN(error, "not a valid results file");

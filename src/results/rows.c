@@ -8,13 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Rows as "REPEAT: ...", each once for all its equal neighbours. Starts zeroed but for the list. */
-typedef struct {
-    json_t *list;
-    char *pending;
-    size_t repeat;
-} RowList;
-
 size_t kinds_place(Kinds *kinds, Cell cell)
 {
     for (size_t i = 0; i < kinds->count; i++)
@@ -24,45 +17,45 @@ size_t kinds_place(Kinds *kinds, Cell cell)
     return kinds->count - 1;
 }
 
-static char *cell_row_text(const CellRuns *cells, size_t start, size_t width, Kinds *kinds)
+/* Writes the launches of a part from `first` up to `end`. */
+typedef void RowWriter(FILE *out, const Part *part, size_t first, size_t end, void *context);
+
+/* Rows as "REPEAT: ...", each once for all its equal neighbours. */
+static json_t *list_rows(const Part *part, RowWriter *write_row, void *context)
 {
-    Bytes text;
-    FILE *out = text_stream(&text);
-    size_t at = start;
-    for (const Run *run = cell_runs_find(cells, start); at < start + width; run++) {
-        size_t end = run->end < start + width ? run->end : start + width;
-        fprintf(out, " %zu*%zu", end - at, kinds_place(kinds, run->cell));
-        at = end;
+    json_t *rows = json_array();
+    AUTO_FREE char *pending = NULL;
+    size_t repeat = 0;
+    size_t width = sweep_extent(part, 0);
+    for (size_t first = 0; first < sweep_size(part); first += width) {
+        Bytes row;
+        FILE *out = text_stream(&row);
+        write_row(out, part, first, first + width, context);
+        fclose(out);
+        if (pending && !text_equal(row.data, pending)) {
+            json_array_append_new(rows, json_sprintf("%zu:%s", repeat, pending));
+            repeat = 0;
+        }
+        free(pending);
+        pending = row.data;
+        repeat++;
     }
-    fclose(out);
-    return text.data;
+    json_array_append_new(rows, json_sprintf("%zu:%s", repeat, pending));
+    return rows;
 }
 
-/* Takes the text over. */
-static void row_list_add(RowList *rows, char *text)
+static void write_cells(FILE *out, const Sweep *sweep, size_t first, size_t end, void *kinds)
 {
-    if (rows->pending && !(text && text_equal(text, rows->pending))) {
-        json_array_append_new(rows->list, json_sprintf("%zu:%s", rows->repeat, rows->pending));
-        rows->repeat = 0;
+    for (const Run *run = cell_runs_find(&sweep->cells, first); first < end; run++) {
+        size_t next = run->end < end ? run->end : end;
+        fprintf(out, " %zu*%zu", next - first, kinds_place(kinds, run->cell));
+        first = next;
     }
-    free(rows->pending);
-    rows->pending = text;
-    rows->repeat++;
-}
-
-static json_t *row_list_finish(RowList *rows)
-{
-    row_list_add(rows, NULL);
-    return rows->list;
 }
 
 json_t *rows_to_json(const Sweep *sweep, Kinds *kinds)
 {
-    RowList rows = {json_array()};
-    size_t width = sweep_extent(sweep, 0);
-    for (size_t start = 0; start < sweep_size(sweep); start += width)
-        row_list_add(&rows, cell_row_text(&sweep->cells, start, width, kinds));
-    return row_list_finish(&rows);
+    return list_rows(sweep, write_cells, kinds);
 }
 
 /* Reads a number and the one character after it; a space also stands for the end of the text. */
@@ -156,11 +149,10 @@ static bool same_figure(double a, double b)
 }
 
 /* " 3*32 21 -": a count before a repeated figure, and a dash for none. */
-static char *figure_row_text(const Part *part, size_t first, size_t offset)
+static void write_figures(FILE *out, const Part *part, size_t first, size_t end,
+                          void *column_offset)
 {
-    Bytes text;
-    FILE *out = text_stream(&text);
-    size_t end = first + sweep_extent(part, 0);
+    size_t offset = *(const size_t *)column_offset;
     for (size_t at = first, next = at; at < end; at = next) {
         double figure = *figure_at(part, at, offset);
         while (next < end && same_figure(*figure_at(part, next, offset), figure))
@@ -168,8 +160,6 @@ static char *figure_row_text(const Part *part, size_t first, size_t offset)
         fprintf(out, " %s%s", next - at > 1 ? phrase("%zu*", next - at).text : "",
                 isnan(figure) ? "-" : number_text(figure).text);
     }
-    fclose(out);
-    return text.data;
 }
 
 static bool has_figure(const Part *part, size_t offset)
@@ -186,14 +176,10 @@ json_t *series_to_json(const Part *part)
 {
     json_t *series =
         json_pack("{ss ss}", "quantity", part->quantity->name, "unit", part->quantity->unit);
-    FOR_EACH (column, columns, COUNT_OF(columns)) {
-        if (!has_figure(part, column->offset))
-            continue;
-        RowList rows = {json_array()};
-        for (size_t first = 0; first < sweep_size(part); first += sweep_extent(part, 0))
-            row_list_add(&rows, figure_row_text(part, first, column->offset));
-        json_object_set_new(series, column->key, row_list_finish(&rows));
-    }
+    FOR_EACH (column, columns, COUNT_OF(columns))
+        if (has_figure(part, column->offset))
+            json_object_set_new(series, column->key,
+                                list_rows(part, write_figures, &(size_t){column->offset}));
     return series;
 }
 
@@ -240,8 +226,13 @@ static bool read_figure_row(const char *text, size_t offset, Part *part, size_t 
     return at == width;
 }
 
-bool series_read_samples(json_t *series, Part *part, Error *error)
+bool series_read_samples(json_t *series, Part *part, size_t *total, Error *error)
 {
+    if (!series)
+        return true;
+    *total += sweep_size(part);
+    if (*total > SAMPLE_LIMIT)
+        return FAIL_INPUT(error, "the file has over %d values, the limit", SAMPLE_LIMIT);
     part_clear_samples(part);
     FOR_EACH (column, columns, COUNT_OF(columns)) {
         json_t *rows = json_object_get(series, column->key);

@@ -33,4 +33,5 @@ json_t *series_to_json(const Part *part);
 
 /* The quantity comes before the axes, which it limits. `series` is NULL for a part without one. */
 bool series_read_quantity(json_t *series, Part *part, Error *error);
-bool series_read_samples(json_t *series, Part *part, Error *error);
+/* Adds their number to `total`, which counts those of the whole file. */
+bool series_read_samples(json_t *series, Part *part, size_t *total, Error *error);

@@ -163,8 +163,7 @@ static bool read_details(json_t *root, Setup *setup, Error *error)
     json_t *attributes = json_object_get(json_object_get(root, "device"), "all_attributes");
     details->were_recorded = json_is_object(variables);
     for (int i = 0; i < VARIABLE_COUNT; i++) {
-        const char *value = json_string_value(json_object_get(variables, variable_names[i]));
-        SET_TEXT(details->variables[i], value ? value : "");
+        SET_TEXT(details->variables[i], json_text_at(variables, variable_names[i]));
         escape_controls(details->variables[i]);
     }
     for (void *at = json_object_iter(attributes); at; at = json_object_iter_next(attributes, at)) {

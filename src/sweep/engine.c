@@ -127,43 +127,30 @@ static uint32_t *random_order(size_t size, uint64_t seed)
     return order;
 }
 
-static size_t batch_size(size_t left)
-{
-    return left < BATCH_LIMIT ? left : BATCH_LIMIT;
-}
-
-static bool run_shuffled(Engine *engine, Sweep *sweep, Cell *cells)
+/* Shuffled cells wait until all have their places. The others are stored as they come, since runs
+ * take far less memory. */
+static bool run_sweep(Engine *engine, Sweep *sweep)
 {
     size_t size = sweep_size(sweep);
-    AUTO_FREE uint32_t *order = random_order(size, (uint64_t)engine->options->shuffle_seed);
-    AUTO_FREE Cell *placed = memory_zeroed(size, sizeof *placed);
-    FOR_EACH (cell, placed, size)
+    int64_t seed = engine->options->shuffle_seed;
+    AUTO_FREE uint32_t *order = seed == UNKNOWN ? NULL : random_order(size, (uint64_t)seed);
+    AUTO_FREE Cell *cells = memory_zeroed(BATCH_LIMIT, sizeof *cells);
+    size_t waiting_count = order ? size : 0;
+    AUTO_FREE Cell *waiting = memory_zeroed(waiting_count, sizeof *waiting);
+    FOR_EACH (cell, waiting, waiting_count)
         *cell = cell_skipped(REMARK_NOT_REACHED);
     bool running = true;
     for (size_t first = 0; running && first < size; first += BATCH_LIMIT) {
-        size_t count = batch_size(size - first);
+        size_t count = size - first < BATCH_LIMIT ? size - first : BATCH_LIMIT;
         running = run_batch(engine, sweep, order, first, cells, count);
         for (size_t i = 0; i < count; i++)
-            placed[order[first + i]] = cells[i];
+            if (order)
+                waiting[order[first + i]] = cells[i];
+            else
+                cell_runs_append(&sweep->cells, cells[i], 1);
     }
-    FOR_EACH (cell, placed, size)
+    FOR_EACH (cell, waiting, waiting_count)
         cell_runs_append(&sweep->cells, *cell, 1);
-    return running;
-}
-
-static bool run_sweep(Engine *engine, Sweep *sweep)
-{
-    AUTO_FREE Cell *cells = memory_zeroed(BATCH_LIMIT, sizeof *cells);
-    if (engine->options->shuffle_seed != UNKNOWN)
-        return run_shuffled(engine, sweep, cells);
-    size_t size = sweep_size(sweep);
-    bool running = true;
-    for (size_t first = 0; running && first < size; first += BATCH_LIMIT) {
-        size_t count = batch_size(size - first);
-        running = run_batch(engine, sweep, NULL, first, cells, count);
-        FOR_EACH (cell, cells, count)
-            cell_runs_append(&sweep->cells, *cell, 1);
-    }
     return running;
 }
 
