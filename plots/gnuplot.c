@@ -7,7 +7,6 @@
 #include "base/process.h"
 #include "base/template.h"
 #include "plots/caption.h"
-#include "plots/gnuplot_axis.h"
 #include "plots/scale.h"
 #include "plots/shapes.h"
 
@@ -62,6 +61,99 @@ typedef struct {
     size_t count;
 } Labels;
 
+/* A double cannot tell neighbouring values apart beyond this. */
+#define LARGEST_EXACT (INT64_C(1) << 48)
+
+/* How a range lies along an axis: linear, logarithmic if it multiplies, else by position. `range`
+ * is NULL for an axis that is absent. */
+static Spacing spacing_of(const Range *range)
+{
+    bool usable = range && range->count > 1 && range_value(range, range->count - 1) < LARGEST_EXACT;
+    return usable ? range->spacing : SPACING_IRREGULAR;
+}
+
+static double coordinate(const Range *range, double position)
+{
+    if (spacing_of(range) == SPACING_IRREGULAR)
+        return position;
+    double first = (double)range_value(range, 0);
+    double second = (double)range_value(range, 1);
+    if (range->spacing == SPACING_GEOMETRIC)
+        return first * pow(second / first, position);
+    return first + position * (second - first);
+}
+
+/* The coordinate of the border below cell `position`. */
+static double border_at(const Range *range, size_t position)
+{
+    return coordinate(range, (double)position - 0.5);
+}
+
+/* The coordinate halfway between two such borders. */
+static double middle_of(const Range *range, size_t low, size_t high)
+{
+    return coordinate(range, (double)(low + high) / 2 - 0.5);
+}
+
+/* Ticks fall on round values where the range has them: fives on a short count, else powers of two.
+ */
+static size_t first_tick(const Range *range, size_t most_ticks, size_t *period)
+{
+    bool even = spacing_of(range) == SPACING_EVEN;
+    int64_t step = even ? range_value(range, 1) - range_value(range, 0) : 0;
+    bool decimal = step == 1 && range->count > 2 * most_ticks && range->count <= 100;
+    *period = decimal ? 5 : 1;
+    while (range->count > *period * most_ticks)
+        *period *= 2;
+    if (even)
+        for (size_t position = 0; position < *period; position++)
+            if (range_value(range, position) % (step * (int64_t)*period) == 0)
+                return position;
+    return (range->count - 1) % *period;
+}
+
+static void write_axis(FILE *out, char letter, const Range *range, size_t most_ticks)
+{
+    fprintf(out, "set %crange [%.15g:%.15g]\n", letter, border_at(range, 0),
+            border_at(range, range ? range->count : 1));
+    if (!range) {
+        fprintf(out, "unset %ctics\n", letter);
+        return;
+    }
+    if (spacing_of(range) == SPACING_GEOMETRIC)
+        fprintf(out, "set logscale %c 2\n", letter);
+    fprintf(out, "set %clabel ", letter);
+    escape_gnuplot(out, range->axis->label);
+
+    fprintf(out, "\nset %ctics (", letter);
+    size_t period;
+    size_t first = first_tick(range, most_ticks, &period);
+    for (size_t position = first; position < range->count; position += period)
+        fprintf(out, "%s'%s' %.15g", position == first ? "" : ", ", tick_text(range, position).text,
+                coordinate(range, (double)position));
+    fputs(")\n", out);
+}
+
+/* Puts the registers and spills of each cap beside its row, on the y axis. */
+static void write_builds(FILE *out, const Sweep *sweep)
+{
+    enum {
+        MOST_ROWS = 30
+    };
+    const Range *caps = sweep_caps(sweep);
+    size_t period = (caps->count + MOST_ROWS - 1) / MOST_ROWS;
+    /* gnuplot would put the axis's label beyond these long ticks, and off the picture. */
+    fputs("set lmargin 21\nunset ylabel\nset label 'maxrregcount' at screen 0.025, graph 0.5 "
+          "center rotate\n"
+          "set ytics font ',10' (",
+          out);
+    for (size_t position = 0; position < caps->count; position += period)
+        fprintf(out, "%s'(%s)  %ld' %.15g", position ? ", " : "",
+                sweep_build_text(&sweep->builds[position]).text, range_value(caps, position),
+                coordinate(caps, (double)position));
+    fputs(")\n", out);
+}
+
 /* The bar is drawn as rectangles, because its steps need not be equal. Its place is in screen
  * coordinates, and `heading` may be NULL. */
 static void write_colour_bar(FILE *out, const Picture *picture, const char *heading, double left,
@@ -95,8 +187,8 @@ static bool is_dark(const char *colour)
 
 static void write_number(FILE *out, const Drawing *drawing, const Box *box, const char *text)
 {
-    fprintf(out, "%.15g %.15g %s %d\n", gnuplot_middle(drawing->x, box->left, box->right),
-            gnuplot_middle(drawing->y, box->bottom, box->top), text,
+    fprintf(out, "%.15g %.15g %s %d\n", middle_of(drawing->x, box->left, box->right),
+            middle_of(drawing->y, box->bottom, box->top), text,
             is_dark(drawing->picture->inks[box->ink].colour) ? 0xffffff : 0);
 }
 
@@ -153,7 +245,7 @@ static void write_limit(FILE *out, const Drawing *drawing, const Box *line, Labe
         const char *before, *after, *alignment;
     } forms[2][2] = {{{"↑ ", "", "center offset 0"}, {"↓ ", "", "center offset 0"}},
                      {{"", " →", "right offset -0.3"}, {"← ", "", "left offset 0.3"}}};
-    int64_t limit = shapes_limit_at(drawing->picture, line);
+    int64_t limit = shapes_limit_at(&drawing->shapes, drawing->picture, line);
     if (limit == UNKNOWN)
         return;
     bool is_vertical = line->left == line->right;
@@ -178,10 +270,9 @@ static void write_limit(FILE *out, const Drawing *drawing, const Box *line, Labe
     fprintf(out,
             "set label '%s%s%s' at %.15g, %.15g %s, %.2f front font ',%d' textcolor rgb '%s'\n",
             forms[is_vertical][is_beyond].before, value.text, forms[is_vertical][is_beyond].after,
-            gnuplot_middle(drawing->x, line->left, line->right),
-            gnuplot_middle(drawing->y, line->bottom, line->top),
-            forms[is_vertical][is_beyond].alignment, 0.85 * shift,
-            canvases[drawing->canvas].small_font, is_beyond ? "#ffffff" : "#000000");
+            middle_of(drawing->x, line->left, line->right),
+            middle_of(drawing->y, line->bottom, line->top), forms[is_vertical][is_beyond].alignment,
+            0.85 * shift, canvases[drawing->canvas].small_font, is_beyond ? "#ffffff" : "#000000");
 }
 
 static void write_terminal(FILE *out, const void *context)
@@ -259,11 +350,11 @@ static void write_captions(FILE *out, const void *context)
 static void write_axes(FILE *out, const void *context)
 {
     const Drawing *drawing = context;
-    gnuplot_write_axis(out, 'x', drawing->x, canvases[drawing->canvas].most_ticks);
-    gnuplot_write_axis(out, 'y', drawing->y, canvases[drawing->canvas].most_ticks);
+    write_axis(out, 'x', drawing->x, canvases[drawing->canvas].most_ticks);
+    write_axis(out, 'y', drawing->y, canvases[drawing->canvas].most_ticks);
     const Sweep *sweep = drawing->picture->sweep;
     if (sweep->builds && drawing->y == sweep_caps(sweep))
-        gnuplot_write_builds(out, sweep);
+        write_builds(out, sweep);
     Labels labels = {0};
     FOR_EACH (line, drawing->shapes.outline, drawing->shapes.outline_count)
         write_limit(out, drawing, line, &labels);
@@ -271,10 +362,10 @@ static void write_axes(FILE *out, const void *context)
 
 static void write_box(FILE *out, const Drawing *drawing, const Box *box, bool as_line)
 {
-    double left = gnuplot_border(drawing->x, box->left);
-    double right = gnuplot_border(drawing->x, box->right);
-    double bottom = gnuplot_border(drawing->y, box->bottom);
-    double top = gnuplot_border(drawing->y, box->top);
+    double left = border_at(drawing->x, box->left);
+    double right = border_at(drawing->x, box->right);
+    double bottom = border_at(drawing->y, box->bottom);
+    double top = border_at(drawing->y, box->top);
     fprintf(out, "%.15g %.15g %.15g %.15g\n", left, as_line ? bottom : right,
             as_line ? right : bottom, top);
 }
@@ -387,14 +478,6 @@ static Bytes script_for(const Picture *plain, Canvas canvas)
     return script;
 }
 
-/* gnuplot escapes < and & in a label, but not "]]>", which XML forbids too. */
-static void escape_svg(Bytes *svg)
-{
-    AUTO_FREE char *drawn = svg->data;
-    svg->data = text_replace(drawn, "]]>", "]]&gt;");
-    svg->size = strlen(svg->data);
-}
-
 bool gnuplot_render(const Pictures *pictures, Canvas canvas, Bytes *files, Error *error)
 {
     for (size_t i = 0; i < pictures->count; i++)
@@ -415,8 +498,12 @@ bool gnuplot_render(const Pictures *pictures, Canvas canvas, Bytes *files, Error
         Bytes script = files[i];
         files[i] = commands[i].output;
         commands[i].output = script;
-        if (drawn && (canvas == CANVAS_SVG || canvas == CANVAS_INSET))
-            escape_svg(&files[i]);
+        /* gnuplot escapes < and & in a label, but not "]]>", which XML forbids too. */
+        if (drawn && (canvas == CANVAS_SVG || canvas == CANVAS_INSET)) {
+            AUTO_FREE char *svg = files[i].data;
+            files[i].data = text_replace(svg, "]]>", "]]&gt;");
+            files[i].size = strlen(files[i].data);
+        }
         command_release(&commands[i]);
     }
     return drawn;

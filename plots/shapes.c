@@ -83,9 +83,8 @@ static Shapes shapes_at(const Picture *picture, size_t most_bins)
     Shapes shapes = {.raster = raster_make(picture, most_bins, most_bins)};
     const Raster *raster = &shapes.raster;
     merge_tiles(raster->tiles, raster->columns, raster->rows, &shapes.boxes, &shapes.box_count);
-    Model model;
-    if (picture->setup && model_documented(picture->setup, &model)) {
-        AUTO_FREE uint8_t *works = documented_tiles(picture, raster, &model);
+    if (picture->setup && model_documented(picture->setup, &shapes.documented)) {
+        AUTO_FREE uint8_t *works = documented_tiles(picture, raster, &shapes.documented);
         trace_borders(&shapes, works, true);
         trace_borders(&shapes, works, false);
     }
@@ -94,20 +93,16 @@ static Shapes shapes_at(const Picture *picture, size_t most_bins)
     return shapes;
 }
 
-/* In the bytes of SVG that they take, a line is half a box, and an alarm has a marker too. */
-static size_t weigh(const Shapes *shapes, const Picture *picture)
-{
-    size_t weight = shapes->box_count + shapes->outline_count / 2;
-    for (size_t i = 0; i < shapes->box_count; i++)
-        weight += picture->inks[shapes->boxes[i].ink].tone == TONE_ALARM;
-    return weight;
-}
-
 Shapes shapes_make(const Picture *picture, size_t most_shapes)
 {
     for (size_t most_bins = FINEST_BINS;; most_bins /= 2) {
         Shapes shapes = shapes_at(picture, most_bins);
-        if (weigh(&shapes, picture) <= most_shapes)
+        /* In the bytes of SVG that they take, a line is half a box, and an alarm has a marker too.
+         */
+        size_t weight = shapes.box_count + shapes.outline_count / 2;
+        FOR_EACH (box, shapes.boxes, shapes.box_count)
+            weight += picture->inks[box->ink].tone == TONE_ALARM;
+        if (weight <= most_shapes)
             return shapes;
         shapes_release(&shapes);
     }
@@ -154,16 +149,13 @@ static int64_t limit_before(const Model *model, const Sweep *sweep, size_t cell,
     return works;
 }
 
-int64_t shapes_limit_at(const Picture *picture, const Box *line)
+int64_t shapes_limit_at(const Shapes *shapes, const Picture *picture, const Box *line)
 {
-    Model model;
-    if (!model_documented(picture->setup, &model))
-        return UNKNOWN;
     bool is_vertical = line->left == line->right;
     size_t axis = is_vertical ? 0 : 1;
     size_t first = picture_first_cell(picture, line->bottom) + line->left;
     size_t last = is_vertical ? picture_first_cell(picture, line->top - 1) + line->left
                               : picture_first_cell(picture, line->bottom) + line->right - 1;
-    int64_t limit = limit_before(&model, picture->sweep, first, axis);
-    return limit == limit_before(&model, picture->sweep, last, axis) ? limit : UNKNOWN;
+    int64_t limit = limit_before(&shapes->documented, picture->sweep, first, axis);
+    return limit == limit_before(&shapes->documented, picture->sweep, last, axis) ? limit : UNKNOWN;
 }

@@ -2,6 +2,7 @@
  */
 #pragma once
 
+#include "model/model.h"
 #include "plots/raster.h"
 
 /* From (left, bottom) up to but not including (right, top). */
@@ -16,6 +17,7 @@ typedef struct {
     size_t box_count;
     Box *outline; /* the documented limit: boxes without width or without height */
     size_t outline_count;
+    Model documented; /* set if there is an outline */
 } Shapes;
 
 /* Bins as finely as `most_shapes` allows. */
@@ -24,4 +26,4 @@ void shapes_release(Shapes *shapes);
 
 /* The largest value that the documents allow along a line of the outline, even if the axis steps
  * over it. UNKNOWN if the line is not one upper limit from end to end. */
-int64_t shapes_limit_at(const Picture *picture, const Box *line);
+int64_t shapes_limit_at(const Shapes *shapes, const Picture *picture, const Box *line);
