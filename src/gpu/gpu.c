@@ -21,22 +21,27 @@ enum {
 };
 
 typedef struct {
+    Backend backend;
     Worker worker;
     KernelCache cache;
     size_t fault_count;
-} Supervisor;
+    Nvcc nvcc;
+    Model model;
+    int64_t compiling_cuda;
+    bool rounded[BATCH_LIMIT];
+    size_t places[BATCH_LIMIT]; /* in the batch, of the jobs that are measured */
+} GpuBackend;
 
 /* Loads the kernels of the unfinished jobs, and finishes those whose kernel failed to build or
  * load. */
-static bool prepare(Supervisor *supervisor, size_t *open_jobs, Error *error)
+static bool prepare(GpuBackend *self, size_t *open_jobs, Error *error)
 {
-    KernelCache *cache = &supervisor->cache;
-    Channel *channel = supervisor->worker.channel;
-    Job *end = channel->jobs + channel->job_count;
+    KernelCache *cache = &self->cache;
+    Channel *channel = self->worker.channel;
     FOR_EACH (entry, cache->entries, cache->count)
         entry->wanted = false;
     *open_jobs = 0;
-    for (const Job *job = channel->jobs; job < end; job++) {
+    FOR_EACH (job, channel->jobs, channel->job_count) {
         if (!job->done) {
             cache->entries[job->slot].wanted = true;
             ++*open_jobs;
@@ -47,7 +52,7 @@ static bool prepare(Supervisor *supervisor, size_t *open_jobs, Error *error)
         cache->entries[channel->gate_slot].wanted = true;
     if (*open_jobs > 0 && !kernel_cache_prepare(cache, error))
         return false;
-    for (Job *job = channel->jobs; job < end; job++) {
+    FOR_EACH (job, channel->jobs, channel->job_count) {
         const CachedKernel *lost = &cache->entries[job->slot];
         if (needs_gate && cache->entries[channel->gate_slot].failed)
             lost = &cache->entries[channel->gate_slot];
@@ -69,18 +74,18 @@ static void record_fault(Job *job, Reply reply, int sticky_error)
 
 /* Runs the channel's jobs, and replaces workers that are lost. A launch that loses a worker twice
  * is recorded as crashed or timed out. On failure the jobs that are done still hold their cells. */
-static bool supervisor_complete_jobs(Supervisor *supervisor, Request request, Error *error)
+static bool complete_jobs(GpuBackend *self, Request request, Error *error)
 {
-    Worker *worker = &supervisor->worker;
+    Worker *worker = &self->worker;
     Channel *channel = worker->channel;
     bool blamed = false;
     channel->careful = false;
-    for (size_t open_jobs; prepare(supervisor, &open_jobs, error);) {
+    for (size_t open_jobs; prepare(self, &open_jobs, error);) {
         channel->current_job = SIZE_MAX;
         Reply reply = open_jobs ? worker_call(worker, request, error) : REPLY_DONE;
         if (reply == REPLY_DONE && channel->careful && !blamed)
-            backend_note(supervisor->cache.backend, "a measuring process crashed or hung once, but "
-                                                    "its launches all ran when tried again");
+            backend_note(&self->backend, "a measuring process crashed or hung once, but "
+                                         "its launches all ran when tried again");
         if (reply == REPLY_DONE || reply == REPLY_INTERRUPTED)
             return reply == REPLY_DONE;
         worker_stop(worker);
@@ -94,21 +99,11 @@ static bool supervisor_complete_jobs(Supervisor *supervisor, Request request, Er
             blamed = true;
         }
         channel->careful = true;
-        if (++supervisor->fault_count > FAULT_LIMIT)
+        if (++self->fault_count > FAULT_LIMIT)
             return FAIL_UNAVAILABLE(error, "stopped after %d crashes and hangs", FAULT_LIMIT);
     }
     return false;
 }
-
-typedef struct {
-    Backend backend;
-    Supervisor supervisor;
-    Nvcc nvcc;
-    Model model;
-    int64_t compiling_cuda;
-    bool rounded[BATCH_LIMIT];
-    size_t places[BATCH_LIMIT]; /* in the batch, of the jobs that are measured */
-} GpuBackend;
 
 static Remark reason_to_skip(const GpuBackend *self, const Launch *launch, Api api)
 {
@@ -145,9 +140,9 @@ static bool make_job(GpuBackend *self, const Launch *asked, Api api, Budget budg
     int64_t longest_ms = number_min(budget.launch_ms, setup->device.watchdog ? WATCHDOG_LAUNCH_MS
                                                                              : LONGEST_LAUNCH_MS);
     /* A healthy launch must not pass for a hang. */
-    longest_ms = number_min(longest_ms, self->supervisor.worker.timeout_ms / 3);
+    longest_ms = number_min(longest_ms, self->worker.timeout_ms / 3);
     int64_t duration_ns = occupancy_duration_ns(&self->model, launch);
-    job->slot = kernel_cache_slot(&self->supervisor.cache, launch, api);
+    job->slot = kernel_cache_slot(&self->cache, launch, api);
     job->too_long = duration_ns > longest_ms * 1000000;
     job->alone = duration_ns > LONGEST_GROUPED_NS || launch->cooperative || launch->experiment ||
                  launch_is_graph(launch) || launch->free_memory_bytes != UNKNOWN;
@@ -200,7 +195,7 @@ static bool can_measure(const Batch *batch, const Job *job, size_t index)
  * together. */
 static bool measure(GpuBackend *self, const Batch *batch, Error *error)
 {
-    Channel *channel = self->supervisor.worker.channel;
+    Channel *channel = self->worker.channel;
     if (channel->setup.details.busy && quantity_is(batch->quantity, QUANTITY_HOST_TIME)) {
         backend_note(&self->backend, "Another job keeps the GPU busy, so host times are skipped.");
         return true;
@@ -225,7 +220,7 @@ static bool measure(GpuBackend *self, const Batch *batch, Error *error)
     channel->quantity = batch->quantity;
     channel->keeps_grid = batch->keeps_grid;
     channel->gate_slot = gate.slot;
-    bool finished = supervisor_complete_jobs(&self->supervisor, REQUEST_RUN, error);
+    bool finished = complete_jobs(self, REQUEST_RUN, error);
     channel->quantity = NULL;
     for (size_t i = 0; i < count; i++) {
         size_t place = self->places[i];
@@ -243,7 +238,7 @@ static bool measure(GpuBackend *self, const Batch *batch, Error *error)
 static bool run(Backend *backend, const Batch *batch, Error *error)
 {
     GpuBackend *self = (GpuBackend *)backend;
-    Channel *channel = self->supervisor.worker.channel;
+    Channel *channel = self->worker.channel;
     channel->job_count = batch->count;
     for (size_t i = 0; i < batch->count; i++) {
         Job *job = &channel->jobs[i];
@@ -255,7 +250,7 @@ static bool run(Backend *backend, const Batch *batch, Error *error)
         if (batch->quantity && batch->quantity->keeps_graph && !job->too_long)
             job->launch.nodes = number_min(job->launch.nodes, 1);
     }
-    bool finished = supervisor_complete_jobs(&self->supervisor, REQUEST_RUN, error);
+    bool finished = complete_jobs(self, REQUEST_RUN, error);
     for (size_t i = 0; i < batch->count; i++)
         batch->cells[i] = conclude(self, &channel->jobs[i], batch->budget, self->rounded[i]);
     if (batch->readbacks)
@@ -266,33 +261,33 @@ static bool run(Backend *backend, const Batch *batch, Error *error)
 static bool inspect(Backend *backend, const Launch *launch, Api api, Detail *detail, Error *error)
 {
     GpuBackend *self = (GpuBackend *)backend;
-    Channel *channel = self->supervisor.worker.channel;
+    Channel *channel = self->worker.channel;
     Budget budget = {.launch_ms = WATCHDOG_LAUNCH_MS};
     Job *job = channel->jobs;
     channel->job_count = 1;
     channel->detail = detail_blank();
     bool rounded = make_job(self, launch, api, budget, job);
     bool has_kernel = !job->done;
-    bool finished = supervisor_complete_jobs(&self->supervisor, REQUEST_INSPECT, error);
+    bool finished = complete_jobs(self, REQUEST_INSPECT, error);
 
     *detail = channel->detail;
     detail->cell = conclude(self, job, budget, rounded);
-    if (has_kernel && self->supervisor.cache.entries[job->slot].failed)
-        SET_TEXT(detail->log, self->supervisor.cache.entries[job->slot].message.text);
+    if (has_kernel && self->cache.entries[job->slot].failed)
+        SET_TEXT(detail->log, self->cache.entries[job->slot].message.text);
     escape_controls(detail->log);
     return finished;
 }
 
 static void renew(Backend *backend)
 {
-    worker_stop(&((GpuBackend *)backend)->supervisor.worker);
+    worker_stop(&((GpuBackend *)backend)->worker);
 }
 
 static void close_backend(Backend *backend)
 {
     GpuBackend *self = (GpuBackend *)backend;
-    worker_release(&self->supervisor.worker);
-    kernel_cache_release(&self->supervisor.cache);
+    worker_release(&self->worker);
+    kernel_cache_release(&self->cache);
     nvcc_release(&self->nvcc);
 }
 
@@ -307,7 +302,7 @@ static bool choose_route(GpuBackend *self, const GpuOptions *options, Error *err
         return false;
     setup->route = by_nvcc ? ROUTE_NVCC : ROUTE_JIT;
     if (by_nvcc) {
-        self->supervisor.cache.nvcc = &self->nvcc;
+        self->cache.nvcc = &self->nvcc;
         SET_TEXT(setup->compiler, self->nvcc.version);
     }
     self->compiling_cuda = setup_compiling_cuda(setup);
@@ -319,10 +314,10 @@ Backend *gpu_open(const GpuOptions *options, Error *error)
 {
     GpuBackend *self = memory_zeroed(1, sizeof *self);
     Backend *backend = &self->backend;
-    Worker *worker = &self->supervisor.worker;
+    Worker *worker = &self->worker;
     *backend = (Backend){
         .expect = expect, .run = run, .inspect = inspect, .renew = renew, .close = close_backend};
-    self->supervisor.cache = (KernelCache){.backend = backend, .worker = worker};
+    self->cache = (KernelCache){.backend = backend, .worker = worker};
     worker_init(worker, options->timeout_s);
     SET_TEXT(worker->channel->selector, options->device);
     worker->channel->api = options->api;

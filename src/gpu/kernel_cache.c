@@ -29,11 +29,6 @@ enum {
     FEWEST_FOR_HELPERS = 64 /* fewer are compiled before helpers could start their drivers */
 };
 
-typedef struct {
-    Bytes ptx;
-    int64_t max_regs; /* UNKNOWN for no cap */
-} JitSource;
-
 static bool driver_keeps_a_cache(void)
 {
     const char *disabled = getenv("CUDA_CACHE_DISABLE");
@@ -48,7 +43,7 @@ static bool driver_keeps_a_cache(void)
 }
 
 /* A helper makes no context, so it takes no GPU memory. */
-_Noreturn static void run_helper(const char *selector, const JitSource *sources, size_t count,
+_Noreturn static void run_helper(const char *selector, const CachedKernel *sources, size_t count,
                                  atomic_size_t *next)
 {
     Error ignored = {0};
@@ -61,10 +56,10 @@ _Noreturn static void run_helper(const char *selector, const JitSource *sources,
         _exit(0);
 
     for (size_t i; (i = (*next)++) < count;) {
-        Load load = {.jit_max_regs = sources[i].max_regs};
+        Load load = {.jit_max_regs = sources[i].recipe.needs.regs};
         Kernel kernel;
         int regs;
-        if (context_load_library(sources[i].ptx.data, &load, &kernel) == CUDA_SUCCESS)
+        if (context_load_library(sources[i].image.data, &load, &kernel) == CUDA_SUCCESS)
             driver.cuKernelGetAttribute(&regs, CU_FUNC_ATTRIBUTE_NUM_REGS, kernel.kernel,
                                         (CUdevice)device.index);
     }
@@ -73,14 +68,14 @@ _Noreturn static void run_helper(const char *selector, const JitSource *sources,
 
 static int longest_first(const void *a, const void *b)
 {
-    size_t sizes[] = {((const JitSource *)a)->ptx.size, ((const JitSource *)b)->ptx.size};
+    size_t sizes[] = {((const CachedKernel *)a)->image.size, ((const CachedKernel *)b)->image.size};
     return (sizes[0] < sizes[1]) - (sizes[0] > sizes[1]);
 }
 
 /* The driver's JIT compiles one kernel at a time in a process. Helper processes compile side by
  * side into the driver's own cache, where the worker then finds their work. A helper that fails
  * costs only time. False if interrupted. */
-static bool jit_helpers_compile(const char *selector, JitSource *sources, size_t count,
+static bool jit_helpers_compile(const char *selector, CachedKernel *sources, size_t count,
                                 Error *error)
 {
     size_t helper_count = (size_t)number_min((int64_t)process_processor_count(), MOST_HELPERS);
@@ -236,20 +231,6 @@ static void take_load_error(KernelCache *cache, CachedKernel *entry, const Load 
     fail(cache, entry, cell, message.text);
 }
 
-static void describe_load(const KernelCache *cache, const CachedKernel *entry, Channel *channel)
-{
-    const KernelNeeds *needs = &entry->recipe.needs;
-    channel->load = (Load){
-        .slot = (uint32_t)(entry - cache->entries),
-        .api = entry->api,
-        .image_bytes = entry->image.size,
-        .target = kernel_target(entry->recipe.capability, needs->ptx_isa),
-
-        .jit_max_regs = cache->nvcc ? UNKNOWN : needs->regs,
-    };
-    memcpy(channel->image, entry->image.data, entry->image.size + 1);
-}
-
 static bool load(KernelCache *cache, CachedKernel *entry, Error *error)
 {
     Channel *channel = cache->worker->channel;
@@ -257,7 +238,14 @@ static bool load(KernelCache *cache, CachedKernel *entry, Error *error)
         choose_spare_regs(cache, entry);
         entry->image = kernel_generate(&entry->recipe);
     }
-    describe_load(cache, entry, channel);
+    channel->load = (Load){
+        .slot = (uint32_t)(entry - cache->entries),
+        .api = entry->api,
+        .image_bytes = entry->image.size,
+        .target = kernel_target(entry->recipe.capability, entry->recipe.needs.ptx_isa),
+        .jit_max_regs = cache->nvcc ? UNKNOWN : entry->recipe.needs.regs,
+    };
+    memcpy(channel->image, entry->image.data, entry->image.size + 1);
     Reply reply = worker_call(cache->worker, REQUEST_LOAD, error);
     if (reply == REPLY_FAILED)
         fail(cache, entry, cell_skipped(REMARK_UNSUPPORTED), channel->error.message);
@@ -285,12 +273,12 @@ static bool needs_load(const KernelCache *cache, const CachedKernel *entry)
  * driver had not cached it. */
 static bool call_helpers(KernelCache *cache, Error *error)
 {
-    AUTO_FREE JitSource *sources = NULL;
+    AUTO_FREE CachedKernel *sources = NULL;
     size_t count = 0;
     FOR_EACH (entry, cache->entries + cache->helped_count, cache->count - cache->helped_count) {
         if (needs_image(entry) && choose_spare_regs(cache, entry)) {
             entry->image = kernel_generate(&entry->recipe);
-            *ARRAY_PUSH(sources, count) = (JitSource){entry->image, entry->recipe.needs.regs};
+            *ARRAY_PUSH(sources, count) = *entry;
         }
     }
     cache->helped_count = cache->count;

@@ -139,10 +139,8 @@ void needs_fill(KernelNeeds *needs, const KernelNeeds *other)
                         (field->role == ROLE_DEMAND && needs->kind == KERNEL_CHECKING);
         if (!can_have || field->type == FIELD_KERNEL || field_is_given(field, &filled))
             continue;
-        if (field->type == FIELD_SHAPE)
-            *field_shape(field, &filled) = *field_shape(field, &source);
-        else
-            *number_in(field, &filled) = axis_get(field, &source);
+        for (int side = 0; side < side_count(field); side++)
+            number_in(field, &filled)[side] = number_in(field, &source)[side];
     }
     *needs = filled.kernel;
 }

@@ -20,12 +20,9 @@ Detail detail_blank(void)
 
 void backend_note(Backend *backend, const char *text)
 {
-    char *note = escape_copy(text);
-    if (backend->notes.count < NOTE_LIMIT &&
-        text_find((const char *const *)backend->notes.list, backend->notes.count, note) < 0)
-        TEXT_LIST_ADD(&backend->notes, note);
-    else
-        free(note);
+    AUTO_FREE char *note = escape_copy(text);
+    if (backend->notes.count < NOTE_LIMIT)
+        text_list_add_once(&backend->notes, note);
 }
 
 void backend_close(Backend *backend)

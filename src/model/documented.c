@@ -14,18 +14,6 @@ EMBED(limits_table, "src/model/limits.tsv");
 static Documented rows[64];
 static size_t row_count;
 
-static void read_row(char *line, const int *columns, Documented *row)
-{
-    Error ignored = {0};
-    value_parse(strsep(&line, "\t"), UNIT_VERSION, &row->capability, &ignored);
-    SET_TEXT(row->guide, strsep(&line, "\t"));
-    row->limits = limits_unknown();
-    for (; line; columns++) {
-        const char *entry = strsep(&line, "\t");
-        row->limits.of[*columns] = *entry == '?' ? UNKNOWN : strtoll(entry, NULL, 10);
-    }
-}
-
 /* Before main(), so that threads only ever read the table. */
 __attribute__((constructor)) static void read_table(void)
 {
@@ -41,7 +29,16 @@ __attribute__((constructor)) static void read_table(void)
     }
     while (rest && *rest) {
         assert(row_count < COUNT_OF(rows));
-        read_row(strsep(&rest, "\n"), columns, &rows[row_count++]);
+        Documented *row = &rows[row_count++];
+        char *line = strsep(&rest, "\n");
+        Error ignored = {0};
+        value_parse(strsep(&line, "\t"), UNIT_VERSION, &row->capability, &ignored);
+        SET_TEXT(row->guide, strsep(&line, "\t"));
+        row->limits = limits_unknown();
+        for (const int *column = columns; line; column++) {
+            const char *entry = strsep(&line, "\t");
+            row->limits.of[*column] = *entry == '?' ? UNKNOWN : strtoll(entry, NULL, 10);
+        }
     }
 }
 
@@ -53,11 +50,10 @@ const Documented *documented_all(size_t *count)
 
 const Documented *documented_nearest(int64_t capability)
 {
-    size_t count;
-    const Documented *all = documented_all(&count);
-    while (count > 1 && all[count - 1].capability > capability)
-        count--;
-    return &all[count - 1];
+    const Documented *row = &rows[row_count - 1];
+    while (row > rows && row->capability > capability)
+        row--;
+    return row;
 }
 
 const Documented *documented_find(int64_t capability)

@@ -84,8 +84,8 @@ void fix_offer_block(const Case *at, FixSteps *steps, int64_t threads)
         ->block = block;
 }
 
-void fix_offer_cluster(const Case *at, FixSteps *steps, int64_t blocks)
+void fix_offer_cluster(const Case *at, FixSteps *steps)
 {
-    Shape cluster = shape_shrink(launch_effective_cluster(at->launch), blocks);
+    Shape cluster = shape_shrink(launch_effective_cluster(at->launch), at->violation.limit);
     fix_offer(at, steps, "Use clusters of %s blocks.", shape_text(cluster).text)->cluster = cluster;
 }

@@ -17,9 +17,10 @@ struct FixSteps {
 /* Adds a step, and returns its copy of the launch for the caller to change. */
 __attribute__((format(printf, 3, 4))) Launch *fix_offer(const Case *at, FixSteps *steps,
                                                         const char *advice, ...);
-/* Offer a block or a cluster of at most this size, in about the same proportions. */
+/* Offer a block of at most this size, or a cluster within the broken limit, in about the same
+ * proportions. */
 void fix_offer_block(const Case *at, FixSteps *steps, int64_t threads);
-void fix_offer_cluster(const Case *at, FixSteps *steps, int64_t blocks);
+void fix_offer_cluster(const Case *at, FixSteps *steps);
 
 /* The largest multiple of `step` on the named axis that is rid of the cause, or UNKNOWN. */
 int64_t fix_largest_value(const Case *at, const char *name, int64_t step);

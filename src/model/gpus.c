@@ -96,18 +96,6 @@ static bool names_whole(const Gpu *gpu, const char *query, Fit fit)
            text_equal(name.text, phrase(" gtx%s", query).text);
 }
 
-static bool fail_to_find(const char *name, const char *candidates, Error *error)
-{
-    if (candidates)
-        return FAIL_INPUT(error,
-                          "'%s' is ambiguous; give its compute capability, or a whole name: %s",
-                          name, candidates);
-    return FAIL_INPUT(error,
-                      "unknown model '%s'; give its compute capability, such as 8.6, or a results "
-                      "file ('shmoo list models' names the known ones)",
-                      name);
-}
-
 bool gpus_find(const char *name, Gpu *gpu, Error *error)
 {
     Phrase query = words_of(name);
@@ -134,5 +122,12 @@ bool gpus_find(const char *name, Gpu *gpu, Error *error)
             SET_TEXT(gpu->name, row->name);
         }
     }
-    return (candidates && agree) || fail_to_find(name, candidates, error);
+    if (!candidates)
+        return FAIL_INPUT(error,
+                          "unknown model '%s'; give its compute capability, such as 8.6, or a "
+                          "results file ('shmoo list models' names the known ones)",
+                          name);
+    return agree ||
+           FAIL_INPUT(error, "'%s' is ambiguous; give its compute capability, or a whole name: %s",
+                      name, candidates);
 }

@@ -50,7 +50,7 @@ static void fix_size(const Case *at, FixSteps *steps)
                   "Allow it first: cudaFuncSetAttribute(kernel, "
                   "cudaFuncAttributeNonPortableClusterSizeAllowed, 1).")
             ->nonportable = true;
-    fix_offer_cluster(at, steps, at->violation.limit);
+    fix_offer_cluster(at, steps);
 }
 
 RULE(500, "cluster-size", CAUSE_CLUSTER, STAGE_LAUNCH, CODE_INVALID_CLUSTER_SIZE, LIMIT_CLUSTER,

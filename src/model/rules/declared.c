@@ -95,11 +95,6 @@ static bool exceeds_max_cluster(Case *at)
            rule_exceeds(at, shape_volume(launch_effective_cluster(at->launch)));
 }
 
-static void shrink_cluster(const Case *at, FixSteps *steps)
-{
-    fix_offer_cluster(at, steps, at->violation.limit);
-}
-
 CLUSTER_RULE(430, "max-cluster", exceeds_max_cluster,
              "The cluster has {{asked}} blocks, and the kernel declares at most {{limit}}.",
-             shrink_cluster);
+             fix_offer_cluster);
