@@ -1,6 +1,5 @@
 #include "audit/audit.h"
 
-#include "audit/saved.h"
 #include "base/memory.h"
 #include "inspect/inspect.h"
 #include "inspect/symbols.h"
@@ -22,41 +21,42 @@ static int by_file_and_gpu(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
-static bool add_rows(Audit *audit, const FoundKernels *kernels, Error *error)
+FoundKernels *audit_list_file(Audit *audit, const char *path)
 {
-    const InspectRequest *request = &audit->request;
-    Setup own = setup_blank();
-    own.device.reported.of[LIMIT_SM_COUNT] = audit->sms;
-    size_t first = audit->row_count;
-    bool is_wanted = false;
-    for (size_t i = 0; i < kernels->count; i++) {
-        const FoundKernel *kernel = &kernels->list[i];
-        own.device.capability = kernel->target.capability;
-        if (!kernel->gpu && own.device.capability == UNKNOWN && !kernel->unjudged_reason)
-            return FAIL_INPUT(error, "%s names no target; give --model", kernel->file);
-        /* What could not be read may hold the wanted kernel. */
-        if (i == 0 || kernel->name != kernel[-1].name)
-            is_wanted = symbols_likeness(kernel->name, request->name_part) ||
-                        (kernel->unjudged_reason && text_equal(kernel->name, UNNAMED));
-        if (is_wanted)
-            *ARRAY_PUSH(audit->rows, audit->row_count) =
-                audit_kernel(kernel->gpu ? kernel->gpu : &own, kernel, audit->question);
-        if (request->progress && i % ROWS_PER_PROGRESS == 0)
-            request->progress("judging", i, kernels->count);
-    }
-    if (audit->row_count > first)
-        qsort(audit->rows + first, audit->row_count - first, sizeof *audit->rows, by_file_and_gpu);
-    return true;
+    size_t count = audit->paths.count;
+    TEXT_LIST_ADD(&audit->paths, text_copy(path));
+    return ARRAY_PUSH(audit->found, count);
+}
+
+AuditRow *audit_add_row(Audit *audit, const FoundKernel *kernel, int64_t capability,
+                        Question question)
+{
+    /* What could not be read may hold the wanted kernel. */
+    if (!symbols_likeness(kernel->name, audit->request.name_part) && !kernel_is_unread_file(kernel))
+        return NULL;
+    audit->own_gpu.device.capability = capability;
+    AuditRow *row = ARRAY_PUSH(audit->rows, audit->row_count);
+    *row = audit_kernel(kernel->gpu ? kernel->gpu : &audit->own_gpu, kernel, question);
+    return row;
 }
 
 bool audit_add_file(Audit *audit, const char *path, Error *error)
 {
-    size_t count = audit->paths.count;
-    FoundKernels *kernels = ARRAY_PUSH(audit->found, count);
-    TEXT_LIST_ADD(&audit->paths, text_copy(path));
-    bool read = saved_is_audit(path) ? saved_read(path, audit, kernels, error)
-                                     : inspect_file(path, &audit->request, kernels, error);
-    return read && add_rows(audit, kernels, error);
+    FoundKernels *kernels = audit_list_file(audit, path);
+    if (!inspect_file(path, &audit->request, kernels, error))
+        return false;
+    size_t first = audit->row_count;
+    for (size_t i = 0; i < kernels->count; i++) {
+        const FoundKernel *kernel = &kernels->list[i];
+        if (!kernel->gpu && kernel->target.capability == UNKNOWN && !kernel->unjudged_reason)
+            return FAIL_INPUT(error, "%s names no target; give --model", kernel->file);
+        audit_add_row(audit, kernel, kernel->target.capability, audit->question);
+        if (audit->request.progress && i % ROWS_PER_PROGRESS == 0)
+            audit->request.progress("judging", i, kernels->count);
+    }
+    if (audit->row_count > first)
+        qsort(audit->rows + first, audit->row_count - first, sizeof *audit->rows, by_file_and_gpu);
+    return true;
 }
 
 void audit_release(Audit *audit)

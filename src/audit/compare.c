@@ -1,6 +1,5 @@
 #include "audit/compare.h"
 
-#include "audit/pairing.h"
 #include "base/memory.h"
 #include "launch/codes.h"
 #include "model/documented.h"
@@ -8,7 +7,7 @@
 #include <string.h>
 
 const char *const build_change_names[BUILD_CHANGE_COUNT] = {
-    "regs", "stack", "shared", "block", "occupancy", "target", "code", "gap"};
+    "regs", "stack", "shared", "block", "occupancy", "target", "code", "gap", KERNEL_KIND};
 
 const char *const build_figure_labels[BUILD_FIGURE_COUNT] = {"regs", "stack", "shared",
                                                              "largest block", "occupancy %"};
@@ -39,7 +38,7 @@ static Phrase change_text(const BuildChange *change)
     if (change->kind == BUILD_TARGET)
         return phrase("%s vanished; every GPU still has code", place.text);
     if (change->kind == BUILD_GAP)
-        return phrase("there is no kernel image for %s, and the baseline had no such gap",
+        return phrase("there is no kernel image for %s, though the baseline lacked none",
                       place.text);
     if (change->kind == BUILD_CODE)
         return phrase("%s vanished, which leaves no kernel image for %s", place.text,
@@ -69,14 +68,8 @@ static void add_change(BuildComparison *comparison, BuildChange change, BuildRow
 
 static void add_uncompared(BuildComparison *comparison, const AuditRow *row, const char *why)
 {
-    TextList texts = {0};
-    Check check = audit_check_of(comparison->after, row, comparison->checks, &texts);
-    check.verdict = VERDICT_INCOMPLETE;
-    check.heading = "Could not be compared";
-    check.text = why;
-    check.details = NULL;
-    checks_add(comparison->checks, check);
-    text_list_release(&texts);
+    audit_add_check(comparison->after, row,
+                    (Check){.text = why, .heading = "Could not be compared"}, comparison->checks);
     comparison->not_compared++;
 }
 
@@ -210,45 +203,47 @@ static void compare_targets(BuildComparison *comparison, BuildRows all)
     }
 }
 
-/* For a GPU that was asked about: what no vanished target accounts for, as in a new kernel. */
-static void find_gaps(BuildComparison *comparison, BuildRows all)
+static bool lacks_code(const AuditRow *row)
 {
-    for (BuildRows rest = all; rest.count;) {
-        BuildRows on_gpu = pairing_take_gpu(&rest);
-        const AuditRow *lacking[2] = {NULL, NULL};
-        FOR_EACH (entry, on_gpu.list, on_gpu.count)
-            if (entry->row->kernel->load_error.error == CODE_NO_KERNEL_IMAGE)
-                lacking[entry->is_new] = entry->row;
-        if (lacking[1] && !lacking[0])
-            add_change(
-                comparison,
-                (BuildChange){BUILD_GAP, lacking[1], UNKNOWN, UNKNOWN, NO_TARGET, .is_worse = true},
-                all);
-    }
+    return row->kernel->load_error.error == CODE_NO_KERNEL_IMAGE;
 }
 
-/* What a new row comes to by itself. A failure that the baseline had too is only noted, and a lack
- * of code is told by a change. */
-static void judge_alone(BuildComparison *comparison, BuildRows all)
+/* Whether a change since `first` tells of the row's failure, so that its waiver must be enough. */
+static bool is_told(const BuildComparison *comparison, size_t first, const AuditRow *row)
 {
-    for (BuildRows rest = all; rest.count;) {
-        BuildRows on_gpu = pairing_take_gpu(&rest);
-        size_t old_failures = 0;
-        FOR_EACH (entry, on_gpu.list, on_gpu.count)
-            old_failures += !entry->is_new && audit_row_verdict(entry->row) == VERDICT_FAIL;
-        FOR_EACH (entry, on_gpu.list, on_gpu.count) {
-            if (!entry->is_new)
-                continue;
-            TextList texts = {0};
-            Check check = audit_check_of(comparison->after, entry->row, comparison->checks, &texts);
-            if (check.verdict == VERDICT_FAIL && old_failures > 0) {
-                old_failures--;
-                check.is_note = true;
-                check.heading = "Cannot launch, as in the baseline";
-            }
-            if (check.is_note || entry->row->kernel->load_error.error != CODE_NO_KERNEL_IMAGE)
-                checks_add(comparison->checks, check);
-            text_list_release(&texts);
+    FOR_EACH (change, comparison->changes + first, comparison->change_count - first)
+        if (lacks_code(row) ? change->kind == BUILD_CODE
+                            : change->kind == BUILD_BLOCK && change->is_worse &&
+                                  change->row == row && row->cell.cause == row->limiter)
+            return true;
+    return false;
+}
+
+/* What each new row on one GPU comes to by itself. A failure that the baseline had too is a note.
+ */
+static void judge_alone(BuildComparison *comparison, BuildRows on_gpu, size_t first_change)
+{
+    size_t old_failures[2] = {0, 0}; /* of rows with code, and without */
+    FOR_EACH (entry, on_gpu.list, on_gpu.count)
+        old_failures[lacks_code(entry->row)] += !entry->is_new && entry->row->reason;
+    FOR_EACH (entry, on_gpu.list, on_gpu.count) {
+        const AuditRow *row = entry->row;
+        if (!entry->is_new || (row->reason && is_told(comparison, first_change, row)))
+            continue;
+        BuildChange change = {
+            BUILD_GAP, row, UNKNOWN, UNKNOWN, NO_TARGET, .is_worse = true, .stem = entry->stem};
+        if (!row->reason) {
+            audit_add_check(comparison->after, row, (Check){0}, comparison->checks);
+        } else if (old_failures[lacks_code(row)] > 0) {
+            old_failures[lacks_code(row)]--;
+            Check note = {.heading = "Cannot launch, as in the baseline", .is_note = true};
+            audit_add_check(comparison->after, row, note, comparison->checks);
+        } else if (lacks_code(row)) {
+            add_change(comparison, change, on_gpu);
+        } else {
+            change.kind = BUILD_FAILURE;
+            change.check = audit_add_check(comparison->after, row, (Check){0}, comparison->checks);
+            *ARRAY_PUSH(comparison->changes, comparison->change_count) = change;
         }
     }
 }
@@ -258,25 +253,22 @@ static void compare_kernel(void *context, BuildRows all)
     BuildComparison *comparison = context;
     size_t first_change = comparison->change_count;
     size_t new_count = 0;
-    judge_alone(comparison, all);
+    const AuditRow *unread = NULL;
     FOR_EACH (entry, all.list, all.count) {
-        if (entry->row->kernel->unjudged_reason && text_equal(entry->name, UNNAMED)) {
-            add_uncompared(comparison, entry->row, "it could not be read");
-            return;
-        }
+        unread = kernel_is_unread_file(entry->row->kernel) ? entry->row : unread;
         new_count += entry->is_new;
     }
-    if (new_count == 0 || new_count == all.count) {
+    if (unread) {
+        add_uncompared(comparison, unread, "it could not be read");
+    } else if (new_count == 0 || new_count == all.count) {
         TextList *names = new_count ? &comparison->added : &comparison->removed;
         TEXT_LIST_ADD(names, text_copy(all.list->row->kernel->name));
     } else {
         comparison->compared += compare_on_each_gpu(comparison, all);
         compare_targets(comparison, all);
     }
-    for (size_t i = first_change; i < comparison->change_count; i++)
-        if (comparison->changes[i].kind == BUILD_CODE)
-            return;
-    find_gaps(comparison, all);
+    for (BuildRows rest = all; rest.count;)
+        judge_alone(comparison, pairing_take_gpu(&rest), first_change);
 }
 
 void compare_builds(BuildComparison *comparison, const Audit *before, const Audit *after)

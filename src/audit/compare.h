@@ -12,7 +12,8 @@ typedef enum {
     BUILD_FIGURE_COUNT,
     BUILD_TARGET = BUILD_FIGURE_COUNT, /* it vanished, but each GPU still has code */
     BUILD_CODE,                        /* it vanished, and some GPU has none */
-    BUILD_GAP, /* no code for a GPU that was asked about, though no target vanished */
+    BUILD_GAP,     /* no code for a GPU that was asked about, though no target vanished */
+    BUILD_FAILURE, /* it cannot launch, and no other change says so */
     BUILD_CHANGE_COUNT,
 } BuildChangeKind;
 
@@ -54,10 +55,33 @@ extern const char *const build_figure_labels[BUILD_FIGURE_COUNT];
 
 static inline bool build_change_is_figure(BuildChangeKind kind)
 {
-    return kind != BUILD_TARGET && kind != BUILD_CODE && kind != BUILD_GAP;
+    return kind != BUILD_TARGET && kind != BUILD_CODE && kind != BUILD_GAP && kind != BUILD_FAILURE;
 }
 
 /* Of a kind that is a figure. May be UNKNOWN. */
 int64_t compare_figure(const AuditRow *row, BuildChangeKind kind);
 /* The compute capability or the target, which follows the kernel in a waiver. */
 Phrase compare_place(const BuildChange *change);
+
+/* A row of either build, with the names by which it is paired. */
+typedef struct {
+    const char *stem, *name; /* without and with its parameters; neither differs between builds */
+    const char *file;        /* without its folder or archive */
+    bool is_new;
+    const AuditRow *row;
+} BuildRow;
+
+typedef struct {
+    BuildRow *list;
+    size_t count;
+} BuildRows;
+
+/* One kernel's entries, in the order of their GPUs. They may all be of one build. */
+typedef void KernelVisitor(void *context, BuildRows kernel);
+
+/* Takes those of the first one's GPU off the front of a kernel's entries. */
+BuildRows pairing_take_gpu(BuildRows *rest);
+
+/* The names last as long as `texts`. */
+void pairing_visit(const Audit *before, const Audit *after, FoundKernels *texts,
+                   KernelVisitor *visit, void *context);

@@ -92,10 +92,7 @@ static void add_changed_kernels(const BuildComparison *comparison, bool all, Doc
         }
     }
     groups_add_rest(&table, !all && lines > MOST_LINES ? lines - MOST_LINES : 0);
-    if (lines)
-        document_add_section(document, "Changed kernels", SECTION_TABLE, table);
-    else
-        table_release(&table);
+    document_add_section(document, "Changed kernels", SECTION_TABLE, table);
 }
 
 static Table list_unpaired(const BuildComparison *comparison, bool all)

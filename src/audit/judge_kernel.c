@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "judge/judgement.h"
+#include "launch/flags.h"
 #include "model/occupancy.h"
 #include "model/predict.h"
 #include "sweep/search.h"
@@ -114,6 +115,7 @@ AuditRow audit_kernel(const Setup *gpu, const FoundKernel *kernel, Question ques
                     .regs_to_cliff = UNKNOWN,
                     .after_cliff = UNKNOWN,
                     .occupancy_percent = UNKNOWN};
+    row.launch = flags_text(&question.launch);
     if (found_has_figures(kernel))
         judge_figures(gpu, question, &row);
     else if (kernel->unjudged_reason && !load_error->is_of_compiler)
@@ -129,6 +131,7 @@ AuditRow audit_kernel(const Setup *gpu, const FoundKernel *kernel, Question ques
 
 void audit_row_release(AuditRow *row)
 {
+    free(row->launch);
     free(row->reason);
     free(row->caveat);
 }

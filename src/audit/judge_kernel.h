@@ -17,6 +17,7 @@ typedef struct {
     int64_t after_cliff;
     int64_t occupancy_percent; /* with the given or declared block, else with the best one */
     Cell cell;    /* predicted for the launch as it was given; skipped if it cannot be judged */
+    char *launch; /* the flags that it was judged by */
     char *reason; /* why it fails, or NULL */
     char *caveat; /* or NULL */
     Unchecked unchecked;
@@ -26,3 +27,8 @@ typedef struct {
 AuditRow audit_kernel(const Setup *gpu, const FoundKernel *kernel, Question question);
 void audit_row_release(AuditRow *row);
 Verdict audit_row_verdict(const AuditRow *row);
+
+static inline bool kernel_is_unread_file(const FoundKernel *kernel)
+{
+    return kernel->unjudged_reason && text_equal(kernel->name, UNNAMED);
+}

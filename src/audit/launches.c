@@ -10,7 +10,7 @@
 
 static bool is_wanted(const LaunchAudit *audit, const RecordedLaunch *recorded)
 {
-    return symbols_likeness(recorded->kernel, audit->request.name_part);
+    return symbols_likeness(recorded->kernel, audit->files.request.name_part);
 }
 
 static bool is_nvidias(const RecordedLaunch *recorded)
@@ -20,11 +20,9 @@ static bool is_nvidias(const RecordedLaunch *recorded)
 
 static bool read_file(LaunchAudit *audit, const char *path, const TextList *names, Error *error)
 {
-    InspectRequest request = audit->request;
+    InspectRequest request = audit->files.request;
     request.names = names;
-    size_t count = audit->files.count;
-    FoundKernels *kernels = ARRAY_PUSH(audit->found, count);
-    TEXT_LIST_ADD(&audit->files, text_copy(path));
+    FoundKernels *kernels = audit_list_file(&audit->files, path);
     if (inspect_file(path, &request, kernels, error))
         return true;
     found_release(kernels);
@@ -152,9 +150,9 @@ static void add_row(LaunchAudit *audit, const RecordedLaunch *recorded, const Se
 {
     LaunchRow *row = ARRAY_PUSH(audit->rows, audit->row_count);
     *row = (LaunchRow){recorded, gpu};
-    for (size_t i = 0; i < audit->files.count; i++)
-        if (i < audit->given_count || text_equal(audit->files.list[i], recorded->module))
-            judge_namesakes(&audit->found[i], row);
+    for (size_t i = 0; i < audit->files.paths.count; i++)
+        if (i < audit->given_count || text_equal(audit->files.paths.list[i], recorded->module))
+            judge_namesakes(&audit->files.found[i], row);
     if (!row->has_own_needs)
         judge_as_recorded(row);
     if (!row->unjudged_reason && audit_row_verdict(&row->judged) == VERDICT_INCOMPLETE)
@@ -165,7 +163,7 @@ static void add_row(LaunchAudit *audit, const RecordedLaunch *recorded, const Se
 bool launches_audit(LaunchAudit *audit, const char *path, const char *const *files, size_t count,
                     Error *error)
 {
-    const InspectRequest *request = &audit->request;
+    const InspectRequest *request = &audit->files.request;
     audit->path = path;
     if (!launch_record_load(path, &audit->record, error) || !read_files(audit, files, count, error))
         return false;
@@ -188,10 +186,7 @@ void launches_release(LaunchAudit *audit)
         audit_row_release(&row->judged);
         free(row->stand_in);
     }
-    FOR_EACH (kernels, audit->found, audit->files.count)
-        found_release(kernels);
-    text_list_release(&audit->files);
+    audit_release(&audit->files);
     launch_record_release(&audit->record);
-    free(audit->found);
     free(audit->rows);
 }

@@ -14,14 +14,12 @@ typedef struct {
     FoundKernel *stand_in;       /* for a kernel of which there is only the record */
 } LaunchRow;
 
-/* Starts zeroed but for the request. */
+/* Starts zeroed but for the files' request. */
 typedef struct {
-    InspectRequest request;
+    Audit files; /* those given, and then the modules; it has no rows */
+    size_t given_count;
     const char *path;
     LaunchRecord record;
-    TextList files; /* those given, and then the modules */
-    size_t given_count;
-    FoundKernels *found; /* one for each file */
     LaunchRow *rows;
     size_t row_count;
 } LaunchAudit;

@@ -35,7 +35,7 @@ static void add_gpu_lines(const LaunchAudit *audit, Document *document)
 {
     Table table = {.alignment = "lrrrr"};
     TABLE_ROW(&table, "GPU", "different launches", "work", "fail", "not judged");
-    FOR_EACH (gpu, audit->request.gpus, audit->request.gpu_count) {
+    FOR_EACH (gpu, audit->files.request.gpus, audit->files.request.gpu_count) {
         size_t counts[VERDICT_COUNT] = {0};
         size_t all = 0;
         FOR_EACH (row, audit->rows, audit->row_count) {
@@ -199,6 +199,11 @@ void launches_describe(const LaunchAudit *audit, Document *document)
                        .is_firm = audit->row_count == 0});
     FOR_EACH (row, audit->rows, audit->row_count)
         add_check(&document->checks, row);
+    FOR_EACH (found, audit->files.found, audit->given_count)
+        FOR_EACH (kernel, found->list, found->count)
+            if (kernel_is_unread_file(kernel))
+                checks_add(&document->checks, (Check){"file", kernel->file, kernel->unjudged_reason,
+                                                      .heading = "Could not be judged"});
     add_gpu_lines(audit, document);
     document->lead_count = document->section_count;
     if (!document->is_brief)

@@ -1,4 +1,5 @@
-#include "audit/pairing.h"
+/* Which rows of two builds are of the same kernel. */
+#include "audit/compare.h"
 
 #include "base/memory.h"
 #include "inspect/symbols.h"

@@ -63,6 +63,7 @@ json_t *saved_row(const AuditRow *row)
         {"targets", json_text_or_null(targets)},
         {"dynamic_shared_bytes", json_number_or_null(kernel->dynamic_shared_bytes)},
         {"occupancy", json_number_or_null(row->occupancy_percent)},
+        {"launch", json_text(row->launch)},
     };
     return json_of_fields(fields, COUNT_OF(fields));
 }
@@ -102,155 +103,172 @@ static bool read_needs(json_t *row, FoundKernel *kernel, Error *error)
 }
 
 typedef struct {
-    const char *path;
-    const InspectRequest *request;
-    bool asks_the_same; /* so every recorded failure stands */
-    bool hides_needs;   /* its flags replaced figures of the kernels' own */
-    json_t *served;     /* the set of kernels and GPUs that have a row */
+    Audit *audit;
     FoundKernels *kernels;
+    const char *path;
+    json_t *root;
+    json_t *sources; /* the row of each kernel in the list */
+    json_t *served;  /* the set of kernels and GPUs that have a row */
 } SavedAudit;
 
-static Cause cause_at(json_t *row)
+static int64_t model_of(json_t *row)
+{
+    int64_t capability;
+    return value_parse(json_text_at(row, "model"), UNIT_VERSION, &capability, &(Error){0})
+               ? capability
+               : UNKNOWN;
+}
+
+static Cause cause_of(json_t *row)
 {
     return (Cause)number_max(text_find(cause_names, CAUSE_COUNT, json_text_at(row, "cause")),
                              CAUSE_NONE);
 }
 
-static bool is_for(json_t *row, const Setup *gpu)
-{
-    return text_equal(json_text_at(row, "model"),
-                      value_text(gpu->device.capability, UNIT_VERSION).text);
-}
-
-/* Its figures cannot bring back a failed build, missing code or a file that was not read. */
-static void keep_verdict(const SavedAudit *saved, json_t *row, bool has_figures, bool is_same_gpu,
-                         FoundKernel *kernel)
-{
-    Cause cause = cause_at(row);
-    bool is_of_code = !has_figures || cause == CAUSE_UNEXPLAINED ||
-                      cause == CAUSE_NO_KERNEL_IMAGE || cause == CAUSE_TENSOR_MEMORY;
-    if (cause && (is_of_code || (saved->asks_the_same && is_same_gpu)))
-        kernel->load_error =
-            (LoadError){cause, cause == CAUSE_NO_KERNEL_IMAGE ? CODE_NO_KERNEL_IMAGE : 0,
-                        found_keep(saved->kernels, "%s", json_text_at(row, "reason")), ""};
-    if (text_equal(json_text_at(row, "outcome"), outcome_names[OUTCOME_SKIPPED]))
-        kernel->unjudged_reason = found_keep(saved->kernels, "%s", json_text_at(row, "caveat"));
-    else if (saved->hides_needs)
-        kernel->unjudged_reason = "the audit was saved with flags that replace its own figures";
-    else if (!has_figures && kernel->image != IMAGE_NONE)
-        kernel->unjudged_reason = "the saved audit has no figures for it";
-}
-
-static char *served_key(json_t *row, const Setup *gpu)
-{
-    return text_format("%p %s %s %s", (const void *)gpu, json_text_at(row, "targets"),
-                       json_text_at(row, "symbol"), json_text_at(row, "file"));
-}
-
 static bool read_kernel(const SavedAudit *saved, json_t *row, FoundKernel *kernel, Error *error)
 {
+    FoundKernels *texts = saved->kernels;
     char *symbol;
-    if (!json_read(row, error, "{ss}", "symbol", &symbol))
-        return false;
-    *kernel = found_blank(symbol, ORIGIN_AUDIT);
-    Targets own = targets_in(json_text_at(row, "target"));
-    Targets all = targets_in(json_text_at(row, "targets"));
-    if (all.count == 0)
-        all = own;
-    kernel->file = found_keep(saved->kernels, "%s:%s", saved->path, json_text_at(row, "file"));
-    kernel->target = own.count ? own.list[0] : NO_TARGET;
-    kernel->targets = found_keep_targets(saved->kernels, &all);
-    kernel->image = (Image)number_max(
-        text_find(image_names, IMAGE_COUNT, json_text_at(row, "code")), IMAGE_NATIVE);
-    return true;
-}
-
-/* A row speaks for its own GPU, and for any that would take the same cubin. */
-static bool read_row(const SavedAudit *saved, json_t *row, Error *error)
-{
-    FoundKernel kernel;
     int64_t largest_block;
-    if (!read_kernel(saved, row, &kernel, error) || !read_needs(row, &kernel, error) ||
+    if (!json_read(row, error, "{ss}", "symbol", &symbol) ||
         !json_read_number(row, "largest_block", 0, INT64_MAX, &largest_block, error))
         return false;
-    const InspectRequest *request = saved->request;
-    if (request->gpu_count == 0) {
-        keep_verdict(saved, row, largest_block != UNKNOWN, true, &kernel);
-        Error unnamed = {0};
-        if (kernel.target.capability == UNKNOWN)
-            value_parse(json_text_at(row, "model"), UNIT_VERSION, &kernel.target.capability,
-                        &unnamed);
-        return found_add(saved->kernels, &kernel, error);
-    }
+    *kernel = found_blank(found_keep(texts, "%s", symbol), ORIGIN_AUDIT);
+    Targets own = targets_in(json_text_at(row, "target"));
+    Targets all = targets_in(json_text_at(row, "targets"));
+    kernel->file = found_keep(texts, "%s:%s", saved->path, json_text_at(row, "file"));
+    kernel->target = own.count ? own.list[0] : NO_TARGET;
+    kernel->targets = found_keep_targets(texts, all.count ? &all : &own);
+    kernel->image = (Image)number_max(
+        text_find(image_names, IMAGE_COUNT, json_text_at(row, "code")), IMAGE_NATIVE);
+    if (cause_of(row) == CAUSE_NO_KERNEL_IMAGE)
+        kernel->load_error = (LoadError){CAUSE_NO_KERNEL_IMAGE, CODE_NO_KERNEL_IMAGE,
+                                         found_keep(texts, "%s", json_text_at(row, "reason")), ""};
+    else if (text_equal(json_text_at(row, "outcome"), outcome_names[OUTCOME_SKIPPED]))
+        kernel->unjudged_reason = found_keep(texts, "%s", json_text_at(row, "caveat"));
+    else if (largest_block == UNKNOWN)
+        kernel->unjudged_reason = "the saved audit has no figures for it";
+    return read_needs(row, kernel, error);
+}
+
+/* How well a row speaks for a GPU. */
+typedef enum {
+    FIT_SAVED_FOR_IT,
+    FIT_SAME_CUBIN,
+    FIT_NONE,
+} Fit;
+
+static Fit fit_of(json_t *row, const FoundKernel *kernel, const Setup *gpu)
+{
+    if (model_of(row) == gpu->device.capability)
+        return FIT_SAVED_FOR_IT;
+    Target taken = targets_choose(kernel->targets, gpu->device.capability);
+    bool takes_it = kernel->image == IMAGE_NATIVE && target_order(taken, kernel->target) == 0;
+    return takes_it ? FIT_SAME_CUBIN : FIT_NONE;
+}
+
+static void add_kernel(SavedAudit *saved, FoundKernel kernel, json_t *row)
+{
+    *ARRAY_PUSH(saved->kernels->list, saved->kernels->count) = kernel;
+    json_array_append(saved->sources, row);
+}
+
+/* Adds the row for each GPU that it fits so well, and that no better row has served. */
+static void serve_gpus(SavedAudit *saved, json_t *row, FoundKernel kernel, Fit fit)
+{
+    const InspectRequest *request = &saved->audit->request;
     FOR_EACH (gpu, request->gpus, request->gpu_count) {
-        Target taken = targets_choose(kernel.targets, gpu->device.capability);
-        bool takes_it = kernel.image == IMAGE_NATIVE && target_order(taken, kernel.target) == 0;
-        if (!is_for(row, gpu) && !takes_it)
+        Phrase key = phrase("%p %p %p %p", (const void *)gpu, (const void *)kernel.name,
+                            (const void *)kernel.file, (const void *)kernel.targets);
+        json_t *served = json_object_get(saved->served, key.text);
+        bool is_namesake = json_integer_value(served) == fit && fit != FIT_NONE;
+        if (fit_of(row, &kernel, gpu) != fit || (served && !is_namesake))
             continue;
+        json_object_set_new(saved->served, key.text, json_integer(fit));
         FoundKernel copy = kernel;
         copy.gpu = gpu;
-        keep_verdict(saved, row, largest_block != UNKNOWN, is_for(row, gpu), &copy);
-        AUTO_FREE char *key = served_key(row, gpu);
-        json_object_set_new(saved->served, key, json_true());
-        if (!found_add(saved->kernels, &copy, error))
-            return false;
+        if (fit == FIT_NONE && !kernel_is_unread_file(&kernel)) {
+            copy.image = IMAGE_NONE;
+            copy.load_error = (LoadError){CAUSE_NONE};
+            copy.unjudged_reason = "the saved audit has no figures for this GPU";
+        }
+        add_kernel(saved, copy, fit == FIT_NONE ? json_null() : row);
     }
-    return true;
 }
 
-static bool add_unserved(const SavedAudit *saved, json_t *row, Error *error)
+static bool read_rows(SavedAudit *saved, Fit fit, Error *error)
 {
-    FOR_EACH (gpu, saved->request->gpus, saved->request->gpu_count) {
-        AUTO_FREE char *key = served_key(row, gpu);
-        if (json_object_get(saved->served, key))
-            continue;
+    json_t *rows = json_object_get(saved->root, "kernels");
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        json_t *row = json_array_get(rows, i);
         FoundKernel kernel;
         if (!read_kernel(saved, row, &kernel, error))
-            return false;
-        kernel.gpu = gpu;
-        kernel.target = NO_TARGET;
-        kernel.image = IMAGE_NONE;
-        kernel.unjudged_reason = "the saved audit has no figures for this GPU";
-        if (!found_add(saved->kernels, &kernel, error))
-            return false;
+            return FAIL_WITHIN(error, "row %zu", i + 1);
+        if (saved->audit->request.gpu_count == 0 && fit == FIT_SAVED_FOR_IT)
+            add_kernel(saved, kernel, row);
+        serve_gpus(saved, row, kernel, fit);
+    }
+    return json_array_size(rows) > 0 ||
+           FAIL_INPUT(error, "it is not the JSON of a plain audit, which lists kernels; of "
+                             "Triton's cache, give the cubin or the folder");
+}
+
+/* The saved flags of the launch, under those that are given now. */
+static Question question_over(const Launch *then, Question now)
+{
+    FOR_EACH (field, launch_fields, launch_field_count) {
+        if (field->role != ROLE_START || (now.given & field_set_of(field)) ||
+            !field_is_given(field, then))
+            continue;
+        size_t bytes = field->type == FIELD_SHAPE ? sizeof(Shape) : sizeof(int64_t);
+        memcpy((char *)&now.launch + field->offset, (const char *)then + field->offset, bytes);
+        now.given |= field_set_of(field);
+    }
+    return now;
+}
+
+static bool judge_again(const SavedAudit *saved, FoundKernel *kernel, json_t *row, Error *error)
+{
+    Audit *audit = saved->audit;
+    Launch then;
+    if (!flags_parse(json_text_at(json_object_get(row, "launch") ? row : saved->root, "launch"),
+                     &then, error))
+        return false;
+    KernelNeeds none = launch_smallest().kernel;
+    Question question =
+        audit->is_compared ? audit->question : question_over(&then, audit->question);
+    if (!needs_equal(&then.kernel, &none) && !needs_equal(&then.kernel, &question.launch.kernel))
+        kernel->unjudged_reason = "the audit was saved with flags that replace its own figures";
+    bool by_target = audit->is_compared && kernel->target.capability != UNKNOWN;
+    AuditRow *judged = audit_add_row(
+        audit, kernel, by_target ? kernel->target.capability : model_of(row), question);
+
+    /* Figures cannot bring back a failed build, or all that was known of the GPU. */
+    Cause cause = cause_of(row);
+    bool is_of_code = cause == CAUSE_UNEXPLAINED || cause == CAUSE_TENSOR_MEMORY;
+    bool asks_the_same = !audit->is_compared && !audit->question.given;
+    if (judged && cause && !judged->reason &&
+        (kernel->unjudged_reason || is_of_code ||
+         (asks_the_same && judged->capability == model_of(row)))) {
+        judged->reason = text_copy(json_text_at(row, "reason"));
+        judged->cell = (Cell){OUTCOME_REJECTED, STAGE_LAUNCH, (uint8_t)cause};
     }
     return true;
 }
 
-static bool read_document(json_t *root, const Audit *audit, SavedAudit *saved, Error *error)
+bool saved_add_file(Audit *audit, const char *path, Error *error)
 {
-    json_t *rows = json_object_get(root, "kernels");
-    Launch then;
-    if (json_array_size(rows) == 0)
-        return FAIL_INPUT(error, "it is not the JSON of an audit, which lists kernels; of Triton's "
-                                 "cache, give the cubin or the folder");
-    if (!flags_parse(json_text_at(root, "launch"), &then, error))
-        return false;
-    const Question *now = &audit->question;
-    KernelNeeds none = launch_smallest().kernel;
-    saved->asks_the_same =
-        !audit->is_baseline && (!now->given || launch_equal(&then, &now->launch));
-    saved->hides_needs =
-        !needs_equal(&then.kernel, &none) && !needs_equal(&then.kernel, &now->launch.kernel);
-    for (size_t i = 0; i < json_array_size(rows); i++)
-        if (!read_row(saved, json_array_get(rows, i), error))
-            return FAIL_WITHIN(error, "row %zu", i + 1);
-    for (size_t i = 0; i < json_array_size(rows); i++)
-        if (!add_unserved(saved, json_array_get(rows, i), error))
-            return false;
-    return true;
-}
-
-bool saved_read(const char *path, const Audit *audit, FoundKernels *kernels, Error *error)
-{
-    *kernels = (FoundKernels){0};
+    FoundKernels *kernels = audit_list_file(audit, path);
     json_t *root = json_parse_file(path, SAVED_LIMIT_BYTES, error);
     if (!root)
         return false;
-    SavedAudit saved = {path, &audit->request, .served = json_object(), .kernels = kernels};
-    bool read = read_document(root, audit, &saved, error);
+    SavedAudit saved = {audit, kernels, path, root, json_array(), json_object()};
+    bool read = read_rows(&saved, FIT_SAVED_FOR_IT, error) &&
+                read_rows(&saved, FIT_SAME_CUBIN, error) && read_rows(&saved, FIT_NONE, error);
+    for (size_t i = 0; read && i < kernels->count; i++)
+        read = judge_again(&saved, &kernels->list[i], json_array_get(saved.sources, i), error);
+    json_decref(saved.sources);
     json_decref(saved.served);
     json_decref(root);
-    found_list(kernels);
     return read || FAIL_WITHIN(error, "%s", path);
 }

@@ -6,6 +6,6 @@
 json_t *saved_row(const AuditRow *row);
 
 bool saved_is_audit(const char *path);
-/* Gives the kernels, to be judged again for that audit. What failed or could not be judged stays
- * so, unless the audit asks about another launch. Release them either way. */
-bool saved_read(const char *path, const Audit *audit, FoundKernels *kernels, Error *error);
+/* Judges its kernels again, by the flags that it was saved with and then by the audit's own. What
+ * failed or could not be judged stays so, unless other flags could change that. */
+bool saved_add_file(Audit *audit, const char *path, Error *error);

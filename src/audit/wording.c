@@ -179,10 +179,7 @@ static void add_near_cliff(const Audit *audit, Document *document)
     }
     groups_add_rest(&table, count - shown.count);
     text_list_release(&shown);
-    if (count)
-        document_add_section(document, "Near a cliff", SECTION_TABLE, table);
-    else
-        table_release(&table);
+    document_add_section(document, "Near a cliff", SECTION_TABLE, table);
 }
 
 static Unchecked all_unchecked(const Audit *audit)
@@ -213,42 +210,35 @@ void audit_add_caveats(const Audit *audit, Document *document)
     document_add_section(document, "Caveats", SECTION_LINES, caveats);
 }
 
-static void describe_failure(const Audit *audit, const AuditRow *row, Check *check, TextList *texts)
-{
-    const char *file = row->kernel->file;
-    bool is_only_file = audit->paths.count == 1 && text_equal(file, audit->paths.list[0]);
-    AUTO_FREE char *flags = flags_text(&audit->question.launch);
-    check->heading =
-        TEXT_LIST_ADD(texts, text_format("Cannot launch %s%s", *flags ? "with " : "at all", flags));
-    check->text =
-        TEXT_LIST_ADD(texts, text_format("cannot launch (%s)%s%s", cause_names[row->cell.cause],
-                                         is_only_file ? "" : ", in ", is_only_file ? "" : file));
-    check->details = row->reason;
-}
-
-Check audit_check_of(const Audit *audit, const AuditRow *row, Checks *checks, TextList *texts)
+const Check *audit_add_check(const Audit *audit, const AuditRow *row, Check check, Checks *checks)
 {
     const FoundKernel *kernel = row->kernel;
-    Check check = {KERNEL_KIND, .device = audit_model_of(row, checks),
-                   .verdict = audit_row_verdict(row), .symbol = kernel->name};
-    check.id = TEXT_LIST_ADD(
-        texts, text_format("%s/%s", kernel->name, model_label(row->capability, "").text));
-    if (text_equal(kernel->name, UNNAMED) && check.verdict == VERDICT_INCOMPLETE)
-        check = (Check){"file", kernel->file, .device = check.device, .title = kernel->file};
+    bool is_file = kernel_is_unread_file(kernel) && !row->reason;
+    bool is_only_file = audit->paths.count == 1 && text_equal(kernel->file, audit->paths.list[0]);
+    AUTO_FREE char *id = text_format("%s/%s", kernel->name, model_label(row->capability, "").text);
+    AUTO_FREE char *text = NULL;
+    AUTO_FREE char *heading = NULL;
+    Phrase unchecked = phrase("Not checked: %s", unchecked_text(&row->unchecked).text);
+    check.kind = is_file ? "file" : KERNEL_KIND;
+    check.id = is_file ? kernel->file : id;
+    check.symbol = is_file ? NULL : kernel->name;
+    check.device = audit_model_of(row, checks);
+    check.verdict = check.text ? VERDICT_INCOMPLETE : audit_row_verdict(row);
     if (check.verdict == VERDICT_FAIL) {
-        describe_failure(audit, row, &check, texts);
+        heading = text_format("Cannot launch %s%s", *row->launch ? "with " : "at all", row->launch);
+        text = text_format("cannot launch (%s)%s%s", cause_names[row->cell.cause],
+                           is_only_file ? "" : ", in ", is_only_file ? "" : kernel->file);
+        check.details = row->reason;
     } else if (check.verdict == VERDICT_INCOMPLETE) {
-        check.heading = "Could not be judged";
-        check.text = row->caveat ? row->caveat : "it is not device-linked yet";
+        heading = text_copy("Could not be judged");
+        text = text_copy(row->caveat ? row->caveat : "it is not device-linked yet");
     } else {
-        check.text =
-            TEXT_LIST_ADD(texts, text_format("it is predicted to launch, with up to %ld threads",
-                                             row->largest_block));
-        if (row->unchecked.count)
-            check.details = TEXT_LIST_ADD(
-                texts, text_format("Not checked: %s", unchecked_text(&row->unchecked).text));
+        text = text_format("it is predicted to launch, with up to %ld threads", row->largest_block);
+        check.details = row->unchecked.count ? unchecked.text : NULL;
     }
-    return check;
+    check.heading = check.heading ? check.heading : heading;
+    check.text = check.text ? check.text : text;
+    return checks_add(checks, check);
 }
 
 void audit_check_files(const Audit *audit, Checks *checks)
@@ -272,11 +262,8 @@ void audit_describe(const Audit *audit, Document *document)
     document->title = phrase("shmoo audit (predicted)");
     document->rows = (Rows){"kernels", audit->row_count, make_row, audit->rows};
     audit_check_files(audit, &document->checks);
-    FOR_EACH (row, audit->rows, audit->row_count) {
-        TextList texts = {0};
-        checks_add(&document->checks, audit_check_of(audit, row, &document->checks, &texts));
-        text_list_release(&texts);
-    }
+    FOR_EACH (row, audit->rows, audit->row_count)
+        audit_add_check(audit, row, (Check){0}, &document->checks);
     add_gpu_lines(audit, document);
     document->lead_count = document->section_count;
     (document->is_brief ? add_near_cliff : add_every_kernel)(audit, document);

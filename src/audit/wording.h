@@ -9,10 +9,11 @@
 /* The audit must outlive the document. A brief one lists only what fails or is near a cliff. */
 void audit_describe(const Audit *audit, Document *document);
 
-/* The check of one kernel on one GPU. Its texts last until `texts` is released. */
-Check audit_check_of(const Audit *audit, const AuditRow *row, Checks *checks, TextList *texts);
+/* Adds the check of one kernel on one GPU. `check` may set its heading, and make it a note; and
+ * with a text it says why the kernel is INCOMPLETE whatever its row says. */
+const Check *audit_add_check(const Audit *audit, const AuditRow *row, Check check, Checks *checks);
 
-/* A check for each file, which only a kernel that was read from it closes. */
+/* A check for each file. One that gave no kernel stays INCOMPLETE. */
 void audit_check_files(const Audit *audit, Checks *checks);
 
 /* NULL for a file that could not be read, which has no GPU. */

@@ -40,7 +40,9 @@ static void add_plain_ids(const Check *check, TextList *ids)
 
 static bool is_waived(Checks *checks, const Check *check)
 {
-    bool is_listed = check->verdict != VERDICT_PASS || check->heading || check->has_figures;
+    /* One that passes is waived only if it is shown, as a note or a change between builds. */
+    bool is_listed =
+        check->verdict != VERDICT_PASS || check->heading || (check->symbol && check->has_figures);
     if (checks->waivers.count == 0 || check->is_firm || !is_listed)
         return false;
     TextList ids = {0};
@@ -53,7 +55,7 @@ static bool is_waived(Checks *checks, const Check *check)
                                  figure_word(check, check->from_word, check->from).text,
                                  figure_word(check, check->to_word, check->to).text);
     text_list_release(&ids);
-    return covered && (check->verdict != VERDICT_PASS || check->heading || check->symbol);
+    return covered;
 }
 
 static int by_identity(const void *a, const void *b)
@@ -171,11 +173,17 @@ Verdict checks_verdict(const Checks *checks, const ListedGpu *device)
     return worst ? check_counts_as(worst) : VERDICT_INCOMPLETE;
 }
 
-void checks_cover(Checks *checks, const Results *results)
+Results checks_whole_plan(const Results *results)
 {
     Results whole = {0};
     Depth depth = results_count(results, PART_SWEEP) ? DEPTH_NORMAL : DEPTH_QUICK;
     probes_plan(&whole, &results->setup, depth, NULL, 0, &(Error){0});
+    return whole;
+}
+
+void checks_cover(Checks *checks, const Results *results)
+{
+    Results whole = checks_whole_plan(results);
     size_t count;
     const Probe *const *probes = probes_all(&count);
     FOR_EACH (probe, probes, count) {

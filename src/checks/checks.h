@@ -30,8 +30,9 @@ typedef struct {
     const char *unit;
     const char *from_word, *to_word; /* for a waiver, in place of those */
 
-    bool is_note; /* nothing was asked or judged, so it is shown but is no check */
-    bool is_firm; /* nothing else could make up for it, so no waiver covers it */
+    bool is_note;     /* nothing was asked or judged, so it is shown but is no check */
+    bool is_firm;     /* nothing else could make up for it, so no waiver covers it */
+    bool is_inferred; /* from the launches of several parts, and not from one of its own */
 
     /* Set by the list. */
     bool waived;
@@ -79,6 +80,8 @@ const Check *checks_worst(const Checks *checks, const ListedGpu *device);
 /* Its verdict. A list in which nothing was judged is INCOMPLETE. */
 Verdict checks_verdict(const Checks *checks, const ListedGpu *device);
 
+/* What a run of all probes would have had: a quick one, unless the results have sweeps. */
+Results checks_whole_plan(const Results *results);
 /* Notes which probes the results have, and which a run of all would have had. */
 void checks_cover(Checks *checks, const Results *results);
 /* "covers only block, grid", or "leaves out arrays". Empty if nothing is left out. */

@@ -1,15 +1,15 @@
 #include "audit/compare.h"
 #include "audit/launches.h"
+#include "audit/saved.h"
 #include "cli/commands.h"
 #include "cli/from.h"
+#include "cli/measure.h"
 #include "cli/show.h"
-#include "cli/target.h"
 
 #include <unistd.h>
 
 static void add_kinds(TextList *kinds)
 {
-    text_list_add_once(kinds, KERNEL_KIND);
     text_list_add_once(kinds, "file");
     FOR_EACH (name, build_change_names, BUILD_CHANGE_COUNT)
         text_list_add_once(kinds, *name);
@@ -19,14 +19,15 @@ static bool read_files(Audit *audit, const char *const *paths, size_t count, Err
 {
     bool read = true;
     FOR_EACH (path, paths, count)
-        read = read && audit_add_file(audit, *path, error);
+        read =
+            read && (saved_is_audit(*path) ? saved_add_file : audit_add_file)(audit, *path, error);
     status_clear_progress();
     return read;
 }
 
 static Status compare(const Audit *after, const Options *options, Document *document, Error *error)
 {
-    Audit before = {after->question, after->request, after->sms, .is_baseline = true};
+    Audit before = {after->question, after->request, after->own_gpu, .is_compared = true};
     BuildComparison comparison = {options->strict, &document->checks};
     bool read = read_files(&before, &options->baseline, 1, error);
     if (read) {
@@ -42,7 +43,7 @@ static Status compare(const Audit *after, const Options *options, Document *docu
 static Status judge_launches(const InspectRequest *request, size_t file_count,
                              const Options *options, Document *document, Error *error)
 {
-    LaunchAudit audit = {*request};
+    LaunchAudit audit = {.files.request = *request};
     bool audited = launches_audit(&audit, options->launches, options->words, file_count, error);
     status_clear_progress();
     if (audited && options->format == FORMAT_CSV && *launches_missing_from(&audit.record).text)
@@ -98,7 +99,9 @@ static Status run(const Options *options, Error *error)
     Setup models[MODEL_LIMIT] = {0};
     Audit audit = {{options->launch, options->given},
                    from_request(options, models, options->model_count),
-                   options->sms};
+                   setup_blank(),
+                   options->baseline != NULL};
+    audit.own_gpu.device.reported.of[LIMIT_SM_COUNT] = options->sms;
     size_t file_count = count_files(options);
     audit.request.flag_count = options->word_count - file_count;
     audit.request.compiler_flags = audit.request.flag_count ? options->words + file_count : NULL;

@@ -3,9 +3,9 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/output.h"
+#include "cli/measure.h"
 #include "cli/show.h"
-#include "cli/target.h"
-#include "diff/recheck.h"
+#include "diff/diff.h"
 #include "results/store.h"
 
 #include <string.h>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cli/flag_readers.h"
+#include "cli/options.h"
 #include "diff/comparison.h"
 
 extern const Subcommand run_command;

@@ -22,9 +22,10 @@ static void add_kinds(TextList *kinds)
 
 bool diff_begin(Comparison *comparison, const char *title, const Options *options, Error *error)
 {
-    *comparison =
-        (Comparison){options->strict, (double)options->tolerance_percent, &options->expectations,
-                     verify_into, .document.title = phrase("%s", title)};
+    *comparison = (Comparison){
+        options->strict,     (double)options->tolerance_percent,    &options->expectations,
+        verify_into,         .document.title = phrase("%s", title), .unpaired = json_array(),
+        .lone = json_array()};
     return checks_load_waivers(&comparison->document.checks, options->allow, add_kinds, error);
 }
 

@@ -4,7 +4,6 @@
 #include "cli/commands.h"
 #include "cli/from.h"
 #include "cli/measure.h"
-#include "cli/target.h"
 #include "explain/wording.h"
 
 static Status status_of(const Explanation *explanation)

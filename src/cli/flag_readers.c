@@ -1,4 +1,4 @@
-#include "cli/flag_readers.h"
+#include "cli/options.h"
 
 #include "base/memory.h"
 #include "launch/flags.h"

@@ -34,3 +34,10 @@ bool measure_probes(const Options *options, Backend *backend, Results *results, 
 
 /* Fills in {host} and {device}. The caller frees the path. */
 char *measure_expand_path(const char *pattern, const Setup *setup);
+
+/* The model if --model was given, else the GPU; never the one in place of the other. NULL on
+ * failure. */
+Backend *target_open(const Options *options, Error *error);
+
+/* The set-up that a --model and the flags beside it stand for. */
+bool target_describe_model(const Options *options, const char *model, Setup *setup, Error *error);

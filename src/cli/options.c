@@ -3,7 +3,6 @@
 #include "base/escape.h"
 #include "base/file.h"
 #include "base/memory.h"
-#include "cli/flag_readers.h"
 #include "diff/diff.h"
 
 #include <argp.h>

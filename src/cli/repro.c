@@ -3,8 +3,8 @@
 #include "base/output.h"
 #include "cli/commands.h"
 #include "cli/from.h"
+#include "cli/measure.h"
 #include "cli/show.h"
-#include "cli/target.h"
 
 static Status run(const Options *options, Error *error)
 {

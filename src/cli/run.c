@@ -1,6 +1,6 @@
 #include "cli/commands.h"
+#include "cli/measure.h"
 #include "cli/show.h"
-#include "cli/target.h"
 #include "diff/diff.h"
 
 static Status run(const Options *options, Error *error)

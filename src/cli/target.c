@@ -1,4 +1,4 @@
-#include "cli/target.h"
+#include "cli/measure.h"
 
 #include "model/documented.h"
 #include "model/gpus.h"

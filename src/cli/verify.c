@@ -1,7 +1,7 @@
 #include "base/memory.h"
 #include "cli/commands.h"
+#include "cli/measure.h"
 #include "cli/show.h"
-#include "cli/target.h"
 #include "results/store.h"
 #include "verify/datasheet.h"
 

@@ -100,6 +100,7 @@ typedef struct {
     /* If the change is in values. The states are then those of the largest change. */
     const Quantity *quantity;
     const char *why; /* optional: in place of the states */
+    bool is_firm;    /* no waiver covers it */
 } Change;
 
 /* Whether it is a change in what the GPU does. */

@@ -2,9 +2,6 @@
 
 #include "base/file.h"
 #include "base/json.h"
-#include "diff/composite.h"
-#include "diff/wording.h"
-#include "report/hosts.h"
 #include "results/store.h"
 
 /* Takes the runs over if it draws them, and leaves those that it drew before. */
@@ -36,22 +33,19 @@ static bool may_fail_alone(const Diff *diff)
            diff->older.route != diff->newer.route || diff->older.predicted;
 }
 
-/* A limit that is no part of its own is inferred from the planes, so any failing change tells. */
-static bool is_told_by_change(const Diff *diff, const Results *newer, const char *id)
+/* A change tells of it already, and a waiver of that change must be enough. */
+static bool is_told_by_change(const Diff *diff, const Check *check)
 {
-    bool is_part = false;
-    FOR_EACH (part, newer->parts, newer->part_count)
-        is_part |= text_equal(label_id(&part->label).text, id);
     FOR_EACH (change, diff->changes, diff->change_count)
         if (change_verdict(change, false) == VERDICT_FAIL &&
-            (!is_part || text_equal(change->id.text, id)))
+            (check->is_inferred ? change->count > 0 : text_equal(change->id.text, check->id)))
             return true;
     return false;
 }
 
 /* What fails by itself, did not in the older run, and shows in no change: a hole in a part that the
- * older run lacks, say. */
-static void add_new_failures(Comparison *comparison, const Diff *diff, const Results *older,
+ * older run lacks, say. Without an older run, it is all that does not pass. */
+static void add_own_failures(Comparison *comparison, const Diff *diff, const Results *older,
                              const Results *newer, const ListedGpu *device)
 {
     Checks before = {0};
@@ -59,12 +53,14 @@ static void add_new_failures(Comparison *comparison, const Diff *diff, const Res
     comparison->judge_alone(&after, newer);
     FOR_EACH (entry, after.list, after.count) {
         Check check = **entry;
-        if (check.verdict != VERDICT_FAIL || is_told_by_change(diff, newer, check.id))
+        check.device = device;
+        if (!older && check.verdict != VERDICT_PASS)
+            checks_add(&comparison->document.checks, check);
+        if (!older || check.verdict != VERDICT_FAIL || is_told_by_change(diff, &check))
             continue;
         if (before.count == 0)
             comparison->judge_alone(&before, older);
         const Check *old = checks_find(&before, check.kind, check.id, before.inventory.gpus[0]);
-        check.device = device;
         check.heading = "Fails verification, and did not before";
         if (!old || old->verdict != VERDICT_FAIL)
             checks_add(&comparison->document.checks, check);
@@ -81,13 +77,13 @@ static Verdict add_diff(Comparison *comparison, Diff diff, const Results *older,
     ListedGpu *device = checks_open_device(checks, &newer->setup);
     device->was_compared = true;
     device->lacks_values = diff_has(&diff, CHANGE_UNTIMED);
-    checks_cover(checks, older);
+    checks_cover(checks, newer);
     json_t *changes = diff_add_checks(&diff, comparison->strict, checks, device);
     if (comparison->of_one_pair)
         FOR_EACH (id, diff.unchanged.list, diff.unchanged.count)
             checks_add(checks, (Check){"part", *id, "no difference", device, VERDICT_PASS});
     if (may_fail_alone(&diff))
-        add_new_failures(comparison, &diff, older, newer, device);
+        add_own_failures(comparison, &diff, older, newer, device);
     Verdict verdict = checks_verdict(checks, device);
     expectations_check_gpu(comparison->expectations, checks, device, &newer->setup);
     device_groups_add(&comparison->groups,
@@ -99,6 +95,7 @@ static Verdict add_diff(Comparison *comparison, Diff diff, const Results *older,
 void comparison_add_runs(Comparison *comparison, Results *older, Results *newer, const Pair *files)
 {
     Diff diff = diff_within(older, newer, comparison->tolerance_percent);
+    checks_cover(&comparison->document.checks, older);
     diff_note_gpu_count(&diff, files->older_gpus, files->newer_gpus);
     bool fails = add_diff(comparison, diff, older, newer, files, "") == VERDICT_FAIL;
     if (comparison->document.pictures.count == 0 || (fails && !comparison->draws_failure)) {
@@ -109,17 +106,11 @@ void comparison_add_runs(Comparison *comparison, Results *older, Results *newer,
     results_release(newer);
 }
 
-static void add_row(json_t **rows, json_t *row)
-{
-    *rows = *rows ? *rows : json_array();
-    json_array_append_new(*rows, row);
-}
-
 static void add_unpaired_row(Comparison *comparison, const ListedGpu *device, const char *path)
 {
-    add_row(&comparison->unpaired,
-            json_pack("{so so ss}", "device", json_text(device->label.text), "file",
-                      json_text(path), "side", device->is_gone ? "old" : "new"));
+    json_array_append_new(comparison->unpaired,
+                          json_pack("{so so ss}", "device", json_text(device->label.text), "file",
+                                    json_text(path), "side", device->is_gone ? "old" : "new"));
 }
 
 void comparison_add_gone(Comparison *comparison, const Setup *setup, const char *path)
@@ -140,17 +131,7 @@ static const ListedGpu *add_uncompared(Comparison *comparison, const Results *re
     Checks *checks = &comparison->document.checks;
     const ListedGpu *device = checks_open_device(checks, &results->setup);
     checks_close_device(checks, device, (Check){.text = text, .heading = heading, .is_note = true});
-    Checks alone = {0};
-    comparison->judge_alone(&alone, results);
-    FOR_EACH (entry, alone.list, alone.count) {
-        Check check = **entry;
-        check.device = device;
-        if (check.verdict == VERDICT_FAIL)
-            checks_add(checks, check);
-    }
-    checks_release(&alone);
-    if (!results->complete)
-        checks_add(checks, (Check){"missing", WHOLE_RUN, "the run is incomplete", device});
+    add_own_failures(comparison, NULL, NULL, results, device);
     expectations_check_gpu(comparison->expectations, checks, device, &results->setup);
     return device;
 }
@@ -196,9 +177,9 @@ static void add_fleet_member(void *context, const GpuKind *kind, const char *pat
     if (kind->device_count == 1) {
         AUTO_FREE char *text = text_format("%s is the only run of %s", path, kind->name.text);
         add_uncompared(comparison, results, "Not compared: the only one of its kind", text);
-        add_row(&comparison->lone,
-                json_pack("{so so}", "name", json_text(results->setup.device.name), "file",
-                          json_text(path)));
+        json_array_append_new(comparison->lone,
+                              json_pack("{so so}", "name", json_text(results->setup.device.name),
+                                        "file", json_text(path)));
         return;
     }
     const Host *host = inventory_host(&comparison->fleet.inventory, results->setup.host);
@@ -277,11 +258,6 @@ bool comparison_add_files(Comparison *comparison, const char *const *paths, size
     return compare_pair(comparison, &(Pair){paths[0], paths[1]}, error);
 }
 
-static json_t *rows_or_none(json_t *rows)
-{
-    return rows ? json_incref(rows) : json_array();
-}
-
 void comparison_conclude(Comparison *comparison)
 {
     Document *document = &comparison->document;
@@ -289,7 +265,7 @@ void comparison_conclude(Comparison *comparison)
     if (comparison->groups.count == 0)
         checks_add(&document->checks,
                    (Check){"missing", WHOLE_RUN,
-                           comparison->lone
+                           json_array_size(comparison->lone)
                                ? "no two devices are of one kind, so nothing was compared"
                                : "no device has both runs, so nothing was compared",
                            .title = "The comparison", .is_firm = true});
@@ -298,10 +274,10 @@ void comparison_conclude(Comparison *comparison)
     document->lead_count = document->section_count;
     json_t *groups = device_groups_describe(&comparison->groups, comparison->of_one_pair, document);
     document->all_pictures_command = "shmoo diff --format html";
-    document->json = json_pack("{so so so so so so}", "drivers", drivers, "hosts", hosts,
-                               "expectations", expectations, "comparisons", groups, "unpaired",
-                               rows_or_none(comparison->unpaired), "not_compared",
-                               rows_or_none(comparison->lone));
+    document->json =
+        json_pack("{so so so so so so}", "drivers", drivers, "hosts", hosts, "expectations",
+                  expectations, "comparisons", groups, "unpaired",
+                  json_incref(comparison->unpaired), "not_compared", json_incref(comparison->lone));
 }
 
 void comparison_release(Comparison *comparison)

@@ -2,12 +2,12 @@
 #pragma once
 
 #include "checks/expect.h"
-#include "diff/device_groups.h"
 #include "diff/fleet.h"
 #include "diff/overlay.h"
 #include "diff/pairing.h"
+#include "diff/wording.h"
 
-/* Starts zeroed but for its settings, and the document's title and waivers. */
+/* Starts zeroed but for its settings, the document's title and waivers, and two empty lists. */
 typedef struct {
     bool strict;
     double tolerance_percent;

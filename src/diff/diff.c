@@ -165,8 +165,10 @@ static bool can_compare(PartDiff *at, const Part *older, const Part *newer)
 /* `older` is NULL if that run lacks the part. */
 static void compare_parts(PartDiff *at, const Part *older, const Part *newer)
 {
-    static void (*const comparers[PART_OMISSION])(PartDiff *, const Part *, const Part *) = {
-        compare_sweeps, compare_edges, compare_observations};
+    static void (*const comparers[PART_KIND_COUNT])(PartDiff *, const Part *, const Part *) = {
+        [PART_SWEEP] = compare_sweeps,
+        [PART_EDGE] = compare_edges,
+        [PART_OBSERVATION] = compare_observations};
     if (older && can_compare(at, older, newer)) {
         comparers[newer->kind](at, older, newer);
         if (newer->quantity)
@@ -233,7 +235,8 @@ static void check_whole_runs(Diff *diff, const Results *older, const Results *ne
 {
     PartDiff at = {diff, &(Label){"run", "all"}, newer->setup.api, diff->change_count};
     if (newer->setup.predicted && !older->setup.predicted)
-        part_diff_entry(&at, CHANGE_MISSING, state_of_word("measured"), state_of_word("predicted"));
+        part_diff_entry(&at, CHANGE_MISSING, state_of_word("measured"), state_of_word("predicted"))
+            ->is_firm = true;
     if (!older->complete || !newer->complete)
         part_diff_entry(&at, CHANGE_MISSING, completeness(older), completeness(newer));
 }

@@ -18,3 +18,9 @@ void diff_note_gpu_count(Diff *diff, int64_t older, int64_t newer);
 
 /* The changes of one part. `newer` may be a second try at it, or another GPU's. */
 Diff diff_part(const ModelPair *models, const Part *older, const Part *newer);
+
+/* Tries everything that differs from the baseline once more, in a fresh worker. The second outcome
+ * is kept, and marked flaky if it is the baseline's again; a fault is kept whichever try it was.
+ * The results must come from the baseline's own plan. */
+bool recheck_changes(const Results *baseline, Results *results, Backend *backend,
+                     double tolerance_percent, Error *error);

@@ -2,10 +2,11 @@
  * are read one at a time, and only their costs are kept. */
 #pragma once
 
-#include "checks/inventory.h"
+#include "checks/checks.h"
 #include "diff/diff.h"
 #include "diff/pairing.h"
-#include "diff/typical.h"
+#include "diff/usual.h"
+#include "plots/picture.h"
 
 /* For each cell of one sweep: how many devices tried it, and on how many it works. */
 typedef struct {
@@ -40,3 +41,8 @@ void fleet_release(Fleet *fleet);
 
 /* NULL if it has none of that kind. */
 const GpuKind *fleet_kind(const Fleet *fleet, const Setup *setup);
+
+/* Adds composite shmoo plots, which show on how many devices each cell works: one for each sweep
+ * on which a kind's devices disagree, or else, if there are no other pictures, for its largest
+ * sweep. */
+void composite_add_pictures(Pictures *pictures, const Fleet *fleet);

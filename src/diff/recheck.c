@@ -1,4 +1,3 @@
-#include "diff/recheck.h"
 
 #include "base/memory.h"
 #include "diff/compare_values.h"
@@ -188,8 +187,10 @@ bool recheck_changes(const Results *baseline, Results *results, Backend *backend
 {
     Recheck recheck = {model_pair_of(baseline, results, tolerance_percent), backend, false, error,
                        &results->notes};
-    static bool (*const methods[PART_OMISSION])(Recheck *, const Part *, Part *) = {
-        recheck_sweep, recheck_edge, recheck_observation};
+    static bool (*const methods[PART_KIND_COUNT])(Recheck *, const Part *, Part *) = {
+        [PART_SWEEP] = recheck_sweep,
+        [PART_EDGE] = recheck_edge,
+        [PART_OBSERVATION] = recheck_observation};
     bool running = true;
     FOR_EACH (part, results->parts, results->part_count)
         if (running && part->kind != PART_OMISSION)

@@ -1,8 +1,9 @@
-#include "report/csv.h"
+#include "report/summary.h"
 
 #include "base/escape.h"
 #include "base/memory.h"
 #include "launch/codes.h"
+#include "report/document.h"
 
 static const Range *range_on(const Sweep *sweep, const Axis *axis)
 {

@@ -13,9 +13,12 @@ enum {
 
 void document_add_section(Document *document, const char *heading, SectionStyle style, Table table)
 {
-    if (table.count)
+    size_t heading_count = style == SECTION_TABLE ? strlen(table.alignment) : 0;
+    if (table.count > heading_count)
         *ARRAY_PUSH(document->sections, document->section_count) =
             (Section){escape_copy(heading), style, table};
+    else
+        table_release(&table);
 }
 
 void document_add_line(Document *document, const char *heading, SectionStyle style,
@@ -74,11 +77,15 @@ void overview_release(Overview *overview)
 char *document_first_alarm(const Document *document)
 {
     const Checks *checks = &document->checks;
-    if (checks_verdict(checks, NULL) != VERDICT_FAIL)
-        return NULL;
     size_t count = 0;
-    FOR_EACH (check, checks->list, checks->count)
+    size_t waived = 0;
+    FOR_EACH (check, checks->list, checks->count) {
         count += check_counts_as(*check) == VERDICT_FAIL;
+        waived += (*check)->waived && (*check)->verdict == VERDICT_FAIL;
+    }
+    if (count == 0)
+        return waived ? text_format("--allow waives %zu failure%s.", waived, text_plural(waived))
+                      : NULL;
     AUTO_FREE char *first = check_sentence(checks_worst(checks, NULL));
     char *text =
         text_format("%.*s%s", ALARM_BYTES, first, strlen(first) > ALARM_BYTES ? "..." : "");

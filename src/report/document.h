@@ -52,7 +52,7 @@ typedef struct {
     Rows rows;                        /* what CSV holds and, if they have a key, JSON too */
 } Document;
 
-/* Takes the table over. One without rows adds nothing. */
+/* Takes the table over. One with no rows, or only its heading, adds nothing. */
 void document_add_section(Document *document, const char *heading, SectionStyle style, Table table);
 void document_add_line(Document *document, const char *heading, SectionStyle style,
                        const char *line);
@@ -61,7 +61,8 @@ void document_add_line(Document *document, const char *heading, SectionStyle sty
 void document_finish(Document *document);
 void document_release(Document *document);
 
-/* The first thing that made it fail, for beside its overview. The caller frees it; NULL if none. */
+/* Its first failure, or else how many are waived, for beside its overview. The caller frees it;
+ * NULL if none. */
 char *document_first_alarm(const Document *document);
 /* "PASS", or "PASS (covers only block, grid)". */
 Phrase document_verdict_text(const Document *document);
@@ -76,3 +77,8 @@ typedef bool DocumentWriter(FILE *out, const Document *document, const AsciiStyl
 DocumentWriter document_write_text; /* ends with the "Result =" line */
 DocumentWriter document_write_json, document_write_csv, document_write_junit;
 DocumentWriter document_write_html; /* one page, whose pictures gnuplot draws */
+
+/* Each adds a section, and returns the same as JSON: a row for each host, the worst first; and one
+ * for each driver, whose section is added only if there are several. */
+json_t *hosts_describe(Document *document);
+json_t *hosts_describe_drivers(Document *document);

@@ -1,4 +1,5 @@
-#include "report/hosts.h"
+/* A fleet at a glance. */
+#include "report/document.h"
 
 #include "base/json.h"
 #include "base/memory.h"
@@ -68,8 +69,7 @@ json_t *hosts_describe(Document *document)
         rows[i] = row_of(&document->checks, inventory->hosts[i]);
     Table table = {.alignment = "llrlll"};
     json_t *list = json_array();
-    if (inventory->host_count)
-        TABLE_ROW(&table, "host", "result", "GPUs", "name", "driver", "differs in");
+    TABLE_ROW(&table, "host", "result", "GPUs", "name", "driver", "differs in");
     FOR_EACH (verdict, verdicts_worst_first, VERDICT_COUNT)
         FOR_EACH (row, rows, inventory->host_count)
             if (row->verdict == *verdict)
@@ -113,10 +113,9 @@ json_t *hosts_describe_drivers(Document *document)
     TABLE_ROW(&table, "kernel driver", "user-mode driver", "CUDA", "GPUs", "hosts");
     FOR_EACH (users, drivers.list, drivers.count)
         json_array_append_new(list, describe_driver(*users, &table));
-    if (drivers.count > 1)
-        document_add_section(document, "Mixed drivers", SECTION_TABLE, table);
-    else
+    if (drivers.count == 1)
         table_release(&table);
+    document_add_section(document, "Mixed drivers", SECTION_TABLE, table);
     groups_release(&drivers);
     return list;
 }

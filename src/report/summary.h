@@ -19,3 +19,16 @@ void summary_add_notes(Table *table, const Results *results);
 /* These and the tables of observations, as text. */
 void summary_print(FILE *out, const Results *results);
 void summary_print_notes(FILE *out, const Results *results);
+
+typedef struct {
+    Phrase heading;
+    Table table;  /* the caller's to release; without rows if there is nothing to show */
+    size_t shown; /* observations so far */
+} ObservationTable;
+
+/* A table for each probe's observations. Starts from a zeroed table. False after the last. */
+bool observations_next_table(const Results *results, ObservationTable *next);
+
+/* A header and then a row for each cell. Several sweeps make one table: it begins with the sweep's
+ * name, and has a column for every axis, empty where a sweep lacks it. */
+void csv_write(FILE *out, const Results *results);

@@ -4,9 +4,7 @@
 #include "base/memory.h"
 #include "model/documented.h"
 #include "plots/outcomes.h"
-#include "report/observations.h"
 #include "report/summary.h"
-#include "verify/overview.h"
 
 #include <string.h>
 
@@ -70,14 +68,11 @@ static Table limits_table(const Verification *verification)
 static Table extents_table(const Verification *verification)
 {
     Table table = {.alignment = "lrrl"};
-    FOR_EACH (check, verification->limits, verification->limit_count) {
-        if (!check->is_extent || check->measured == UNKNOWN)
-            continue;
-        if (table.count == 0)
-            TABLE_ROW(&table, "extent", "reported", "created", "verdict");
-        TABLE_ROW(&table, check->title.text, value_text_or(check->reported, "-").text,
-                  value_text_or(check->measured, "-").text, verdict_text(check).text);
-    }
+    TABLE_ROW(&table, "extent", "reported", "created", "verdict");
+    FOR_EACH (check, verification->limits, verification->limit_count)
+        if (check->is_extent && check->measured != UNKNOWN)
+            TABLE_ROW(&table, check->title.text, value_text_or(check->reported, "-").text,
+                      value_text_or(check->measured, "-").text, verdict_text(check).text);
     return table;
 }
 

@@ -18,3 +18,9 @@ Document datasheet_make(const Results *results);
  */
 void verify_report(Document *document, const Results *runs, size_t count, bool as_list,
                    const Expectations *expectations);
+
+/* A GPU's standard limits, on one screen. */
+Overview overview_of_verification(const Verification *verification, const Setup *setup);
+
+/* Only the limits that the run has, and no verdict. */
+Overview overview_of_run(const Results *results);

@@ -69,7 +69,8 @@ static json_t *add_limit(const LimitCheck *limit, const Setup *setup, Checks *ch
                                .to = figure_of(
                                    number_or(limit->measured, differs ? limit->reported : UNKNOWN)),
                                .unit = limit->unit == UNIT_BYTES ? "bytes" : NULL,
-                               .is_note = limit->agreement == AGREEMENT_NOT_TESTED});
+                               .is_note = limit->agreement == AGREEMENT_NOT_TESTED,
+                               .is_inferred = limit->is_inferred});
     const JsonField fields[] = {
         {"id", json_text(limit->id.text)},
         {"limit", json_text_or_null(limit->standard ? limit->standard->standard_name : "")},

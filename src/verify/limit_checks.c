@@ -200,6 +200,7 @@ static LimitCheck check_allocation(const Results *results, Limit limit, int64_t 
         limit_check_blank(phrase("registers/%s", limit_names[limit]), limit_types[limit].title);
     const Documented *documented = documented_find(results->setup.device.capability);
     check.measured = inferred;
+    check.is_inferred = true;
     if (documented) {
         check.documented = documented->limits.of[limit];
         check.source = documented_source(documented, limit);
@@ -265,6 +266,7 @@ static LimitCheck check_inferred(Limit limit, const Setup *setup, int64_t measur
         check.agreement =
             agreement_of(number_max(measured, fitting), check.documented, check.reported);
         check.why = phrase("%s%s", fitting > measured ? "at least; " : "", type->method);
+        check.is_inferred = true;
         if (type->can_be_shared)
             allow_share(&check, device);
         /* A real lack also shows in the edges and the counts. */

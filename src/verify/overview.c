@@ -1,4 +1,4 @@
-#include "verify/overview.h"
+#include "verify/datasheet.h"
 
 #include "base/memory.h"
 

@@ -4,7 +4,6 @@
 #include "base/json.h"
 #include "base/memory.h"
 #include "launch/flags.h"
-#include "verify/overview.h"
 
 typedef struct {
     const char *kind;

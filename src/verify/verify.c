@@ -8,9 +8,14 @@
 #include "results/hole_map.h"
 #include "verify/infer.h"
 
-const char *const anomaly_names[ANOMALY_COUNT] = {
-    "fault",           "hole",           "unexplained",   "allows-more",
-    "known-deviation", "fewer-resident", "more-resident", "known-deviation"};
+const char *const anomaly_names[ANOMALY_COUNT] = {[ANOMALY_FAULT] = "fault",
+                                                  [ANOMALY_HOLE] = "hole",
+                                                  [ANOMALY_UNEXPLAINED] = "unexplained",
+                                                  [ANOMALY_SURPLUS] = "allows-more",
+                                                  [ANOMALY_DEVIATION] = "known-deviation",
+                                                  [ANOMALY_SHORTFALL] = "fewer-resident",
+                                                  [ANOMALY_EXTRA] = "more-resident",
+                                                  [ANOMALY_CARVEOUT] = "known-deviation"};
 
 /* One part being examined. */
 typedef struct {

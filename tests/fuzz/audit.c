@@ -1,6 +1,5 @@
 #include "audit/compare.h"
 #include "audit/saved.h"
-#include "inspect/inspect.h"
 #include "tests/fuzz/fuzz.h"
 
 void fuzz_audit(const char *path, bool for_models)
@@ -9,17 +8,14 @@ void fuzz_audit(const char *path, bool for_models)
     gpus[0].device.capability = 90;
     gpus[1].device.capability = 75;
     InspectRequest request = {gpus, for_models ? COUNT_OF(gpus) : 0, FUZZ_NO_KERNEL};
-    Audit audit = {{launch_smallest()}, request};
-    FoundKernels *kernels = audit.found = memory_zeroed(1, sizeof *kernels);
-    TEXT_LIST_ADD(&audit.paths, text_copy(path));
-    bool read = saved_is_audit(path) ? saved_read(path, &audit, kernels, &(Error){0})
-                                     : inspect_file(path, &request, kernels, &(Error){0});
+    Audit audit = {{launch_smallest()}, request, setup_blank()};
+    bool read = (saved_is_audit(path) ? saved_add_file : audit_add_file)(&audit, path, &(Error){0});
 
-    /* Every kernel is judged, whatever its name. */
+    /* The name keeps the compiler from being run, but every kernel is judged. */
+    audit.request.name_part = NULL;
     if (read)
-        FOR_EACH (kernel, kernels->list, kernels->count)
-            *ARRAY_PUSH(audit.rows, audit.row_count) =
-                audit_kernel(kernel->gpu ? kernel->gpu : gpus, kernel, audit.question);
+        FOR_EACH (kernel, audit.found->list, audit.found->count)
+            audit_add_row(&audit, kernel, gpus->device.capability, audit.question);
     for (int is_brief = 0; audit.rows && is_brief <= 1; is_brief++) {
         Document document = {.is_brief = is_brief};
         audit_describe(&audit, &document);

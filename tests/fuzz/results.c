@@ -5,7 +5,6 @@
 #include "diff/wording.h"
 #include "plots/gnuplot.h"
 #include "plots/outcomes.h"
-#include "report/csv.h"
 #include "report/document.h"
 #include "report/summary.h"
 #include "results/store.h"

@@ -29,7 +29,9 @@ TEST(verify_takes_waivers_but_none_lets_a_prediction_pass)
     EXPECT_EXIT(0, "shmoo verify run.json --allow allow --format json");
     EXPECT_CHECK("limit grid/y FAIL waived 65535 65534 on");
     EXPECT_OUTPUT("\"unused_waiver_lines\": [\n 3\n ]");
-    EXPECT_EXIT(3, "echo '* *' > allow; shmoo verify --model H100 --quick --allow allow");
+    EXPECT_EXIT(
+        3, "echo '* *' > allow; shmoo verify --model H100 --quick --allow allow -o model.json");
+    EXPECT_EXIT(3, "shmoo diff run.json model.json --allow allow");
 }
 
 TEST(audit_takes_waivers_with_and_without_a_record)
@@ -89,4 +91,34 @@ TEST(a_finding_in_an_experiment_offers_a_command_that_exists)
     EXPECT_EXIT(0, "jq -r '.checks[] | select(.kind == \"fault\") | .repro' out | tee command && "
                    "bash command");
     EXPECT_OUTPUT("shmoo run concurrency\n");
+}
+
+TEST(a_saved_audit_keeps_its_launch_under_other_flags_and_for_other_gpus)
+{
+    EXPECT_EXIT(1, "sed s/sm_90/sm_80/ $INPUTS/logs/blur.log | shmoo audit - --block 1024 --format "
+                   "json > s.json");
+    EXPECT_EXIT(1, "shmoo audit s.json --grid 2 --model 8.6");
+    EXPECT_OUTPUT("Cannot launch with --block 1024 --grid 2");
+    EXPECT_EXIT(0, "shmoo audit s.json --block 896");
+}
+
+TEST(a_kernel_that_newly_fails_is_a_row_of_the_comparison_whose_waiver_is_enough)
+{
+    EXPECT_EXIT(
+        1, "sed s/72/24/ $INPUTS/logs/blur.log > old && sed s/blur/blue/ $INPUTS/logs/blur.log | "
+           "cat - $INPUTS/logs/blur.log > new && "
+           "shmoo audit new --baseline old --block 1024 --format json | tee out");
+    EXPECT_CHECK("kernel _Z4bluePfi/9.0 FAIL");
+    EXPECT_CHECK("block _Z4blurPfi/9.0 FAIL 1024 896");
+    EXPECT_EXIT(0, "jq -r '.changes[] | select(.fails) | .waiver' out > allow && "
+                   "shmoo audit new --baseline old --block 1024 --allow allow");
+}
+
+TEST(a_file_that_is_given_with_a_record_and_cannot_be_read_is_incomplete)
+{
+    EXPECT_EXIT(3,
+                "mkdir d && ptxas -arch=sm_90 $INPUTS/kernels/reqntid.ptx -o d/a.cubin && "
+                "head -c 900 d/a.cubin > d/cut.cubin && shmoo audit d --model H100 --format json "
+                "--launches $SHMOO_SOURCE/tests/released/3af6222/launches/test-device.json");
+    EXPECT_CHECK("file d/cut.cubin INCOMPLETE");
 }

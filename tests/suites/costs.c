@@ -1,5 +1,5 @@
 /* Times and memory: measuring them on test devices, and comparing them. */
-#include "diff/recheck.h"
+#include "diff/diff.h"
 
 #include "base/timing_lock.h"
 #include "results/sweep.h"

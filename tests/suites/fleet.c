@@ -177,6 +177,10 @@ TEST(each_part_is_compared_among_the_devices_that_have_it)
     spread("quick.json", "own", 1, 5);
     spread("whole.json", "own", 6, 7);
     EXPECT_EXIT(0, "shmoo diff own");
+    EXPECT_EXIT(0, "jq '.edges |= .[1:]' quick.json > cut.json");
+    spread("cut.json", "own", 8, 8);
+    EXPECT_EXIT(3, "shmoo diff own --format json");
+    EXPECT_CHECK("missing block/x INCOMPLETE on node8/0");
     spread("odd.json", "own", 8, 8);
     EXPECT_EXIT(1,
                 "shmoo diff own --format json | jq '.checks |= map(select(.result != \"PASS\"))'");

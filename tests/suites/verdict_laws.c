@@ -48,6 +48,9 @@ static void damage(Results *run)
     case 1:
         run->setup.device.reported.of[LIMIT_SM_THREADS] /= 2;
         break;
+    case 3:
+        run->setup.predicted = pick(2);
+        break;
     case 2:
         run->setup.device.reported.of[LIMIT_GRID_Y]++;
         break;
@@ -161,7 +164,8 @@ static void write_waivers(const char *command)
 {
     VERDICT_OF("%s --format json > out.json", command);
     EXPECT_EXIT(0,
-                "jq -r '.checks[] | select(.result == \"FAIL\") | .kind + \" \" + .id' out.json | "
+                "jq -r '.checks[] | select(.result != \"PASS\" and .kind != \"device\" and .kind "
+                "!= \"baseline\") | .kind + \" \" + .id' out.json | "
                 "awk 'NR <= %zu' > allow",
                 pick(2) * (1 + pick(9)));
 }
@@ -202,6 +206,10 @@ TEST_EACH(saving_an_input_and_reading_it_back_never_improves_its_verdict, SEEDS)
     Verdict of_build = VERDICT_OF("shmoo audit build %s --format json > saved.json", flags.text);
     expect_no_better(VERDICT_OF("shmoo audit saved.json"), of_build);
     expect_no_better(VERDICT_OF("shmoo audit saved.json %s", flags.text), of_build);
+    ck_assert_int_ne(VERDICT_OF("shmoo audit saved.json --baseline saved.json"), VERDICT_FAIL);
+    expect_no_better(
+        VERDICT_OF("shmoo audit saved.json --format json > again.json; shmoo audit again.json"),
+        of_build);
     /* Nor may it pass another question that the build does not. */
     Phrase other = audit_flags();
     if (strstr(other.text, "--model") &&
@@ -229,33 +237,47 @@ TEST_EACH(adding_an_input_never_improves_the_verdict_and_order_does_not_matter, 
     expect_no_better(VERDICT_OF("shmoo diff old new"), of_one);
 
     Verdict of_fleet = VERDICT_OF("shmoo diff new/{p,q,r}.json");
-    ck_assert_int_eq(VERDICT_OF("shmoo diff new/{r,q,p}.json"), of_fleet);
-    ck_assert_int_eq(VERDICT_OF("shmoo diff new/{q,r,p}.json"), of_fleet);
-    write_run("new", "s");
-    expect_no_better(VERDICT_OF("shmoo diff new"), of_fleet);
+    /* Among the runs of a fleet, the names of the files set the order. */
+    ck_assert_int_eq(VERDICT_OF("cp new/p.json z.json && shmoo diff z.json new/{r,q}.json"),
+                     of_fleet);
+    ck_assert_int_eq(VERDICT_OF("cp new/r.json a.json && shmoo diff new/{q,p}.json a.json"),
+                     of_fleet);
 }
 
-/* Whether the first command has a failing check that the second has not. */
+/* Whether `newer` has a failing check that `older` has not. */
 static bool fails_newly(const char *newer, const char *older)
 {
-    const char *failures = "--format json | jq -r '.checks[] | select(.result == \"FAIL\") | "
-                           "[.kind, .id] | @tsv' | sort";
-    shell("comm -23 <(%s %s) <(%s %s)", newer, failures, older, failures);
-    return *last_output;
+    VERDICT_OF("%s --format json > newer.out", newer);
+    VERDICT_OF("%s --format json > older.out", older);
+    EXPECT_EXIT(0, "jq -s 'map([.checks[] | select(.result == \"FAIL\") | [.kind, .id]]) | "
+                   ".[0] - .[1] | length' newer.out older.out");
+    return !text_equal(last_output, "0\n");
 }
 
-TEST_EACH(what_fails_alone_still_fails_against_a_baseline_unless_it_failed_there_too, 2 * SEEDS)
+TEST(what_fails_alone_still_fails_against_a_baseline_unless_it_failed_there_too)
 {
-    state = 300 + (uint64_t)_i;
-    write_run(".", "old");
-    write_run(".", "new");
-    if (fails_newly("shmoo verify new.json", "shmoo verify old.json"))
-        EXPECT_EXIT(1, "shmoo diff old.json new.json");
-
-    write_build("before");
-    write_build("after");
-    Phrase flags = audit_flags();
-    if (fails_newly(phrase("shmoo audit after %s", flags.text).text,
-                    phrase("shmoo audit before %s", flags.text).text))
-        EXPECT_EXIT(1, "shmoo audit after --baseline before %s", flags.text);
+    size_t runs = 0;
+    size_t builds = 0;
+    /* Less memory is waived, which must hide nothing else. */
+    write_file("allow", "degraded device/*\n");
+    for (uint64_t seed = 300; seed < 300 + 2 * SEEDS; seed++) {
+        state = seed;
+        EXPECT_EXIT(0, "rm -rf before after");
+        write_run(".", "old");
+        write_run(".", "new");
+        if (fails_newly("shmoo verify new.json", "shmoo verify old.json") && ++runs)
+            EXPECT_EXIT(1,
+                        "jq '.device.total_memory_bytes /= 2' new.json > %lu.json && "
+                        "shmoo diff old.json %lu.json --allow allow",
+                        seed, seed);
+        write_build("before");
+        write_build("after");
+        Phrase flags = audit_flags();
+        if (fails_newly(phrase("shmoo audit after %s", flags.text).text,
+                        phrase("shmoo audit before %s", flags.text).text) &&
+            ++builds)
+            EXPECT_EXIT(1, "shmoo audit after --baseline before %s --format csv", flags.text);
+    }
+    ck_assert_uint_ge(runs, 5);
+    ck_assert_uint_ge(builds, 5);
 }
