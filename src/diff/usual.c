@@ -141,11 +141,21 @@ static bool outranks(const PartCandidate *a, const PartCandidate *b)
     return a->votes == b->votes ? tallies[0].working > tallies[1].working : a->votes > b->votes;
 }
 
+/* A tie goes to the one that reports more, so that the names of the files do not decide it. */
+static bool setup_outranks(const SetupCandidate *a, const SetupCandidate *b)
+{
+    int64_t lead = (int64_t)a->votes - (int64_t)b->votes;
+    for (Limit limit = 0; limit < LIMIT_COUNT && lead == 0; limit++)
+        lead =
+            device_attribute(&a->setup.device, limit) - device_attribute(&b->setup.device, limit);
+    return lead > 0;
+}
+
 const char *election_conclude(Election *election, Results *winner)
 {
     const SetupCandidate *commonest = election->setups;
     FOR_EACH (candidate, election->setups, election->setup_count)
-        commonest = candidate->votes > commonest->votes ? candidate : commonest;
+        commonest = setup_outranks(candidate, commonest) ? candidate : commonest;
     const char *path = commonest->path;
     *winner = (Results){commonest->setup, .complete = true};
     FOR_EACH (ballot, election->parts, election->part_count) {

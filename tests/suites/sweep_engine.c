@@ -57,7 +57,7 @@ TEST(a_hole_is_unexplained_and_survives_binning)
     EXPECT_OUTPUT("|ppppppppppppppppppppppppppppppp?ppppppppppppppppppppppppppppppppFF\n");
     EXPECT_OUTPUT(
         "1024 1025 rejected at launch (block-threads, error 1); some smaller ones fail too");
-    EXPECT_OUTPUT("UNEXPLAINED: 1 launch");
+    EXPECT_OUTPUT("1 with an UNEXPECTED result");
 }
 
 TEST_EACH(a_hog_is_calibrated_to_the_compiler_at_hand, 3)

@@ -92,7 +92,7 @@ static const char *const summaries[][3] = {
     {"", "verify --quick", "This run covers only a PART"},
     {"", "verify --model T4", "only a measurement can pass"},
     {"", "run", "Registers per thread, block, SM 255, 65536, 65536 matches"},
-    {"hole=333", "run registers", "launches, 232 had an unexpected result"},
+    {"hole=333", "run registers", "launches, 147 had an unexpected result"},
     {"", "run --model T4", "limit documented verdict"},
 };
 
