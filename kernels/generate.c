@@ -1,10 +1,8 @@
 #include "kernels/generate.h"
 
-#include "base/memory.h"
 #include "base/template.h"
 #include "kernels/report.h"
 #include "kernels/target.h"
-#include "launch/rounding.h"
 #include "launch/value.h"
 
 EMBED(null_template, "kernels/null.ptx.in");

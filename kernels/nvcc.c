@@ -1,7 +1,6 @@
 #include "kernels/nvcc.h"
 
 #include "base/file.h"
-#include "base/memory.h"
 #include "base/output.h"
 #include "base/process.h"
 #include "kernels/target.h"
@@ -10,7 +9,6 @@
 
 #include <elf.h>
 #include <inttypes.h>
-#include <string.h>
 #include <xxhash.h>
 
 enum {
@@ -30,8 +28,7 @@ static char *cubin_store_folder(void)
         folder = text_format("%s/shmoo", caches);
     else if (home && *home)
         folder = text_format("%s/.cache/shmoo", home);
-    Error ignored = {0};
-    if (folder && file_make_folders(folder, &ignored))
+    if (folder && file_make_folders(folder, IGNORE_ERROR))
         return folder;
     free(folder);
     return NULL;
@@ -55,8 +52,7 @@ static bool cubin_store_get(const char *folder, const char *key, Bytes *entry)
     if (!folder)
         return false;
     AUTO_FREE char *path = entry_path(folder, key);
-    Error ignored = {0};
-    if (!file_read(path, IMAGE_LIMIT_BYTES, entry, &ignored))
+    if (!file_read(path, IMAGE_LIMIT_BYTES, entry, IGNORE_ERROR))
         return false;
     if (entry->size > sizeof(XXH64_hash_t)) {
         entry->size -= sizeof(XXH64_hash_t);
@@ -76,15 +72,13 @@ static void cubin_store_put(const char *folder, const char *key, Bytes entry)
     if (!folder)
         return;
     XXH64_hash_t sum = checksum(key, entry);
-    Bytes contents;
+    AUTO_FREE Bytes contents;
     FILE *out = text_stream(&contents);
     fwrite(entry.data, 1, entry.size, out);
     fwrite(&sum, sizeof sum, 1, out);
     fclose(out);
     AUTO_FREE char *path = entry_path(folder, key);
-    Error ignored = {0};
-    output_replace(path, contents, FILE_DISPOSABLE, &ignored);
-    free(contents.data);
+    output_replace(path, contents, FILE_DISPOSABLE, IGNORE_ERROR);
 }
 
 static bool read_version(Nvcc *nvcc, const char *banner)
@@ -153,16 +147,16 @@ bool nvcc_suits(const Nvcc *nvcc, int64_t capability, int64_t driver_cuda, Error
 /* One kernel that the cache lacks. */
 typedef struct {
     Build *build;
+    char *key; /* all that the cubin depends on, which ends with the source */
     Bytes source;
-    char *key;
     Phrase architecture, option, input, output;
 } Compilation;
 
 static Compilation describe(const Nvcc *nvcc, Build *build, size_t number)
 {
     const KernelNeeds *needs = &build->recipe.needs;
+    AUTO_FREE Bytes source = kernel_generate(&build->recipe);
     Compilation job = {build,
-                       kernel_generate(&build->recipe),
                        .architecture = phrase("-arch=sm_%ld%s", build->recipe.capability,
                                               needs->arch_specific ? "a" : ""),
                        .option = kernel_nvcc_option(needs),
@@ -171,16 +165,10 @@ static Compilation describe(const Nvcc *nvcc, Build *build, size_t number)
     /* nvcc also takes flags from these two variables. */
     const char *before = getenv("NVCC_PREPEND_FLAGS");
     const char *after = getenv("NVCC_APPEND_FLAGS");
-    job.key =
-        text_format("%s\n%s %s %s %s\n%s", nvcc->version, before ? before : "",
-                    job.architecture.text, job.option.text, after ? after : "", job.source.data);
+    job.key = text_format("%s\n%s %s %s %s\n%s", nvcc->version, before ? before : "",
+                          job.architecture.text, job.option.text, after ? after : "", source.data);
+    job.source = (Bytes){job.key + strlen(job.key) - source.size, source.size};
     return job;
-}
-
-static void release_compilation(Compilation *job)
-{
-    free(job->source.data);
-    free(job->key);
 }
 
 static BuildStatus status_of(Bytes product)
@@ -194,9 +182,8 @@ static void collect(const Nvcc *nvcc, const Compilation *job, const Command *com
 {
     Build *build = job->build;
     AUTO_FREE char *path = text_format("%s/%s", command->folder, job->output.text);
-    Error ignored = {0};
     bool built = command->status == 0 &&
-                 file_read(path, IMAGE_LIMIT_BYTES, &build->product, &ignored) &&
+                 file_read(path, IMAGE_LIMIT_BYTES, &build->product, IGNORE_ERROR) &&
                  text_starts_with(build->product.data, ELFMAG);
     if (!built) {
         free(build->product.data);
@@ -265,13 +252,13 @@ bool nvcc_build(const Nvcc *nvcc, Build *builds, size_t count, Error *error)
         Compilation job = describe(nvcc, build, missing);
         if (cubin_store_get(nvcc->cache_folder, job.key, &build->product)) {
             build->status = status_of(build->product);
-            release_compilation(&job);
+            free(job.key);
         } else {
             jobs[missing++] = job;
         }
     }
     bool built = missing == 0 || compile(nvcc, jobs, missing, error);
     for (size_t i = 0; i < missing; i++)
-        release_compilation(&jobs[i]);
+        free(jobs[i].key);
     return built;
 }

@@ -1,7 +1,6 @@
 /* The nvcc route: kernels compiled to cubins, side by side and cached. */
 #pragma once
 
-#include "base/error.h"
 #include "kernels/generate.h"
 
 typedef struct {

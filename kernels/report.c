@@ -1,7 +1,6 @@
 #include "kernels/report.h"
 
 #include "kernels/target.h"
-#include "launch/rounding.h"
 
 #include <string.h>
 

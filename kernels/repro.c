@@ -1,17 +1,13 @@
 #include "kernels/repro.h"
 
-#include "base/memory.h"
 #include "base/template.h"
 #include "kernels/generate.h"
 #include "kernels/report.h"
 #include "kernels/target.h"
+#include "launch/axis.h"
 #include "launch/cell.h"
-#include "launch/flags.h"
-#include "launch/rounding.h"
 #include "model/documented.h"
 #include "model/occupancy.h"
-
-#include <string.h>
 
 EMBED(repro_template, "kernels/repro.cu.in");
 
@@ -69,7 +65,7 @@ bool repro_source(const Launch *asked, const Setup *setup, Bytes *source, Error 
         return false;
 
     model.limits.of[LIMIT_SM_COUNT] = 1;
-    Bytes kernel = kernel_generate(
+    AUTO_FREE Bytes kernel = kernel_generate(
         &(Recipe){launch.kernel, model.capability, kernel_spare_regs(model.capability, 0)});
     AUTO_FREE char *command = repro_command(asked, setup, setup->api);
     *source = template_text(
@@ -104,7 +100,6 @@ bool repro_source(const Launch *asked, const Setup *setup, Bytes *source, Error 
         },
         NULL);
 
-    free(kernel.data);
     return true;
 }
 

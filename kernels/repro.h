@@ -1,7 +1,6 @@
 /* One launch as a standalone program, for a bug report. */
 #pragma once
 
-#include "base/error.h"
 #include "launch/launch.h"
 #include "launch/setup.h"
 

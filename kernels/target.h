@@ -1,9 +1,7 @@
 /* What a kernel's source and build must know about the GPU and the compiler. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
-#include <stdint.h>
 
 #include "launch/launch.h"
 

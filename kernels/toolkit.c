@@ -1,10 +1,7 @@
 #include "kernels/toolkit.h"
 
 #include "base/file.h"
-#include "base/memory.h"
-#include "base/text.h"
 
-#include <string.h>
 #include <unistd.h>
 
 static char *executable_in(const char *folder, const char *relative)

@@ -1,12 +1,9 @@
 #include "plots/ascii.h"
 
-#include "base/memory.h"
 #include "plots/caption.h"
 #include "plots/raster.h"
 #include "plots/row_edges.h"
 #include "plots/scale.h"
-
-#include <string.h>
 
 enum {
     UNMERGED_ROWS = 48, /* a taller plane shows equal rows once */
@@ -266,11 +263,11 @@ void ascii_plot(FILE *out, const Picture *plain, const AsciiStyle *style)
     if (picture->setup)
         text_write_within(out, "  ", caption_of(plain).text.text, (int)style->width);
     if (picture->setup && !layout.shows_numbers) {
+        AUTO_RELEASE(table)
         Table edges =
             picture->scale ? value_steps_table(picture, style->width) : row_edges_table(picture);
         fputc('\n', out);
         table_print(&edges, out, "  ");
-        table_release(&edges);
     }
     fputc('\n', out);
     free(layout.raster.tiles);

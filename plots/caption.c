@@ -5,7 +5,6 @@
 #include "plots/row_edges.h"
 
 #include <ctype.h>
-#include <string.h>
 
 typedef struct {
     const Picture *picture;

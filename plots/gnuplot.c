@@ -1,9 +1,6 @@
 #include "plots/gnuplot.h"
 
-#include <string.h>
-
 #include "base/escape.h"
-#include "base/memory.h"
 #include "base/process.h"
 #include "base/template.h"
 #include "plots/caption.h"
@@ -295,7 +292,7 @@ static void write_heading(FILE *out, const Drawing *drawing)
 {
     const Picture *picture = drawing->picture;
     Phrase style = phrase("font ',%d'", canvases[drawing->canvas].small_font);
-    Bytes wrapped;
+    AUTO_FREE Bytes wrapped;
     FILE *lines = text_stream(&wrapped);
     text_write_within(lines, "", drawing->caption.text, CAPTION_WIDTH);
     fclose(lines);
@@ -304,7 +301,6 @@ static void write_heading(FILE *out, const Drawing *drawing)
         write_label(out, strsep(&rest, "\n"), height, style.text);
         height -= 0.036;
     }
-    free(wrapped.data);
     style = phrase("%s textcolor rgb '#555555'", style.text);
     write_label(out, picture->headline.text, height, style.text);
     /* In a comparison, `toolchain` names the second run, so it goes below the first. */
@@ -513,11 +509,10 @@ InsetKey gnuplot_inset_key(const Picture *picture)
 {
     Scale scale = {.count = 0};
     Picture scaled = picture_with_scale(picture, STEP_LIMIT, &scale);
-    Shapes shapes = shapes_make(&scaled, canvases[CANVAS_INSET].most_shapes);
+    AUTO_RELEASE(shapes) Shapes shapes = shapes_make(&scaled, canvases[CANVAS_INSET].most_shapes);
     InsetKey key = {.outline = shapes.outline_count > 0,
                     .binned = raster_is_binned(&shapes.raster)};
     for (size_t ink = 0; ink < picture->ink_count; ink++)
         key.inks[ink] = shapes.raster.shown[scale.count + ink];
-    shapes_release(&shapes);
     return key;
 }

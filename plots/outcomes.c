@@ -1,6 +1,5 @@
 #include "plots/outcomes.h"
 
-#include "base/memory.h"
 #include "plots/scale.h"
 
 #define CAUSE_INK(id, name, letter, colour) {letter, "rejected: " name, colour, TONE_BAD},

@@ -1,9 +1,6 @@
 #include "plots/picture.h"
 
 #include "base/escape.h"
-#include "base/memory.h"
-
-#include <string.h>
 
 void pictures_add_planes(Pictures *pictures, Picture picture)
 {

@@ -1,7 +1,5 @@
 #include "plots/raster.h"
 
-#include "base/memory.h"
-
 static size_t step_to_fit(size_t extent, size_t most)
 {
     size_t step = 1;

@@ -1,7 +1,5 @@
 #include "plots/row_edges.h"
 
-#include <string.h>
-
 enum {
     MOST_EDGE_LINES = 24,
     MOST_STEP_LINES = 48,

@@ -1,10 +1,5 @@
 #include "plots/scale.h"
 
-#include "base/memory.h"
-#include "results/sweep.h"
-
-#include <string.h>
-
 /* Cream to blue, all paler than any rejection; and blue through white to orange. */
 static const uint8_t rising[][3] = {
     {255, 255, 222}, {214, 239, 186}, {146, 215, 196}, {88, 185, 214}, {84, 143, 222}};

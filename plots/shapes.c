@@ -1,6 +1,5 @@
 #include "plots/shapes.h"
 
-#include "base/memory.h"
 #include "model/predict.h"
 
 enum {

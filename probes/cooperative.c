@@ -1,4 +1,3 @@
-#include "base/memory.h"
 #include "probes/probe.h"
 
 static const struct {

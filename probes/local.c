@@ -1,4 +1,4 @@
-#include "launch/rounding.h"
+#include "launch/launch.h"
 #include "probes/probe.h"
 
 /* With the context itself, this keeps a default run under 2 GiB. */

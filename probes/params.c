@@ -1,4 +1,4 @@
-#include "launch/rounding.h"
+#include "launch/launch.h"
 #include "probes/probe.h"
 
 static void plan_params(Plan *plan)

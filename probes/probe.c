@@ -1,27 +1,21 @@
 #include "probes/probe.h"
 
-#include "base/memory.h"
-#include "launch/flags.h"
-
 /* A plane has many cells, so its large grids are checked rather than run. */
 enum {
     PLANE_LAUNCH_MS = 2,
     FULL_PLANE_LAUNCH_MS = 100
 };
 
-REGISTRY(Probe, probes_all)
+REGISTRY(Probe, all_probes, probe_count);
 
 bool probes_check_names(const char *const *names, size_t count, Error *error)
 {
-    size_t probe_count;
-    const Probe *const *probes = probes_all(&probe_count);
-    for (size_t i = 0; i < count; i++) {
-        size_t at = 0;
-        while (at < probe_count && !text_equal(probes[at]->name, names[i]))
-            at++;
-        if (at == probe_count)
-            return FAIL_INPUT(error, "unknown probe '%s'; 'shmoo list probes' names them",
-                              names[i]);
+    FOR_EACH (name, names, count) {
+        bool is_known = false;
+        FOR_EACH (probe, all_probes, probe_count)
+            is_known |= text_equal((*probe)->name, *name);
+        if (!is_known)
+            return FAIL_INPUT(error, "unknown probe '%s'; 'shmoo list probes' names them", *name);
     }
     return true;
 }
@@ -36,9 +30,7 @@ bool probe_plan(const Probe *probe, const Setup *setup, Depth depth, Results *re
 bool probes_plan(Results *results, const Setup *setup, Depth depth, const char *const *names,
                  size_t count, Error *error)
 {
-    size_t probe_count;
-    const Probe *const *probes = probes_all(&probe_count);
-    FOR_EACH (probe, probes, probe_count)
+    FOR_EACH (probe, all_probes, probe_count)
         if ((count == 0 || text_find(names, count, (*probe)->name) >= 0) &&
             !probe_plan(*probe, setup, depth, results, error))
             return false;

@@ -71,7 +71,8 @@ void plan_omit(Plan *plan, const char *name, const char *reason);
 #define PROBE(...) REGISTER(Probe, __VA_ARGS__)
 
 /* In running order. */
-const Probe *const *probes_all(size_t *count);
+extern const Probe *const *const all_probes;
+extern size_t probe_count;
 bool probes_check_names(const char *const *names, size_t count, Error *error);
 
 /* Fails only if the probe names a flag, axis, fact or API that does not exist. */

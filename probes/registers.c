@@ -1,5 +1,4 @@
-#include "base/memory.h"
-#include "launch/rounding.h"
+#include "launch/launch.h"
 #include "probes/probe.h"
 
 static void plan_registers(Plan *plan)

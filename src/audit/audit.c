@@ -1,10 +1,7 @@
 #include "audit/audit.h"
 
-#include "base/memory.h"
 #include "inspect/inspect.h"
 #include "inspect/symbols.h"
-
-#include <string.h>
 
 enum {
     ROWS_PER_PROGRESS = 1024

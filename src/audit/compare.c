@@ -1,10 +1,6 @@
 #include "audit/compare.h"
 
-#include "base/memory.h"
-#include "launch/codes.h"
 #include "model/documented.h"
-
-#include <string.h>
 
 const char *const build_change_names[BUILD_CHANGE_COUNT] = {
     "regs", "stack", "shared", "block", "occupancy", "target", "code", "gap", KERNEL_KIND};
@@ -164,11 +160,11 @@ static bool is_asked_for(const InspectRequest *request, int64_t capability)
 
 static const char *find_lost_gpus(BuildComparison *comparison, Target vanished, const Targets *left)
 {
-    size_t count;
-    const Documented *rows = documented_all(&count);
     AUTO_FREE char *list = NULL;
     for (int64_t capability = vanished.capability;
-         capability <= number_max(rows[count - 1].capability, vanished.capability); capability++)
+         capability <=
+         number_max(documented_gpus[documented_count - 1].capability, vanished.capability);
+         capability++)
         if (target_runs_on(vanished, capability) && !targets_serve(left, capability) &&
             is_asked_for(&comparison->after->request, capability) &&
             (documented_find(capability) || capability == vanished.capability))

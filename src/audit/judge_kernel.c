@@ -1,8 +1,7 @@
-#include "audit/judge_kernel.h"
+#include "audit/audit.h"
 
-#include "base/memory.h"
 #include "judge/judgement.h"
-#include "launch/flags.h"
+#include "launch/axis.h"
 #include "model/occupancy.h"
 #include "model/predict.h"
 #include "sweep/search.h"
@@ -19,11 +18,10 @@ static void find_largest_block(const Model *model, const Launch *launch, AuditRo
         row->limiter = cell_works(cell) ? CAUSE_REQUIRED_BLOCK : (Cause)cell.cause;
         return;
     }
-    Edge edge = search_predict(&search, model);
+    AUTO_RELEASE(part) Edge edge = search_predict(&search, model);
     const Trial *next = edge_finding(&edge).next;
     row->largest_block = number_or(edge_last(&edge), 0);
     row->limiter = next ? (Cause)next->cell.cause : CAUSE_NONE;
-    part_release(&edge);
 }
 
 static void find_cliff(const Model *model, AuditRow *row)

@@ -1,12 +1,9 @@
 #include "audit/launches.h"
 
-#include "base/memory.h"
 #include "inspect/inspect.h"
 #include "inspect/libraries.h"
 #include "inspect/symbols.h"
 #include "model/occupancy.h"
-
-#include <string.h>
 
 static bool is_wanted(const LaunchAudit *audit, const RecordedLaunch *recorded)
 {
@@ -31,8 +28,8 @@ static bool read_file(LaunchAudit *audit, const char *path, const TextList *name
 
 static bool read_files(LaunchAudit *audit, const char *const *files, size_t count, Error *error)
 {
-    TextList names = {0};
-    TextList modules = {0};
+    AUTO_RELEASE(text_list) TextList names = {0};
+    AUTO_RELEASE(text_list) TextList modules = {0};
     FOR_EACH (recorded, audit->record.list, audit->record.count) {
         if (!is_wanted(audit, recorded) || is_nvidias(recorded))
             continue;
@@ -49,9 +46,7 @@ static bool read_files(LaunchAudit *audit, const char *const *files, size_t coun
     /* The launches of a module that cannot be read are left unjudged, and say so. */
     if (read)
         FOR_EACH (module, modules.list, modules.count)
-            read_file(audit, *module, &names, &(Error){0});
-    text_list_release(&names);
-    text_list_release(&modules);
+            read_file(audit, *module, &names, IGNORE_ERROR);
     return read;
 }
 

@@ -3,10 +3,9 @@
 
 #include "base/escape.h"
 #include "base/json.h"
-#include "base/memory.h"
 #include "inspect/libraries.h"
 #include "inspect/symbols.h"
-#include "launch/flags.h"
+#include "launch/axis.h"
 #include "report/groups.h"
 
 #define LIBRARY_CAVEAT                                                                             \
@@ -33,8 +32,7 @@ static char *launch_text(const LaunchRow *row)
 
 static void add_gpu_lines(const LaunchAudit *audit, Document *document)
 {
-    Table table = {.alignment = "lrrrr"};
-    TABLE_ROW(&table, "GPU", "different launches", "work", "fail", "not judged");
+    Table table = TABLE("lrrrr", "GPU", "different launches", "work", "fail", "not judged");
     FOR_EACH (gpu, audit->files.request.gpus, audit->files.request.gpu_count) {
         size_t counts[VERDICT_COUNT] = {0};
         size_t all = 0;
@@ -59,8 +57,7 @@ static Phrase gpu_text(const LaunchRow *row)
 
 static void add_every_launch(const LaunchAudit *audit, Document *document)
 {
-    Table table = {.alignment = "llrrll"};
-    TABLE_ROW(&table, "result", "GPU", "regs", "count", "launch", "kernel");
+    Table table = TABLE("llrrll", "result", "GPU", "regs", "count", "launch", "kernel");
     FOR_EACH (row, audit->rows, audit->row_count) {
         AUTO_FREE char *launch = launch_text(row);
         AUTO_FREE char *name = symbols_demangle(name_of(row));

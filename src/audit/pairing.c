@@ -1,10 +1,7 @@
 /* Which rows of two builds are of the same kernel. */
 #include "audit/compare.h"
 
-#include "base/memory.h"
 #include "inspect/symbols.h"
-
-#include <string.h>
 
 /* BuildRows are told apart by these in turn. */
 typedef enum {
@@ -88,11 +85,11 @@ static BuildRow build_row_of(const AuditRow *row, bool is_new, FoundKernels *tex
 void pairing_visit(const Audit *before, const Audit *after, FoundKernels *texts,
                    KernelVisitor *visit, void *context)
 {
-    BuildRows all = {memory_zeroed(before->row_count + after->row_count, sizeof(BuildRow))};
+    AUTO_FREE BuildRows all = {
+        memory_zeroed(before->row_count + after->row_count, sizeof(BuildRow))};
     FOR_EACH (row, before->rows, before->row_count)
         all.list[all.count++] = build_row_of(row, false, texts);
     FOR_EACH (row, after->rows, after->row_count)
         all.list[all.count++] = build_row_of(row, true, texts);
     split(all, KEY_STEM, visit, context);
-    free(all.list);
 }

@@ -2,10 +2,7 @@
 
 #include "base/escape.h"
 #include "base/file.h"
-#include "base/json.h"
-#include "base/memory.h"
 #include "inspect/symbols.h"
-#include "launch/flags.h"
 
 enum {
     SAVED_LIMIT_BYTES = 1 << 29,
@@ -114,7 +111,7 @@ typedef struct {
 static int64_t model_of(json_t *row)
 {
     int64_t capability;
-    return value_parse(json_text_at(row, "model"), UNIT_VERSION, &capability, &(Error){0})
+    return value_parse(json_text_at(row, "model"), UNIT_VERSION, &capability, IGNORE_ERROR)
                ? capability
                : UNKNOWN;
 }
@@ -259,7 +256,7 @@ static bool judge_again(const SavedAudit *saved, FoundKernel *kernel, json_t *ro
 bool saved_add_file(Audit *audit, const char *path, Error *error)
 {
     FoundKernels *kernels = audit_list_file(audit, path);
-    json_t *root = json_parse_file(path, SAVED_LIMIT_BYTES, error);
+    json_auto_t *root = json_parse_file(path, SAVED_LIMIT_BYTES, error);
     if (!root)
         return false;
     SavedAudit saved = {audit, kernels, path, root, json_array(), json_object()};
@@ -269,6 +266,5 @@ bool saved_add_file(Audit *audit, const char *path, Error *error)
         read = judge_again(&saved, &kernels->list[i], json_array_get(saved.sources, i), error);
     json_decref(saved.sources);
     json_decref(saved.served);
-    json_decref(root);
     return read || FAIL_WITHIN(error, "%s", path);
 }

@@ -1,9 +1,7 @@
 #include "audit/wording.h"
 
 #include "audit/saved.h"
-#include "base/json.h"
 #include "inspect/symbols.h"
-#include "launch/flags.h"
 #include "report/groups.h"
 
 enum {
@@ -103,9 +101,8 @@ static void add_gpu_lines(const Audit *audit, Document *document)
     }
     if (count > 1)
         qsort(tallies, count, sizeof *tallies, by_capability);
-    Table table = {.alignment = "lrrrrrrl"};
-    TABLE_ROW(&table, "GPU", "kernels", "native", "JIT", "no code", "fail", "near a cliff",
-              "lowest block limit");
+    Table table = TABLE("lrrrrrrl", "GPU", "kernels", "native", "JIT", "no code", "fail",
+                        "near a cliff", "lowest block limit");
     FOR_EACH (tally, tallies, count)
         if (tally->first->capability != UNKNOWN)
             add_gpu_line(&table, tally);
@@ -127,8 +124,8 @@ static Phrase cliff_text(const AuditRow *row)
 
 static Table kernel_table(void)
 {
-    Table table = {.alignment = "llrrlll"};
-    TABLE_ROW(&table, "code", "GPU", "regs", "largest block", "limited by", "next cliff", "kernel");
+    Table table = TABLE("llrrlll", "code", "GPU", "regs", "largest block", "limited by",
+                        "next cliff", "kernel");
     return table;
 }
 
@@ -167,7 +164,7 @@ static bool looks_new(const AuditRow *row, TextList *shown)
 static void add_near_cliff(const Audit *audit, Document *document)
 {
     Table table = kernel_table();
-    TextList shown = {0};
+    AUTO_RELEASE(text_list) TextList shown = {0};
     size_t count = 0;
     for (int64_t regs = 1; regs <= NEAR_CLIFF_REGS; regs++) {
         FOR_EACH (row, audit->rows, audit->row_count) {
@@ -178,7 +175,6 @@ static void add_near_cliff(const Audit *audit, Document *document)
         }
     }
     groups_add_rest(&table, count - shown.count);
-    text_list_release(&shown);
     document_add_section(document, "Near a cliff", SECTION_TABLE, table);
 }
 

@@ -1,13 +1,10 @@
 #include "base/child.h"
 
 #include "base/interrupt.h"
-#include "base/memory.h"
 #include "base/process.h"
 
 #include <errno.h>
 #include <signal.h>
-#include <stdio.h>
-#include <string.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>

@@ -2,11 +2,9 @@
 
 #include "base/file.h"
 #include "base/interrupt.h"
-#include "base/memory.h"
 
 #include <limits.h>
 #include <signal.h>
-#include <string.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>

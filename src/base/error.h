@@ -16,6 +16,9 @@ typedef struct {
     bool names_unknown; /* the input has a name that a later release may know */
 } Error;
 
+/* For a call whose failure needs no message. */
+#define IGNORE_ERROR (&(Error){0})
+
 __attribute__((format(printf, 3, 4))) void error_set(Error *error, ErrorKind kind,
                                                      const char *format, ...);
 

@@ -1,13 +1,10 @@
 #include "base/escape.h"
 
-#include "base/memory.h"
 #include "base/text.h"
 
 #include <ctype.h>
 #include <errno.h>
 #include <iconv.h>
-#include <stdint.h>
-#include <string.h>
 
 /* Bytes that are no UTF-8, as in a name that was cut short, would make XML and JSON invalid. */
 static void replace_stray_bytes(char *text)

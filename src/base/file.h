@@ -1,6 +1,5 @@
 #pragma once
 
-#include "base/error.h"
 #include "base/text.h"
 #include "base/view.h"
 

@@ -2,17 +2,13 @@
 
 #include "base/escape.h"
 #include "base/file.h"
-#include "base/memory.h"
-#include "base/number.h"
 
-#include <string.h>
 #include <unistd.h>
 
 static char *read_or_empty(const char *path)
 {
     Bytes text;
-    Error ignored = {0};
-    return file_read(path, 16 * MIB, &text, &ignored) ? text.data : text_copy("");
+    return file_read(path, 16 * MIB, &text, IGNORE_ERROR) ? text.data : text_copy("");
 }
 
 Phrase host_cpu_name(void)

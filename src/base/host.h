@@ -3,8 +3,6 @@
 
 #include "base/text.h"
 
-#include <stdint.h>
-
 /* Empty if the system does not tell. */
 Phrase host_cpu_name(void);
 

@@ -31,9 +31,8 @@ void interrupt_ignore(void)
         signal(signals[i], SIG_IGN);
 }
 
-static void remember(int signal_number)
+static void remember(int signal_number UNUSED)
 {
-    (void)signal_number;
     interrupted = 1;
 }
 

@@ -2,12 +2,9 @@
 
 #include "base/escape.h"
 #include "base/file.h"
-#include "base/memory.h"
-#include "base/number.h"
 
 #include <inttypes.h>
 #include <math.h>
-#include <string.h>
 
 /* Parsed JSON can take a hundred times the memory of its text, so a limit on the text's size is not
  * enough. These are allowed for each MiB of that limit. */
@@ -117,11 +114,10 @@ json_t *json_parse_text(const char *text, size_t limit_bytes, Error *error)
 
 json_t *json_parse_file(const char *path, size_t limit_bytes, Error *error)
 {
-    Bytes text;
+    AUTO_FREE Bytes text = {0};
     if (!file_read_text(path, limit_bytes, &text, error))
         return NULL;
     json_t *root = json_parse_text(text.data, limit_bytes, error);
-    free(text.data);
     if (!root)
         error_prefix(error, "%s", path);
     return root;

@@ -1,11 +1,12 @@
 /* Conveniences over jansson. */
 #pragma once
 
-#include "base/error.h"
 #include "base/text.h"
 
 #include <jansson.h>
-#include <stdint.h>
+
+/* Takes json_pack()'s arguments. */
+#define JSON_APPEND(list, ...) json_array_append_new(list, json_pack(__VA_ARGS__))
 
 /* null for UNKNOWN. */
 json_t *json_number_or_null(int64_t value);

@@ -12,10 +12,15 @@
 
 /* Appends a zeroed element to a heap array and yields its address. */
 #define ARRAY_PUSH(array, count)                                                                   \
-    ((array) = memory_grow(array, count, sizeof *(array)), &(array)[(count)++])
+    ((array) = memory_grow(array, count, sizeof(__typeof__(*(array)))), &(array)[(count)++])
 
-/* Frees a heap pointer at the end of its scope. */
+/* At the end of its scope, frees a heap pointer, or the one that a struct such as Bytes begins
+ * with; or calls MODULE_release(). */
 #define AUTO_FREE __attribute__((cleanup(memory_free_at)))
+#define AUTO_RELEASE(module) __attribute__((cleanup(module##_release)))
+
+/* Follows a parameter that a callback has no use for. */
+#define UNUSED __attribute__((unused))
 
 /* Until this is called, running out aborts. */
 void memory_on_exhaustion(void (*end_process)(void));

@@ -1,13 +1,10 @@
 #include "base/output.h"
 
 #include "base/cleanup.h"
-#include "base/memory.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <stdint.h>
-#include <string.h>
 #include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>

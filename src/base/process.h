@@ -1,10 +1,8 @@
 /* Other programs, started without a shell and never waited for without a bound. */
 #pragma once
 
-#include "base/error.h"
 #include "base/text.h"
 
-#include <stdint.h>
 #include <sys/types.h>
 
 enum {

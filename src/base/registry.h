@@ -14,18 +14,15 @@ static inline int registry_compare(const void *a, const void *b)
     return **(const int *const *)a - **(const int *const *)b;
 }
 
-/* Defines `const Type *const *name(size_t *count)`, which lists them all in order. They are sorted
- * before any ordinary constructor runs. */
-#define REGISTRY(Type, name)                                                                       \
-    extern const Type *name##_start[] __asm__("__start_shmoo_" #Type);                             \
-    extern const Type *name##_stop[] __asm__("__stop_shmoo_" #Type);                               \
-    __attribute__((constructor(200))) static void name##_sort(void)                                \
+/* Defines the array of them all, and their number. They are sorted before any ordinary constructor
+ * runs. */
+#define REGISTRY(Type, array, count)                                                               \
+    extern const Type *array##_start[] __asm__("__start_shmoo_" #Type);                            \
+    extern const Type *array##_stop[] __asm__("__stop_shmoo_" #Type);                              \
+    __attribute__((constructor(200))) static void array##_sort(void)                               \
     {                                                                                              \
-        qsort(name##_start, (size_t)(name##_stop - name##_start), sizeof(const Type *),            \
-              registry_compare);                                                                   \
+        (count) = (size_t)(array##_stop - array##_start);                                          \
+        qsort(array##_start, count, sizeof(const Type *), registry_compare);                       \
     }                                                                                              \
-    const Type *const *name(size_t *count)                                                         \
-    {                                                                                              \
-        *count = (size_t)(name##_stop - name##_start);                                             \
-        return name##_start;                                                                       \
-    }
+    const Type *const *const(array) = array##_start;                                               \
+    size_t(count)

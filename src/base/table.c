@@ -1,10 +1,7 @@
 #include "base/table.h"
 
 #include "base/escape.h"
-#include "base/memory.h"
 #include "base/text.h"
-
-#include <string.h>
 
 void table_add(Table *table, const char *entry)
 {
@@ -24,6 +21,13 @@ void table_add_row(Table *table, const char *const *entries)
 {
     for (size_t column = 0; table->alignment[column]; column++)
         table_add(table, entries[column]);
+}
+
+Table table_with_row(const char *alignment, const char *const *entries)
+{
+    Table table = {alignment};
+    table_add_row(&table, entries);
+    return table;
 }
 
 static void print_row(const Table *table, char **entries, const int *widths, FILE *out)

@@ -1,7 +1,6 @@
 #include "base/template.h"
 
 #include <assert.h>
-#include <string.h>
 
 static const Blank *find_blank(const Blank *blank, const char *name, size_t length)
 {

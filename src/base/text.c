@@ -1,9 +1,5 @@
 #include "base/text.h"
 
-#include "base/memory.h"
-
-#include <string.h>
-
 static bool is_within_character(char byte)
 {
     return (byte & 0xc0) == 0x80;

@@ -1,9 +1,13 @@
+/* Strings, and with them the basics that nearly every file uses: errors, memory and numbers. */
 #pragma once
 
+#include "base/error.h"
+#include "base/memory.h"
+#include "base/number.h"
+
 #include <stdarg.h>
-#include <stdbool.h>
-#include <stddef.h>
 #include <stdio.h>
+#include <string.h>
 
 /* A short string returned by value, for use within one expression: printf("%s", f(x).text). It is
  * for shmoo's own words. A path or name of any length goes through text_format(). */

@@ -1,22 +1,10 @@
 #include "checks/checks.h"
 
 #include "base/escape.h"
-#include "base/memory.h"
 #include "inspect/symbols.h"
 #include "probes/probe.h"
 
 #include <search.h>
-#include <string.h>
-
-bool checks_load_waivers(Checks *checks, const char *path, void (*add_kinds)(TextList *kinds),
-                         Error *error)
-{
-    TextList kinds = {0};
-    add_kinds(&kinds);
-    bool loaded = waivers_load(path, &kinds, &checks->waivers, error);
-    text_list_release(&kinds);
-    return loaded;
-}
 
 static Phrase figure_word(const Check *check, const char *word, double figure)
 {
@@ -45,7 +33,7 @@ static bool is_waived(Checks *checks, const Check *check)
         check->verdict != VERDICT_PASS || check->heading || (check->symbol && check->has_figures);
     if (checks->waivers.count == 0 || check->is_firm || !is_listed)
         return false;
-    TextList ids = {0};
+    AUTO_RELEASE(text_list) TextList ids = {0};
     text_list_add_once(&ids, check->id);
     if (check->symbol)
         add_plain_ids(check, &ids);
@@ -54,7 +42,6 @@ static bool is_waived(Checks *checks, const Check *check)
         covered |= waivers_cover(&checks->waivers, check->kind, *id,
                                  figure_word(check, check->from_word, check->from).text,
                                  figure_word(check, check->to_word, check->to).text);
-    text_list_release(&ids);
     return covered;
 }
 
@@ -177,22 +164,19 @@ Results checks_whole_plan(const Results *results)
 {
     Results whole = {0};
     Depth depth = results_count(results, PART_SWEEP) ? DEPTH_NORMAL : DEPTH_QUICK;
-    probes_plan(&whole, &results->setup, depth, NULL, 0, &(Error){0});
+    probes_plan(&whole, &results->setup, depth, NULL, 0, IGNORE_ERROR);
     return whole;
 }
 
 void checks_cover(Checks *checks, const Results *results)
 {
-    Results whole = checks_whole_plan(results);
-    size_t count;
-    const Probe *const *probes = probes_all(&count);
-    FOR_EACH (probe, probes, count) {
+    AUTO_RELEASE(results) Results whole = checks_whole_plan(results);
+    FOR_EACH (probe, all_probes, probe_count) {
         if (results_have_probe(results, (*probe)->name))
             text_list_add_once(&checks->covered, (*probe)->name);
         else if (results_have_probe(&whole, (*probe)->name))
             text_list_add_once(&checks->left_out, (*probe)->name);
     }
-    results_release(&whole);
 }
 
 Phrase checks_coverage(const Checks *checks)
@@ -200,7 +184,7 @@ Phrase checks_coverage(const Checks *checks)
     if (checks->left_out.count == 0 || checks->covered.count == 0)
         return (Phrase){""};
     /* In a fleet, one device may have a probe that another leaves out. */
-    TextList everywhere = {0};
+    AUTO_RELEASE(text_list) TextList everywhere = {0};
     FOR_EACH (probe, checks->covered.list, checks->covered.count)
         if (text_find((const char *const *)checks->left_out.list, checks->left_out.count, *probe) <
             0)
@@ -208,7 +192,6 @@ Phrase checks_coverage(const Checks *checks)
     bool is_narrow = everywhere.count > 0 && everywhere.count <= checks->left_out.count;
     const TextList *probes = is_narrow ? &everywhere : &checks->left_out;
     AUTO_FREE char *names = text_list_join(probes, probes->count);
-    text_list_release(&everywhere);
     return phrase("%s %s", is_narrow ? "covers only" : "leaves out", names);
 }
 
@@ -238,9 +221,8 @@ char *check_sentence(const Check *check)
     return sentence;
 }
 
-static void leave(void *check)
+static void leave(void *check UNUSED)
 {
-    (void)check;
 }
 
 void checks_release(Checks *checks)

@@ -4,8 +4,31 @@
 
 #include "base/verdict.h"
 #include "checks/inventory.h"
-#include "checks/waivers.h"
 #include "results/results.h"
+
+/* Known failures that are not to count. Each line of a file is
+ *     KIND ID [FROM TO]   # comment
+ * where every word may be a shell pattern, and the last two a bound such as <=9. */
+typedef struct {
+    char *words[4];
+    size_t line;
+    bool used;
+} Waiver;
+
+typedef struct {
+    char *text; /* holds the words */
+    Waiver *list;
+    size_t count;
+} Waivers;
+
+/* Marks each one that matches as used. */
+bool waivers_cover(Waivers *waivers, const char *kind, const char *id, const char *from,
+                   const char *to);
+
+/* Makes it one word of a waiver, with a wildcard for each byte that cannot stand there. */
+void waivers_make_word(char *text);
+
+void waivers_release(Waivers *waivers);
 
 #define DEVICE_KIND "device"
 #define WHOLE_RUN "run/all" /* the id of a check of everything */

@@ -2,11 +2,8 @@
 
 #include "base/escape.h"
 #include "base/json.h"
-#include "base/memory.h"
-#include "launch/value.h"
 
 #include <ctype.h>
-#include <string.h>
 
 /* No GPU has less, so a smaller figure lacks its unit and would pass them all. */
 #define LEAST_MEMORY_BYTES (64 * MIB)

@@ -1,6 +1,5 @@
 #include "checks/inventory.h"
 
-#include "base/memory.h"
 #include "launch/value.h"
 
 const Host *inventory_host(const HostInventory *inventory, const char *name)

@@ -1,11 +1,9 @@
-#include "checks/waivers.h"
+#include "checks/checks.h"
 
 #include "base/file.h"
-#include "base/memory.h"
 
 #include <ctype.h>
 #include <fnmatch.h>
-#include <string.h>
 
 enum {
     WAIVERS_LIMIT_BYTES = 1 << 20
@@ -62,9 +60,12 @@ static bool parse_line(char *line, size_t number, const TextList *kinds, Waivers
     return true;
 }
 
-bool waivers_load(const char *path, const TextList *kinds, Waivers *waivers, Error *error)
+bool checks_load_waivers(Checks *checks, const char *path, void (*add_kinds)(TextList *kinds),
+                         Error *error)
 {
-    *waivers = (Waivers){0};
+    Waivers *waivers = &checks->waivers;
+    AUTO_RELEASE(text_list) TextList kinds = {0};
+    add_kinds(&kinds);
     Bytes text = {0};
     if (path && !file_read_text(path, WAIVERS_LIMIT_BYTES, &text, error))
         return false;
@@ -76,7 +77,7 @@ bool waivers_load(const char *path, const TextList *kinds, Waivers *waivers, Err
         char *end = line + strcspn(line, "\r\n");
         rest = *end ? end + 1 + (end[0] == '\r' && end[1] == '\n') : NULL;
         *end = '\0';
-        if (!parse_line(line, number, kinds, waivers, error))
+        if (!parse_line(line, number, &kinds, waivers, error))
             return FAIL_WITHIN(error, "%s, line %zu", path, number);
     }
     return true;

@@ -27,32 +27,28 @@ static bool read_files(Audit *audit, const char *const *paths, size_t count, Err
 
 static Status compare(const Audit *after, const Options *options, Document *document, Error *error)
 {
+    AUTO_RELEASE(audit)
     Audit before = {after->question, after->request, after->own_gpu, .is_compared = true};
-    BuildComparison comparison = {options->strict, &document->checks};
-    bool read = read_files(&before, &options->baseline, 1, error);
-    if (read) {
-        compare_builds(&comparison, &before, after);
-        compare_describe(&comparison, &before, document);
-    }
-    Status status = read ? show_verdict(document, options, NULL) : status_report(error);
-    compare_release(&comparison);
-    audit_release(&before);
-    return status;
+    if (!read_files(&before, &options->baseline, 1, error))
+        return status_report(error);
+    AUTO_RELEASE(compare) BuildComparison comparison = {options->strict, &document->checks};
+    compare_builds(&comparison, &before, after);
+    compare_describe(&comparison, &before, document);
+    return show_verdict(document, options, NULL);
 }
 
 static Status judge_launches(const InspectRequest *request, size_t file_count,
                              const Options *options, Document *document, Error *error)
 {
-    LaunchAudit audit = {.files.request = *request};
+    AUTO_RELEASE(launches) LaunchAudit audit = {.files.request = *request};
     bool audited = launches_audit(&audit, options->launches, options->words, file_count, error);
     status_clear_progress();
-    if (audited && options->format == FORMAT_CSV && *launches_missing_from(&audit.record).text)
+    if (!audited)
+        return status_report(error);
+    if (options->format == FORMAT_CSV && *launches_missing_from(&audit.record).text)
         status_say("%s", launches_missing_from(&audit.record).text);
-    if (audited)
-        launches_describe(&audit, document);
-    Status status = audited ? show_verdict(document, options, NULL) : status_report(error);
-    launches_release(&audit);
-    return status;
+    launches_describe(&audit, document);
+    return show_verdict(document, options, NULL);
 }
 
 static Status judge_builds(Audit *audit, size_t file_count, const Options *options,
@@ -97,6 +93,7 @@ static size_t count_files(const Options *options)
 static Status run(const Options *options, Error *error)
 {
     Setup models[MODEL_LIMIT] = {0};
+    AUTO_RELEASE(audit)
     Audit audit = {{options->launch, options->given},
                    from_request(options, models, options->model_count),
                    setup_blank(),
@@ -105,21 +102,17 @@ static Status run(const Options *options, Error *error)
     size_t file_count = count_files(options);
     audit.request.flag_count = options->word_count - file_count;
     audit.request.compiler_flags = audit.request.flag_count ? options->words + file_count : NULL;
+    AUTO_RELEASE(document)
     Document document = {.is_brief = !options->lists_all || options->format != FORMAT_TEXT};
     bool ready = check_flags(options, error) &&
                  checks_load_waivers(&document.checks, options->allow, add_kinds, error);
     for (size_t i = 0; ready && i < options->model_count; i++)
         ready = target_describe_model(options, options->models[i], &models[i], error);
-    Status status;
     if (!ready)
-        status = status_report(error);
-    else if (options->launches)
-        status = judge_launches(&audit.request, file_count, options, &document, error);
-    else
-        status = judge_builds(&audit, file_count, options, &document, error);
-    document_release(&document);
-    audit_release(&audit);
-    return status;
+        return status_report(error);
+    if (options->launches)
+        return judge_launches(&audit.request, file_count, options, &document, error);
+    return judge_builds(&audit, file_count, options, &document, error);
 }
 
 const Subcommand audit_command = {

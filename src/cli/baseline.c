@@ -1,14 +1,12 @@
 #include "cli/commands.h"
 
 #include "base/file.h"
-#include "base/memory.h"
 #include "base/output.h"
 #include "cli/measure.h"
 #include "cli/show.h"
 #include "diff/diff.h"
 #include "results/store.h"
 
-#include <string.h>
 #include <unistd.h>
 
 /* The baseline of this set-up's device, cut down to the probes that were asked for. */
@@ -23,12 +21,9 @@ static bool load_baseline(const Options *options, const Setup *setup, Results *b
             path);
     if (!results_load(path, baseline, error))
         return false;
-    for (size_t i = 0; i < options->word_count; i++) {
-        if (!results_have_probe(baseline, options->words[i])) {
-            results_release(baseline);
-            return FAIL_INPUT(error, "%s has no probe named '%s'", path, options->words[i]);
-        }
-    }
+    FOR_EACH (probe, options->words, options->word_count)
+        if (!results_have_probe(baseline, *probe))
+            return FAIL_INPUT(error, "%s has no probe named '%s'", path, *probe);
     if (options->word_count)
         results_keep(baseline, options->words, options->word_count);
     return true;
@@ -40,8 +35,7 @@ static bool identify(const Options *options, Setup *setup, Error *error)
     const char *device = options->gpu.device ? options->gpu.device : "0";
     *setup = setup_blank();
     setup->predicted = options->model != NULL;
-    Error not_an_index = {0};
-    if (value_parse(device, UNIT_COUNT, &setup->device.index, &not_an_index) ||
+    if (value_parse(device, UNIT_COUNT, &setup->device.index, IGNORE_ERROR) ||
         !strstr(options->baseline, "{device}"))
         return true;
     Backend *backend = target_open(options, error);
@@ -62,7 +56,7 @@ static bool check_spared(const Options *options, const Setup *setup, Error *erro
 static Backend *open_like_baseline(const Options *options, Error *error)
 {
     Setup setup;
-    Results baseline;
+    AUTO_RELEASE(results) Results baseline = {0};
     if (!identify(options, &setup, error) || !check_spared(options, &setup, error) ||
         !load_baseline(options, &setup, &baseline, error))
         return NULL;
@@ -72,7 +66,6 @@ static Backend *open_like_baseline(const Options *options, Error *error)
     if (alike.gpu.route == ROUTE_DEFAULT)
         alike.gpu.route = baseline.setup.route;
     alike.gpu.ptx_isa = baseline.setup.ptx_isa;
-    results_release(&baseline);
     Backend *backend = target_open(&alike, error);
     if (!backend && error->kind == ERROR_UNAVAILABLE)
         error_prefix(error, "cannot repeat the baseline (%s, %s API)", route_names[alike.gpu.route],
@@ -83,16 +76,13 @@ static Backend *open_like_baseline(const Options *options, Error *error)
 static bool repeat_baseline(const Options *options, Backend *backend, Results *results,
                             Error *error)
 {
-    Results baseline;
+    AUTO_RELEASE(results) Results baseline = {0};
     if (!load_baseline(options, &backend->setup, &baseline, error))
         return false;
     FOR_EACH (part, baseline.parts, baseline.part_count)
         results_add(results, part_copy_plan(part));
-    bool repeated =
-        engine_run(results, backend, &options->engine, error) &&
-        recheck_changes(&baseline, results, backend, (double)options->tolerance_percent, error);
-    results_release(&baseline);
-    return repeated;
+    return engine_run(results, backend, &options->engine, error) &&
+           recheck_changes(&baseline, results, backend, (double)options->tolerance_percent, error);
 }
 
 /* A GPU that no longer shows up has a baseline, but no run. Returns how many have a baseline. */
@@ -127,7 +117,7 @@ static Status report(const Options *options, Measurements *measurements, Compari
     int64_t newer_gpus = (int64_t)(measurements->count + measurements->lost_count);
     Status status = measurements->status == STATUS_USAGE ? STATUS_USAGE : STATUS_FINE;
     FOR_EACH (run, measurements->list, measurements->count) {
-        Results baseline;
+        AUTO_RELEASE(results) Results baseline = {0};
         Error error = {0};
         if (!load_baseline(options, &run->setup, &baseline, &error)) {
             status = status_worse(status, status_report(&error));
@@ -158,20 +148,15 @@ Status baseline_run(const Options *given, const char *default_output)
         options.output = collides ? beside : default_output;
 
     Error error = {0};
-    Comparison comparison;
     if (options.depth != DEPTH_NORMAL)
         error_set(&error, ERROR_INPUT,
                   "--baseline repeats the baseline's own sweeps, so it takes no --quick or --full");
-    if (!diff_begin(&comparison, "shmoo run --baseline", &options, &error) ||
-        error.kind != ERROR_NONE) {
-        comparison_release(&comparison);
+    AUTO_RELEASE(comparison) Comparison comparison;
+    if (!diff_begin(&comparison, "shmoo run --baseline", &options, &error) || error.kind)
         return status_report(&error);
-    }
+    AUTO_RELEASE(measurements)
     Measurements measurements = measure_devices(&(Assignment){
         &options, options.output, open_like_baseline, repeat_baseline, !given->output});
     bool refused = measurements.status == STATUS_USAGE && measurements.count == 0;
-    Status status = refused ? STATUS_USAGE : report(&options, &measurements, &comparison);
-    measurements_release(&measurements);
-    comparison_release(&comparison);
-    return status;
+    return refused ? STATUS_USAGE : report(&options, &measurements, &comparison);
 }

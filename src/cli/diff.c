@@ -31,15 +31,13 @@ bool diff_begin(Comparison *comparison, const char *title, const Options *option
 
 static Status run(const Options *options, Error *error)
 {
-    Comparison comparison;
+    AUTO_RELEASE(comparison) Comparison comparison;
     bool compared = diff_begin(&comparison, "shmoo diff", options, error) &&
                     comparison_add_files(&comparison, options->words, options->word_count, error) &&
                     spares_inputs(&comparison, options, error);
     comparison_conclude(&comparison);
-    Status status = compared ? show_verdict(&comparison.document, options, options->output)
-                             : status_report(error);
-    comparison_release(&comparison);
-    return status;
+    return compared ? show_verdict(&comparison.document, options, options->output)
+                    : status_report(error);
 }
 
 const Subcommand diff_command = {

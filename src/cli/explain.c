@@ -4,7 +4,6 @@
 #include "cli/commands.h"
 #include "cli/from.h"
 #include "cli/measure.h"
-#include "explain/wording.h"
 
 static Status status_of(const Explanation *explanation)
 {
@@ -31,6 +30,7 @@ static void show_explanation(const Explanation *explanation, const FromFile *fro
 {
     /* Flags may have fixed what the log complains of. */
     bool is_fixed = from->kernels.failure && !*explanation->judgement.build_failure.text;
+    AUTO_RELEASE(diagnoses)
     Diagnoses diagnoses = diagnoses_of_messages(is_fixed ? &(Messages){0} : &from->kernels.messages,
                                                 from->kernel, &explanation->setup);
     if (options->format == FORMAT_JSON) {
@@ -39,11 +39,11 @@ static void show_explanation(const Explanation *explanation, const FromFile *fro
         explanation_write_text(stdout, explanation);
         diagnoses_write(stdout, &diagnoses);
     }
-    diagnoses_release(&diagnoses);
 }
 
 static Status explain(const FromFile *from, const Options *options, Backend *backend, Error *error)
 {
+    AUTO_RELEASE(explanation)
     Explanation explanation = explain_question(&backend->setup, &from->question);
     if (from->kernel && from->kernels.can_recompile)
         explain_spills(&explanation, from->kernel, from->request);
@@ -53,9 +53,7 @@ static Status explain(const FromFile *from, const Options *options, Backend *bac
         status_say("%s", *note);
     if (explained)
         show_explanation(&explanation, from, options);
-    Status status = explained ? status_of(&explanation) : status_report(error);
-    explanation_release(&explanation);
-    return status;
+    return explained ? status_of(&explanation) : status_report(error);
 }
 
 /* A message that gives no figures is settled by flags that describe a launch which fails. */
@@ -63,10 +61,8 @@ static bool flags_settle(const FromFile *from, const Setup *gpu)
 {
     if (!gpu || from->kernels.count > 0 || !diagnoses_are_vague(&from->kernels.messages))
         return false;
-    Explanation explanation = explain_question(gpu, &from->question);
-    bool fails = explanation.judgement.verdict == VERDICT_FAIL;
-    explanation_release(&explanation);
-    return fails;
+    AUTO_RELEASE(explanation) Explanation explanation = explain_question(gpu, &from->question);
+    return explanation.judgement.verdict == VERDICT_FAIL;
 }
 
 static Status run(const Options *options, Error *error)

@@ -1,10 +1,8 @@
 #include "cli/options.h"
 
-#include "base/memory.h"
-#include "launch/flags.h"
+#include "launch/axis.h"
 
 #include <ctype.h>
-#include <string.h>
 
 #define MEMBER(type) (*(type *)((char *)given->options + given->flag->offset))
 #define REFUSE(...) error_set(given->error, ERROR_INPUT, __VA_ARGS__)

@@ -1,6 +1,5 @@
 #include "cli/from.h"
 
-#include "base/memory.h"
 #include "inspect/inspect.h"
 #include "inspect/symbols.h"
 

@@ -1,5 +1,4 @@
 #include "base/json.h"
-#include "base/memory.h"
 #include "base/table.h"
 #include "cli/commands.h"
 #include "model/documented.h"
@@ -7,35 +6,27 @@
 
 /* Each topic is a list of flat objects, so that one routine prints any of them as a table. */
 
-static bool list_probes(json_t *list, Error *error)
+static bool list_probes(json_t *list, Error *error UNUSED)
 {
-    (void)error;
-    size_t count;
-    const Probe *const *probes = probes_all(&count);
-    for (size_t i = 0; i < count; i++)
-        json_array_append_new(
-            list, json_pack("{ss ss}", "name", probes[i]->name, "summary", probes[i]->summary));
+    for (size_t i = 0; i < probe_count; i++)
+        JSON_APPEND(list, "{ss ss}", "name", all_probes[i]->name, "summary",
+                    all_probes[i]->summary);
     return true;
 }
 
-static bool list_axes(json_t *list, Error *error)
+static bool list_axes(json_t *list, Error *error UNUSED)
 {
-    (void)error;
     FOR_EACH (field, launch_fields, launch_field_count)
         if (field->label && !field->is_internal)
-            json_array_append_new(
-                list, json_pack("{ss ss}", "name", field->name, "summary", field->label));
+            JSON_APPEND(list, "{ss ss}", "name", field->name, "summary", field->label);
     return true;
 }
 
-static bool list_quantities(json_t *list, Error *error)
+static bool list_quantities(json_t *list, Error *error UNUSED)
 {
-    (void)error;
-    size_t count;
-    const Quantity *const *all = quantities_all(&count);
-    for (size_t i = 0; i < count; i++)
-        json_array_append_new(list,
-                              json_pack("{ss ss}", "name", all[i]->name, "summary", all[i]->label));
+    for (size_t i = 0; i < quantity_count; i++)
+        JSON_APPEND(list, "{ss ss}", "name", all_quantities[i]->name, "summary",
+                    all_quantities[i]->label);
     return true;
 }
 
@@ -46,37 +37,30 @@ static bool list_devices(json_t *list, Error *error)
     if (!gpu_list(&devices, &count, error))
         return false;
     for (const Device *device = devices; device < devices + count; device++)
-        json_array_append_new(
-            list, json_pack("{sI so ss so sI ss}", "index", (json_int_t)device->index, "name",
-                            json_text(device->name), "compute_capability",
-                            value_text(device->capability, UNIT_VERSION).text, "sms",
-                            json_number_or_null(device->reported.of[LIMIT_SM_COUNT]), "memory_mib",
-                            (json_int_t)(device->total_memory_bytes / MIB), "uuid", device->uuid));
+        JSON_APPEND(list, "{sI so ss so sI ss}", "index", (json_int_t)device->index, "name",
+                    json_text(device->name), "compute_capability",
+                    value_text(device->capability, UNIT_VERSION).text, "sms",
+                    json_number_or_null(device->reported.of[LIMIT_SM_COUNT]), "memory_mib",
+                    (json_int_t)(device->total_memory_bytes / MIB), "uuid", device->uuid);
     return true;
 }
 
 static json_t *names_with(int64_t capability)
 {
-    size_t count;
-    const Gpu *gpus = gpus_all(&count);
     json_t *names = json_array();
-    for (size_t i = 0; i < count; i++)
-        if (gpus[i].capability == capability &&
-            (i == 0 || !text_equal(gpus[i].name, gpus[i - 1].name)))
-            json_array_append_new(names, json_string(gpus[i].name));
+    for (size_t i = 0; i < known_gpu_count; i++)
+        if (known_gpus[i].capability == capability &&
+            (i == 0 || !text_equal(known_gpus[i].name, known_gpus[i - 1].name)))
+            json_array_append_new(names, json_string(known_gpus[i].name));
     return names;
 }
 
-static bool list_models(json_t *list, Error *error)
+static bool list_models(json_t *list, Error *error UNUSED)
 {
-    (void)error;
-    size_t count;
-    const Documented *rows = documented_all(&count);
-    for (const Documented *row = rows; row < rows + count; row++)
-        json_array_append_new(
-            list, json_pack("{ss ss so}", "name", phrase("sm_%d", (int)row->capability).text,
-                            "compute_capability", value_text(row->capability, UNIT_VERSION).text,
-                            "gpus", names_with(row->capability)));
+    for (const Documented *row = documented_gpus; row < documented_gpus + documented_count; row++)
+        JSON_APPEND(list, "{ss ss so}", "name", phrase("sm_%d", (int)row->capability).text,
+                    "compute_capability", value_text(row->capability, UNIT_VERSION).text, "gpus",
+                    names_with(row->capability));
     return true;
 }
 
@@ -103,7 +87,7 @@ static void add_entry(Table *table, json_t *value)
 
 static void print_topic(const char *name, const char *alignment, json_t *list)
 {
-    Table table = {.alignment = alignment};
+    AUTO_RELEASE(table) Table table = {.alignment = alignment};
     for (void *at = json_object_iter(json_array_get(list, 0)); at;
          at = json_object_iter_next(json_array_get(list, 0), at))
         table_add(&table, json_object_iter_key(at));
@@ -114,12 +98,11 @@ static void print_topic(const char *name, const char *alignment, json_t *list)
     }
     printf("%s:\n", name);
     table_print(&table, stdout, "  ");
-    table_release(&table);
 }
 
 static Status run(const Options *options, Error *error)
 {
-    json_t *document = json_object();
+    json_auto_t *document = json_object();
     for (size_t i = 0; i < COUNT_OF(topics) && options->word_count <= 1; i++) {
         if (options->word_count ? !text_equal(options->words[0], topics[i].name)
                                 : topics[i].needs_gpu)
@@ -134,7 +117,6 @@ static Status run(const Options *options, Error *error)
                   "list takes one of: probes, axes, quantities, devices, models");
     if (error->kind == ERROR_NONE && options->format == FORMAT_JSON)
         json_print_new(json_incref(document), stdout);
-    json_decref(document);
     return error->kind == ERROR_NONE ? STATUS_FINE : status_report(error);
 }
 

@@ -1,12 +1,10 @@
 #include "base/interrupt.h"
-#include "base/memory.h"
 #include "base/version.h"
 #include "cli/commands.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <jansson.h>
-#include <string.h>
 #include <unistd.h>
 
 static const Subcommand *const commands[] = {
@@ -45,7 +43,7 @@ static Status dispatch(int argc, char **argv)
         if (text_equal(commands[i]->name, name)) {
             Options options;
             options_parse(commands[i], argc - 1, argv + 1, &options);
-            return commands[i]->run(&options, &(Error){0});
+            return commands[i]->run(&options, IGNORE_ERROR);
         }
     }
     status_say("unknown command '%s'; 'shmoo --help' lists them", name);

@@ -3,14 +3,11 @@
 #include "base/escape.h"
 #include "base/file.h"
 #include "base/interrupt.h"
-#include "base/memory.h"
 #include "base/output.h"
-#include "gpu/fan_out.h"
 #include "results/store.h"
 #include "verify/infer.h"
 
 #include <libgen.h>
-#include <string.h>
 
 char *measure_expand_path(const char *pattern, const Setup *setup)
 {
@@ -42,14 +39,12 @@ static bool prepare_output(const Options *options, const char *pattern, const ch
 /* Where the results go instead, if the file holds better ones. The caller frees it. */
 static char *divert(const Results *results, const char *path, bool was_named)
 {
-    Results old;
-    Error ignored = {0};
+    AUTO_RELEASE(results) Results old = {0};
     bool may_be_worse = !results->complete || (results->setup.predicted && !was_named);
-    if (!may_be_worse || file_is_special(path) || !results_load(path, &old, &ignored))
+    if (!may_be_worse || file_is_special(path) || !results_load(path, &old, IGNORE_ERROR))
         return NULL;
     bool keeps_measurement = results->setup.predicted && !was_named && !old.setup.predicted;
     bool keeps_complete = !results->complete && old.complete;
-    results_release(&old);
     if (!keeps_measurement && !keeps_complete)
         return NULL;
     status_say("%s keeps its earlier, %s run", path, keeps_measurement ? "measured" : "complete");

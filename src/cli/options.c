@@ -2,11 +2,9 @@
 
 #include "base/escape.h"
 #include "base/file.h"
-#include "base/memory.h"
 #include "diff/diff.h"
 
 #include <argp.h>
-#include <string.h>
 #include <strings.h>
 #include <sys/ioctl.h>
 #include <unistd.h>

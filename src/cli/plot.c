@@ -26,14 +26,13 @@ static bool select_parts(Results *results, const Options *options, Error *error)
 
 static Status run(const Options *options, Error *error)
 {
-    Results results;
+    AUTO_RELEASE(results) Results results = {0};
     bool has_file = options->word_count > 0 ||
                     FAIL_INPUT(error, "plot needs a results file, such as shmoo-results.json");
     if (!has_file || !output_check_spares(options->output, options->words, 1, error) ||
         !results_load(options->words[0], &results, error))
         return status_report(error);
     bool drawn = select_parts(&results, options, error) && draw_results(&results, options, error);
-    results_release(&results);
     return drawn ? STATUS_FINE : status_report(error);
 }
 

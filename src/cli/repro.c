@@ -9,15 +9,14 @@
 static Status run(const Options *options, Error *error)
 {
     Setup setup;
-    FromFile from = {0};
-    Bytes document = {0};
+    AUTO_RELEASE(from) FromFile from = {0};
+    AUTO_FREE Bytes document = {0};
     bool written =
         output_check_spares(options->output, (const char *[]){options->model, options->from}, 2,
                             error) &&
         target_describe_model(options, options->model ? options->model : "8.0", &setup, error) &&
         from_resolve_loadable(options, &setup, &from, error) &&
         repro_source(&from.question.launch, &setup, &document, error);
-    from_release(&from);
     if (written && options->format == FORMAT_JSON) {
         AUTO_FREE char *source = document.data;
         FILE *out = text_stream(&document);
@@ -25,7 +24,6 @@ static Status run(const Options *options, Error *error)
         fclose(out);
     }
     written = written && show_bytes(document, options->output, error);
-    free(document.data);
     return written ? STATUS_FINE : status_report(error);
 }
 

@@ -2,15 +2,12 @@
 
 #include "base/file.h"
 #include "base/json.h"
-#include "base/memory.h"
 #include "base/output.h"
-#include "plots/gnuplot.h"
 #include "plots/outcomes.h"
 #include "report/summary.h"
 #include "results/store.h"
 #include "verify/datasheet.h"
 
-#include <string.h>
 #include <unistd.h>
 
 static AsciiStyle show_style(const Options *options, FILE *out)
@@ -25,21 +22,19 @@ static void show_ascii(FILE *out, const Results *results, const Options *options
 {
     AsciiStyle style = show_style(options, out);
     bool is_run = options->command->summarises;
-    Pictures pictures = outcome_pictures(results);
+    AUTO_FREE Pictures pictures = outcome_pictures(results);
     Table plain_planes = is_run ? summary_take_plain_planes(&pictures) : (Table){0};
     for (size_t i = 0; i < pictures.count; i++)
         ascii_plot(out, &pictures.list[i], &style);
-    free(pictures.list);
     summary_print_table(out, PLAIN_PLANES_HEADING, plain_planes, &results->setup);
     summary_print(out, results);
     if (!is_run)
         return;
-    Overview overview = overview_of_run(results);
+    AUTO_RELEASE(overview) Overview overview = overview_of_run(results);
     overview_write_text(out, &overview);
-    overview_release(&overview);
 }
 
-void show_results(FILE *out, const Results *results, const Options *options)
+static void show_results(FILE *out, const Results *results, const Options *options)
 {
     if (options->format == FORMAT_JSON) {
         json_print_new(results_to_json(results), out);
@@ -99,39 +94,18 @@ void show_unmeasured(const Measurements *measurements, const Options *options, C
                            .title = "The run", .is_firm = true});
 }
 
-bool show_document(Document *document, const Options *options, const char *path, Error *error)
+static bool show_document(Document *document, const Options *options, const char *path,
+                          Error *error)
 {
     document_finish(document);
-    Bytes contents = {0};
+    AUTO_FREE Bytes contents = {0};
     FILE *out = path ? text_stream(&contents) : stdout;
-    AsciiStyle style = show_style(options, out);
-    bool written = format_types[options->format].write(out, document, &style, error);
+    document->style = show_style(options, out);
+    bool written = format_types[options->format].write(out, document, error);
     if (!path)
         return written;
     fclose(out);
-    written = written && show_bytes(contents, path, error);
-    free(contents.data);
-    return written;
-}
-
-/* Nobody knows beforehand how many planes will differ, so the name decides. */
-static bool names_new_folder(const char *path)
-{
-    return path && *path && !strchr(basename(path), '.') && access(path, F_OK) != 0;
-}
-
-Status show_verdict(Document *document, const Options *options, const char *path)
-{
-    Error error = {0};
-    if (!format_is_picture(options->format))
-        show_document(document, options, path, &error);
-    else if (document->pictures.count == 0)
-        status_say("no plane differs, so there is nothing to draw");
-    else if (!names_new_folder(path) || file_make_folders(path, &error))
-        show_pictures(&document->pictures, options, &error);
-    Status status = status_of_verdict(checks_verdict(&document->checks, NULL));
-    document_release(document);
-    return error.kind == ERROR_NONE ? status : status_worse(status, status_report(&error));
+    return written && show_bytes(contents, path, error);
 }
 
 static bool wants_folder(const Pictures *pictures, const char *output)
@@ -178,7 +152,7 @@ static bool write_folder(const Pictures *pictures, const Bytes *files, const Opt
     return true;
 }
 
-bool show_pictures(const Pictures *pictures, const Options *options, Error *error)
+static bool show_pictures(const Pictures *pictures, const Options *options, Error *error)
 {
     AUTO_FREE Bytes *files = memory_zeroed(pictures->count, sizeof *files);
     bool shown = check_destination(pictures, options, error) &&
@@ -194,28 +168,43 @@ bool show_pictures(const Pictures *pictures, const Options *options, Error *erro
     return shown;
 }
 
+/* Nobody knows beforehand how many planes will differ, so the name decides. */
+static bool names_new_folder(const char *path)
+{
+    return path && *path && !strchr(basename(path), '.') && access(path, F_OK) != 0;
+}
+
+Status show_verdict(Document *document, const Options *options, const char *path)
+{
+    Error error = {0};
+    if (!format_is_picture(options->format))
+        show_document(document, options, path, &error);
+    else if (document->pictures.count == 0)
+        status_say("no plane differs, so there is nothing to draw");
+    else if (!names_new_folder(path) || file_make_folders(path, &error))
+        show_pictures(&document->pictures, options, &error);
+    Status status = status_of_verdict(checks_verdict(&document->checks, NULL));
+    return error.kind == ERROR_NONE ? status : status_worse(status, status_report(&error));
+}
+
 static bool write_text(const Results *results, const Options *options, Error *error)
 {
     if (!options->output) {
         show_results(stdout, results, options);
         return true;
     }
-    Bytes document;
+    AUTO_FREE Bytes document;
     FILE *out = text_stream(&document);
     show_results(out, results, options);
     fclose(out);
-    bool written = show_bytes(document, options->output, error);
-    free(document.data);
-    return written;
+    return show_bytes(document, options->output, error);
 }
 
 /* The page shows the verification's result, but drawing it is no finding. */
 static bool write_datasheet(const Results *results, const Options *options, Error *error)
 {
-    Document document = datasheet_make(results);
-    bool written = show_document(&document, options, options->output, error);
-    document_release(&document);
-    return written;
+    AUTO_RELEASE(document) Document document = datasheet_make(results);
+    return show_document(&document, options, options->output, error);
 }
 
 bool draw_results(const Results *results, const Options *options, Error *error)
@@ -224,8 +213,6 @@ bool draw_results(const Results *results, const Options *options, Error *error)
         return write_datasheet(results, options, error);
     if (!format_is_picture(options->format))
         return write_text(results, options, error);
-    Pictures pictures = outcome_pictures(results);
-    bool drawn = show_pictures(&pictures, options, error);
-    free(pictures.list);
-    return drawn;
+    AUTO_FREE Pictures pictures = outcome_pictures(results);
+    return show_pictures(&pictures, options, error);
 }

@@ -4,22 +4,14 @@
 #include "cli/measure.h"
 #include "report/document.h"
 
-/* As ASCII, CSV or JSON. */
-void show_results(FILE *out, const Results *results, const Options *options);
-
 /* In any format, to the output or else to stdout. */
 bool draw_results(const Results *results, const Options *options, Error *error);
 
 /* Prints each device's results, releases them, and gives the exit code for all of it. */
 Status show_measurements(Measurements *measurements, const Options *options);
 
-/* Writes pictures in the chosen picture format: one to a file or stdout, several to a folder. */
-bool show_pictures(const Pictures *pictures, const Options *options, Error *error);
-
-/* Writes a document to `path`, or to stdout if that is NULL. */
-bool show_document(Document *document, const Options *options, const char *path, Error *error);
-
-/* The same, or else its pictures; then releases it, and gives the exit code for its result. */
+/* Writes a document, or else its pictures, to `path` or to stdout. Gives the exit code for its
+ * result. */
 Status show_verdict(Document *document, const Options *options, const char *path);
 
 /* Adds a check for each device that could not be measured. */

@@ -1,7 +1,6 @@
 /* Exit codes, and what goes to standard error. */
 #pragma once
 
-#include "base/error.h"
 #include "base/verdict.h"
 #include "results/results.h"
 

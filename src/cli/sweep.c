@@ -1,10 +1,9 @@
-#include "base/memory.h"
 #include "base/output.h"
 #include "cli/commands.h"
 #include "cli/from.h"
 #include "cli/measure.h"
 #include "cli/show.h"
-#include "inspect/builds.h"
+#include "inspect/inspect.h"
 #include "model/predict.h"
 #include "model/unchecked.h"
 
@@ -39,18 +38,16 @@ static bool caps_build(const FromFile *from, Sweep *sweep, Backend *backend, Err
     InspectRequest request = from->request;
     request.reg_caps = values;
     request.cap_count = caps->count;
-    TextList notes = {0};
+    AUTO_RELEASE(text_list) TextList notes = {0};
     sweep->builds = memory_zeroed(caps->count, sizeof *sweep->builds);
     bool built = builds_make(from->kernel, request, sweep->builds, &notes, error);
     FOR_EACH (note, notes.list, notes.count)
         backend_note(backend, *note);
-    text_list_release(&notes);
     return built;
 }
 
-static Cell reject_unbuilt(const void *context, Launch launch, Cell cell)
+static Cell reject_unbuilt(const void *context UNUSED, Launch launch, Cell cell)
 {
-    (void)context;
     return launch.kernel.regs == UNKNOWN ? (Cell){OUTCOME_REJECTED, STAGE_COMPILE, CAUSE_REGISTERS}
                                          : cell;
 }
@@ -140,18 +137,17 @@ static bool note_doubts(Question *question, const Sweep *sweep, Backend *backend
 
 static bool measure(const Options *options, Backend *backend, Results *results, Error *error)
 {
-    FromFile from;
-    bool fine = from_resolve_loadable(options, &backend->setup, &from, error);
+    AUTO_RELEASE(from) FromFile from;
+    if (!from_resolve_loadable(options, &backend->setup, &from, error))
+        return false;
     Options resolved = *options;
     resolved.launch = from.question.launch;
-    Sweep *sweep = fine ? results_add(results, (Part){PART_SWEEP}) : NULL;
-    fine = fine && define(&resolved, from.question.kernel.text, sweep, error) &&
-           (!options->from || note_doubts(&from.question, sweep, backend, error)) &&
-           (!sweep_caps(sweep) || caps_build(&from, sweep, backend, error));
-    from_release(&from);
-    if (!fine)
+    Sweep *sweep = results_add(results, (Part){PART_SWEEP});
+    if (!define(&resolved, from.question.kernel.text, sweep, error) ||
+        (options->from && !note_doubts(&from.question, sweep, backend, error)) ||
+        (sweep_caps(sweep) && !caps_build(&from, sweep, backend, error)))
         return false;
-    fine = engine_run(results, backend, &options->engine, error);
+    bool fine = engine_run(results, backend, &options->engine, error);
     if (sweep->builds)
         caps_mark_unbuilt(sweep);
     return fine;
@@ -159,10 +155,8 @@ static bool measure(const Options *options, Backend *backend, Results *results, 
 
 static Status run(const Options *options, Error *error)
 {
-    Sweep sweep;
-    bool valid = define(options, "", &sweep, error) && caps_check(options, &sweep, error);
-    part_release(&sweep);
-    if (!valid)
+    AUTO_RELEASE(part) Sweep sweep;
+    if (!define(options, "", &sweep, error) || !caps_check(options, &sweep, error))
         return status_report(error);
     /* A name such as x.png asks for the picture, and not for a results file. */
     Options drawing = *options;

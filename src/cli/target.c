@@ -6,17 +6,15 @@
 #include "results/store.h"
 #include "verify/infer.h"
 
-#include <string.h>
 #include <unistd.h>
 
 /* "8.6", "86", "sm_86", "sm86", "sm_90a" or "compute_86". */
 static bool parse_capability(const char *text, int64_t *capability)
 {
-    Error ignored = {0};
-    if (value_parse(text, UNIT_VERSION, capability, &ignored))
+    if (value_parse(text, UNIT_VERSION, capability, IGNORE_ERROR))
         return true;
     /* Most bare numbers are a GPU's, such as 4090. */
-    if (value_parse(text, UNIT_COUNT, capability, &ignored))
+    if (value_parse(text, UNIT_COUNT, capability, IGNORE_ERROR))
         return *capability < 100 || documented_find(*capability);
     size_t letters = strcspn(text, "_0123456789");
     if (letters < 2 ||
@@ -30,7 +28,7 @@ static bool parse_capability(const char *text, int64_t *capability)
 
 static bool describe_recording(const char *path, Setup *setup, Error *error)
 {
-    Results results;
+    AUTO_RELEASE(results) Results results = {0};
     if (!results_load(path, &results, error))
         return false;
     const Setup *recorded = &results.setup;
@@ -46,7 +44,6 @@ static bool describe_recording(const char *path, Setup *setup, Error *error)
     setup->ptx_isa = recorded->ptx_isa;
     setup->runtime_cuda = recorded->runtime_cuda;
     setup->driver_cuda = recorded->driver_cuda;
-    results_release(&results);
     return true;
 }
 

@@ -1,4 +1,3 @@
-#include "base/memory.h"
 #include "cli/commands.h"
 #include "cli/measure.h"
 #include "cli/show.h"
@@ -23,24 +22,20 @@ static bool load_file(const Options *options, Measurements *measurements, Error 
 
 static Status run(const Options *options, Error *error)
 {
-    Document document = {.title = phrase("shmoo verify")};
-    Measurements measurements = {0};
+    AUTO_RELEASE(document) Document document = {.title = phrase("shmoo verify")};
+    AUTO_RELEASE(measurements) Measurements measurements = {0};
     if (!checks_load_waivers(&document.checks, options->allow, verify_add_kinds, error) ||
         (options->word_count && !load_file(options, &measurements, error)))
         measurements.status = status_worse(STATUS_USAGE, status_report(error));
     else if (options->word_count == 0)
         measurements =
             measure_devices(&(Assignment){options, options->output, target_open, measure_probes});
-    Status status = STATUS_USAGE;
-    if (measurements.status != STATUS_USAGE) {
-        show_unmeasured(&measurements, options, &document.checks);
-        verify_report(&document, measurements.list, measurements.count, measurements.all_devices,
-                      &options->expectations);
-        status = show_verdict(&document, options, NULL);
-    }
-    document_release(&document);
-    measurements_release(&measurements);
-    return status;
+    if (measurements.status == STATUS_USAGE)
+        return STATUS_USAGE;
+    show_unmeasured(&measurements, options, &document.checks);
+    verify_report(&document, measurements.list, measurements.count, measurements.all_devices,
+                  &options->expectations);
+    return show_verdict(&document, options, NULL);
 }
 
 const Subcommand verify_command = {

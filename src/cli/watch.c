@@ -1,12 +1,9 @@
 #include "base/child.h"
-#include "base/memory.h"
 #include "base/output.h"
 #include "base/process.h"
 #include "cli/commands.h"
-#include "watch/recording.h"
 #include "watch/reporter.h"
 
-#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -46,7 +43,7 @@ static void inject(SharedLog *shared, const char *library)
 static bool save_record(const char *path, const SharedLog *shared, bool program_failed)
 {
     Error error = {0};
-    LaunchRecord record = recording_of(shared, program_failed);
+    AUTO_RELEASE(launch_record) LaunchRecord record = recording_of(shared, program_failed);
     bool saved = (record.count || !program_failed ||
                   FAIL_INPUT(&error, "%s was not written: the program failed, and no launch worked",
                              path)) &&
@@ -56,7 +53,6 @@ static bool save_record(const char *path, const SharedLog *shared, bool program_
     else if (record.unrecorded)
         status_say("the table is full at %d different launches, so %s lacks %s",
                    SHARED_LOG_SUCCESS_LIMIT, path, text_launches((size_t)record.unrecorded).text);
-    launch_record_release(&record);
     return saved;
 }
 

@@ -1,7 +1,5 @@
 #include "diff/change.h"
 
-#include "base/memory.h"
-
 #define CHANGE_TYPE(id, name, heading, severity, words) {name, heading, SEVERITY_##severity, words},
 const ChangeType change_types[CHANGE_COUNT] = {CHANGES(CHANGE_TYPE)};
 
@@ -15,21 +13,6 @@ State state_of_cell(Cell cell)
     cell.stage = cell.outcome == OUTCOME_REJECTED ? cell.stage : STAGE_NONE;
     cell.remark = cell.remark == REMARK_TRUNCATED ? cell.remark : REMARK_NONE;
     return (State){STATE_CELL, cell};
-}
-
-State state_of_number(const char *name, int64_t number, Unit unit)
-{
-    return (State){STATE_NUMBER, .number = number, unit, .word = name};
-}
-
-State state_of_value(double value)
-{
-    return (State){STATE_VALUE, .value = value};
-}
-
-State state_of_word(const char *word)
-{
-    return (State){STATE_WORD, .word = word};
 }
 
 bool state_equal(State a, State b)

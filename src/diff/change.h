@@ -79,12 +79,12 @@ typedef struct {
 } State;
 
 #define NO_STATE ((State){STATE_NONE})
+#define NUMBER_STATE(name, count, in) ((State){STATE_NUMBER, .number = (count), in, .word = (name)})
+#define VALUE_STATE(figure) ((State){STATE_VALUE, .value = (figure)})
+#define WORD_STATE(text) ((State){STATE_WORD, .word = (text)})
 
 /* Keeps only what tells one behaviour from another. */
 State state_of_cell(Cell cell);
-State state_of_number(const char *name, int64_t number, Unit unit);
-State state_of_value(double value);
-State state_of_word(const char *word);
 bool state_equal(State a, State b);
 /* As waivers and JSON have it: "works", "launch:701", "compile", "1024" and so on. */
 Phrase state_word(State state);

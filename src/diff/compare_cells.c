@@ -1,6 +1,5 @@
-#include "diff/compare_cells.h"
+#include "diff/compare.h"
 
-#include "base/memory.h"
 #include "model/predict.h"
 #include "results/sweep.h"
 

@@ -1,7 +1,5 @@
 #include "diff/compare_setups.h"
 
-#include "base/memory.h"
-
 static void compare_text(SetupChanges *changes, const char *what, const char *older,
                          const char *newer)
 {
@@ -120,8 +118,7 @@ SetupChanges setup_diff(const Setup *older, const Setup *newer)
 
 bool setups_agree(const Setup *a, const Setup *b)
 {
-    SetupChanges changes = setup_diff(a, b);
-    free(changes.list);
+    AUTO_FREE SetupChanges changes = setup_diff(a, b);
     return changes.count == 0;
 }
 
@@ -145,8 +142,8 @@ Phrase setup_diff_suspect(const Diff *diff)
             "same answers as before through the driver API.",
             value_text(diff->older.runtime_cuda, UNIT_VERSION).text,
             value_text(diff->newer.runtime_cuda, UNIT_VERSION).text);
-    SetupChanges all = setup_diff(&diff->older, &diff->newer);
-    AUTO_FREE SetupChange *changes = all.list;
+    AUTO_FREE SetupChanges all = setup_diff(&diff->older, &diff->newer);
+    const SetupChange *changes = all.list;
     if (all.count == 0)
         return phrase(
             "Nothing recorded differs in the set-up, so suspect the device or its state.");

@@ -1,6 +1,5 @@
-#include "diff/compare_values.h"
+#include "diff/compare.h"
 
-#include "base/memory.h"
 #include "results/sweep.h"
 
 enum {
@@ -96,8 +95,8 @@ static void add_change(PartDiff *at, ChangeKind kind, const Part *older, const P
     Change *change = ARRAY_PUSH(at->diff->changes, at->diff->change_count);
     *change = (Change){kind,
                        label_id(at->label),
-                       state_of_value(part_sample(older, index).value),
-                       state_of_value(part_sample(newer, index).value),
+                       VALUE_STATE(part_sample(older, index).value),
+                       VALUE_STATE(part_sample(newer, index).value),
                        count,
                        .example = sweep_launch(newer, index),
                        at->api,
@@ -130,7 +129,7 @@ static void add_changes(PartDiff *at, const Part *older, const Part *newer)
 
 static State presence(Sample sample)
 {
-    return state_of_word(isnan(sample.value) ? "skipped" : "measured");
+    return WORD_STATE(isnan(sample.value) ? "skipped" : "measured");
 }
 
 static void add_uncompared(PartDiff *at, const Part *older, const Part *newer, size_t index)
@@ -175,7 +174,7 @@ void compare_values(PartDiff *at, const Part *older, const Part *newer)
     add_changes(at, older, newer);
     const Mismatch *mismatch = mismatch_of(at->models, newer->quantity);
     if (mismatch) {
-        State state = state_of_word(mismatch->word);
+        State state = WORD_STATE(mismatch->word);
         part_diff_entry(at, CHANGE_UNTIMED, state, state)->why = mismatch->why;
         return;
     }

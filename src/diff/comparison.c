@@ -48,8 +48,8 @@ static bool is_told_by_change(const Diff *diff, const Check *check)
 static void add_own_failures(Comparison *comparison, const Diff *diff, const Results *older,
                              const Results *newer, const ListedGpu *device)
 {
-    Checks before = {0};
-    Checks after = {0};
+    AUTO_RELEASE(checks) Checks before = {0};
+    AUTO_RELEASE(checks) Checks after = {0};
     comparison->judge_alone(&after, newer);
     FOR_EACH (entry, after.list, after.count) {
         Check check = **entry;
@@ -65,8 +65,6 @@ static void add_own_failures(Comparison *comparison, const Diff *diff, const Res
         if (!old || old->verdict != VERDICT_FAIL)
             checks_add(&comparison->document.checks, check);
     }
-    checks_release(&before);
-    checks_release(&after);
 }
 
 /* Takes the diff over. A fleet has too many parts to list those that are unchanged. */
@@ -138,8 +136,8 @@ static const ListedGpu *add_uncompared(Comparison *comparison, const Results *re
 
 static bool compare_pair(Comparison *comparison, const Pair *files, Error *error)
 {
-    Results older = {0};
-    Results newer = {0};
+    AUTO_RELEASE(results) Results older = {0};
+    AUTO_RELEASE(results) Results newer = {0};
     bool loaded = (!files->older || results_load(files->older, &older, error)) &&
                   (!files->newer || results_load(files->newer, &newer, error));
     if (loaded && files->older && files->newer) {
@@ -151,8 +149,6 @@ static bool compare_pair(Comparison *comparison, const Pair *files, Error *error
         add_unpaired_row(comparison, add_uncompared(comparison, &newer, "Without a partner", text),
                          files->newer);
     }
-    results_release(&older);
-    results_release(&newer);
     return loaded;
 }
 

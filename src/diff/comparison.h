@@ -2,10 +2,22 @@
 #pragma once
 
 #include "checks/expect.h"
+#include "diff/compare.h"
 #include "diff/fleet.h"
-#include "diff/overlay.h"
 #include "diff/pairing.h"
 #include "diff/wording.h"
+#include "plots/picture.h"
+
+/* Pictures of two runs laid over each other. */
+
+/* What the pictures are painted from; it must outlive them. */
+typedef struct {
+    Results older, newer;
+    ModelPair models;
+} Overlay;
+
+/* Adds each comparable plane in which something differs, the harmless ones last. */
+void overlay_add_pictures(Pictures *pictures, const Overlay *overlay);
 
 /* Starts zeroed but for its settings, the document's title and waivers, and two empty lists. */
 typedef struct {

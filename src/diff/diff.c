@@ -1,10 +1,7 @@
 #include "diff/diff.h"
 
-#include "base/memory.h"
 #include "diff/compare_setups.h"
-#include "diff/compare_values.h"
 #include "model/predict.h"
-#include "results/hole_map.h"
 
 static void count_launches(Change *change, const Launch *launch, const Stretch *stretch)
 {
@@ -31,14 +28,13 @@ static Stretch single(const PartDiff *at, const Launch *launch, Cell older, Cell
 
 static void compare_sweeps(PartDiff *at, const Sweep *older, const Sweep *newer)
 {
-    HoleMap holes = {newer};
+    AUTO_RELEASE(hole_map) HoleMap holes = {newer};
     Stretch stretch = {0};
     while (compare_cells_next(at->models, older, newer, sweep_size(newer), &stretch)) {
         Launch launch = sweep_launch(newer, stretch.first);
         add_stretch(at, &launch, &stretch,
                     stretch.kind == CHANGE_LOST && hole_map_has(&holes, stretch.first));
     }
-    hole_map_release(&holes);
 }
 
 /* Positive if the new edge is higher. An edge beyond its search is only known to be no lower. */
@@ -65,8 +61,8 @@ static void add_move(PartDiff *at, const Edge *older, const Edge *newer, int dir
         model_allows(direction < 0 ? &at->models->older : &at->models->newer, &highest, works);
     ChangeKind kind = direction < 0 ? CHANGE_EDGE_DOWN : CHANGE_EDGE_UP;
     count_launches(part_diff_entry(at, by_memory ? CHANGE_MEMORY : kind,
-                                   state_of_number(NULL, edge_last(older), older->axis->unit),
-                                   state_of_number(NULL, edge_last(newer), newer->axis->unit)),
+                                   NUMBER_STATE(NULL, edge_last(older), older->axis->unit),
+                                   NUMBER_STATE(NULL, edge_last(newer), newer->axis->unit)),
                    &launch, &stretch);
 }
 
@@ -101,8 +97,8 @@ static void compare_trials(PartDiff *at, const Edge *older, const Edge *newer, b
 static void compare_reading(PartDiff *at, const char *name, int64_t older, int64_t newer)
 {
     if (older != newer && older != UNKNOWN && newer != UNKNOWN)
-        part_diff_entry(at, CHANGE_READING, state_of_number(name, older, UNIT_COUNT),
-                        state_of_number(NULL, newer, UNIT_COUNT));
+        part_diff_entry(at, CHANGE_READING, NUMBER_STATE(name, older, UNIT_COUNT),
+                        NUMBER_STATE(NULL, newer, UNIT_COUNT));
 }
 
 static void compare_edges(PartDiff *at, const Edge *older, const Edge *newer)
@@ -144,14 +140,6 @@ static bool was_tested(const Part *part)
     return part->kind != PART_EDGE || edge_finding(part).state != EDGE_UNTESTED;
 }
 
-static bool has_outcome(const Part *part)
-{
-    for (Span span = {0}; part_next_span(part, &span);)
-        if (span.cell.outcome != OUTCOME_SKIPPED)
-            return true;
-    return false;
-}
-
 static bool can_compare(PartDiff *at, const Part *older, const Part *newer)
 {
     bool comparable = part_comparable(older, newer);
@@ -173,7 +161,7 @@ static void compare_parts(PartDiff *at, const Part *older, const Part *newer)
         comparers[newer->kind](at, older, newer);
         if (newer->quantity)
             compare_values(at, older, newer);
-        bool was_tried = has_outcome(older) && has_outcome(newer);
+        bool was_tried = part_tally(older).tried && part_tally(newer).tried;
         at->diff->compared_count += was_tried;
         if (was_tried && at->diff->change_count == at->first_change)
             TEXT_LIST_ADD(&at->diff->unchanged, text_copy(label_id(at->label).text));
@@ -228,14 +216,14 @@ static void compare_pairs(Diff *diff, const Results *older, const Results *newer
 
 static State completeness(const Results *results)
 {
-    return state_of_word(results->complete ? "complete" : "incomplete");
+    return WORD_STATE(results->complete ? "complete" : "incomplete");
 }
 
 static void check_whole_runs(Diff *diff, const Results *older, const Results *newer)
 {
     PartDiff at = {diff, &(Label){"run", "all"}, newer->setup.api, diff->change_count};
     if (newer->setup.predicted && !older->setup.predicted)
-        part_diff_entry(&at, CHANGE_MISSING, state_of_word("measured"), state_of_word("predicted"))
+        part_diff_entry(&at, CHANGE_MISSING, WORD_STATE("measured"), WORD_STATE("predicted"))
             ->is_firm = true;
     if (!older->complete || !newer->complete)
         part_diff_entry(&at, CHANGE_MISSING, completeness(older), completeness(newer));
@@ -246,8 +234,8 @@ static void add_amount(Diff *diff, Label label, int direction, int64_t older, in
     PartDiff at = {diff, &label, diff->newer.api, diff->change_count};
     if (direction)
         part_diff_entry(&at, direction < 0 ? CHANGE_DEGRADED : CHANGE_ENLARGED,
-                        state_of_number(NULL, older, UNIT_COUNT),
-                        state_of_number(NULL, newer, UNIT_COUNT));
+                        NUMBER_STATE(NULL, older, UNIT_COUNT),
+                        NUMBER_STATE(NULL, newer, UNIT_COUNT));
 }
 
 static void compare_hardware(Diff *diff)
@@ -307,11 +295,6 @@ Diff diff_within(const Results *older, const Results *newer, double tolerance_pe
     add_all_unpaired(&diff, CHANGE_ADDED, newer, older);
     diff.only_runtime_errors = only_runtime_errors(&diff, older, newer);
     return diff;
-}
-
-Diff diff_results(const Results *older, const Results *newer)
-{
-    return diff_within(older, newer, DEFAULT_TOLERANCE_PERCENT);
 }
 
 void diff_drop_harmless_times(Diff *diff)

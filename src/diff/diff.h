@@ -1,15 +1,13 @@
 /* Compares two runs of one device. */
 #pragma once
 
-#include "diff/compare_cells.h"
+#include "diff/compare.h"
 
 enum {
     DEFAULT_TOLERANCE_PERCENT = 25
 };
 
 Diff diff_within(const Results *older, const Results *newer, double tolerance_percent);
-/* With the default tolerance. */
-Diff diff_results(const Results *older, const Results *newer);
 /* Leaves out the times that moved only within their noise or the tolerance, and the table of times.
  */
 void diff_drop_harmless_times(Diff *diff);

@@ -1,9 +1,6 @@
 #include "diff/fleet.h"
 
-#include "base/memory.h"
 #include "results/store.h"
-
-#include <string.h>
 
 /* The SM count is no part of it, or a GPU that has lost some would have nothing to differ from. */
 static Phrase kind_name(const Setup *setup)
@@ -100,12 +97,11 @@ static void finish_composites(GpuKind *kind)
 static Results shared_parts(const Results *reference, const Results *results)
 {
     Results view = {reference->setup, .complete = true};
-    Results whole = checks_whole_plan(results);
+    AUTO_RELEASE(results) Results whole = checks_whole_plan(results);
     FOR_EACH (part, reference->parts, reference->part_count)
         if (results_find(results, part->kind, &part->label) ||
             results_find(&whole, part->kind, &part->label))
             *ARRAY_PUSH(view.parts, view.part_count) = *part;
-    results_release(&whole);
     return view;
 }
 
@@ -122,20 +118,17 @@ bool fleet_compare(TextList *paths, Fleet *fleet, FleetVisitor *visit, void *con
     if (!choose_references(paths, fleet, error))
         return false;
     FOR_EACH (path, paths->list, paths->count) {
-        Results results;
+        AUTO_RELEASE(results) Results results = {0};
         if (!results_load(*path, &results, error))
             return false;
         GpuKind *kind = (GpuKind *)fleet_kind(fleet, &results.setup);
-        if (kind) {
-            add_to_composites(kind, &results);
-            typical_apply(&kind->costs, &kind->reference, &results.setup);
-            Results usual = shared_parts(&kind->reference, &results);
-            visit(context, kind, *path, &usual, &results);
-            free(usual.parts);
-        }
-        results_release(&results);
         if (!kind)
             return FAIL_INPUT(error, "%s changed while it was being read", *path);
+        add_to_composites(kind, &results);
+        typical_apply(&kind->costs, &kind->reference, &results.setup);
+        Results usual = shared_parts(&kind->reference, &results);
+        visit(context, kind, *path, &usual, &results);
+        free(usual.parts);
     }
     FOR_EACH (kind, fleet->kinds, fleet->kind_count)
         finish_composites(kind);
@@ -202,7 +195,7 @@ static void paint(const Picture *picture, size_t first, size_t count, uint8_t *r
 static bool disagrees(const Composite *composite, const Sweep *sweep)
 {
     for (size_t cell = 0; cell < sweep_size(sweep); cell++)
-        if (ink_at(composite, cell) >= INK_NINE_TENTHS)
+        if (inks[ink_at(composite, cell)].tone == TONE_ALARM)
             return true;
     return false;
 }

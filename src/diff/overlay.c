@@ -1,9 +1,6 @@
-#include "diff/overlay.h"
+#include "diff/comparison.h"
 
-#include "base/memory.h"
-#include "diff/compare_values.h"
-
-#include <string.h>
+#include "diff/compare.h"
 
 enum {
     INK_WORKS,

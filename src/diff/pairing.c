@@ -1,12 +1,10 @@
 #include "diff/pairing.h"
 
 #include "base/file.h"
-#include "base/memory.h"
 #include "checks/inventory.h"
 #include "results/store.h"
 
 #include <fts.h>
-#include <string.h>
 
 static int by_name(const FTSENT **a, const FTSENT **b)
 {
@@ -40,45 +38,37 @@ bool paths_add(TextList *paths, const char *path, Error *error)
            (paths->count > before || FAIL_INPUT(error, "%s holds no results files (*.json)", path));
 }
 
-/* All that pairing needs of a file. */
-typedef struct {
-    Phrase by_uuid, by_index, host, name;
-    const char *path;
-    const char *partner;
-} RunIdentity;
-
-static bool identify(const TextList *paths, RunIdentity *identities, HostInventory *inventory,
-                     Error *error)
+static bool is_same_gpu(const ListedGpu *a, const ListedGpu *b, bool by_uuid)
 {
-    for (size_t i = 0; i < paths->count; i++) {
-        Results results;
-        if (!results_load(paths->list[i], &results, error))
+    return text_equal(a->host->name, b->host->name) &&
+           (by_uuid ? text_equal(a->uuid, b->uuid) : a->index == b->index);
+}
+
+static bool list_runs(const TextList *paths, HostInventory *runs, Error *error)
+{
+    FOR_EACH (path, paths->list, paths->count) {
+        AUTO_RELEASE(results) Results results = {0};
+        if (!results_load(*path, &results, error))
             return false;
-        identities[i] =
-            (RunIdentity){phrase("%s %s", results.setup.device.uuid, results.setup.host),
-                          setup_device_name(&results.setup), phrase("%s", results.setup.host),
-                          phrase("%s", results.setup.device.name), paths->list[i]};
-        inventory_add(inventory, &results.setup);
-        results_release(&results);
-        for (size_t earlier = 0; earlier < i; earlier++)
-            if (text_equal(identities[earlier].by_uuid.text, identities[i].by_uuid.text))
+        const ListedGpu *gpu = inventory_add(runs, &results.setup);
+        for (size_t earlier = 0; earlier + 1 < runs->gpu_count; earlier++)
+            if (is_same_gpu(runs->gpus[earlier], gpu, true))
                 return FAIL_INPUT(error, "%s and %s both record %s; keep one in that folder",
-                                  paths->list[earlier], paths->list[i],
-                                  identities[i].by_index.text);
+                                  paths->list[earlier], *path,
+                                  setup_device_name(&results.setup).text);
     }
     return true;
 }
 
-static void match(RunIdentity *older, size_t old_count, RunIdentity *newer, size_t new_count,
-                  bool by_uuid)
+static void match(const TextList *older, const HostInventory *then, const HostInventory *now,
+                  Pair *pairs, bool *is_paired, bool by_uuid)
 {
-    FOR_EACH (after, newer, new_count) {
-        for (RunIdentity *before = older; !after->partner && before < older + old_count; before++) {
-            bool same = by_uuid ? text_equal(before->by_uuid.text, after->by_uuid.text)
-                                : text_equal(before->by_index.text, after->by_index.text);
-            if (same && !before->partner) {
-                before->partner = after->path;
-                after->partner = before->path;
+    FOR_EACH (pair, pairs, now->gpu_count) {
+        for (size_t i = 0; i < older->count; i++) {
+            if (!pair->older && !is_paired[i] &&
+                is_same_gpu(then->gpus[i], now->gpus[pair - pairs], by_uuid)) {
+                pair->older = older->list[i];
+                is_paired[i] = true;
             }
         }
     }
@@ -87,26 +77,20 @@ static void match(RunIdentity *older, size_t old_count, RunIdentity *newer, size
 bool pairs_make(const TextList *older, const TextList *newer, Pair **pairs, size_t *count,
                 Error *error)
 {
-    AUTO_FREE RunIdentity *before = memory_zeroed(older->count, sizeof *before);
-    AUTO_FREE RunIdentity *after = memory_zeroed(newer->count, sizeof *after);
-    *pairs = NULL;
-    *count = 0;
-    HostInventory then = {0};
-    HostInventory now = {0};
-    bool identified = identify(older, before, &then, error) && identify(newer, after, &now, error);
-    if (identified) {
-        match(before, older->count, after, newer->count, true);
-        match(before, older->count, after, newer->count, false);
-        FOR_EACH (file, after, newer->count)
-            *ARRAY_PUSH(*pairs, *count) =
-                (Pair){file->partner, file->path,
-                       host_gpu_count(inventory_host(&then, file->host.text), file->name.text),
-                       host_gpu_count(inventory_host(&now, file->host.text), file->name.text)};
-        FOR_EACH (file, before, older->count)
-            if (!file->partner)
-                *ARRAY_PUSH(*pairs, *count) = (Pair){file->path, NULL};
-    }
-    inventory_release(&then);
-    inventory_release(&now);
-    return identified;
+    AUTO_RELEASE(inventory) HostInventory then = {0};
+    AUTO_RELEASE(inventory) HostInventory now = {0};
+    if (!list_runs(older, &then, error) || !list_runs(newer, &now, error))
+        return false;
+    FOR_EACH (gpu, now.gpus, now.gpu_count)
+        *ARRAY_PUSH(*pairs, *count) =
+            (Pair){NULL, newer->list[gpu - now.gpus],
+                   host_gpu_count(inventory_host(&then, (*gpu)->host->name), (*gpu)->name),
+                   host_gpu_count((*gpu)->host, (*gpu)->name)};
+    AUTO_FREE bool *is_paired = memory_zeroed(older->count, sizeof *is_paired);
+    match(older, &then, &now, *pairs, is_paired, true);
+    match(older, &then, &now, *pairs, is_paired, false);
+    for (size_t i = 0; i < older->count; i++)
+        if (!is_paired[i])
+            *ARRAY_PUSH(*pairs, *count) = (Pair){older->list[i], NULL};
+    return true;
 }

@@ -1,9 +1,6 @@
 /* Results files in folders, and which of them belong together. */
 #pragma once
 
-#include <stdint.h>
-
-#include "base/error.h"
 #include "base/text.h"
 
 /* Adds a file, or every *.json in and under a folder, in name order. */
@@ -17,6 +14,6 @@ typedef struct {
 } Pair;
 
 /* Pairs by recorded host and UUID, and then by host and index, which finds a replaced GPU. The
- * caller frees the pairs. */
+ * pairs are appended. */
 bool pairs_make(const TextList *older, const TextList *newer, Pair **pairs, size_t *count,
                 Error *error);

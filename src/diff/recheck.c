@@ -1,6 +1,5 @@
-
-#include "base/memory.h"
-#include "diff/compare_values.h"
+/* A second try at what differs from the baseline. */
+#include "diff/compare.h"
 #include "diff/diff.h"
 #include "sweep/engine.h"
 #include "sweep/search.h"
@@ -82,20 +81,10 @@ static bool recheck_sweep(Recheck *recheck, const Sweep *older, Sweep *newer)
     return running;
 }
 
-static bool has_fault(const Edge *edge)
-{
-    for (size_t i = 0; i < edge->trial_count; i++)
-        if (cell_is_fault(edge->trials[i].cell))
-            return true;
-    return false;
-}
-
 static bool edge_changed(const ModelPair *models, const Edge *older, const Edge *newer)
 {
-    Diff diff = diff_part(models, older, newer);
-    bool changed = diff_changes_behaviour(&diff);
-    diff_release(&diff);
-    return changed;
+    AUTO_RELEASE(diff) Diff diff = diff_part(models, older, newer);
+    return diff_changes_behaviour(&diff);
 }
 
 static bool recheck_edge(Recheck *recheck, const Edge *older, Edge *newer)
@@ -105,7 +94,7 @@ static bool recheck_edge(Recheck *recheck, const Edge *older, Edge *newer)
     Edge again = edge_without_trials(newer);
     again.label = newer->label;
     bool ran = search_edge(&again, &recheck->models.newer, fresh_backend(recheck), recheck->error);
-    if (!ran || has_fault(newer) || edge_finding(&again).state == EDGE_UNTESTED) {
+    if (!ran || part_tally(newer).faults || edge_finding(&again).state == EDGE_UNTESTED) {
         free(again.trials);
         return ran;
     }
@@ -164,7 +153,7 @@ static void settle_values(const Recheck *recheck, const Part *older, Part *newer
 /* All the parts at once, so that they share their fresh workers. */
 static bool recheck_values(Recheck *recheck, const Results *baseline, Results *results)
 {
-    Results again = {0};
+    AUTO_RELEASE(results) Results again = {0};
     FOR_EACH (part, results->parts, results->part_count)
         if (part->quantity &&
             has_changed_value(recheck, &baseline->parts[part - results->parts], part))
@@ -178,7 +167,6 @@ static bool recheck_values(Recheck *recheck, const Results *baseline, Results *r
     }
     FOR_EACH (note, again.notes.list, again.notes.count)
         text_list_add_once(&results->notes, *note);
-    results_release(&again);
     return ran;
 }
 

@@ -1,6 +1,5 @@
-#include "diff/usual.h"
+#include "diff/fleet.h"
 
-#include "base/memory.h"
 #include "diff/compare_setups.h"
 #include "diff/diff.h"
 #include "results/sweep.h"
@@ -42,19 +41,13 @@ static PartBallot *ballot_for(Election *election, const Part *part)
 /* Costs have no part in it: they are compared with their median. */
 static bool behave_alike(const ModelPair *models, const Part *a, const Part *b)
 {
-    Diff diff = diff_part(models, a, b);
+    AUTO_RELEASE(diff) Diff diff = diff_part(models, a, b);
     bool alike = true;
     FOR_EACH (change, diff.changes, diff.change_count)
         alike =
             alike && change->kind != CHANGE_ADDED &&
             (quantity_is_cost(change->quantity) || change_verdict(change, true) == VERDICT_PASS);
-    diff_release(&diff);
     return alike;
-}
-
-static Tally tally_of(const Part *part)
-{
-    return results_tally(&(Results){.parts = (Part *)part, .part_count = 1});
 }
 
 static void swap_parts(Part *a, Part *b)
@@ -72,7 +65,7 @@ static void vote_on_part(PartBallot *ballot, const ModelPair *models, Part *part
     FOR_EACH (candidate, ballot->candidates, ballot->count) {
         if (behave_alike(models, &candidate->part, part)) {
             /* A thinned plane would leave the others' cells nothing to be compared with. */
-            if (tally_of(part).values > tally_of(&candidate->part).values)
+            if (part_tally(part).values > part_tally(&candidate->part).values)
                 swap_parts(&candidate->part, part);
             candidate->votes++;
             return;
@@ -135,7 +128,7 @@ void election_vote(Election *election, Results *results, const char *path)
  * works. */
 static bool outranks(const PartCandidate *a, const PartCandidate *b)
 {
-    Tally tallies[] = {tally_of(&a->part), tally_of(&b->part)};
+    Tally tallies[] = {part_tally(&a->part), part_tally(&b->part)};
     if (!tallies[0].missing != !tallies[1].missing)
         return !tallies[0].missing;
     return a->votes == b->votes ? tallies[0].working > tallies[1].working : a->votes > b->votes;

@@ -2,15 +2,11 @@
 
 #include "base/escape.h"
 #include "base/json.h"
-#include "base/memory.h"
+#include "diff/compare.h"
 #include "diff/compare_setups.h"
-#include "diff/compare_values.h"
 #include "diff/diff.h"
 #include "kernels/repro.h"
 #include "launch/codes.h"
-#include "launch/flags.h"
-
-#include <string.h>
 
 /* Such as "error 701 (cudaErrorLaunchOutOfResources) at launch". */
 static Phrase spell_out(State state, Api api)
@@ -151,20 +147,17 @@ json_t *diff_add_checks(const Diff *diff, bool strict, Checks *checks, const Lis
     return changes;
 }
 
-void diff_describe_setup(const Diff *diff, Document *document, json_t *json)
+static void diff_describe_setup(const Diff *diff, Document *document, json_t *json)
 {
-    SetupChanges all = setup_diff(&diff->older, &diff->newer);
-    AUTO_FREE SetupChange *changes = all.list;
+    AUTO_FREE SetupChanges changes = setup_diff(&diff->older, &diff->newer);
     json_t *list = json_array();
-    Table table = {.alignment = "lll"};
-    if (all.count == 0)
+    Table table = TABLE("lll", "differs", "old", "new");
+    if (changes.count == 0)
         document_add_line(document, "Set-up", SECTION_LINES, "No difference.");
-    TABLE_ROW(&table, "differs", "old", "new");
-    for (size_t i = 0; i < all.count; i++) {
-        TABLE_ROW(&table, changes[i].what.text, changes[i].older.text, changes[i].newer.text);
-        json_array_append_new(list, json_pack("{ss so so}", "what", changes[i].what.text, "old",
-                                              json_text(changes[i].older.text), "new",
-                                              json_text(changes[i].newer.text)));
+    FOR_EACH (change, changes.list, changes.count) {
+        TABLE_ROW(&table, change->what.text, change->older.text, change->newer.text);
+        JSON_APPEND(list, "{ss so so}", "what", change->what.text, "old",
+                    json_text(change->older.text), "new", json_text(change->newer.text));
     }
     document_add_section(document, "Set-up", SECTION_TABLE, table);
     json_object_set_new(json, "setup", list);
@@ -180,9 +173,9 @@ static void add_run_notes(Document *document, const Diff *diff)
 
 static json_t *add_timings(Document *document, const Diff *diff)
 {
-    Table table = {.alignment = "lrrlrr"};
+    Table table = TABLE("lrrlrr", "smallest launch of", "old", "new", "", "change",
+                        "smallest visible change");
     json_t *list = json_array();
-    TABLE_ROW(&table, "smallest launch of", "old", "new", "", "change", "smallest visible change");
     FOR_EACH (timing, diff->timings, diff->timing_count) {
         double percent = change_percent(timing->older, timing->newer);
         bool has_percent = timing->older > 0;
@@ -190,11 +183,10 @@ static json_t *add_timings(Document *document, const Diff *diff)
                   number_text(timing->newer).text, timing->quantity->unit,
                   has_percent ? phrase("%+.1f%%", percent).text : "-",
                   has_percent ? phrase("%.0f%%", timing->noise_percent).text : "-");
-        json_array_append_new(
-            list, json_pack("{so ss so so so}", "id", json_text(timing->id.text), "quantity",
-                            timing->quantity->name, "old", json_real_or_null(timing->older), "new",
-                            json_real_or_null(timing->newer), "smallest_visible_percent",
-                            json_real_or_null(has_percent ? round(timing->noise_percent) : NAN)));
+        JSON_APPEND(list, "{so ss so so so}", "id", json_text(timing->id.text), "quantity",
+                    timing->quantity->name, "old", json_real_or_null(timing->older), "new",
+                    json_real_or_null(timing->newer), "smallest_visible_percent",
+                    json_real_or_null(has_percent ? round(timing->noise_percent) : NAN));
     }
     document_add_section(document, "Times", SECTION_TABLE, table);
     if (diff->lacks_costs)
@@ -204,7 +196,7 @@ static json_t *add_timings(Document *document, const Diff *diff)
     return list;
 }
 
-void diff_describe_rest(const Diff *diff, Verdict verdict, Document *document, json_t *json)
+static void diff_describe_rest(const Diff *diff, Verdict verdict, Document *document, json_t *json)
 {
     if (diff->change_count == 0 && verdict == VERDICT_PASS)
         document_add_line(document, "Behaviour", SECTION_LINES, "No difference.");
@@ -311,10 +303,8 @@ static json_t *describe_group(const DeviceGroup *group, bool of_one_pair, Docume
 {
     json_t *devices = json_array();
     FOR_EACH (device, group->devices, group->device_count)
-        json_array_append_new(devices,
-                              json_pack("{so so so}", "device", json_text(device->gpu->label.text),
-                                        "old", json_text(device->older_path), "new",
-                                        json_text(device->newer_path)));
+        JSON_APPEND(devices, "{so so so}", "device", json_text(device->gpu->label.text), "old",
+                    json_text(device->older_path), "new", json_text(device->newer_path));
     json_t *json =
         json_pack("{ss so so sO}", "result", verdict_name(group->verdict), "against",
                   json_text_or_null(group->against), "devices", devices, "changes", group->changes);

@@ -9,10 +9,6 @@ void diff_add_kinds(TextList *kinds);
 /* Adds a check for each change, and closes the device's. Returns the changes as JSON. */
 json_t *diff_add_checks(const Diff *diff, bool strict, Checks *checks, const ListedGpu *device);
 
-/* These add sections, and the same to `json`. */
-void diff_describe_setup(const Diff *diff, Document *document, json_t *json);
-void diff_describe_rest(const Diff *diff, Verdict verdict, Document *document, json_t *json);
-
 typedef struct {
     const ListedGpu *gpu;
     char *older_path, *newer_path;

@@ -1,15 +1,12 @@
-#include "explain/diagnose.h"
+#include "explain/explain.h"
 
 #include "base/escape.h"
-#include "base/memory.h"
 #include "base/template.h"
 #include "inspect/symbols.h"
-#include "launch/flags.h"
+#include "launch/axis.h"
 #include "model/documented.h"
 #include "model/occupancy.h"
 #include "model/predict.h"
-
-#include <string.h>
 
 enum {
     OLDEST_LISTED = 50,
@@ -120,20 +117,20 @@ static void append_examples(char **text, const Requirement *required)
 static void list_supported_gpus(Diagnosis *diagnosis, const char *lead, const Requirement *required,
                                 const Setup *gpu)
 {
-    size_t count;
-    const Documented *rows = documented_all(&count);
     char *text = text_copy(lead);
-    for (size_t i = 0, run = 0; i < count; i++) {
-        if (rows[i].capability < OLDEST_LISTED || !is_supported(required, rows[i].capability)) {
+    for (size_t i = 0, run = 0; i < documented_count; i++) {
+        if (documented_gpus[i].capability < OLDEST_LISTED ||
+            !is_supported(required, documented_gpus[i].capability)) {
             run = 0;
             continue;
         }
         run++;
-        Phrase name = value_text(rows[i].capability, UNIT_VERSION);
+        Phrase name = value_text(documented_gpus[i].capability, UNIT_VERSION);
         if (run == 1)
             text_append(&text, "%s %s",
                         diagnosis->supported_gpus.count ? "," : " compute capability", name.text);
-        else if (i + 1 == count || !is_supported(required, rows[i + 1].capability))
+        else if (i + 1 == documented_count ||
+                 !is_supported(required, documented_gpus[i + 1].capability))
             text_append(&text, "%s %s", run == 2 ? "," : " to", name.text);
         TEXT_LIST_ADD(&diagnosis->supported_gpus, text_copy(name.text));
     }
@@ -151,7 +148,7 @@ static void find_supported_gpus(Diagnosis *diagnosis, const Message *message, co
     const MessageType *type = message->type;
     Requirement required = {targets_in(message->targets ? message->targets : "")};
     AUTO_FREE char *flags = fill(type->launch ? type->launch : "", message, gpu);
-    if (type->support == SUPPORT_UNKNOWN || !flags_parse(flags, &required.launch, &(Error){0}) ||
+    if (type->support == SUPPORT_UNKNOWN || !flags_parse(flags, &required.launch, IGNORE_ERROR) ||
         (!type->launch && !required.targets.count))
         return;
     required.targets.list->is_ptx |= type->support == SUPPORT_FROM_TARGET;
@@ -164,10 +161,8 @@ static void find_supported_gpus(Diagnosis *diagnosis, const Message *message, co
 
 static TextList causes_of(int error)
 {
-    size_t count;
-    const Rule *const *rules = rules_all(&count);
     TextList causes = {0};
-    FOR_EACH (entry, rules, count) {
+    FOR_EACH (entry, all_rules, rule_count) {
         const Rule *rule = *entry;
         int own = rule->stage == STAGE_COMPILE ? CODE_INVALID_PTX : rule->error;
         if ((own == error || rule->old_runtime_error == error ||

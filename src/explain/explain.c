@@ -1,7 +1,6 @@
 #include "explain/explain.h"
 
-#include "base/memory.h"
-#include "inspect/builds.h"
+#include "inspect/inspect.h"
 
 void explain_spills(Explanation *explanation, const FoundKernel *kernel, InspectRequest request)
 {
@@ -11,7 +10,7 @@ void explain_spills(Explanation *explanation, const FoundKernel *kernel, Inspect
             fix->launch.kernel.launch_bounds != explanation->launch.kernel.launch_bounds)
             continue;
         CappedBuild build;
-        TextList notes = {0};
+        AUTO_RELEASE(text_list) TextList notes = {0};
         request.reg_caps = &fix->launch.kernel.regs;
         request.cap_count = 1;
         Error error = {0};
@@ -26,7 +25,6 @@ void explain_spills(Explanation *explanation, const FoundKernel *kernel, Inspect
                         build.spill_bytes > kernel->spill_bytes
                             ? ", which can make it several times slower"
                             : "");
-        text_list_release(&notes);
     }
 }
 

@@ -1,6 +1,7 @@
 /* Puts an explanation to the test, with the compiler and on a GPU. */
 #pragma once
 
+#include "inspect/found.h"
 #include "inspect/request.h"
 #include "judge/explanation.h"
 #include "launch/backend.h"
@@ -10,3 +11,50 @@ void explain_spills(Explanation *explanation, const FoundKernel *kernel, Inspect
 
 /* Tries the launch and each fix on generated kernels. Fixes that fail there are withdrawn. */
 bool explain_try(Explanation *explanation, Backend *backend, Error *error);
+
+/* The cause and fixes for a pasted message, or for a kernel that cannot load. */
+typedef struct {
+    const char *id, *tool;
+    Cause cause;
+    Stage stage;
+    MessageKind kind;
+    int64_t asked, limit; /* may be UNKNOWN */
+    char *quote, *kernel; /* may be NULL */
+    TextList meaning, fixes;
+    TextList possible_causes; /* of a vague one */
+    TextList supported_gpus;  /* compute capabilities */
+} Diagnosis;
+
+typedef struct {
+    Diagnosis *list;
+    size_t count;
+    bool has_more;
+    bool is_load_error; /* predicted for a kernel, and not read from messages */
+} Diagnoses;
+
+/* Whether they tell of a failure, but not of its cause. */
+bool diagnoses_are_vague(const Messages *messages);
+
+/* Whether the messages are the answer: there is no `kernel` to judge, or they tell of a failure
+ * after its build. */
+bool diagnoses_decide(const FoundKernels *kernels, const FoundKernel *kernel);
+
+/* Of the messages that bear on `kernel`, or of all if that is NULL. `gpu` may be NULL too. */
+Diagnoses diagnoses_of_messages(const Messages *messages, const FoundKernel *kernel,
+                                const Setup *gpu);
+Diagnoses diagnoses_of_load_error(const FoundKernel *kernel);
+
+/* NULL if all are warnings or vague. */
+const Diagnosis *diagnoses_first_failure(const Diagnoses *diagnoses);
+void diagnoses_release(Diagnoses *diagnoses);
+
+/* What explain prints. docs/explain.md describes the JSON. */
+
+/* The answer for a launch that was judged, and the messages that go with it. */
+void explanation_write_text(FILE *out, const Explanation *explanation);
+void diagnoses_write(FILE *out, const Diagnoses *diagnoses);
+json_t *explanation_to_json(const Explanation *explanation, const Diagnoses *diagnoses);
+
+/* The answer where no launch was judged, with the same JSON keys. `gpu` may be NULL. */
+void diagnoses_write_answer(FILE *out, const Diagnoses *diagnoses, const Setup *gpu);
+json_t *diagnoses_answer_to_json(const Diagnoses *diagnoses);

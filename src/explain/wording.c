@@ -1,7 +1,6 @@
-#include "explain/wording.h"
+#include "explain/explain.h"
 
-#include "base/memory.h"
-#include "launch/flags.h"
+#include "launch/axis.h"
 #include "results/store.h"
 
 static Phrase error_text(const Explanation *explanation)

@@ -1,4 +1,4 @@
-#include "gpu/api.h"
+#include "gpu/context.h"
 
 #include <cuda_runtime_api.h>
 

@@ -1,6 +1,4 @@
-#include "gpu/checked.h"
-
-#include "gpu/submit.h"
+#include "gpu/group.h"
 
 bool checked_call(const JobGroup *group, Stage stage, int status)
 {

@@ -2,16 +2,8 @@
 
 #include "base/clock.h"
 #include "base/escape.h"
-#include "base/file.h"
 #include "base/host.h"
-#include "base/memory.h"
-#include "gpu/driver.h"
-#include "gpu/nvml.h"
 #include "gpu/query.h"
-#include "gpu/visible.h"
-
-#include <stdlib.h>
-#include <string.h>
 
 enum {
     /* A round trip takes 10 µs on an idle GPU, and waits about 2 ms for a busy one. */
@@ -29,17 +21,6 @@ static void read_attributes(int index, Details *details)
             !driver.cuDeviceGetAttribute(&details->attributes[i], (CUdevice_attribute)i, device);
 }
 
-static const char *kernel_module_flavour(void)
-{
-    Bytes banner;
-    Error ignored = {0};
-    if (!file_read("/proc/driver/nvidia/version", 65536, &banner, &ignored))
-        return "";
-    bool is_open = strstr(banner.data, "Open Kernel Module") != NULL;
-    free(banner.data);
-    return is_open ? "open" : "proprietary";
-}
-
 static bool is_busy(Context *context)
 {
     int slow = 0;
@@ -54,7 +35,8 @@ static bool is_busy(Context *context)
 /* Gathers the rest of the set-up from the driver, NVML and the environment. */
 static void details_gather(Context *context, Details *details)
 {
-    *details = (Details){.were_recorded = true, .busy = is_busy(context)};
+    details->were_recorded = true;
+    details->busy = is_busy(context);
     read_attributes((int)context->device.index, details);
     for (int i = 0; i < VARIABLE_COUNT; i++) {
         const char *value = getenv(variable_names[i]);
@@ -64,7 +46,6 @@ static void details_gather(Context *context, Details *details)
     CUmoduleLoadingMode mode;
     if (!driver.cuModuleGetLoadingMode(&mode))
         SET_TEXT(details->module_loading, mode == CU_MODULE_LAZY_LOADING ? "lazy" : "eager");
-    SET_TEXT(details->kernel_module, kernel_module_flavour());
     SET_TEXT(details->cpu, host_cpu_name().text);
     nvml_open(context->device.uuid);
     nvml_describe(details);

@@ -1,10 +1,7 @@
 #include "gpu/driver.h"
 
-#include "base/memory.h"
-
 #include <dlfcn.h>
 #include <link.h>
-#include <stddef.h>
 
 #define WITHOUT_A_GPU "To predict instead of measuring, use --model, such as --model sm_86."
 

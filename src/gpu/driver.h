@@ -1,7 +1,6 @@
 /* libcuda, loaded at run time so that the program starts on a machine without it. */
 #pragma once
 
-#include "base/error.h"
 #include "base/text.h"
 
 #include <cuda.h>

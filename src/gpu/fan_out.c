@@ -1,9 +1,8 @@
-#include "gpu/fan_out.h"
+#include "gpu/gpu.h"
 
 #include "base/interrupt.h"
 #include "base/process.h"
 #include "base/timing_lock.h"
-#include "gpu/gpu.h"
 #include "results/store.h"
 
 #include <signal.h>
@@ -48,8 +47,7 @@ static void await_runner(const Runner *runners, size_t index, size_t count, Devi
     int status = 0;
     pid_t ended = runners[index].pid > 0 ? 0 : -1;
     for (bool told = false; ended == 0; usleep(POLL_US)) {
-        Error ignored = {0};
-        if (!told && !interrupt_check(&ignored)) {
+        if (!told && !interrupt_check(IGNORE_ERROR)) {
             FOR_EACH (runner, runners + index, count - index)
                 if (runner->pid > 0)
                     kill(runner->pid, SIGTERM);

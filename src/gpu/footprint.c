@@ -1,9 +1,8 @@
 /* The GPU memory that this process takes, whatever others hold. */
 #include "gpu/group.h"
 
-#include "base/memory.h"
 #include "gpu/driver.h"
-#include "gpu/nvml.h"
+#include "gpu/query.h"
 
 enum {
     MODULE_COPIES = 4 /* memory is handed out in pages of 2 MiB, and one module may take less */

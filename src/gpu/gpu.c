@@ -1,18 +1,12 @@
 #include "gpu/gpu.h"
 
 #include "base/escape.h"
-#include "base/memory.h"
 #include "gpu/kernel_cache.h"
-#include "gpu/visible.h"
+#include "gpu/query.h"
 #include "kernels/target.h"
-#include "launch/axis.h"
 #include "launch/codes.h"
-#include "launch/rounding.h"
-#include "launch/value.h"
 #include "model/occupancy.h"
 #include "model/predict.h"
-
-#include <string.h>
 
 enum {
     FAULT_LIMIT = 100, /* beyond this the GPU is broken, and each further cell costs a restart */

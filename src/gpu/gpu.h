@@ -2,6 +2,7 @@
 #pragma once
 
 #include "launch/backend.h"
+#include "results/results.h"
 
 enum {
     DEFAULT_TIMEOUT_S = 15,
@@ -21,3 +22,17 @@ Backend *gpu_open(const GpuOptions *options, Error *error);
 
 /* The caller frees the array. */
 bool gpu_list(Device **devices, size_t *count, Error *error);
+
+/* One task on every visible GPU, side by side, each in a process of its own. */
+
+/* `device` is an index. What it returns, from 0 to 125, comes back as the run's code. */
+typedef int DeviceTask(const void *context, const char *device, Results *results);
+
+typedef struct {
+    int code;
+    Results results; /* empty if the task gave none */
+    Error error;     /* if its process or its results were lost */
+} DeviceRun;
+
+/* Fails only if the devices cannot be listed. The caller frees the array. */
+bool fan_out(DeviceTask *task, const void *context, DeviceRun **runs, size_t *count, Error *error);

@@ -1,8 +1,6 @@
 #include "gpu/group.h"
 
-#include "base/memory.h"
 #include "gpu/query.h"
-#include "gpu/submit.h"
 #include "launch/codes.h"
 
 enum {

@@ -3,19 +3,15 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/interrupt.h"
-#include "base/memory.h"
 #include "base/process.h"
 #include "gpu/context.h"
 #include "gpu/driver.h"
 #include "gpu/query.h"
-#include "gpu/visible.h"
 #include "kernels/report.h"
-#include "kernels/target.h"
+#include "launch/axis.h"
 #include "launch/codes.h"
 #include "launch/experiment.h"
-#include "launch/flags.h"
 
-#include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -33,11 +29,10 @@ static bool driver_keeps_a_cache(void)
 {
     const char *disabled = getenv("CUDA_CACHE_DISABLE");
     const char *folder = getenv("CUDA_CACHE_PATH");
-    Error ignored = {0};
     if (disabled && text_equal(disabled, "1"))
         return false;
     if (folder && *folder)
-        return file_make_folders(folder, &ignored) && access(folder, W_OK) == 0;
+        return file_make_folders(folder, IGNORE_ERROR) && access(folder, W_OK) == 0;
     const char *home = getenv("HOME");
     return home && access(home, W_OK) == 0;
 }
@@ -46,13 +41,12 @@ static bool driver_keeps_a_cache(void)
 _Noreturn static void run_helper(const char *selector, const CachedKernel *sources, size_t count,
                                  atomic_size_t *next)
 {
-    Error ignored = {0};
     Device device;
     interrupt_ignore();
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     int64_t position = visible_narrow(selector);
-    if (!driver_open(&ignored) ||
-        !query_device(position == UNKNOWN ? selector : "0", &device, &ignored))
+    if (!driver_open(IGNORE_ERROR) ||
+        !query_device(position == UNKNOWN ? selector : "0", &device, IGNORE_ERROR))
         _exit(0);
 
     for (size_t i; (i = (*next)++) < count;) {

@@ -1,8 +1,6 @@
-#include "gpu/nvml.h"
+#include "gpu/query.h"
 
 #include "base/escape.h"
-#include "base/memory.h"
-#include "base/number.h"
 #include "gpu/driver.h"
 
 #include <dlfcn.h>

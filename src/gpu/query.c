@@ -2,10 +2,6 @@
 
 #include "base/escape.h"
 #include "base/file.h"
-#include "base/memory.h"
-#include "base/number.h"
-
-#include <string.h>
 
 static const struct {
     Limit limit;
@@ -129,8 +125,7 @@ bool query_device(const char *selector, Device *device, Error *error)
     size_t matches = 0;
     for (size_t i = 0; i < count; i++) {
         Device candidate;
-        Error ignored = {0};
-        if (describe((int)i, &candidate, &ignored) &&
+        if (describe((int)i, &candidate, IGNORE_ERROR) &&
             strncasecmp(candidate.uuid, selector, strlen(selector)) == 0 && matches++ == 0)
             *device = candidate;
     }
@@ -159,12 +154,12 @@ void query_versions(Setup *setup)
     AUTO_FREE char *path = driver_path();
     if (path)
         SET_TEXT(setup->user_driver, version_within(strrchr(path, '/')).text);
-    Bytes banner;
-    Error ignored = {0};
-    if (file_read("/proc/driver/nvidia/version", 65536, &banner, &ignored)) {
-        SET_TEXT(setup->kernel_driver, version_within(banner.data).text);
-        free(banner.data);
-    }
+    AUTO_FREE Bytes banner = {0};
+    if (!file_read("/proc/driver/nvidia/version", 65536, &banner, IGNORE_ERROR))
+        return;
+    SET_TEXT(setup->kernel_driver, version_within(banner.data).text);
+    SET_TEXT(setup->details.kernel_module,
+             strstr(banner.data, "Open Kernel Module") ? "open" : "proprietary");
 }
 
 int64_t query_free_bytes(void)

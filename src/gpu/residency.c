@@ -1,8 +1,6 @@
 /* Counting the blocks that are on each SM at once. */
 #include "gpu/group.h"
 
-#include "base/memory.h"
-#include "gpu/submit.h"
 #include "model/occupancy.h"
 
 enum {
@@ -166,9 +164,8 @@ static bool sets_cluster(const Job *job)
 }
 
 /* The occupancy API knows nothing of clusters. */
-static int64_t promise_blocks(const Context *context, const Count *count)
+static int64_t promise_blocks(const Context *context UNUSED, const Count *count)
 {
-    (void)context;
     return sets_cluster(count->job) ? UNKNOWN : count->promised_blocks;
 }
 

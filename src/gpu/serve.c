@@ -1,12 +1,9 @@
 /* The worker's side of the channel: it answers the supervisor's requests. */
 #include "base/interrupt.h"
-#include "base/memory.h"
 #include "gpu/group.h"
 #include "gpu/query.h"
-#include "gpu/visible.h"
 #include "gpu/worker.h"
 
-#include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
 

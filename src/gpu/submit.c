@@ -1,11 +1,9 @@
-#include "gpu/submit.h"
+#include "gpu/group.h"
 
-#include "base/memory.h"
 #include "base/process.h"
 #include "gpu/driver.h"
 
 #include <pthread.h>
-#include <string.h>
 
 enum {
     FEWEST_FOR_THREADS = 256,

@@ -2,9 +2,7 @@
 #include "gpu/group.h"
 
 #include "base/clock.h"
-#include "base/memory.h"
 #include "gpu/driver.h"
-#include "gpu/submit.h"
 #include "launch/axis.h"
 #include "model/occupancy.h"
 

@@ -1,9 +1,6 @@
-#include "gpu/visible.h"
+#include "gpu/query.h"
 
-#include "base/memory.h"
 #include "launch/value.h"
-
-#include <string.h>
 
 static const char variable[] = "CUDA_VISIBLE_DEVICES";
 

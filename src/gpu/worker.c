@@ -1,12 +1,10 @@
 #include "gpu/worker.h"
 
 #include "base/interrupt.h"
-#include "base/memory.h"
 #include "base/process.h"
 
 #include <errno.h>
 #include <poll.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <unistd.h>

@@ -1,9 +1,6 @@
 /* Finds the device code in a file, and takes from it the images that the driver would. */
 #include "base/file.h"
-#include "base/memory.h"
-#include "inspect/cubin.h"
 #include "inspect/elf_file.h"
-#include "inspect/ptx_text.h"
 #include "inspect/scan.h"
 #include "launch/codes.h"
 

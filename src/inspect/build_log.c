@@ -1,13 +1,11 @@
 #include "base/escape.h"
 #include "base/interrupt.h"
-#include "base/memory.h"
 #include "inspect/log_line.h"
 #include "inspect/scan.h"
 
 #include <ctype.h>
 #include <errno.h>
 #include <poll.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -219,9 +217,8 @@ static bool on_architecture(Log *log, char *text)
 
 /* A bare cubin's section names no target, and must not take the one before. */
 /* NOLINTNEXTLINE(readability-non-const-parameter): it is one of the handlers. */
-static bool on_section(Log *log, char *text)
+static bool on_section(Log *log, char *text UNUSED)
 {
-    (void)text;
     if (!log->target_is_fresh)
         log->target = NO_TARGET;
     log->target_is_fresh = false;

@@ -1,6 +1,3 @@
-#include "inspect/builds.h"
-
-#include "base/memory.h"
 #include "inspect/inspect.h"
 
 /* ptxas raises a lower cap to this, or on older targets to 16. */

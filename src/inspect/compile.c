@@ -1,11 +1,8 @@
 /* Figures for PTX and source, which only a compiler can give. What it builds is read, and never
  * run. */
-#include "base/memory.h"
 #include "base/output.h"
 #include "base/process.h"
-#include "inspect/cubin.h"
 #include "inspect/log_line.h"
-#include "inspect/ptx_text.h"
 #include "inspect/scan.h"
 #include "inspect/symbols.h"
 #include "kernels/toolkit.h"
@@ -50,13 +47,12 @@ static size_t turns_of(const InspectRequest *request)
 
 static bool is_wanted(const InspectRequest *request, View ptx)
 {
-    TextList names = ptx_entries(ptx);
+    AUTO_RELEASE(text_list) TextList names = ptx_entries(ptx);
     bool wanted = false;
     FOR_EACH (name, names.list, names.count)
         wanted = wanted || (request->names ? text_find((const char *const *)request->names->list,
                                                        request->names->count, *name) >= 0
                                            : symbols_likeness(*name, request->name_part));
-    text_list_release(&names);
     return wanted;
 }
 
@@ -145,7 +141,7 @@ static bool add_unbuilt(Scan *scan, const CompileJob *job, FoundKernel like)
 /* A limit binds the driver's compiler too. Any other complaint may be this toolkit's alone. */
 static LoadError find_broken_limit(FoundKernels *kernels, const CompileJob *job, const char *report)
 {
-    Messages messages = {0};
+    AUTO_RELEASE(messages) Messages messages = {0};
     LoadError load_error = {CAUSE_NONE};
     messages_scan(&messages, report);
     FOR_EACH (message, messages.list, messages.count)
@@ -154,7 +150,6 @@ static LoadError find_broken_limit(FoundKernels *kernels, const CompileJob *job,
                 (LoadError){message->type->cause, job->ptx.data ? CODE_INVALID_PTX : 0,
                             found_keep(kernels, "Its module does not compile: %s.", message->quote),
                             "'shmoo explain --from' gives the fixes.", .is_of_compiler = true};
-    messages_release(&messages);
     return load_error;
 }
 
@@ -215,16 +210,14 @@ static bool read_result(Scan *scan, const CompileJob *job, const Command *comman
     if (command->status != 0)
         return add_failure(scan, job, command_complaint(command, TOOLKIT_COMPLAINT).text,
                            ERROR_INPUT);
-    Bytes cubin = {0};
-    FoundKernels built = {0};
+    AUTO_FREE Bytes cubin = {0};
+    AUTO_RELEASE(found) FoundKernels built = {0};
     bool read =
         file_read(job->words.list[job->words.count - 1], CUBIN_LIMIT_BYTES, &cubin, scan->error) &&
         cubin_read((View){cubin.data, cubin.size}, &job->like, &built, scan->error);
     found_list(&built);
     FOR_EACH (kernel, built.list, built.count)
         read = read && add_built(scan, *kernel, report);
-    found_release(&built);
-    free(cubin.data);
     return read;
 }
 

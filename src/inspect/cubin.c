@@ -1,6 +1,5 @@
-#include "inspect/cubin.h"
+#include "inspect/scan.h"
 
-#include "base/memory.h"
 #include "inspect/elf_file.h"
 #include "inspect/log_line.h"
 

@@ -1,7 +1,5 @@
 #include "inspect/fatbin.h"
 
-#include "base/memory.h"
-
 #include <lz4.h>
 #include <zstd.h>
 

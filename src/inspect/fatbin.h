@@ -3,7 +3,6 @@
  * 'f'. */
 #pragma once
 
-#include "base/error.h"
 #include "base/view.h"
 #include "model/targets.h"
 

@@ -1,9 +1,6 @@
 #include "inspect/found.h"
 
-#include "base/memory.h"
-
 #include <search.h>
-#include <string.h>
 
 enum {
     KERNEL_LIMIT = 1000000,

@@ -1,7 +1,6 @@
 /* Kernels that a build log or a binary tells of. */
 #pragma once
 
-#include "base/error.h"
 #include "inspect/messages.h"
 #include "launch/axis.h"
 #include "launch/setup.h"

@@ -1,10 +1,7 @@
 #include "inspect/inspect.h"
 
 #include "base/file.h"
-#include "base/memory.h"
-#include "inspect/ptx_text.h"
 #include "inspect/scan.h"
-#include "inspect/settle.h"
 #include "inspect/symbols.h"
 
 #include <errno.h>

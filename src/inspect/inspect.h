@@ -2,6 +2,7 @@
 #pragma once
 
 #include "inspect/request.h"
+#include "results/part.h"
 
 /* Reads a build log or a pasted error ("-" is standard input), a binary, a wheel, a folder, PTX or
  * source. Release the kernels either way: after a failure, their messages may tell more. */
@@ -11,3 +12,16 @@ bool inspect_file(const char *path, const InspectRequest *request, FoundKernels 
 /* The one kernel with `part` in its name; `part` may be NULL. It may have a load error in place of
  * figures. */
 const FoundKernel *inspect_choose(const FoundKernels *kernels, const char *part, Error *error);
+
+/* What holds, where several reports or files tell of one kernel. */
+
+/* Makes the list, and lets the linker and the errors overrule ptxas. What a log says of several
+ * targets becomes one entry for each GPU of the request. */
+bool settle_kernels(FoundKernels *kernels, const InspectRequest *request, Error *error);
+
+/* A user's kernel, compiled again with caps on its registers. */
+
+/* Fills one build for each of the request's caps. `notes` gets a sentence where a cap had no
+ * effect, or failed. */
+bool builds_make(const FoundKernel *kernel, InspectRequest request, CappedBuild *builds,
+                 TextList *notes, Error *error);

@@ -1,10 +1,9 @@
 #include "inspect/launch_record.h"
 
 #include "base/json.h"
-#include "base/memory.h"
 #include "base/output.h"
 #include "inspect/symbols.h"
-#include "launch/flags.h"
+#include "launch/axis.h"
 #include "launch/value.h"
 #include "results/store.h"
 
@@ -64,7 +63,7 @@ static json_t *launch_to_json(const RecordedLaunch *recorded)
 
 bool launch_record_save(const LaunchRecord *record, const char *path, Error *error)
 {
-    Bytes text;
+    AUTO_FREE Bytes text;
     FILE *out = text_stream(&text);
     fprintf(out,
             "{\"" FORMAT_KEY
@@ -73,16 +72,13 @@ bool launch_record_save(const LaunchRecord *record, const char *path, Error *err
             RECORD_VERSION, record->unrecorded, record->unwatched_processes, record->failed_calls,
             record->program_failed ? "true" : "false");
     FOR_EACH (recorded, record->list, record->count) {
-        json_t *json = launch_to_json(recorded);
+        json_auto_t *json = launch_to_json(recorded);
         fputs(recorded == record->list ? "\n" : ",\n", out);
         json_dumpf(json, out, 0);
-        json_decref(json);
     }
     fputs("\n]}\n", out);
     fclose(out);
-    bool saved = output_replace(path, text, FILE_DURABLE, error);
-    free(text.data);
-    return saved;
+    return output_replace(path, text, FILE_DURABLE, error);
 }
 
 static bool read_shape(json_t *json, const char *key, Shape *shape, Error *error)
@@ -161,11 +157,10 @@ bool launch_record_load(const char *path, LaunchRecord *record, Error *error)
     Bytes text;
     if (!file_read_text(path, LIMIT_BYTES, &text, error))
         return false;
-    json_t *root = json_parse_text(text.data, LIMIT_BYTES, error);
+    json_auto_t *root = json_parse_text(text.data, LIMIT_BYTES, error);
     free(text.data);
     bool read = root ? read_record(root, record, error)
                      : FAIL_WITHIN(error, "it is not a whole file of 'shmoo watch --record'");
-    json_decref(root);
     return read || FAIL_WITHIN(error, "%s", path);
 }
 

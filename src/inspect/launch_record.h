@@ -1,7 +1,6 @@
 /* The launches that worked in a watched program, as a file. docs/watch.md describes it. */
 #pragma once
 
-#include "base/error.h"
 #include "base/text.h"
 #include "launch/launch.h"
 

@@ -1,9 +1,5 @@
 #include "inspect/libraries.h"
 
-#include "base/memory.h"
-
-#include <string.h>
-
 /* Code that is not the user's, and in no package's folder. */
 static const struct {
     const char *mark, *name;

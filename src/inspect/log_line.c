@@ -1,11 +1,6 @@
 #include "inspect/log_line.h"
 
-#include "base/memory.h"
-#include "base/text.h"
-
 #include <ctype.h>
-#include <stdlib.h>
-#include <string.h>
 
 enum {
     SYSTEM_BYTES = 16 /* of shared memory, on 1.x */

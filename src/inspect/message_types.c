@@ -1,6 +1,5 @@
 /* The messages that shmoo knows, a row each. tests/inputs/messages.tsv has an example of every one.
  */
-#include "base/memory.h"
 #include "inspect/messages.h"
 #include "launch/codes.h"
 

@@ -1,6 +1,5 @@
 #include "inspect/messages.h"
 
-#include "base/memory.h"
 #include "base/view.h"
 #include "inspect/log_line.h"
 #include "launch/codes.h"
@@ -9,7 +8,6 @@
 #include <ctype.h>
 #include <math.h>
 #include <regex.h>
-#include <string.h>
 
 enum {
     BATCH_BYTES = 1 << 18,

@@ -1,7 +1,6 @@
 /* Error messages that people paste, wherever they stand in a log or a traceback. */
 #pragma once
 
-#include "base/text.h"
 #include "launch/cell.h"
 
 enum {

@@ -1,6 +1,4 @@
-#include "inspect/ptx_text.h"
-
-#include "base/memory.h"
+#include "inspect/scan.h"
 
 static void skip_past(View *rest, const char *end)
 {
@@ -65,7 +63,7 @@ Target ptx_target(View ptx)
 int64_t ptx_isa(View ptx)
 {
     int64_t version;
-    return value_parse(argument_of(ptx, ".version").text, UNIT_VERSION, &version, &(Error){0})
+    return value_parse(argument_of(ptx, ".version").text, UNIT_VERSION, &version, IGNORE_ERROR)
                ? version
                : UNKNOWN;
 }
@@ -80,12 +78,11 @@ TextList ptx_entries(View ptx)
 
 bool ptx_add_names(View ptx, FoundKernel like, FoundKernels *kernels, Error *error)
 {
-    TextList names = ptx_entries(ptx);
+    AUTO_RELEASE(text_list) TextList names = ptx_entries(ptx);
     bool added = true;
     FOR_EACH (name, names.list, names.count) {
         like.name = *name;
         added = added && found_add(kernels, &like, error);
     }
-    text_list_release(&names);
     return added;
 }

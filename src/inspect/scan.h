@@ -3,7 +3,9 @@
  * `like`: what is known so far of the kernels that it will find. */
 #pragma once
 
+#include "base/view.h"
 #include "inspect/fatbin.h"
+#include "inspect/found.h"
 #include "inspect/request.h"
 
 #define ZIP_MAGIC "PK\3\4"
@@ -50,3 +52,23 @@ bool compile_ptx(Scan *scan, View ptx, const PackedImage *image, FoundKernel lik
 bool compile_source(Scan *scan, const char *path, FoundKernel like);
 /* After an error it only frees. */
 bool compile_finish(Scan *scan);
+
+/* The kernels of one cubin, with all that they need and declare. */
+
+/* Fails, and names the layout, if it is not one that this reader knows. */
+bool cubin_target(View cubin, Target *target, Error *error);
+
+/* Adds each kernel as a copy of `like`, whose target is kept if it has one. If `like` is of a
+ * kernel that cannot be judged, only the names are taken. */
+bool cubin_read(View cubin, const FoundKernel *like, FoundKernels *kernels, Error *error);
+
+/* What PTX tells without being compiled. */
+bool ptx_is_start(View head);
+Target ptx_target(View ptx);
+/* 81 for ".version 8.1"; UNKNOWN if it has none. */
+int64_t ptx_isa(View ptx);
+/* The names of its kernels. */
+TextList ptx_entries(View ptx);
+
+/* Adds each kernel as a copy of `like`, with no figures. */
+bool ptx_add_names(View ptx, FoundKernel like, FoundKernels *kernels, Error *error);

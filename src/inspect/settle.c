@@ -1,6 +1,4 @@
-#include "inspect/settle.h"
-
-#include "base/memory.h"
+#include "inspect/inspect.h"
 
 enum {
     SAME_NAME_LIMIT = 1000 /* they are compared in pairs */

@@ -1,11 +1,9 @@
 #include "inspect/symbols.h"
 
 #include "base/escape.h"
-#include "base/memory.h"
 #include "base/text.h"
 
 #include <ctype.h>
-#include <string.h>
 
 enum {
     LONGEST_DEMANGLED_NAME = 16384, /* the demangler recurses on the stack */

@@ -2,7 +2,6 @@
  * unpacked into a file without a name, so no path that the archive names is ever used. */
 #include "base/file.h"
 #include "base/json.h"
-#include "base/memory.h"
 #include "base/output.h"
 #include "inspect/scan.h"
 
@@ -156,7 +155,7 @@ static bool triton_has_compiled(Scan *scan, const char *path)
     AUTO_FREE char *cubin = with_ending(path, ".cubin");
     AUTO_FREE char *metadata = with_ending(path, ".json");
     AUTO_FREE char *text = NULL;
-    return exists(scan, cubin) && find_metadata(scan, metadata, &text, &(Error){0});
+    return exists(scan, cubin) && find_metadata(scan, metadata, &text, IGNORE_ERROR);
 }
 
 bool triton_read(Scan *scan, const char *cubin_path, FoundKernel *like)
@@ -170,9 +169,8 @@ bool triton_read(Scan *scan, const char *cubin_path, FoundKernel *like)
         return true;
     if (!text)
         return FAIL_INPUT(scan->error, "%s", unread.message);
-    json_t *metadata = json_parse_text(text, METADATA_LIMIT_BYTES, scan->error);
+    json_auto_t *metadata = json_parse_text(text, METADATA_LIMIT_BYTES, scan->error);
     bool read = metadata && read_metadata(scan, metadata, like);
-    json_decref(metadata);
     return read || FAIL_WITHIN(scan->error, "%s", path);
 }
 

@@ -1,14 +1,9 @@
 #include "judge/explanation.h"
 
-#include "base/memory.h"
 #include "base/table.h"
-#include "launch/flags.h"
-#include "launch/rounding.h"
 #include "model/occupancy.h"
 #include "model/predict.h"
 #include "sweep/search.h"
-
-#include <string.h>
 
 enum {
     /* A launch with 256 was reported to fail on a 1.3 part, and one with 232 to work. */
@@ -107,6 +102,7 @@ static void measure_headroom(Explanation *explanation)
             continue;
         /* A grid can only grow by whole clusters. */
         int64_t step = is_grid ? launch_smallest_grid(launch).x : 1;
+        AUTO_RELEASE(part)
         Edge edge = search_predict(&(Edge){.base = *launch,
                                            .axis = axis,
                                            .low = number_max(used, 0),
@@ -115,7 +111,6 @@ static void measure_headroom(Explanation *explanation)
                                    &explanation->model);
         *ARRAY_PUSH(explanation->headroom, explanation->headroom_count) =
             (Headroom){axis, used, edge_last(&edge)};
-        part_release(&edge);
     }
 }
 
@@ -218,14 +213,12 @@ void explanation_write_headroom(FILE *out, const Explanation *explanation)
 {
     if (!has_headroom(explanation))
         return;
-    Table table = {.alignment = "lrr"};
-    TABLE_ROW(&table, "", "used", "most");
+    AUTO_RELEASE(table) Table table = TABLE("lrr", "", "used", "most");
     FOR_EACH (room, explanation->headroom, explanation->headroom_count)
         TABLE_ROW(&table, room->axis->label, value_text_or(room->used, "-").text,
                   value_text(room->most, UNIT_COUNT).text);
     fputs("\nPredicted headroom, each with the rest unchanged:\n", out);
     table_print(&table, out, "  ");
-    table_release(&table);
     Occupancy occupancy = occupancy_expected(&explanation->model, &explanation->launch);
     fprintf(out, "\nPredicted occupancy: %ld%%, or %ld block%s an SM, limited by %s.\n",
             percent_occupied(explanation, occupancy), occupancy.blocks,
@@ -245,11 +238,10 @@ static json_t *violations_to_json(const Explanation *explanation)
             violation.asked = shape_volume(launch_as_run(&explanation->launch).block);
             violation.limit = 0;
         }
-        json_array_append_new(list, json_pack("{ss ss sI sI ss ss}", "rule", violation.rule->id,
-                                              "cause", cause_names[violation.rule->cause], "asked",
-                                              (json_int_t)violation.asked, "limit",
-                                              (json_int_t)violation.limit, "stage",
-                                              stage_names[violation.stage], "text", text));
+        JSON_APPEND(list, "{ss ss sI sI ss ss}", "rule", violation.rule->id, "cause",
+                    cause_names[violation.rule->cause], "asked", (json_int_t)violation.asked,
+                    "limit", (json_int_t)violation.limit, "stage", stage_names[violation.stage],
+                    "text", text);
     }
     return list;
 }
@@ -263,9 +255,8 @@ static json_t *fixes_to_json(const Explanation *explanation)
         json_t *words = json_array();
         for (char *rest = flags; rest;)
             json_array_append_new(words, json_string(strsep(&rest, " ")));
-        json_array_append_new(list, json_pack("{so ss sb}", "flags", words, "text",
-                                              explanation->fixes[i].advice, "confirmed",
-                                              is_confirmed(explanation, i)));
+        JSON_APPEND(list, "{so ss sb}", "flags", words, "text", explanation->fixes[i].advice,
+                    "confirmed", is_confirmed(explanation, i));
     }
     return list;
 }
@@ -282,9 +273,8 @@ json_t *explanation_headroom_to_json(const Explanation *explanation)
         return json_object();
     json_t *list = json_array();
     FOR_EACH (room, explanation->headroom, explanation->headroom_count) {
-        json_array_append_new(list, json_pack("{ss so so}", "axis", room->axis->name, "used",
-                                              json_number_or_null(room->used), "most",
-                                              json_number_or_null(room->most)));
+        JSON_APPEND(list, "{ss so so}", "axis", room->axis->name, "used",
+                    json_number_or_null(room->used), "most", json_number_or_null(room->most));
     }
     Occupancy occupancy = occupancy_expected(&explanation->model, &explanation->launch);
     return json_pack("{so s{sI sI so}}", "headroom", list, "occupancy", "blocks_per_sm",

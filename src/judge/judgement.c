@@ -1,6 +1,5 @@
 #include "judge/judgement.h"
 
-#include "base/memory.h"
 #include "model/predict.h"
 
 /* A build that failed outranks any outcome of a later stage. */

@@ -1,6 +1,5 @@
 #include "launch/axis.h"
 
-#include "base/memory.h"
 #include "launch/experiment.h"
 
 /* A row starts with its name, its type, role and member, and its smallest value. */

@@ -1,8 +1,6 @@
 /* The fields of a launch. Each is one row, which makes it a flag, an axis, or both. */
 #pragma once
 
-#include <stddef.h>
-
 #include "launch/value.h"
 
 typedef enum {
@@ -86,3 +84,16 @@ FieldSet field_set_of(const LaunchField *field);
 /* The members of a launch's kernel, or one member of the launch. */
 #define KERNEL_FIELDS (((FieldSet)1 << sizeof(KernelNeeds) / sizeof(int64_t)) - 1)
 #define FIELD_AT(member) ((FieldSet)1 << offsetof(Launch, member) / sizeof(int64_t))
+
+/* A launch as command-line flags: the one text form, used by the command line, the probes and the
+ * results file alike. */
+bool flags_apply(const LaunchField *flag, const char *argument, Launch *launch, Error *error);
+
+/* Reads words such as "--block 32x8 --null", starting from the smallest launch. */
+bool flags_parse(const char *text, Launch *launch, Error *error);
+
+/* The flags that give `launch`; empty for the smallest. The caller frees them. */
+char *flags_text(const Launch *launch);
+
+/* The flags to append to those of `base` to get `launch`, which must only add or alter. */
+char *flags_difference(const Launch *base, const Launch *launch);

@@ -1,7 +1,6 @@
 #include "launch/backend.h"
 
 #include "base/escape.h"
-#include "base/memory.h"
 
 enum {
     NOTE_LIMIT = 20

@@ -1,7 +1,6 @@
 /* A back end turns launches into cells. There are two: the GPU and the model. */
 #pragma once
 
-#include "base/error.h"
 #include "launch/cell.h"
 #include "launch/launch.h"
 #include "launch/quantity.h"

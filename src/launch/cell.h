@@ -4,8 +4,6 @@
 #include "base/text.h"
 #include "launch/cause.h"
 
-#include <stdint.h>
-
 typedef enum {
     OUTCOME_SKIPPED,
     OUTCOME_PASS,

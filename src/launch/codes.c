@@ -1,7 +1,5 @@
 #include "launch/codes.h"
 
-#include "base/memory.h"
-
 typedef struct {
     int number;
     bool sticky;

@@ -1,7 +1,6 @@
 /* CUDA's error numbers and their names, for machines that have no CUDA. */
 #pragma once
 
-#include "base/text.h"
 #include "launch/setup.h"
 
 enum {

@@ -1,10 +1,6 @@
 #include "launch/details.h"
 
-#include "base/memory.h"
-#include "base/number.h"
 #include "base/template.h"
-
-#include <string.h>
 
 EMBED(attributes_table, "src/launch/attributes.tsv");
 

@@ -4,8 +4,6 @@
 
 #include "base/text.h"
 
-#include <stdint.h>
-
 enum {
     ATTRIBUTE_LIMIT = 256
 };

@@ -38,7 +38,8 @@ typedef struct {
 
 #define EXPERIMENT(...) REGISTER(Experiment, __VA_ARGS__)
 
-const Experiment *const *experiments_all(size_t *count);
+extern const Experiment *const *const all_experiments;
+extern size_t experiment_count;
 
 /* The values of a launch's `experiment`, which begin with "none" and end with NULL. */
 extern const char *experiment_names[EXPERIMENT_LIMIT + 1];

@@ -1,8 +1,4 @@
-#include "launch/flags.h"
-
-#include "base/memory.h"
-
-#include <string.h>
+#include "launch/axis.h"
 
 static bool apply_number(const Axis *axis, const char *argument, Launch *launch, Error *error)
 {

@@ -1,15 +1,11 @@
 #include "launch/quantity.h"
 
-#include "base/memory.h"
-
-REGISTRY(Quantity, quantities_all)
+REGISTRY(Quantity, all_quantities, quantity_count);
 
 bool quantity_parse(const char *name, const Quantity **quantity, Error *error)
 {
     AUTO_FREE char *names = NULL;
-    size_t count;
-    const Quantity *const *all = quantities_all(&count);
-    FOR_EACH (known, all, count) {
+    FOR_EACH (known, all_quantities, quantity_count) {
         *quantity = *known;
         if (text_equal((*known)->name, name))
             return true;

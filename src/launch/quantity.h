@@ -1,7 +1,6 @@
 /* What can be measured of a launch that works, beyond that it does. */
 #pragma once
 
-#include "base/error.h"
 #include "base/registry.h"
 #include "base/text.h"
 #include "launch/launch.h"
@@ -41,7 +40,8 @@ typedef struct {
 
 #define QUANTITY(...) REGISTER(Quantity, __VA_ARGS__)
 
-const Quantity *const *quantities_all(size_t *count);
+extern const Quantity *const *const all_quantities;
+extern size_t quantity_count;
 
 /* One launch's value. Each figure is NAN where there is none. */
 typedef struct {

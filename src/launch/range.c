@@ -1,9 +1,5 @@
 #include "launch/range.h"
 
-#include "base/memory.h"
-
-#include <string.h>
-
 /* Lists are held in memory, unlike a single evenly spaced range. */
 enum {
     LIST_LIMIT = 1000000

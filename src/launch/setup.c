@@ -4,7 +4,6 @@
 #include "base/version.h"
 #include "launch/value.h"
 
-#include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
 

@@ -1,7 +1,6 @@
 /* Where launches were tried, and with what. Plain data: it crosses from the worker as it is. */
 #pragma once
 
-#include "base/text.h"
 #include "launch/details.h"
 #include "launch/limits.h"
 

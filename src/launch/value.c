@@ -1,10 +1,7 @@
 #include "launch/value.h"
 
-#include "base/memory.h"
-
 #include <ctype.h>
 #include <errno.h>
-#include <string.h>
 
 static const char suffixes[] = "KMG";
 

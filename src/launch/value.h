@@ -1,7 +1,6 @@
 /* Numbers and shapes as users write them. */
 #pragma once
 
-#include "base/error.h"
 #include "base/text.h"
 #include "launch/launch.h"
 

@@ -1,18 +1,16 @@
 #include "model/documented.h"
 
-#include "base/memory.h"
 #include "base/template.h"
 #include "launch/setup.h"
 #include "launch/value.h"
 
 #include <assert.h>
 #include <ctype.h>
-#include <string.h>
 
 EMBED(limits_table, "src/model/limits.tsv");
 
-static Documented rows[64];
-static size_t row_count;
+Documented *documented_gpus;
+size_t documented_count;
 
 /* Before main(), so that threads only ever read the table. */
 __attribute__((constructor)) static void read_table(void)
@@ -28,11 +26,9 @@ __attribute__((constructor)) static void read_table(void)
         assert(*column >= 0);
     }
     while (rest && *rest) {
-        assert(row_count < COUNT_OF(rows));
-        Documented *row = &rows[row_count++];
+        Documented *row = ARRAY_PUSH(documented_gpus, documented_count);
         char *line = strsep(&rest, "\n");
-        Error ignored = {0};
-        value_parse(strsep(&line, "\t"), UNIT_VERSION, &row->capability, &ignored);
+        value_parse(strsep(&line, "\t"), UNIT_VERSION, &row->capability, IGNORE_ERROR);
         SET_TEXT(row->guide, strsep(&line, "\t"));
         row->limits = limits_unknown();
         for (const int *column = columns; line; column++) {
@@ -42,16 +38,10 @@ __attribute__((constructor)) static void read_table(void)
     }
 }
 
-const Documented *documented_all(size_t *count)
-{
-    *count = row_count;
-    return rows;
-}
-
 const Documented *documented_nearest(int64_t capability)
 {
-    const Documented *row = &rows[row_count - 1];
-    while (row > rows && row->capability > capability)
+    const Documented *row = &documented_gpus[documented_count - 1];
+    while (row > documented_gpus && row->capability > capability)
         row--;
     return row;
 }

@@ -11,7 +11,8 @@ typedef struct {
 } Documented;
 
 /* All of them, oldest first. */
-const Documented *documented_all(size_t *count);
+extern Documented *documented_gpus;
+extern size_t documented_count;
 
 /* NULL for a capability that the table lacks. */
 const Documented *documented_find(int64_t capability);

@@ -1,4 +1,4 @@
-#include "model/fix_steps.h"
+#include "model/fixes.h"
 
 #include "launch/axis.h"
 #include "model/occupancy.h"

@@ -1,8 +1,5 @@
 #include "model/fixes.h"
 
-#include "base/memory.h"
-#include "launch/rounding.h"
-#include "model/fix_steps.h"
 #include "model/predict.h"
 
 /* More than there are rules; it only ends a chain of steps that undo each other. */

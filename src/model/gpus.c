@@ -1,38 +1,29 @@
 #include "model/gpus.h"
 
 #include "base/escape.h"
-#include "base/memory.h"
 #include "base/template.h"
 #include "launch/setup.h"
 #include "launch/value.h"
 
 #include <ctype.h>
-#include <string.h>
 
 EMBED(gpus_table, "src/model/gpus.tsv");
 
-static Gpu *rows;
-static size_t row_count;
+Gpu *known_gpus;
+size_t known_gpu_count;
 
 /* Before main(), so that threads only ever read the table. */
 __attribute__((constructor)) static void read_table(void)
 {
     AUTO_FREE char *copy = text_copy(strchr(gpus_table, '\n') + 1);
     for (char *rest = copy; rest && *rest;) {
-        Gpu *gpu = ARRAY_PUSH(rows, row_count);
-        Error ignored = {0};
+        Gpu *gpu = ARRAY_PUSH(known_gpus, known_gpu_count);
         SET_TEXT(gpu->name, strsep(&rest, "\t"));
         SET_TEXT(gpu->variant, strsep(&rest, "\t"));
-        value_parse(strsep(&rest, "\t"), UNIT_VERSION, &gpu->capability, &ignored);
+        value_parse(strsep(&rest, "\t"), UNIT_VERSION, &gpu->capability, IGNORE_ERROR);
         gpu->sm_count = UNKNOWN;
-        value_parse(strsep(&rest, "\n"), UNIT_COUNT, &gpu->sm_count, &ignored);
+        value_parse(strsep(&rest, "\n"), UNIT_COUNT, &gpu->sm_count, IGNORE_ERROR);
     }
-}
-
-const Gpu *gpus_all(size_t *count)
-{
-    *count = row_count;
-    return rows;
 }
 
 /* "NVIDIA A100-SXM4" becomes " a 100 sxm 4 ", so that strstr() matches whole words. */
@@ -100,7 +91,7 @@ bool gpus_find(const char *name, Gpu *gpu, Error *error)
 {
     Phrase query = words_of(name);
     Fit best = FIT_PART;
-    FOR_EACH (row, rows, row_count)
+    FOR_EACH (row, known_gpus, known_gpu_count)
         best = (Fit)number_max(best, fit_of(row, query.text));
 
     AUTO_FREE char *candidates = NULL;
@@ -109,7 +100,7 @@ bool gpus_find(const char *name, Gpu *gpu, Error *error)
     *gpu = (Gpu){.sm_count = UNKNOWN};
     SET_TEXT(gpu->name, name);
     escape_controls(gpu->name);
-    FOR_EACH (row, rows, row_count) {
+    FOR_EACH (row, known_gpus, known_gpu_count) {
         if (fit_of(row, query.text) != best)
             continue;
         agree = agree && (!candidates || row->capability == gpu->capability);

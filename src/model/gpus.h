@@ -13,7 +13,8 @@ typedef struct {
     int64_t sm_count;
 } Gpu;
 
-const Gpu *gpus_all(size_t *count);
+extern Gpu *known_gpus;
+extern size_t known_gpu_count;
 
 /* Takes a name as people type it or as nvidia-smi prints it. The SM count is UNKNOWN where the
  * name leaves it open. A name that leaves the capability open is refused. */

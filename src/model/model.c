@@ -1,8 +1,5 @@
 #include "model/model.h"
 
-#include <string.h>
-
-#include "base/memory.h"
 #include "launch/value.h"
 #include "model/documented.h"
 
@@ -27,12 +24,12 @@ static int64_t promised_cluster(const Device *device, const Limits *documented)
 
 static void take_reported_amounts(Model *model, const Details *details)
 {
-    size_t count;
-    const Experiment *const *all = experiments_all(&count);
     model->reported_amounts[0] = UNKNOWN;
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < experiment_count; i++)
         model->reported_amounts[i + 1] =
-            all[i]->attribute ? details_attribute(details, all[i]->attribute) : UNKNOWN;
+            all_experiments[i]->attribute
+                ? details_attribute(details, all_experiments[i]->attribute)
+                : UNKNOWN;
 }
 
 Model model_for_setup(const Setup *setup)

@@ -1,7 +1,5 @@
 #include "model/occupancy.h"
 
-#include "base/memory.h"
-
 /* An H100 retires one-thread blocks at 0.6 ns each, with 132 x 32 of them resident. */
 enum {
     BLOCK_LIFETIME_NS = 2500

@@ -1,6 +1,5 @@
 #include "model/predict.h"
 
-#include "base/memory.h"
 #include "launch/axis.h"
 #include "model/occupancy.h"
 
@@ -114,9 +113,9 @@ static bool run(Backend *backend, const Batch *batch, Error *error)
 }
 
 /* Facts are read from a GPU, so a prediction has none. */
-static bool inspect(Backend *backend, const Launch *launch, Api api, Detail *detail, Error *error)
+static bool inspect(Backend *backend, const Launch *launch, Api api, Detail *detail,
+                    Error *error UNUSED)
 {
-    (void)error;
     Model model = ((ModelBackend *)backend)->model;
     model.api = api;
     *detail = detail_blank();

@@ -1,13 +1,11 @@
 #include "model/rules.h"
 
 #include <assert.h>
-#include <string.h>
 
-#include "base/memory.h"
 #include "base/template.h"
 #include "launch/value.h"
 
-REGISTRY(Rule, rules_all)
+REGISTRY(Rule, all_rules, rule_count);
 
 /* CUDA checks a cooperative launch in another order. */
 static const Rule *cooperative_rules[RULE_LIMIT];
@@ -25,11 +23,9 @@ static int by_cooperative_order(const void *a, const void *b)
 
 __attribute__((constructor)) static void sort_cooperative_rules(void)
 {
-    size_t count;
-    const Rule *const *rules = rules_all(&count);
-    assert(count <= RULE_LIMIT);
-    memcpy(cooperative_rules, rules, count * sizeof(const Rule *));
-    qsort(cooperative_rules, count, sizeof(const Rule *), by_cooperative_order);
+    assert(rule_count <= RULE_LIMIT);
+    memcpy(cooperative_rules, all_rules, rule_count * sizeof(const Rule *));
+    qsort(cooperative_rules, rule_count, sizeof(const Rule *), by_cooperative_order);
 }
 
 bool rule_exceeds_limit(Case *at, Limit source, int64_t asked)
@@ -76,10 +72,8 @@ void rules_check(const Model *model, const Launch *launch, Violations *violation
     Launch run = launch_as_run(launch);
     Case at = {model, model->limits.of, &run};
     violations->count = 0;
-    size_t count;
-    const Rule *const *rules = rules_all(&count);
-    for (size_t i = 0; i < count; i++) {
-        const Rule *rule = launch->cooperative ? cooperative_rules[i] : rules[i];
+    for (size_t i = 0; i < rule_count; i++) {
+        const Rule *rule = launch->cooperative ? cooperative_rules[i] : all_rules[i];
         at.violation =
             (Violation){rule, .limit = rule->source == LIMIT_NONE ? 0 : at.limit[rule->source],
                         .source = rule->source, .deviation_id = DEVIATION_NONE};

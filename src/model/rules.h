@@ -57,7 +57,7 @@ typedef struct {
     Violation violation;
 } Case;
 
-/* Defined in fix_steps.h. */
+/* Defined in fixes.h. */
 typedef struct FixSteps FixSteps;
 
 struct Rule {
@@ -102,7 +102,8 @@ typedef struct {
 } Violations;
 
 /* In order, for a launch that is not cooperative. */
-const Rule *const *rules_all(size_t *count);
+extern const Rule *const *const all_rules;
+extern size_t rule_count;
 void rules_check(const Model *model, const Launch *launch, Violations *violations);
 /* The caller frees the text. */
 char *rules_arithmetic(const Model *model, const Launch *launch, const Violation *violation);

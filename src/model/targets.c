@@ -1,10 +1,8 @@
 #include "model/targets.h"
 
-#include "base/memory.h"
 #include "launch/value.h"
 
 #include <ctype.h>
-#include <string.h>
 
 const char *const image_names[IMAGE_COUNT] = {"native", "jit", "none"};
 

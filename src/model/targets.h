@@ -1,7 +1,6 @@
 /* Which compiled code runs on which GPU. */
 #pragma once
 
-#include "base/number.h"
 #include "base/text.h"
 
 /* What code was built for: sm_90a, or compute_100f for PTX. */

@@ -1,6 +1,5 @@
 #include "model/unchecked.h"
 
-#include "base/memory.h"
 #include "model/rules.h"
 
 static void add_if(Unchecked *unchecked, bool is_open, const char *flag)

@@ -2,10 +2,7 @@
  * said once. */
 #include "report/document.h"
 
-#include "base/memory.h"
 #include "report/groups.h"
-
-#include <string.h>
 
 enum {
     TITLES_TO_A_LINE = 4,
@@ -56,7 +53,7 @@ static char *entry_text(const TextGroup *alike, bool all)
 static void add_entry(Table *table, const TextGroup *same, const Checks *checks)
 {
     const Check *first = same->items[0];
-    TextList labels = {0};
+    AUTO_RELEASE(text_list) TextList labels = {0};
     for (size_t i = 0; i < same->count; i++) {
         const ListedGpu *device = ((const Check *)same->items[i])->device;
         if (device && !text_equal(first->kind, DEVICE_KIND))
@@ -71,19 +68,18 @@ static void add_entry(Table *table, const TextGroup *same, const Checks *checks)
         table_add_format(table, "On %s: %s", devices, same->text);
     else
         table_add_format(table, "%s\non %zu devices: %s", same->text, labels.count, devices);
-    text_list_release(&labels);
 }
 
 static Table list_checks(const Document *document, const TextGroup *under_heading)
 {
-    TextGroups by_words = {0};
+    AUTO_RELEASE(groups) TextGroups by_words = {0};
     for (size_t i = 0; i < under_heading->count; i++) {
         const Check *check = under_heading->items[i];
         groups_add(&by_words, check, "%p %d %s %s\n%s", (const void *)check->device, !check->symbol,
                    check->title ? check->title : "", check->text,
                    check->details ? check->details : "");
     }
-    TextGroups by_entry = {0};
+    AUTO_RELEASE(groups) TextGroups by_entry = {0};
     FOR_EACH (alike, by_words.list, by_words.count) {
         AUTO_FREE char *text = entry_text(*alike, !document->is_brief);
         groups_add(&by_entry, (*alike)->items[0], "%s", text);
@@ -93,8 +89,6 @@ static Table list_checks(const Document *document, const TextGroup *under_headin
     FOR_EACH (same, by_entry.list, shown)
         add_entry(&table, *same, &document->checks);
     groups_add_rest(&table, by_entry.count - shown);
-    groups_release(&by_words);
-    groups_release(&by_entry);
     return table;
 }
 
@@ -102,7 +96,7 @@ static void add_sections(Document *document, Verdict verdict, bool waived)
 {
     static const char *const usual_headings[VERDICT_COUNT] = {
         [VERDICT_FAIL] = "Failures", [VERDICT_INCOMPLETE] = "Incomplete"};
-    TextGroups by_heading = {0};
+    AUTO_RELEASE(groups) TextGroups by_heading = {0};
     FOR_EACH (entry, document->checks.list, document->checks.count) {
         const Check *check = *entry;
         const char *heading = check->heading;
@@ -115,7 +109,6 @@ static void add_sections(Document *document, Verdict verdict, bool waived)
         document_add_section(document, (*group)->text,
                              verdict == VERDICT_FAIL ? SECTION_ALARM : SECTION_LINES,
                              list_checks(document, *group));
-    groups_release(&by_heading);
 }
 
 void document_finish(Document *document)

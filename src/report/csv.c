@@ -1,7 +1,6 @@
 #include "report/summary.h"
 
 #include "base/escape.h"
-#include "base/memory.h"
 #include "launch/codes.h"
 #include "report/document.h"
 
@@ -129,17 +128,14 @@ static void write_line(FILE *out, json_t *row, bool is_header)
 }
 
 /* The first row's keys become the header. */
-bool document_write_csv(FILE *out, const Document *document, const AsciiStyle *style, Error *error)
+bool document_write_csv(FILE *out, const Document *document, Error *error UNUSED)
 {
-    (void)style;
-    (void)error;
     const Rows *rows = &document->rows;
     for (size_t i = 0; i < rows->count && !ferror(out); i++) {
-        json_t *row = rows->make(rows->source, i);
+        json_auto_t *row = rows->make(rows->source, i);
         if (i == 0)
             write_line(out, row, true);
         write_line(out, row, false);
-        json_decref(row);
     }
     return true;
 }

@@ -1,9 +1,6 @@
 #include "report/document.h"
 
 #include "base/escape.h"
-#include "base/memory.h"
-
-#include <string.h>
 
 enum {
     MOST_TEXT_PICTURES = 4,
@@ -102,14 +99,13 @@ Phrase document_verdict_text(const Document *document)
     return *coverage.text ? phrase("%s (%s)", verdict, coverage.text) : phrase("%s", verdict);
 }
 
-bool document_write_text(FILE *out, const Document *document, const AsciiStyle *style, Error *error)
+bool document_write_text(FILE *out, const Document *document, Error *error UNUSED)
 {
-    (void)error;
     FOR_EACH (section, document->sections, document->section_count)
         write_section(out, section);
     size_t count = document->pictures.count;
     for (size_t i = 0; i < count && i < MOST_TEXT_PICTURES; i++)
-        ascii_plot(out, &document->pictures.list[i], style);
+        ascii_plot(out, &document->pictures.list[i], &document->style);
     if (count > MOST_TEXT_PICTURES)
         fprintf(out, "'%s' draws all %zu planes.\n\n", document->all_pictures_command, count);
     if (document->overview.opening.count) {

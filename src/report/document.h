@@ -47,6 +47,7 @@ typedef struct {
     size_t section_count;
     size_t lead_count; /* so many sections stand before the lines about its checks */
     Pictures pictures;
+    AsciiStyle style;                 /* of those in a text */
     const char *all_pictures_command; /* for a text that shows only the first few */
     json_t *json;                     /* the command's own members */
     Rows rows;                        /* what CSV holds and, if they have a key, JSON too */
@@ -70,9 +71,8 @@ Phrase document_verdict_text(const Document *document);
 void overview_write_text(FILE *out, const Overview *overview);
 void overview_release(Overview *overview);
 
-/* Writes a finished document in one format. The style is for a text's plots. */
-typedef bool DocumentWriter(FILE *out, const Document *document, const AsciiStyle *style,
-                            Error *error);
+/* Writes a finished document in one format. */
+typedef bool DocumentWriter(FILE *out, const Document *document, Error *error);
 
 DocumentWriter document_write_text; /* ends with the "Result =" line */
 DocumentWriter document_write_json, document_write_csv, document_write_junit;

@@ -1,10 +1,8 @@
 #include "report/groups.h"
 
-#include "base/memory.h"
 #include "inspect/symbols.h"
 
 #include <search.h>
-#include <string.h>
 
 enum {
     MOST_GROUPS = 12,
@@ -41,7 +39,7 @@ void groups_append_kernels(char **text, const char *const *symbols, size_t count
         if (symbol == symbols || !text_equal(symbol[-1], *symbol))
             *ARRAY_PUSH(distinct, distinct_count) = *symbol;
     size_t shown = all || distinct_count <= MOST_NAMES + 1 ? distinct_count : MOST_NAMES;
-    Bytes lines;
+    AUTO_FREE Bytes lines;
     FILE *out = text_stream(&lines);
     FOR_EACH (symbol, distinct, shown) {
         AUTO_FREE char *name = all ? symbols_demangle(*symbol) : symbols_brief(*symbol);
@@ -51,7 +49,6 @@ void groups_append_kernels(char **text, const char *const *symbols, size_t count
         fprintf(out, "\n- and %zu more", distinct_count - shown);
     fclose(out);
     text_append(text, "%s", lines.data);
-    free(lines.data);
 }
 
 static void release_group(void *pointer)

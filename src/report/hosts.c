@@ -2,7 +2,6 @@
 #include "report/document.h"
 
 #include "base/json.h"
-#include "base/memory.h"
 #include "launch/value.h"
 #include "report/groups.h"
 
@@ -32,7 +31,8 @@ static HostRow row_of(const Checks *checks, const Host *host)
 
 static json_t *describe_host(const HostRow *row, Table *table)
 {
-    TextList lists[2] = {{0}, {0}};
+    AUTO_RELEASE(text_list) TextList gpu_names = {0};
+    AUTO_RELEASE(text_list) TextList versions = {0};
     size_t count = 0;
     bool was_compared = false;
     bool lacks_values = false;
@@ -43,16 +43,14 @@ static json_t *describe_host(const HostRow *row, Table *table)
         count++;
         was_compared |= gpu->was_compared;
         lacks_values |= gpu->lacks_values;
-        text_list_add_once(&lists[0], gpu->name);
-        text_list_add_once(&lists[1], *gpu->user_driver ? gpu->user_driver : gpu->kernel_driver);
+        text_list_add_once(&gpu_names, gpu->name);
+        text_list_add_once(&versions, *gpu->user_driver ? gpu->user_driver : gpu->kernel_driver);
     }
     const char *result =
         was_compared || row->verdict != VERDICT_PASS ? verdict_name(row->verdict) : "not compared";
-    AUTO_FREE char *names = text_list_join(&lists[0], MOST_NAMED);
-    AUTO_FREE char *drivers = text_list_join(&lists[1], MOST_NAMED);
+    AUTO_FREE char *names = text_list_join(&gpu_names, MOST_NAMED);
+    AUTO_FREE char *drivers = text_list_join(&versions, MOST_NAMED);
     AUTO_FREE char *ids = text_list_join(&row->ids, MOST_NAMED);
-    FOR_EACH (list, lists, COUNT_OF(lists))
-        text_list_release(list);
     if (lacks_values)
         text_append(&ids, "%s(some values were not compared)", *ids ? " " : "");
     TABLE_ROW(table, row->host->name, result, phrase("%zu", count).text, names, drivers, ids);
@@ -67,9 +65,8 @@ json_t *hosts_describe(Document *document)
     AUTO_FREE HostRow *rows = memory_zeroed(inventory->host_count, sizeof *rows);
     for (size_t i = 0; i < inventory->host_count; i++)
         rows[i] = row_of(&document->checks, inventory->hosts[i]);
-    Table table = {.alignment = "llrlll"};
+    Table table = TABLE("llrlll", "host", "result", "GPUs", "name", "driver", "differs in");
     json_t *list = json_array();
-    TABLE_ROW(&table, "host", "result", "GPUs", "name", "driver", "differs in");
     FOR_EACH (verdict, verdicts_worst_first, VERDICT_COUNT)
         FOR_EACH (row, rows, inventory->host_count)
             if (row->verdict == *verdict)
@@ -83,7 +80,7 @@ json_t *hosts_describe(Document *document)
 static json_t *describe_driver(const TextGroup *users, Table *table)
 {
     const ListedGpu *first = users->items[0];
-    TextList hosts = {0};
+    AUTO_RELEASE(text_list) TextList hosts = {0};
     FOR_EACH (gpu, users->items, users->count)
         text_list_add_once(&hosts, ((const ListedGpu *)*gpu)->host->name);
     Phrase cuda =
@@ -92,30 +89,26 @@ static json_t *describe_driver(const TextGroup *users, Table *table)
     TABLE_ROW(table, *first->kernel_driver ? first->kernel_driver : "-",
               *first->user_driver ? first->user_driver : "-", cuda.text,
               phrase("%zu", users->count).text, named);
-    json_t *json = json_pack(
-        "{so so so sI so}", "kernel_driver", json_text_or_null(first->kernel_driver), "user_driver",
-        json_text_or_null(first->user_driver), "driver_cuda", json_text_or_null(cuda.text),
-        "devices", (json_int_t)users->count, "hosts", json_of_texts(&hosts));
-    text_list_release(&hosts);
-    return json;
+    return json_pack("{so so so sI so}", "kernel_driver", json_text_or_null(first->kernel_driver),
+                     "user_driver", json_text_or_null(first->user_driver), "driver_cuda",
+                     json_text_or_null(cuda.text), "devices", (json_int_t)users->count, "hosts",
+                     json_of_texts(&hosts));
 }
 
 json_t *hosts_describe_drivers(Document *document)
 {
     const HostInventory *inventory = &document->checks.inventory;
-    TextGroups drivers = {0};
+    AUTO_RELEASE(groups) TextGroups drivers = {0};
     FOR_EACH (gpu, inventory->gpus, inventory->gpu_count)
         if (!(*gpu)->is_predicted && !(*gpu)->is_gone && (*gpu)->capability > 0)
             groups_add(&drivers, *gpu, "%s %s %ld", (*gpu)->kernel_driver, (*gpu)->user_driver,
                        (*gpu)->driver_cuda);
-    Table table = {.alignment = "lllrl"};
+    Table table = TABLE("lllrl", "kernel driver", "user-mode driver", "CUDA", "GPUs", "hosts");
     json_t *list = json_array();
-    TABLE_ROW(&table, "kernel driver", "user-mode driver", "CUDA", "GPUs", "hosts");
     FOR_EACH (users, drivers.list, drivers.count)
         json_array_append_new(list, describe_driver(*users, &table));
     if (drivers.count == 1)
         table_release(&table);
     document_add_section(document, "Mixed drivers", SECTION_TABLE, table);
-    groups_release(&drivers);
     return list;
 }

@@ -1,13 +1,11 @@
 #include "report/document.h"
 
 #include "base/escape.h"
-#include "base/memory.h"
 #include "base/template.h"
 #include "plots/caption.h"
 #include "plots/gnuplot.h"
 
 #include <ctype.h>
-#include <string.h>
 
 EMBED(page_template, "src/report/page.html.in");
 
@@ -187,9 +185,8 @@ static void write_figures(FILE *out, const void *context)
     fputs("</div>", out);
 }
 
-bool document_write_html(FILE *out, const Document *document, const AsciiStyle *style, Error *error)
+bool document_write_html(FILE *out, const Document *document, Error *error)
 {
-    (void)style;
     Phrase verdict = document_verdict_text(document);
     AUTO_FREE Bytes *images = memory_zeroed(document->pictures.count, sizeof *images);
     bool drawn = gnuplot_render(&document->pictures, CANVAS_INSET, images, error);

@@ -2,10 +2,7 @@
 #include "report/document.h"
 
 #include "base/json.h"
-#include "base/memory.h"
 #include "launch/value.h"
-
-#include <string.h>
 
 static json_t *device_to_json(const ListedGpu *device)
 {
@@ -48,33 +45,29 @@ static void write_rows(FILE *out, const Rows *rows)
     const char *separator = "";
     fprintf(out, ",\n \"%s\": [", rows->key);
     for (size_t i = 0; i < rows->count && !ferror(out); i++) {
-        json_t *row = rows->make(rows->source, i);
+        json_auto_t *row = rows->make(rows->source, i);
         if (!row)
             continue;
         AUTO_FREE char *text = memory_require(json_dumps(row, JSON_REAL_PRECISION(12)));
         fprintf(out, "%s\n  %s", separator, text);
         separator = ",";
-        json_decref(row);
     }
     fputs("\n ]", out);
 }
 
-bool document_write_json(FILE *out, const Document *document, const AsciiStyle *style, Error *error)
+bool document_write_json(FILE *out, const Document *document, Error *error UNUSED)
 {
-    (void)style;
-    (void)error;
     const Checks *checks = &document->checks;
     json_t *unused = json_array();
     FOR_EACH (waiver, checks->waivers.list, checks->waivers.count)
         if (!waiver->used)
             json_array_append_new(unused, json_integer((json_int_t)waiver->line));
-    json_t *head =
+    json_auto_t *head =
         json_pack("{ss so so}", "result", verdict_name(checks_verdict(checks, NULL)), "coverage",
                   json_text_or_null(checks_coverage(checks).text), "unused_waiver_lines", unused);
     json_object_update_missing(head, document->json);
     AUTO_FREE char *text =
         memory_require(json_dumps(head, JSON_INDENT(1) | JSON_REAL_PRECISION(12)));
-    json_decref(head);
     fwrite(text, 1, strlen(text) - strlen("\n}"), out);
     if (document->rows.key)
         write_rows(out, &document->rows);

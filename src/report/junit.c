@@ -3,10 +3,7 @@
 #include "report/document.h"
 
 #include "base/escape.h"
-#include "base/memory.h"
 #include "report/groups.h"
-
-#include <string.h>
 
 static void write_attribute(FILE *out, const char *name, const char *value)
 {
@@ -76,19 +73,16 @@ static void write_case(FILE *out, const Check *check, const char *suite, json_t 
     fprintf(out, "</%s></testcase>\n", element);
 }
 
-bool document_write_junit(FILE *out, const Document *document, const AsciiStyle *style,
-                          Error *error)
+bool document_write_junit(FILE *out, const Document *document, Error *error UNUSED)
 {
-    (void)style;
-    (void)error;
-    TextGroups suites = {0};
+    AUTO_RELEASE(groups) TextGroups suites = {0};
     FOR_EACH (check, document->checks.list, document->checks.count) {
         const ListedGpu *device = (*check)->device;
         if (!(*check)->is_superseded)
             groups_add(&suites, *check, "%s%s", device ? device->label.text : "shmoo",
                        device && device->is_predicted ? " (predicted)" : "");
     }
-    json_t *taken = json_object();
+    json_auto_t *taken = json_object();
     fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites", out);
     write_attribute(out, "name", document->title.text);
     write_counts(out, suites.list, suites.count, true);
@@ -101,7 +95,5 @@ bool document_write_junit(FILE *out, const Document *document, const AsciiStyle 
         fputs("  </testsuite>\n", out);
     }
     fputs("</testsuites>\n", out);
-    json_decref(taken);
-    groups_release(&suites);
     return true;
 }

@@ -1,10 +1,7 @@
 #include "report/summary.h"
 
-#include "base/memory.h"
 #include "launch/codes.h"
 #include "launch/experiment.h"
-#include "launch/flags.h"
-#include "launch/rounding.h"
 #include "plots/caption.h"
 
 static void add_reservation(Table *table, const Observation *observation, const Setup *setup)
@@ -52,8 +49,7 @@ static Table reservations_table(const Observation *list, size_t count, const Set
 
 static Table errors_table(const Observation *list, size_t count, const Setup *setup)
 {
-    Table table = {.alignment = "lll"};
-    TABLE_ROW(&table, "bad launch", "from", "answer");
+    Table table = TABLE("lll", "bad launch", "from", "answer");
     FOR_EACH (observation, list, count) {
         const char *title = observation->label.title;
         bool continues = observation > list && text_equal(observation[-1].label.title, title);
@@ -70,8 +66,7 @@ static Table errors_table(const Observation *list, size_t count, const Setup *se
 
 static Table outcomes_table(const Observation *list, size_t count, const Setup *setup)
 {
-    Table table = {.alignment = "lll"};
-    TABLE_ROW(&table, "what", "launch", setup_source(setup));
+    Table table = TABLE("lll", "what", "launch", setup_source(setup));
     FOR_EACH (observation, list, count) {
         AUTO_FREE char *flags = flags_text(&observation->base);
         Sample sample = part_sample(observation, 0);
@@ -142,41 +137,31 @@ static bool is_extent(const Edge *edge)
 
 Table summary_limits(const Results *results)
 {
-    Table table = {.alignment = "lrl"};
-    FOR_EACH_PART (edge, results, PART_EDGE) {
-        if (is_extent(edge))
-            continue;
-        if (table.count == 0)
-            TABLE_ROW(&table, "limit", setup_source(&results->setup), "the next value is");
-        TABLE_ROW(&table, label_title(&edge->label), edge_value_text(edge).text,
-                  beyond_text(edge).text);
-    }
+    Table table = TABLE("lrl", "limit", setup_source(&results->setup), "the next value is");
+    FOR_EACH_PART (edge, results, PART_EDGE)
+        if (!is_extent(edge))
+            TABLE_ROW(&table, edge->label.title, edge_value_text(edge).text,
+                      beyond_text(edge).text);
     return table;
 }
 
 static Table extents_table(const Results *results)
 {
-    Table table = {.alignment = "lrr"};
-    FOR_EACH_PART (edge, results, PART_EDGE) {
-        if (!is_extent(edge))
-            continue;
-        if (table.count == 0)
-            TABLE_ROW(&table, "extent", "reported",
-                      results->setup.predicted ? "predicted" : "created");
-        TABLE_ROW(&table, edge->label.title, value_text_or(edge->reported, "-").text,
-                  edge_value_text(edge).text);
-    }
+    Table table =
+        TABLE("lrr", "extent", "reported", results->setup.predicted ? "predicted" : "created");
+    FOR_EACH_PART (edge, results, PART_EDGE)
+        if (is_extent(edge))
+            TABLE_ROW(&table, edge->label.title, value_text_or(edge->reported, "-").text,
+                      edge_value_text(edge).text);
     return table;
 }
 
 Table summary_take_plain_planes(Pictures *pictures)
 {
-    Table table = {.alignment = "ll"};
+    Table table = TABLE("ll", "sweep", "finding");
     size_t kept = 0;
     FOR_EACH (picture, pictures->list, pictures->count) {
         Caption caption = caption_of(picture);
-        if (caption.says_it_all && table.count == 0)
-            TABLE_ROW(&table, "sweep", "finding");
         if (caption.says_it_all)
             TABLE_ROW(&table, picture_title(picture).text, caption.text.text);
         else
@@ -221,7 +206,7 @@ void summary_add_notes(Table *table, const Results *results)
 
 void summary_print_table(FILE *out, const char *title, Table table, const Setup *setup)
 {
-    if (table.count) {
+    if (table.count && table.count > strlen(table.alignment)) {
         fprintf(out, "== %s ==\n%s\n%s\n\n", title, setup_headline(setup).text,
                 setup_toolchain_text(setup).text);
         table_print(&table, out, "  ");
@@ -232,10 +217,9 @@ void summary_print_table(FILE *out, const char *title, Table table, const Setup 
 
 void summary_print_notes(FILE *out, const Results *results)
 {
-    Table notes = {.alignment = "l"};
+    AUTO_RELEASE(table) Table notes = {.alignment = "l"};
     summary_add_notes(&notes, results);
     table_print(&notes, out, "Note: ");
-    table_release(&notes);
 }
 
 void summary_print(FILE *out, const Results *results)

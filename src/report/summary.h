@@ -1,5 +1,4 @@
-/* The parts of a run that are tables. In each, the first row is the heading, and a table with
- * nothing to show has no rows at all. */
+/* The parts of a run that are tables. In each, the first row is the heading. */
 #pragma once
 
 #include "base/table.h"

@@ -1,6 +1,4 @@
-#include "results/cell_runs.h"
-
-#include "base/memory.h"
+#include "results/part.h"
 
 size_t cell_runs_count(const CellRuns *cells)
 {

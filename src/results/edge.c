@@ -1,7 +1,5 @@
 #include "results/edge.h"
 
-#include "base/memory.h"
-
 const char *const edge_state_names[EDGE_STATE_COUNT] = {"found", "beyond", "nothing", "untested"};
 
 static EdgeState state_of(const Edge *edge, const Trial *last, const Trial *next)

@@ -1,6 +1,5 @@
-#include "results/hole_map.h"
+#include "results/sweep.h"
 
-#include "base/memory.h"
 #include "results/edge.h"
 
 static void survey(HoleMap *holes, size_t plane)

@@ -1,11 +1,8 @@
 #include "base/escape.h"
 #include "base/json.h"
-#include "base/memory.h"
-#include "launch/flags.h"
+#include "launch/axis.h"
 #include "results/rows.h"
 #include "results/store.h"
-
-#include <string.h>
 
 /* A few bytes can claim any number of cells, so a file's claims are bounded before they are met. */
 enum {
@@ -320,11 +317,10 @@ static bool read_document(json_t *root, Results *results, Error *error)
 bool results_load(const char *path, Results *results, Error *error)
 {
     *results = (Results){0};
-    json_t *root = json_parse_file(path, RESULTS_LIMIT_BYTES, error);
+    json_auto_t *root = json_parse_file(path, RESULTS_LIMIT_BYTES, error);
     if (!root)
         return false;
     bool read = read_document(root, results, error);
-    json_decref(root);
     if (!read)
         results_release(results);
     return read || FAIL_WITHIN(error, "%s", path);

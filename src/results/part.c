@@ -1,40 +1,17 @@
 #include "results/part.h"
 
 #include "base/escape.h"
-#include "base/memory.h"
 #include "results/edge.h"
 #include "results/sweep.h"
-
-#include <string.h>
 
 Label label_new(const char *probe, const char *name, const char *title)
 {
     return (Label){escape_copy(probe), escape_copy(name), escape_copy(title)};
 }
 
-void label_release(Label *label)
-{
-    free(label->probe);
-    free(label->name);
-    free(label->title);
-}
-
 bool label_equal(const Label *a, const Label *b)
 {
     return text_equal(a->probe, b->probe) && text_equal(a->name, b->name);
-}
-
-/* Titles that files of earlier releases hold, and that their probes now word differently. */
-static const struct {
-    const char *released, *current;
-} reworded_titles[] = {{"Rows of 2 threads in a block", "Block y, where block x is 2"}};
-
-const char *label_title(const Label *label)
-{
-    FOR_EACH (title, reworded_titles, COUNT_OF(reworded_titles))
-        if (text_equal(label->title, title->released))
-            return title->current;
-    return label->title;
 }
 
 Phrase label_id(const Label *label)
@@ -65,9 +42,8 @@ Part part_copy_plan(const Part *part)
     copy.readbacks = NULL;
     copy.readback_count = 0;
     copy.range_count = 0;
-    Error impossible = {0};
     FOR_EACH (range, part->ranges, part->range_count)
-        sweep_add_range(&copy, range->text, &impossible);
+        sweep_add_range(&copy, range->text, IGNORE_ERROR);
     size_t build_bytes = part->builds ? sweep_caps(part)->count * sizeof(CappedBuild) : 0;
     copy.builds = build_bytes ? memcpy(memory_take(build_bytes), part->builds, build_bytes) : NULL;
     return copy;
@@ -75,7 +51,9 @@ Part part_copy_plan(const Part *part)
 
 void part_release(Part *part)
 {
-    label_release(&part->label);
+    free(part->label.probe);
+    free(part->label.name);
+    free(part->label.title);
     FOR_EACH (range, part->ranges, part->range_count)
         range_release(range);
     cell_runs_release(&part->cells);

@@ -3,8 +3,28 @@
 #pragma once
 
 #include "launch/backend.h"
+#include "launch/cell.h"
 #include "launch/range.h"
-#include "results/cell_runs.h"
+
+/* A long row of cells, held as runs of equal ones. */
+typedef struct {
+    uint32_t end; /* one past the run's last cell */
+    Cell cell;
+} Run;
+
+typedef struct {
+    Run *runs;
+    size_t run_count;
+} CellRuns;
+
+size_t cell_runs_count(const CellRuns *cells);
+void cell_runs_append(CellRuns *cells, Cell cell, size_t repeat);
+
+/* The run that holds the cell at `index`, which must exist. */
+const Run *cell_runs_find(const CellRuns *cells, size_t index);
+Cell cell_runs_at(const CellRuns *cells, size_t index);
+
+void cell_runs_release(CellRuns *cells);
 
 enum {
     SWEEP_AXES = 3,
@@ -19,11 +39,7 @@ typedef struct {
 } Label;
 
 Label label_new(const char *probe, const char *name, const char *title);
-void label_release(Label *label);
 bool label_equal(const Label *a, const Label *b);
-
-/* As it is shown. A file keeps the title that it was written with. */
-const char *label_title(const Label *label);
 
 /* "probe/name". */
 Phrase label_id(const Label *label);

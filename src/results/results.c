@@ -73,23 +73,32 @@ void results_keep(Results *results, const char *const *names, size_t count)
     results->part_count = kept;
 }
 
+static void add_to_tally(Tally *tally, const Part *part)
+{
+    for (Span span = {0}; part_next_span(part, &span);) {
+        tally->cells += span.count;
+        tally->working += cell_works(span.cell) ? span.count : 0;
+        tally->faults += cell_is_fault(span.cell) ? span.count : 0;
+        tally->missing += cell_is_missing(span.cell) ? span.count : 0;
+        tally->tried += span.cell.outcome != OUTCOME_SKIPPED ? span.count : 0;
+        tally->remarks[span.cell.remark] += span.count;
+    }
+    if (part->samples)
+        FOR_EACH (sample, part->samples, sweep_size(part))
+            tally->values += !isnan(sample->value);
+}
+
+Tally part_tally(const Part *part)
+{
+    Tally tally = {0};
+    add_to_tally(&tally, part);
+    return tally;
+}
+
 Tally results_tally(const Results *results)
 {
     Tally tally = {0};
     FOR_EACH (part, results->parts, results->part_count)
-        for (Span span = {0}; part_next_span(part, &span);) {
-            tally.cells += span.count;
-            tally.working += cell_works(span.cell) ? span.count : 0;
-            tally.faults += cell_is_fault(span.cell) ? span.count : 0;
-            tally.missing += cell_is_missing(span.cell) ? span.count : 0;
-            tally.unexplained += span.cell.cause == CAUSE_UNEXPLAINED ? span.count : 0;
-            tally.remarks[span.cell.remark] += span.count;
-            if (!part->samples)
-                continue;
-            FOR_EACH (sample, part->samples + span.first, span.count) {
-                tally.values += !isnan(sample->value);
-                tally.shortfalls += sample_falls_short(*sample);
-            }
-        }
+        add_to_tally(&tally, part);
     return tally;
 }

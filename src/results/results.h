@@ -1,7 +1,6 @@
 /* Everything that a run asked and found. Before the run it is the plan: the same, without cells. */
 #pragma once
 
-#include "base/memory.h"
 #include "results/edge.h"
 #include "results/sweep.h"
 
@@ -44,11 +43,10 @@ bool results_have_probe(const Results *results, const char *probe);
 void results_keep(Results *results, const char *const *names, size_t count);
 
 typedef struct {
-    size_t cells, working, faults, missing, unexplained;
-    size_t values;
-    size_t shortfalls; /* values below what the driver promises */
+    size_t cells, tried, working, faults, missing, values;
     size_t remarks[REMARK_COUNT];
 } Tally;
 
 /* Counts every launch of every part. */
 Tally results_tally(const Results *results);
+Tally part_tally(const Part *part);

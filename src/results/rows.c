@@ -1,12 +1,9 @@
 #include "results/rows.h"
 
 #include "base/json.h"
-#include "base/memory.h"
 
 #include <ctype.h>
 #include <errno.h>
-#include <stdlib.h>
-#include <string.h>
 
 size_t kinds_place(Kinds *kinds, Cell cell)
 {
@@ -121,11 +118,9 @@ bool rows_read(const Kinds *kinds, const char *text, Sweep *sweep, size_t *runs_
     int64_t repeat;
     if (!text || !read_number(&text, ':', &repeat) || (size_t)repeat > rows_left)
         return FAIL_INPUT(error, "its rows do not match its axes");
-    CellRuns row = {0};
-    bool read = read_runs(kinds, text, width, &row, error) &&
-                append_rows(sweep, &row, (size_t)repeat, runs_left, error);
-    cell_runs_release(&row);
-    return read;
+    AUTO_RELEASE(cell_runs) CellRuns row = {0};
+    return read_runs(kinds, text, width, &row, error) &&
+           append_rows(sweep, &row, (size_t)repeat, runs_left, error);
 }
 
 static const struct {

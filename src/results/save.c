@@ -1,7 +1,6 @@
 #include "base/json.h"
-#include "base/memory.h"
 #include "base/output.h"
-#include "launch/flags.h"
+#include "launch/axis.h"
 #include "results/rows.h"
 #include "results/store.h"
 #include "results/sweep.h"
@@ -36,10 +35,9 @@ static json_t *builds_to_json(const Sweep *sweep)
 {
     json_t *builds = json_array();
     FOR_EACH (build, sweep->builds, sweep_caps(sweep)->count)
-        json_array_append_new(builds,
-                              json_pack("{so so so}", "regs", json_number_or_null(build->regs),
-                                        "spill_bytes", json_number_or_null(build->spill_bytes),
-                                        "local_bytes", json_number_or_null(build->local_bytes)));
+        JSON_APPEND(builds, "{so so so}", "regs", json_number_or_null(build->regs), "spill_bytes",
+                    json_number_or_null(build->spill_bytes), "local_bytes",
+                    json_number_or_null(build->local_bytes));
     return builds;
 }
 
@@ -70,9 +68,8 @@ static json_t *edge_to_json(const Edge *edge, Kinds *kinds)
         "last", json_number_or_null(edge_last(edge)), "trials", trials);
 }
 
-static json_t *observation_to_json(const Observation *observation, Kinds *kinds)
+static json_t *observation_to_json(const Observation *observation, Kinds *kinds UNUSED)
 {
-    (void)kinds;
     const Detail *detail = &observation->detail;
     json_t *facts = json_object();
     for (int fact = 0; fact < FACT_COUNT; fact++)
@@ -105,10 +102,9 @@ static json_t *part_to_json(const Part *part, Kinds *kinds)
         json_object_set_new(object, "series", series_to_json(part));
     json_t *readbacks = part->readback_count ? add_list(object, "readbacks") : NULL;
     FOR_EACH (readback, part->readbacks, part->readback_count)
-        json_array_append_new(
-            readbacks, json_pack("{sI sI sI so}", "cell", (json_int_t)readback->cell, "expected",
-                                 (json_int_t)readback->expected, "got", (json_int_t)readback->got,
-                                 "detail", json_text(readback->detail)));
+        JSON_APPEND(readbacks, "{sI sI sI so}", "cell", (json_int_t)readback->cell, "expected",
+                    (json_int_t)readback->expected, "got", (json_int_t)readback->got, "detail",
+                    json_text(readback->detail));
     return object;
 }
 
@@ -117,7 +113,7 @@ json_t *results_to_json(const Results *results)
     json_t *root =
         json_pack("{si sb}", "format_version", FORMAT_VERSION, "complete", results->complete);
     json_object_update_new(root, setup_to_json(&results->setup));
-    Kinds kinds = {0};
+    AUTO_FREE Kinds kinds = {0};
     json_t *list = add_list(root, "kinds");
     for (int kind = 0; kind < PART_KIND_COUNT; kind++)
         add_list(root, part_list_names[kind]);
@@ -126,7 +122,6 @@ json_t *results_to_json(const Results *results)
                               part_to_json(part, &kinds));
     FOR_EACH (cell, kinds.list, kinds.count)
         json_array_append_new(list, cell_to_json(*cell));
-    free(kinds.list);
     json_object_set_new(root, "notes", json_of_texts(&results->notes));
     return root;
 }
@@ -144,17 +139,15 @@ static size_t count_runs(const Results *results)
 
 bool results_save(const Results *results, const char *path, Error *error)
 {
-    Bytes text;
+    AUTO_FREE Bytes text;
     FILE *out = text_stream(&text);
     json_print_new(results_to_json(results), out);
     fclose(out);
     /* A file that could not be opened again must not replace one that can. */
     bool fits = text.size <= RESULTS_LIMIT_BYTES && count_runs(results) <= RUN_LIMIT;
-    bool saved = fits ? output_replace(path, text, FILE_DURABLE, error)
-                      : FAIL_UNAVAILABLE(error,
-                                         "%s was not saved: its cells vary too much for a results "
-                                         "file. Use --format csv, or a smaller sweep",
-                                         path);
-    free(text.data);
-    return saved;
+    return fits ? output_replace(path, text, FILE_DURABLE, error)
+                : FAIL_UNAVAILABLE(error,
+                                   "%s was not saved: its cells vary too much for a results "
+                                   "file. Use --format csv, or a smaller sweep",
+                                   path);
 }

@@ -1,11 +1,8 @@
 /* The set-up part of a results file, both ways. */
 #include "base/escape.h"
 #include "base/json.h"
-#include "base/memory.h"
 #include "launch/value.h"
 #include "results/store.h"
-
-#include <string.h>
 
 typedef enum {
     KEY_TEXT,

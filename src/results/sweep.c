@@ -1,8 +1,5 @@
 #include "results/sweep.h"
 
-#include "base/memory.h"
-#include "launch/flags.h"
-
 bool sweep_add_range(Sweep *sweep, const char *text, Error *error)
 {
     Range *range = &sweep->ranges[sweep->range_count++];

@@ -2,7 +2,6 @@
 
 #include "base/host.h"
 #include "base/interrupt.h"
-#include "base/memory.h"
 #include "base/random.h"
 #include "base/timing_lock.h"
 #include "sweep/rounds.h"

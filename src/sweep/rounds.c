@@ -1,19 +1,10 @@
 #include "sweep/rounds.h"
 
-#include "base/memory.h"
-#include "results/sweep.h"
-
-static bool has_fault(const Part *part)
-{
-    for (Span span = {0}; part_next_span(part, &span);)
-        if (cell_is_fault(span.cell))
-            return true;
-    return false;
-}
+#include "results/results.h"
 
 void rounds_take(Rounds *rounds, Part *part, Part *trial)
 {
-    if (rounds->count == 0 || has_fault(trial)) {
+    if (rounds->count == 0 || part_tally(trial).faults) {
         CellRuns earlier = part->cells;
         part->cells = trial->cells;
         part->detail = trial->detail;

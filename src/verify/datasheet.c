@@ -1,12 +1,9 @@
 #include "verify/datasheet.h"
 
 #include "base/json.h"
-#include "base/memory.h"
 #include "model/documented.h"
 #include "plots/outcomes.h"
 #include "report/summary.h"
-
-#include <string.h>
 
 static void add_fact(Table *table, const char *name, const char *value)
 {
@@ -55,8 +52,8 @@ static Phrase verdict_text(const LimitCheck *check)
 
 static Table limits_table(const Verification *verification)
 {
-    Table table = {.alignment = "lrlrrl"};
-    TABLE_ROW(&table, "limit", "documented", "source", "reported", "measured", "verdict");
+    Table table =
+        TABLE("lrlrrl", "limit", "documented", "source", "reported", "measured", "verdict");
     FOR_EACH (check, verification->limits, verification->limit_count)
         if (!check->is_extent)
             TABLE_ROW(&table, check->title.text, value_text_or(check->documented, "unknown").text,
@@ -67,8 +64,7 @@ static Table limits_table(const Verification *verification)
 
 static Table extents_table(const Verification *verification)
 {
-    Table table = {.alignment = "lrrl"};
-    TABLE_ROW(&table, "extent", "reported", "created", "verdict");
+    Table table = TABLE("lrrl", "extent", "reported", "created", "verdict");
     FOR_EACH (check, verification->limits, verification->limit_count)
         if (check->is_extent && check->measured != UNKNOWN)
             TABLE_ROW(&table, check->title.text, value_text_or(check->reported, "-").text,
@@ -82,24 +78,22 @@ static json_t *add_not_covered(Document *document, const Verification *verificat
     static const char *const never[] = {"device-side launches", "tensor memory",
                                         "cubemaps and mipmaps",
                                         "whether arithmetic and memory are correct"};
-    json_t *list = json_array();
-    AUTO_FREE char *untested = NULL;
-    AUTO_FREE char *others = NULL;
+    AUTO_RELEASE(text_list) TextList topics = {0};
     bool has_extents = false;
     FOR_EACH (check, verification->limits, verification->limit_count) {
         has_extents |= check->is_extent && check->measured != UNKNOWN;
-        if (check->standard && check->agreement == AGREEMENT_NOT_TESTED) {
-            text_append(&untested, "%s%s", untested ? "; " : "", check->title.text);
-            json_array_append_new(list, json_text(check->title.text));
-        }
+        if (check->standard && check->agreement == AGREEMENT_NOT_TESTED)
+            text_list_add_once(&topics, check->title.text);
     }
-    if (!has_extents) {
-        text_append(&untested, "%sTexture and surface extents", untested ? "; " : "");
-        json_array_append_new(list, json_string("Texture and surface extents"));
-    }
+    if (!has_extents)
+        text_list_add_once(&topics, "Texture and surface extents");
+    AUTO_FREE char *untested = NULL;
+    AUTO_FREE char *others = NULL;
+    FOR_EACH (topic, topics.list, topics.count)
+        text_append(&untested, "%s%s", untested ? "; " : "", *topic);
     FOR_EACH (topic, never, COUNT_OF(never)) {
         text_append(&others, "%s%s", others ? "; " : "", *topic);
-        json_array_append_new(list, json_string(*topic));
+        text_list_add_once(&topics, *topic);
     }
     Table table = {.alignment = "l"};
     if (untested)
@@ -108,7 +102,7 @@ static json_t *add_not_covered(Document *document, const Verification *verificat
                          untested);
     table_add_format(&table, "In any run: %s.", others);
     document_add_section(document, "Not covered", SECTION_LINES, table);
-    return list;
+    return json_of_texts(&topics);
 }
 
 static Table notes_table(const Verification *verification, const Results *results)
@@ -170,7 +164,7 @@ static size_t lead_with_shmoos(Pictures *pictures)
 Document datasheet_make(const Results *results)
 {
     const Setup *setup = &results->setup;
-    Verification verification = verify_results(results);
+    AUTO_RELEASE(verification) Verification verification = verify_results(results);
     Document document = {.title = phrase("%sCUDA launch limits%s%s",
                                          setup->predicted ? "Predicted " : "",
                                          *setup->device.name ? " of " : "", setup->device.name),
@@ -183,7 +177,6 @@ Document datasheet_make(const Results *results)
     document.overview.picture_count = lead_with_shmoos(&document.pictures);
     document.json = datasheet_add_verification(&document, results, &verification,
                                                checks_open_device(&document.checks, setup));
-    verification_release(&verification);
     datasheet_add_setup(&document, setup, "GPU and host");
     if (setup->predicted)
         document_add_section(&document, "Predicted limits", SECTION_TABLE, summary_limits(results));

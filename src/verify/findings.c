@@ -2,10 +2,9 @@
 #include "verify/verify.h"
 
 #include "base/json.h"
-#include "base/memory.h"
 #include "checks/expect.h"
 #include "kernels/repro.h"
-#include "launch/flags.h"
+#include "launch/axis.h"
 #include "results/store.h"
 
 #define FAILURES "Findings"
@@ -138,12 +137,10 @@ static json_t *examples_to_json(const Finding *finding)
     json_t *examples = json_array();
     FOR_EACH (example, finding->examples, example_count(finding)) {
         AUTO_FREE char *flags = flags_text(&example->launch);
-        json_array_append_new(examples,
-                              json_pack("{ss so so so so}", "launch", flags, "cell",
-                                        cell_to_json(example->cell), "value",
-                                        json_real_or_null(example->sample.value), "reported",
-                                        json_real_or_null(example->sample.reported), "sm",
-                                        json_real_or_null(example->sample.sm)));
+        JSON_APPEND(examples, "{ss so so so so}", "launch", flags, "cell",
+                    cell_to_json(example->cell), "value", json_real_or_null(example->sample.value),
+                    "reported", json_real_or_null(example->sample.reported), "sm",
+                    json_real_or_null(example->sample.sm));
     }
     return examples;
 }
@@ -201,8 +198,7 @@ json_t *verification_add_checks(const Verification *verification, const Setup *s
 
 void verify_into(Checks *checks, const Results *results)
 {
-    Verification verification = verify_results(results);
+    AUTO_RELEASE(verification) Verification verification = verify_results(results);
     const ListedGpu *device = checks_open_device(checks, &results->setup);
     json_decref(verification_add_checks(&verification, &results->setup, checks, device));
-    verification_release(&verification);
 }

@@ -1,8 +1,6 @@
 #include "verify/infer.h"
 
-#include "base/memory.h"
 #include "launch/codes.h"
-#include "launch/rounding.h"
 #include "model/documented.h"
 #include "model/occupancy.h"
 #include "model/predict.h"

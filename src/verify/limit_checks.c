@@ -1,6 +1,5 @@
-#include "verify/limit_checks.h"
+#include "verify/verify.h"
 
-#include "base/memory.h"
 #include "model/documented.h"
 #include "model/gpus.h"
 #include "model/predict.h"
@@ -20,7 +19,7 @@ typedef struct {
 static Claim claim_of(const Edge *edge, const Model *model)
 {
     Claim claim = {UNKNOWN, {.source = LIMIT_NONE, .deviation_id = DEVIATION_NONE}};
-    Edge predicted = search_predict(edge, model);
+    AUTO_RELEASE(part) Edge predicted = search_predict(edge, model);
     EdgeFinding finding = edge_finding(&predicted);
     if (finding.state == EDGE_FOUND) {
         Launch next = edge_launch(edge, finding.next->value);
@@ -28,7 +27,6 @@ static Claim claim_of(const Edge *edge, const Model *model)
             claim.beyond.certainty == CERTAINTY_SURE)
             claim.value = finding.last->value;
     }
-    part_release(&predicted);
     return claim;
 }
 
@@ -160,7 +158,7 @@ static void allow_share(LimitCheck *check, const Device *device)
 
 static LimitCheck check_edge(const Edge *edge, const Setup *setup, const Model *judge)
 {
-    LimitCheck check = limit_check_blank(label_id(&edge->label), label_title(&edge->label));
+    LimitCheck check = limit_check_blank(label_id(&edge->label), edge->label.title);
     check.unit = edge->axis->unit;
     check.is_extent = launch_tries(&edge->base, CAUSE_EXTENT);
     bool by_memory = edge->base.free_memory_bytes != UNKNOWN;
@@ -402,7 +400,7 @@ static void add_omitted_probes(LimitList *list)
 LimitCheck *verify_limits(const Results *results, const Model *judge, size_t *count)
 {
     LimitList list = {results, .judge = judge};
-    probes_plan(&list.full, &results->setup, DEPTH_FULL, NULL, 0, &(Error){0});
+    probes_plan(&list.full, &results->setup, DEPTH_FULL, NULL, 0, IGNORE_ERROR);
     add_standard_limits(&list);
     add_other_edges(&list, results);
     add_allocation(&list);

@@ -1,7 +1,5 @@
 #include "verify/datasheet.h"
 
-#include "base/memory.h"
-
 static Agreement agreement_of_row(const bool has[AGREEMENT_COUNT])
 {
     static const Agreement worst_first[] = {AGREEMENT_ALLOWS_LESS, AGREEMENT_ALLOWS_MORE,
@@ -69,7 +67,7 @@ static void add_limit_counts(Table *sentences, const Verification *verification)
         else
             counts[check->agreement]++;
     }
-    TextList parts = {0};
+    AUTO_RELEASE(text_list) TextList parts = {0};
     add_count(&parts, counts[AGREEMENT_MATCHES], "is as documented or reported",
               "are as documented or reported");
     add_count(&parts, counts[AGREEMENT_ALLOWS_LESS], "ALLOWS LESS", "ALLOW LESS");
@@ -83,7 +81,6 @@ static void add_limit_counts(Table *sentences, const Verification *verification)
                      4 * counts[AGREEMENT_NOT_TESTED] > verification->limit_count
                          ? " This run covers only a PART of the GPU."
                          : "");
-    text_list_release(&parts);
 }
 
 static void add_counts(Table *sentences, const Verification *verification)
@@ -115,7 +112,7 @@ Overview overview_of_verification(const Verification *verification, const Setup 
 
 Overview overview_of_run(const Results *results)
 {
-    Verification verification = verify_results(results);
+    AUTO_RELEASE(verification) Verification verification = verify_results(results);
     Overview overview = start(&verification, &results->setup, false);
     if (!results->setup.predicted)
         add_counts(&overview.closing, &verification);
@@ -123,6 +120,5 @@ Overview overview_of_run(const Results *results)
         table_add(&overview.closing, "INCOMPLETE: not everything was measured.");
     if (!results->setup.predicted)
         table_add(&overview.closing, "For a verdict, run 'shmoo verify' on the results file.");
-    verification_release(&verification);
     return overview;
 }

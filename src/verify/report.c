@@ -2,8 +2,7 @@
 #include "verify/datasheet.h"
 
 #include "base/json.h"
-#include "base/memory.h"
-#include "launch/flags.h"
+#include "launch/axis.h"
 
 typedef struct {
     const char *kind;
@@ -103,13 +102,12 @@ static json_t *add_device(Document *document, const Results *results, bool is_on
     Checks *checks = &document->checks;
     const ListedGpu *device = checks_open_device(checks, setup);
     expectations_check_gpu(expectations, checks, device, setup);
-    Verification verification = verify_results(results);
+    AUTO_RELEASE(verification) Verification verification = verify_results(results);
     datasheet_add_setup(document, setup, setup_headline(setup).text);
     json_t *json = datasheet_add_verification(document, results, &verification, device);
     add_device_rows(document->rows.held, &verification, setup, checks, device);
     if (is_only_one)
         document->overview = overview_of_verification(&verification, setup);
-    verification_release(&verification);
     return json;
 }
 
@@ -135,7 +133,7 @@ void verify_report(Document *document, const Results *runs, size_t count, bool a
     Checks *checks = &document->checks;
     bool has_one_gpu = count + checks->inventory.gpu_count == 1;
     json_t *rows = document->rows.held = json_array();
-    json_t *devices = json_array();
+    json_auto_t *devices = json_array();
     FOR_EACH (results, runs, count)
         json_array_append_new(devices, add_device(document, results, has_one_gpu, expectations));
     document->lead_count = has_one_gpu ? count : 0;
@@ -147,5 +145,4 @@ void verify_report(Document *document, const Results *runs, size_t count, bool a
     document->json = count == 1 && !as_list ? json_incref(json_array_get(devices, 0))
                                             : json_pack("{sO}", "devices", devices);
     json_object_set_new(document->json, "expectations", met);
-    json_decref(devices);
 }

@@ -1,11 +1,8 @@
 #include "verify/verify.h"
 
-#include "base/memory.h"
-#include "launch/rounding.h"
 #include "model/documented.h"
 #include "model/occupancy.h"
 #include "model/predict.h"
-#include "results/hole_map.h"
 #include "verify/infer.h"
 
 const char *const anomaly_names[ANOMALY_COUNT] = {[ANOMALY_FAULT] = "fault",
@@ -95,7 +92,7 @@ static void conclude(Examination *examination, const Part *part, const Setup *se
 
 static void examine(const Part *part, const Setup *setup, Examination *examination)
 {
-    HoleMap holes = {part};
+    AUTO_RELEASE(hole_map) HoleMap holes = {part};
     for (Span span = {0}; part_next_span(part, &span);) {
         for (size_t index = span.first; index < span.first + span.count; index++) {
             Launch launch = part_launch(part, index);
@@ -108,7 +105,6 @@ static void examine(const Part *part, const Setup *setup, Examination *examinati
             record(examination, anomaly_of_value(examination, part->quantity, &example), &example);
         }
     }
-    hole_map_release(&holes);
     conclude(examination, part, setup);
 }
 

@@ -1,6 +1,5 @@
-#include "watch/advice.h"
+#include "watch/wording.h"
 
-#include "base/memory.h"
 #include "base/template.h"
 #include "inspect/libraries.h"
 #include "launch/codes.h"

@@ -1,14 +1,12 @@
-#include "watch/callers.h"
+#include "watch/wording.h"
 
 #include "base/escape.h"
 #include "base/file.h"
-#include "base/memory.h"
 #include "base/process.h"
 #include "inspect/elf_file.h"
 #include "inspect/symbols.h"
 
 #include <fcntl.h>
-#include <string.h>
 #include <unistd.h>
 
 enum {
@@ -23,8 +21,8 @@ static bool has_symbol_table(const char *module)
     View file;
     ElfFile elf;
     View table;
-    bool has_table = file_map(descriptor, &file) && elf_open(file, &elf, &(Error){0}) &&
-                     elf_find(&elf, ".symtab", &table, &(Error){0}) && table.size > 0;
+    bool has_table = file_map(descriptor, &file) && elf_open(file, &elf, IGNORE_ERROR) &&
+                     elf_find(&elf, ".symtab", &table, IGNORE_ERROR) && table.size > 0;
     close(descriptor);
     file_unmap(file);
     return has_table;
@@ -76,7 +74,7 @@ static void learn_module(AddressCache *cache, const Event *event, const char *mo
 {
     const Frame *asked[EVENT_FRAME_LIMIT];
     size_t count = 0;
-    Command command = {.words = {"addr2line", "-afi", "-e", module}};
+    AUTO_RELEASE(command) Command command = {.words = {"addr2line", "-afi", "-e", module}};
     FILE *questions = text_stream(&command.input);
     FOR_EACH (frame, event->frames, event->frame_count) {
         if (text_equal(frame->module, module) && !is_known(cache, frame)) {
@@ -86,14 +84,13 @@ static void learn_module(AddressCache *cache, const Event *event, const char *mo
     }
     fclose(questions);
     if (count > 0 && has_symbol_table(module) &&
-        process_run(&command, 1, LOOKUP_TIMEOUT_MS, &(Error){0}) && command.status == 0)
+        process_run(&command, 1, LOOKUP_TIMEOUT_MS, IGNORE_ERROR) && command.status == 0)
         read_answers(cache, command.output.data, asked, count);
     FOR_EACH (frame, asked, count)
         if (!is_known(cache, *frame))
             *ARRAY_PUSH(cache->list, cache->count) =
                 (Caller){*frame, symbols_demangle((*frame)->symbol), text_copy("")};
     free(command.input.data);
-    command_release(&command);
 }
 
 static bool is_cuda_frame(const Caller *caller, const Event *event)

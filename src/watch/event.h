@@ -5,8 +5,6 @@
 #include "launch/setup.h"
 #include "model/targets.h"
 
-#include <string.h>
-
 enum {
     EVENT_FRAME_LIMIT = 24,
     PYTHON_FRAME_LIMIT = 128,

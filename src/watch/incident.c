@@ -1,11 +1,7 @@
 #include "watch/incident.h"
 
-#include "base/memory.h"
-#include "launch/codes.h"
 #include "watch/launch_of.h"
 #include "watch/site.h"
-
-#include <string.h>
 
 const char *const incident_kind_names[INCIDENT_KIND_COUNT] = {[INCIDENT_FAILURE] = "failure",
                                                               [INCIDENT_STICKY] = "sticky",

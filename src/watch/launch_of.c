@@ -4,8 +4,6 @@
 #include "launch/value.h"
 #include "model/occupancy.h"
 
-#include <string.h>
-
 /* The driver gives one largest block, for the registers and the launch bounds together. Bounds that
  * the registers would impose anyway show only in its log. */
 static int64_t launch_bounds_of(const Resources *resources, const char *driver_log,
@@ -24,9 +22,8 @@ static void read_declarations_in_log(const char *log, KernelNeeds *needs)
     const char *block = strstr(log, "block dimensions required by kernel");
     const char *shape = block ? strchr(block, '(') : NULL;
     Shape required;
-    Error ignored = {0};
     if (shape &&
-        shape_parse(phrase("%.*s", (int)strcspn(shape, ")"), shape).text, &required, &ignored))
+        shape_parse(phrase("%.*s", (int)strcspn(shape, ")"), shape).text, &required, IGNORE_ERROR))
         needs->required_block = required;
     needs->max_cluster = log_line_number(log, "greater than function's maximum of ");
 }

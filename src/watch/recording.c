@@ -1,6 +1,5 @@
-#include "watch/recording.h"
+#include "watch/reporter.h"
 
-#include "base/memory.h"
 #include "inspect/libraries.h"
 #include "watch/launch_of.h"
 

@@ -2,7 +2,6 @@
 
 #include "base/child.h"
 #include "base/file.h"
-#include "base/memory.h"
 #include "base/output.h"
 #include "base/process.h"
 #include "watch/wording.h"
@@ -10,7 +9,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
-#include <string.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>

@@ -2,6 +2,7 @@
  * that waits for the program, so that its crash costs neither the program nor its exit code. */
 #pragma once
 
+#include "inspect/launch_record.h"
 #include "watch/shared_log.h"
 
 #include <sys/types.h>
@@ -20,3 +21,6 @@ bool reporter_start(Reporter *reporter, SharedLog *shared, Error *error);
 
 /* Waits for the last reports and the summary. False, after a message, if any were lost. */
 bool reporter_finish(const Reporter *reporter);
+
+/* The shared log's launches that worked, and the opt-ins that no launch used. */
+LaunchRecord recording_of(const SharedLog *shared, bool program_failed);

@@ -1,12 +1,9 @@
 #include "watch/shared_log.h"
 
 #include "base/clock.h"
-#include "base/memory.h"
 #include "base/version.h"
 
 #include <errno.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <sys/shm.h>
 #include <unistd.h>

@@ -2,7 +2,6 @@
  * descriptor, so what a program wrote outlives its crash. */
 #pragma once
 
-#include "base/error.h"
 #include "watch/event.h"
 
 #include <semaphore.h>

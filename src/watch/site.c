@@ -1,10 +1,8 @@
 #include "watch/site.h"
 
 #include "base/escape.h"
-#include "base/memory.h"
 #include "inspect/libraries.h"
 
-#include <string.h>
 #include <unistd.h>
 
 Phrase site_package(const PythonFrame *frame)

@@ -1,17 +1,11 @@
 #include "watch/wording.h"
 
 #include "base/escape.h"
-#include "base/json.h"
-#include "base/memory.h"
 #include "inspect/libraries.h"
 #include "inspect/symbols.h"
-#include "launch/codes.h"
-#include "launch/flags.h"
 #include "results/store.h"
-#include "watch/advice.h"
 #include "watch/site.h"
 
-#include <string.h>
 #include <time.h>
 
 enum {
@@ -95,7 +89,7 @@ static void write_native_frames(FILE *out, const Event *event, AddressCache *cac
         write_fact(out, "Python", "this thread has no Python frames, as in a backward pass");
     if (event->python.state == PYTHON_UNKNOWN)
         write_fact(out, "Python", "shmoo cannot read the frames of this version or build");
-    Callers callers = callers_find(cache, event);
+    AUTO_FREE Callers callers = callers_find(cache, event);
     for (size_t i = 0; i < callers.count && i < SHOWN_CALLERS; i++) {
         const Caller *caller = &callers.list[i];
         AUTO_FREE char *line = symbols_brief(*caller->function ? caller->function : "?");
@@ -106,19 +100,17 @@ static void write_native_frames(FILE *out, const Event *event, AddressCache *cac
                         caller->frame->offset);
         write_fact(out, i ? "" : "from", line);
     }
-    free(callers.list);
 }
 
 /* How many frames from this one on are not the user's. */
 static size_t count_installed(const PythonFrame *frame, const PythonFrame *end, Phrase *packages)
 {
     size_t count = 0;
-    TextList names = {0};
+    AUTO_RELEASE(text_list) TextList names = {0};
     for (; frame + count < end && !site_is_users(frame + count); count++)
         text_list_add_once(&names, site_package(frame + count).text);
     AUTO_FREE char *joined = text_list_join(&names, 2);
     *packages = phrase("%zu frame%s in %s", count, text_plural(count), count ? joined : "");
-    text_list_release(&names);
     return count;
 }
 
@@ -180,7 +172,7 @@ static void write_advice(FILE *out, const char *heading, const char *text)
 
 static void write_cause(FILE *out, const Incident *incident)
 {
-    Advice advice = advice_for(incident);
+    AUTO_RELEASE(advice) Advice advice = advice_for(incident);
     fprintf(out, "\nCause: %s\n", cause_names[incident->cause]);
     if (advice.load.reason) {
         text_write_wrapped(out, "  ", advice.load.reason);
@@ -204,7 +196,6 @@ static void write_cause(FILE *out, const Incident *incident)
               out);
     else if (*advice.library.text)
         fprintf(out, "  %s\n", advice.load.fix.text);
-    advice_release(&advice);
 }
 
 static void write_diagnosis(FILE *out, const Incident *incident)
@@ -256,11 +247,10 @@ static void add_range(TextList *parts, const char *name, Phrase least, Phrase mo
 
 static char *ranks_text(const Totals *totals)
 {
-    TextList ranks = {0};
+    AUTO_RELEASE(text_list) TextList ranks = {0};
     FOR_EACH (rank, totals->ranks, totals->rank_count)
         TEXT_LIST_ADD(&ranks, text_format("%ld", *rank));
     AUTO_FREE char *joined = text_list_join(&ranks, SHOWN_RANKS);
-    text_list_release(&ranks);
     return text_format("rank%s %s", text_plural(totals->rank_count), joined);
 }
 
@@ -269,7 +259,7 @@ static void write_report_details(FILE *out, const Event *event, const Totals *to
 {
     const Asked *least = &totals->least;
     const Asked *most = &totals->most;
-    TextList parts = {0};
+    AUTO_RELEASE(text_list) TextList parts = {0};
     if (site_of(event))
         TEXT_LIST_ADD(&parts, site_text(site_of(event)));
     if (site_caller_of(event)) {
@@ -286,7 +276,6 @@ static void write_report_details(FILE *out, const Event *event, const Totals *to
         TEXT_LIST_ADD(&parts, ranks_text(totals));
     for (size_t i = 0; i < parts.count; i++)
         fprintf(out, "%s%s%s", i ? "; " : "      ", parts.list[i], i + 1 < parts.count ? "" : "\n");
-    text_list_release(&parts);
 }
 
 static void write_counts(FILE *out, const IncidentList *list)
@@ -379,14 +368,11 @@ static json_t *resources_to_json(const Resources *has)
 static json_t *callers_to_json(AddressCache *cache, const Event *event)
 {
     json_t *list = json_array();
-    Callers callers = callers_find(cache, event);
+    AUTO_FREE Callers callers = callers_find(cache, event);
     FOR_EACH (caller, callers.list, callers.count)
-        json_array_append_new(list, json_pack("{so so so sI}", "function",
-                                              json_text_or_null(caller->function), "source",
-                                              json_text_or_null(caller->source), "module",
-                                              json_text(caller->frame->module), "offset",
-                                              (json_int_t)caller->frame->offset));
-    free(callers.list);
+        JSON_APPEND(list, "{so so so sI}", "function", json_text_or_null(caller->function),
+                    "source", json_text_or_null(caller->source), "module",
+                    json_text(caller->frame->module), "offset", (json_int_t)caller->frame->offset);
     return list;
 }
 
@@ -394,10 +380,9 @@ static json_t *python_to_json(const PythonFrames *frames)
 {
     json_t *list = frames->state == PYTHON_READABLE ? json_array() : json_null();
     FOR_EACH (frame, frames->list, frames->count)
-        json_array_append_new(list, json_pack("{so sI so so}", "file", json_text(frame->file),
-                                              "line", (json_int_t)frame->line, "function",
-                                              json_text(frame->function), "package",
-                                              json_text_or_null(site_package(frame).text)));
+        JSON_APPEND(list, "{so sI so so}", "file", json_text(frame->file), "line",
+                    (json_int_t)frame->line, "function", json_text(frame->function), "package",
+                    json_text_or_null(site_package(frame).text));
     return list;
 }
 
@@ -432,7 +417,7 @@ json_t *watch_incident_to_json(const Incident *incident, AddressCache *cache)
 {
     const Event *event = incident->event;
     AUTO_FREE char *kernel = symbols_demangle(event->kernel);
-    Advice advice = advice_for(incident);
+    AUTO_RELEASE(advice) Advice advice = advice_for(incident);
     const JsonField fields[] = {
         {"type", json_string(incident_kind_names[incident->kind])},
         {"number", json_integer((json_int_t)incident->number)},
@@ -460,7 +445,6 @@ json_t *watch_incident_to_json(const Incident *incident, AddressCache *cache)
         {"library", json_text_or_null(advice.library.text)},
         {"advice", json_text_or_null(advice.text ? advice.text : "")},
     };
-    advice_release(&advice);
     json_t *json = json_of_fields(fields, COUNT_OF(fields));
     /* Nothing says how the program's kernels were compiled. */
     json_object_del(json_object_get(json, "setup"), "route");

@@ -38,8 +38,9 @@ void fuzz_write(Document *document)
 {
     static DocumentWriter *const writers[] = {document_write_text, document_write_json,
                                               document_write_junit, document_write_csv};
+    document->style.width = 80;
     document_finish(document);
     FOR_EACH (write, writers, COUNT_OF(writers))
-        (*write)(fuzz_sink(), document, &(AsciiStyle){.width = 80}, &(Error){0});
+        (*write)(fuzz_sink(), document, &(Error){0});
     document_release(document);
 }

@@ -1,5 +1,5 @@
 /* Build logs and pasted errors, and the audit of their kernels. */
-#include "explain/wording.h"
+#include "explain/explain.h"
 #include "inspect/inspect.h"
 #include "tests/fuzz/fuzz.h"
 

@@ -43,7 +43,7 @@ static void verify(const Results *results)
 static void compare(const Results *older, const Results *newer)
 {
     Document document = {.json = json_object()};
-    Diff diff = diff_results(older, newer);
+    Diff diff = diff_within(older, newer, DEFAULT_TOLERANCE_PERCENT);
     const ListedGpu *device = checks_open_device(&document.checks, &newer->setup);
     json_decref(diff_add_checks(&diff, true, &document.checks, device));
     diff_describe_setup(&diff, &document, document.json);

@@ -1,8 +1,7 @@
 /* Ranges, shapes and launch flags. */
 #include "base/memory.h"
 #include "explain/explain.h"
-#include "explain/wording.h"
-#include "launch/flags.h"
+#include "launch/axis.h"
 #include "launch/range.h"
 #include "tests/fuzz/fuzz.h"
 

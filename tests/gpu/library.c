@@ -1,5 +1,5 @@
 /* A library that we did not write: cuRAND, from the toolkit or from $CURAND_LIBRARY. */
-#include "audit/judge_kernel.h"
+#include "audit/audit.h"
 #include "base/file.h"
 #include "gpu/context.h"
 #include "inspect/inspect.h"

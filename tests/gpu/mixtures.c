@@ -1,7 +1,7 @@
 /* Random launches with every resource near its limit at once. */
 #include "gpu/gpu.h"
 #include "judge/explanation.h"
-#include "launch/flags.h"
+#include "launch/axis.h"
 #include "tests/support/support.h"
 
 enum {

@@ -1,7 +1,7 @@
 /* An experiment with a kernel of its own, whose result is checked. This one is the checking kernel
  * under another text, since the test device runs no other for it. */
-#include "gpu/checked.h"
 #include "gpu/gpu.h"
+#include "gpu/group.h"
 #include "kernels/generate.h"
 #include "probes/probe.h"
 #include "sweep/engine.h"

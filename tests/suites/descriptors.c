@@ -1,6 +1,6 @@
 /* What a contributor adds: a probe, an axis, a rule, a quantity or an experiment. A slip in one
  * fails here, with a message. */
-#include "launch/flags.h"
+#include "launch/axis.h"
 #include "model/documented.h"
 #include "model/gpus.h"
 #include "model/rules.h"
@@ -19,9 +19,7 @@ static Setup setup_of(int64_t capability)
 
 TEST(every_probe_plans_for_every_documented_gpu)
 {
-    size_t count;
-    const Documented *rows = documented_all(&count);
-    FOR_EACH (gpu, rows, count) {
+    FOR_EACH (gpu, documented_gpus, documented_count) {
         Setup setup = setup_of(gpu->capability);
         Results plan = {0};
         Error error = {0};
@@ -98,27 +96,22 @@ TEST_EACH(each_member_of_a_launch_has_a_flag_and_tells_kernels_apart,
 
 TEST(each_rule_is_whole_and_has_a_place_of_its_own)
 {
-    size_t count;
-    const Rule *const *rules = rules_all(&count);
-    ck_assert_uint_gt(count, 20);
-    for (size_t i = 0; i < count; i++) {
-        const Rule *rule = rules[i];
+    ck_assert_uint_gt(rule_count, 20);
+    for (size_t i = 0; i < rule_count; i++) {
+        const Rule *rule = all_rules[i];
         ck_assert_msg(rule->cause != CAUSE_NONE && rule->is_broken && rule->arithmetic &&
                           rule->add_fixes,
                       "%s lacks a cause, a check, its arithmetic or its fixes", rule->id);
         for (size_t earlier = 0; earlier < i; earlier++)
-            ck_assert_msg(rules[earlier]->order < rule->order &&
-                              !text_equal(rules[earlier]->id, rule->id),
-                          "%s has the order or id of %s", rule->id, rules[earlier]->id);
+            ck_assert_msg(all_rules[earlier]->order < rule->order &&
+                              !text_equal(all_rules[earlier]->id, rule->id),
+                          "%s has the order or id of %s", rule->id, all_rules[earlier]->id);
     }
 }
 
 static void *count_rows_of_both(void *total)
 {
-    size_t gpus;
-    gpus_all(&gpus);
-    documented_all(total);
-    *(size_t *)total += gpus;
+    *(size_t *)total = documented_count + known_gpu_count;
     return NULL;
 }
 
@@ -138,13 +131,10 @@ TEST(threads_that_start_together_see_whole_tables)
 TEST(each_quantity_and_experiment_has_a_function_and_a_name_of_its_own)
 {
     TextList names = {0};
-    size_t count;
-    const Quantity *const *quantities = quantities_all(&count);
-    FOR_EACH (quantity, quantities, count)
+    FOR_EACH (quantity, all_quantities, quantity_count)
         ck_assert_msg((*quantity)->measure && text_list_add_once(&names, (*quantity)->name), "%s",
                       (*quantity)->name);
-    const Experiment *const *experiments = experiments_all(&count);
-    FOR_EACH (experiment, experiments, count)
+    FOR_EACH (experiment, all_experiments, experiment_count)
         ck_assert_msg((*experiment)->attempt && text_list_add_once(&names, (*experiment)->name),
                       "%s", (*experiment)->name);
     ck_assert_uint_ge(names.count, 33);

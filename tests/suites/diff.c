@@ -87,7 +87,7 @@ TEST_EACH(every_planted_change_is_reported_and_nothing_else, 5)
     for (int round = 0; round < 400; round++) {
         Results newer = load_recording("h100");
         Phrase id = plant(&newer, _i, &seed);
-        Diff diff = diff_results(&older, &newer);
+        Diff diff = diff_within(&older, &newer, DEFAULT_TOLERANCE_PERCENT);
         ck_assert_msg(diff.change_count > 0, "round %d: a change to %s was missed", round, id.text);
         for (size_t i = 0; i < diff.change_count; i++)
             ck_assert_str_eq(diff.changes[i].id.text, id.text);

@@ -1,5 +1,5 @@
 #include "judge/explanation.h"
-#include "launch/flags.h"
+#include "launch/axis.h"
 #include "model/predict.h"
 #include "tests/support/support.h"
 

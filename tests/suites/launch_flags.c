@@ -1,6 +1,6 @@
 /* Ranges, shapes and flags. */
-#include "launch/flags.h"
-#include "launch/rounding.h"
+#include "launch/axis.h"
+#include "launch/launch.h"
 #include "tests/support/support.h"
 
 static const struct {

@@ -56,10 +56,8 @@ static void expect_oracle_agrees(const Model *model, const Launch *launch)
 
 TEST(occupancy_and_launchability_agree_with_the_toolkits_calculator)
 {
-    size_t count;
     size_t compared = 0;
-    const Documented *rows = documented_all(&count);
-    for (const Documented *gpu = rows; gpu < rows + count; gpu++) {
+    for (const Documented *gpu = documented_gpus; gpu < documented_gpus + documented_count; gpu++) {
         Model model = model_of(gpu->capability);
         Launch launch = launch_from("--optin max --regs 1");
         /* The calculator takes 10.7, which it does not know, for 10.0. */
@@ -137,9 +135,7 @@ TEST_ROWS(gpus_are_found_by_the_names_that_people_and_drivers_use, "gpu-names.ts
 
 TEST(every_listed_gpu_is_found_by_its_own_name)
 {
-    size_t count;
-    const Gpu *all = gpus_all(&count);
-    FOR_EACH (listed, all, count) {
+    FOR_EACH (listed, known_gpus, known_gpu_count) {
         Gpu gpu;
         Error error = {0};
         ck_assert_msg(gpus_find(phrase("%s %s", listed->name, listed->variant).text, &gpu, &error),
@@ -152,12 +148,11 @@ TEST(every_listed_gpu_is_found_by_its_own_name)
 
 TEST(every_documented_capability_predicts_a_whole_run)
 {
-    size_t count;
-    const Documented *rows = documented_all(&count);
-    ck_assert_uint_eq(count, 31);
-    for (size_t i = 0; i < count; i++) {
-        EXPECT_EXIT(0, "shmoo run --full --model sm_%ld --sms 16", rows[i].capability);
-        EXPECT_OUTPUT(phrase("Block x %ld rejected", rows[i].limits.of[LIMIT_BLOCK_X]).text);
+    ck_assert_uint_eq(documented_count, 31);
+    for (size_t i = 0; i < documented_count; i++) {
+        EXPECT_EXIT(0, "shmoo run --full --model sm_%ld --sms 16", documented_gpus[i].capability);
+        EXPECT_OUTPUT(
+            phrase("Block x %ld rejected", documented_gpus[i].limits.of[LIMIT_BLOCK_X]).text);
         EXPECT_NOT_IN(last_output, "Measured");
         EXPECT_EXIT(3, "shmoo verify shmoo-results.json");
     }

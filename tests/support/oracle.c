@@ -1,8 +1,7 @@
 /* A second reader of binaries, which takes NVIDIA's word: the text of `cuobjdump -elf`. */
 #include "inspect/inspect.h"
 #include "inspect/log_line.h"
-#include "inspect/settle.h"
-#include "launch/flags.h"
+#include "launch/axis.h"
 #include "tests/support/support.h"
 
 #include <elf.h>

@@ -1,6 +1,6 @@
+#include "launch/axis.h"
 #include "launch/codes.h"
-#include "launch/flags.h"
-#include "launch/rounding.h"
+#include "launch/launch.h"
 #include "model/occupancy.h"
 #include "model/predict.h"
 #include "results/store.h"

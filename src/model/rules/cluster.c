@@ -1,5 +1,5 @@
 /* Thread block clusters. */
-#include "model/fix_steps.h"
+#include "model/fixes.h"
 
 static bool may_exceed_portable(const Case *at)
 {

@@ -1,5 +1,5 @@
 /* What a kernel's code can hold beside registers and shared memory: barriers and constant data. */
-#include "model/fix_steps.h"
+#include "model/fixes.h"
 
 static bool exceeds_barriers(Case *at)
 {

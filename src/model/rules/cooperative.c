@@ -1,5 +1,5 @@
 /* A cooperative launch, all of whose blocks must be resident at once. */
-#include "model/fix_steps.h"
+#include "model/fixes.h"
 #include "model/occupancy.h"
 
 static bool exceeds_resident(Case *at)

@@ -1,5 +1,5 @@
 /* The blocks and clusters that a kernel declares itself fit for. */
-#include "model/fix_steps.h"
+#include "model/fixes.h"
 #include "model/occupancy.h"
 
 static bool has_other_block(Case *at)

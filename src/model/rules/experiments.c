@@ -1,5 +1,5 @@
 /* The limits that experiments try. */
-#include "model/fix_steps.h"
+#include "model/fixes.h"
 
 static void lower_amount(const Case *at, FixSteps *steps)
 {

@@ -1,6 +1,6 @@
 /* A thread's local frame, and the memory that it reserves. */
-#include "launch/rounding.h"
-#include "model/fix_steps.h"
+#include "launch/launch.h"
+#include "model/fixes.h"
 
 /* The driver rounds a reservation and needs a little room beside it. */
 #define MEMORY_MARGIN_BYTES (64 * MIB)

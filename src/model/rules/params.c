@@ -1,6 +1,6 @@
 /* The size of the argument list. */
 #include "model/documented.h"
-#include "model/fix_steps.h"
+#include "model/fixes.h"
 
 static bool exceeds_params(Case *at)
 {

@@ -1,5 +1,5 @@
 /* Registers, for a thread and for a block. */
-#include "model/fix_steps.h"
+#include "model/fixes.h"
 #include "model/occupancy.h"
 
 static void offer_cap(const Case *at, FixSteps *steps, int64_t regs)

@@ -1,5 +1,5 @@
 /* The dimensions of the block and the grid. */
-#include "model/fix_steps.h"
+#include "model/fixes.h"
 
 static bool has_zero(Case *at)
 {

@@ -1,6 +1,6 @@
 /* Static and dynamic shared memory, and the attribute that opts in to more. */
-#include "launch/rounding.h"
-#include "model/fix_steps.h"
+#include "launch/launch.h"
+#include "model/fixes.h"
 #include "model/occupancy.h"
 
 #define SUM "{{working}} = {{asked}} bytes, and a block can have {{limit}}"

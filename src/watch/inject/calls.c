@@ -1,9 +1,5 @@
 #include "watch/inject/calls.h"
 
-#include "base/memory.h"
-
-#include <string.h>
-
 #define SHAPE_OF(dim) ((Shape){(dim).x, (dim).y, (dim).z})
 #define SIDES_OF(prefix) ((Shape){prefix##X, prefix##Y, prefix##Z})
 

@@ -52,3 +52,17 @@ const WatchedCall *calls_find(CUpti_CallbackDomain domain, CUpti_CallbackId id);
 
 Attempt attempt_blank(void);
 bool attempt_read_node(const CUDA_KERNEL_NODE_PARAMS *node, Attempt *attempt);
+
+/* Asks the driver about a call that has just ended, and writes the facts to the shared log. */
+
+/* Reads the environment when the driver does: a later change has no effect on it. */
+void facts_prepare(void);
+
+/* A repeat is only counted. Both return false after a memory fault, when the driver is best left
+ * alone. A failure includes a launch whose shared size was truncated. */
+bool facts_log_failure(FinishedCall *finished);
+bool facts_log_success(FinishedCall *finished);
+
+/* Calls `work`, in one thread at a time. False if it touched bad memory, which then does not end
+ * the process. The program's own fault handlers are out of place only during the call. */
+bool guard_run(void (*work)(void *context), void *context);

@@ -1,17 +1,14 @@
-#include "watch/inject/facts.h"
+#include "watch/inject/calls.h"
 
-#include "base/memory.h"
 #include "gpu/driver.h"
 #include "gpu/query.h"
 #include "launch/codes.h"
-#include "watch/inject/guard.h"
 #include "watch/inject/handles.h"
 #include "watch/inject/python.h"
 #include "watch/inject/slots.h"
 #include "watch/inject/stack.h"
 
 #include <errno.h>
-#include <string.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -95,9 +92,8 @@ static void find_refused_node(const char *driver_log, Attempt *attempt)
 static void describe_device(Device *device)
 {
     CUdevice ordinal;
-    Error ignored = {0};
     if (driver.cuCtxGetDevice(&ordinal) == CUDA_SUCCESS)
-        query_device(phrase("%d", ordinal).text, device, &ignored);
+        query_device(phrase("%d", ordinal).text, device, IGNORE_ERROR);
 }
 
 static void query_driver(void *handle, Event *event)

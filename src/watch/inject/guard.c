@@ -1,6 +1,4 @@
-#include "watch/inject/guard.h"
-
-#include "base/memory.h"
+#include "watch/inject/calls.h"
 
 #include <pthread.h>
 #include <setjmp.h>
@@ -12,9 +10,8 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static _Atomic(pthread_t) guarded; /* 0 for none */
 static sigjmp_buf recovery_point;
 
-static void on_fault(int number, siginfo_t *cause, void *machine)
+static void on_fault(int number, siginfo_t *cause, void *machine UNUSED)
 {
-    (void)machine;
     bool was_sent = cause->si_code <= 0;
     if (!was_sent && pthread_equal(pthread_self(), guarded))
         siglongjmp(recovery_point, 1);

@@ -1,16 +1,13 @@
 #include "watch/inject/handles.h"
 
 #include "base/file.h"
-#include "base/memory.h"
-#include "inspect/cubin.h"
 #include "inspect/elf_file.h"
 #include "inspect/fatbin.h"
-#include "inspect/ptx_text.h"
+#include "inspect/scan.h"
 #include "watch/inject/slots.h"
 #include "watch/inject/stack.h"
 
 #include <fcntl.h>
-#include <string.h>
 #include <unistd.h>
 
 #define XXH_INLINE_ALL
@@ -71,18 +68,17 @@ typedef struct {
 
 static void read_targets(View image, LoadedCode *code)
 {
-    Error ignored = {0};
     Module module = {0};
     Target target = NO_TARGET;
     if (view_starts_with(image, FATBIN_MAGIC)) {
-        fatbin_take(&image, &module, &ignored);
+        fatbin_take(&image, &module, IGNORE_ERROR);
         FOR_EACH (packed, module.images, module.image_count) {
             targets_add(&code->targets, packed->target);
             code->ptx_isa = number_max(code->ptx_isa, packed->ptx_isa);
         }
         free(module.images);
     } else if (elf_is_cubin(image)) {
-        cubin_target(image, &target, &ignored);
+        cubin_target(image, &target, IGNORE_ERROR);
     } else {
         image.size = strnlen(image.data, image.size < PTX_HEAD_BYTES ? image.size : PTX_HEAD_BYTES);
         target = ptx_target(image);

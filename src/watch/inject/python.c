@@ -4,11 +4,8 @@
  * program, and can be set up only once the main thread runs Python code again. */
 #include "watch/inject/python.h"
 
-#include "base/memory.h"
-
 #include <dlfcn.h>
 #include <iconv.h>
-#include <string.h>
 #include <wchar.h>
 
 enum {

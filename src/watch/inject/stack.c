@@ -1,12 +1,9 @@
 #include "watch/inject/stack.h"
 
-#include "base/memory.h"
-
 #include <dlfcn.h>
 #include <execinfo.h>
 #include <link.h>
 #include <pthread.h>
-#include <string.h>
 
 /* The unwinder may hold a lock of the loader, which a forked child would never get back. */
 static pthread_mutex_t unwinding = PTHREAD_MUTEX_INITIALIZER;

@@ -2,11 +2,9 @@
  * this driver and GPU, subscribes to the watched calls, and follows each from its entry to its
  * exit. */
 #include "base/file.h"
-#include "base/memory.h"
 #include "gpu/driver.h"
 #include "launch/codes.h"
-#include "watch/inject/facts.h"
-#include "watch/inject/guard.h"
+#include "watch/inject/calls.h"
 #include "watch/inject/handles.h"
 #include "watch/inject/python.h"
 #include "watch/inject/stack.h"

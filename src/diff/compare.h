@@ -31,3 +31,15 @@ typedef struct {
  * empty stretch at the first cell of interest. It steps by runs, so equal sweeps cost little. */
 bool compare_cells_next(const ModelPair *models, const Sweep *older, const Sweep *newer, size_t end,
                         Stretch *stretch);
+
+/* How a part's values changed between two runs. */
+
+/* CHANGE_NONE where either run has no value. The parts must be comparable. */
+ChangeKind compare_value(const ModelPair *models, const Part *older, const Part *newer,
+                         size_t index);
+
+/* Adds each change, or for a large part the largest of each kind; and the part's timing. */
+void compare_values(PartDiff *at, const Part *older, const Part *newer);
+
+/* NAN where either run has no value. */
+double change_percent(double older, double newer);
