@@ -263,8 +263,7 @@ void ascii_plot(FILE *out, const Picture *plain, const AsciiStyle *style)
     if (picture->setup)
         text_write_within(out, "  ", caption_of(plain).text.text, (int)style->width);
     if (picture->setup && !layout.shows_numbers) {
-        AUTO_RELEASE(table)
-        Table edges =
+        SCOPED(Table, table) edges =
             picture->scale ? value_steps_table(picture, style->width) : row_edges_table(picture);
         fputc('\n', out);
         table_print(&edges, out, "  ");

@@ -509,7 +509,7 @@ InsetKey gnuplot_inset_key(const Picture *picture)
 {
     Scale scale = {.count = 0};
     Picture scaled = picture_with_scale(picture, STEP_LIMIT, &scale);
-    AUTO_RELEASE(shapes) Shapes shapes = shapes_make(&scaled, canvases[CANVAS_INSET].most_shapes);
+    SCOPED(Shapes, shapes) shapes = shapes_make(&scaled, canvases[CANVAS_INSET].most_shapes);
     InsetKey key = {.outline = shapes.outline_count > 0,
                     .binned = raster_is_binned(&shapes.raster)};
     for (size_t ink = 0; ink < picture->ink_count; ink++)

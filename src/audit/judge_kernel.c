@@ -18,7 +18,7 @@ static void find_largest_block(const Model *model, const Launch *launch, AuditRo
         row->limiter = cell_works(cell) ? CAUSE_REQUIRED_BLOCK : (Cause)cell.cause;
         return;
     }
-    AUTO_RELEASE(part) Edge edge = search_predict(&search, model);
+    SCOPED(Edge, part) edge = search_predict(&search, model);
     const Trial *next = edge_finding(&edge).next;
     row->largest_block = number_or(edge_last(&edge), 0);
     row->limiter = next ? (Cause)next->cell.cause : CAUSE_NONE;

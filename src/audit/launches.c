@@ -28,8 +28,8 @@ static bool read_file(LaunchAudit *audit, const char *path, const TextList *name
 
 static bool read_files(LaunchAudit *audit, const char *const *files, size_t count, Error *error)
 {
-    AUTO_RELEASE(text_list) TextList names = {0};
-    AUTO_RELEASE(text_list) TextList modules = {0};
+    SCOPED(TextList, text_list) names = {0};
+    SCOPED(TextList, text_list) modules = {0};
     FOR_EACH (recorded, audit->record.list, audit->record.count) {
         if (!is_wanted(audit, recorded) || is_nvidias(recorded))
             continue;

@@ -164,7 +164,7 @@ static bool looks_new(const AuditRow *row, TextList *shown)
 static void add_near_cliff(const Audit *audit, Document *document)
 {
     Table table = kernel_table();
-    AUTO_RELEASE(text_list) TextList shown = {0};
+    SCOPED(TextList, text_list) shown = {0};
     size_t count = 0;
     for (int64_t regs = 1; regs <= NEAR_CLIFF_REGS; regs++) {
         FOR_EACH (row, audit->rows, audit->row_count) {

@@ -14,10 +14,12 @@
 #define ARRAY_PUSH(array, count)                                                                   \
     ((array) = memory_grow(array, count, sizeof(__typeof__(*(array)))), &(array)[(count)++])
 
-/* At the end of its scope, frees a heap pointer, or the one that a struct such as Bytes begins
- * with; or calls MODULE_release(). */
+/* Frees a heap pointer at the end of its scope, or the one that a struct such as Bytes begins with.
+ */
 #define AUTO_FREE __attribute__((cleanup(memory_free_at)))
-#define AUTO_RELEASE(module) __attribute__((cleanup(module##_release)))
+
+/* The type of a variable that goes to MODULE_release() at the end of its scope. */
+#define SCOPED(Type, module) __attribute__((cleanup(module##_release))) Type
 
 /* Follows a parameter that a callback has no use for. */
 #define UNUSED __attribute__((unused))

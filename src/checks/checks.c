@@ -33,7 +33,7 @@ static bool is_waived(Checks *checks, const Check *check)
         check->verdict != VERDICT_PASS || check->heading || (check->symbol && check->has_figures);
     if (checks->waivers.count == 0 || check->is_firm || !is_listed)
         return false;
-    AUTO_RELEASE(text_list) TextList ids = {0};
+    SCOPED(TextList, text_list) ids = {0};
     text_list_add_once(&ids, check->id);
     if (check->symbol)
         add_plain_ids(check, &ids);
@@ -170,7 +170,7 @@ Results checks_whole_plan(const Results *results)
 
 void checks_cover(Checks *checks, const Results *results)
 {
-    AUTO_RELEASE(results) Results whole = checks_whole_plan(results);
+    SCOPED(Results, results) whole = checks_whole_plan(results);
     FOR_EACH (probe, all_probes, probe_count) {
         if (results_have_probe(results, (*probe)->name))
             text_list_add_once(&checks->covered, (*probe)->name);
@@ -184,7 +184,7 @@ Phrase checks_coverage(const Checks *checks)
     if (checks->left_out.count == 0 || checks->covered.count == 0)
         return (Phrase){""};
     /* In a fleet, one device may have a probe that another leaves out. */
-    AUTO_RELEASE(text_list) TextList everywhere = {0};
+    SCOPED(TextList, text_list) everywhere = {0};
     FOR_EACH (probe, checks->covered.list, checks->covered.count)
         if (text_find((const char *const *)checks->left_out.list, checks->left_out.count, *probe) <
             0)

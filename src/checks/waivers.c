@@ -64,7 +64,7 @@ bool checks_load_waivers(Checks *checks, const char *path, void (*add_kinds)(Tex
                          Error *error)
 {
     Waivers *waivers = &checks->waivers;
-    AUTO_RELEASE(text_list) TextList kinds = {0};
+    SCOPED(TextList, text_list) kinds = {0};
     add_kinds(&kinds);
     Bytes text = {0};
     if (path && !file_read_text(path, WAIVERS_LIMIT_BYTES, &text, error))

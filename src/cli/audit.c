@@ -27,11 +27,11 @@ static bool read_files(Audit *audit, const char *const *paths, size_t count, Err
 
 static Status compare(const Audit *after, const Options *options, Document *document, Error *error)
 {
-    AUTO_RELEASE(audit)
-    Audit before = {after->question, after->request, after->own_gpu, .is_compared = true};
+    SCOPED(Audit, audit) before = {after->question, after->request, after->own_gpu,
+                                   .is_compared = true};
     if (!read_files(&before, &options->baseline, 1, error))
         return status_report(error);
-    AUTO_RELEASE(compare) BuildComparison comparison = {options->strict, &document->checks};
+    SCOPED(BuildComparison, compare) comparison = {options->strict, &document->checks};
     compare_builds(&comparison, &before, after);
     compare_describe(&comparison, &before, document);
     return show_verdict(document, options, NULL);
@@ -40,7 +40,7 @@ static Status compare(const Audit *after, const Options *options, Document *docu
 static Status judge_launches(const InspectRequest *request, size_t file_count,
                              const Options *options, Document *document, Error *error)
 {
-    AUTO_RELEASE(launches) LaunchAudit audit = {.files.request = *request};
+    SCOPED(LaunchAudit, launches) audit = {.files.request = *request};
     bool audited = launches_audit(&audit, options->launches, options->words, file_count, error);
     status_clear_progress();
     if (!audited)
@@ -93,17 +93,16 @@ static size_t count_files(const Options *options)
 static Status run(const Options *options, Error *error)
 {
     Setup models[MODEL_LIMIT] = {0};
-    AUTO_RELEASE(audit)
-    Audit audit = {{options->launch, options->given},
-                   from_request(options, models, options->model_count),
-                   setup_blank(),
-                   options->baseline != NULL};
+    SCOPED(Audit, audit) audit = {{options->launch, options->given},
+                                  from_request(options, models, options->model_count),
+                                  setup_blank(),
+                                  options->baseline != NULL};
     audit.own_gpu.device.reported.of[LIMIT_SM_COUNT] = options->sms;
     size_t file_count = count_files(options);
     audit.request.flag_count = options->word_count - file_count;
     audit.request.compiler_flags = audit.request.flag_count ? options->words + file_count : NULL;
-    AUTO_RELEASE(document)
-    Document document = {.is_brief = !options->lists_all || options->format != FORMAT_TEXT};
+    SCOPED(Document,
+           document) document = {.is_brief = !options->lists_all || options->format != FORMAT_TEXT};
     bool ready = check_flags(options, error) &&
                  checks_load_waivers(&document.checks, options->allow, add_kinds, error);
     for (size_t i = 0; ready && i < options->model_count; i++)

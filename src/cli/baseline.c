@@ -56,7 +56,7 @@ static bool check_spared(const Options *options, const Setup *setup, Error *erro
 static Backend *open_like_baseline(const Options *options, Error *error)
 {
     Setup setup;
-    AUTO_RELEASE(results) Results baseline = {0};
+    SCOPED(Results, results) baseline = {0};
     if (!identify(options, &setup, error) || !check_spared(options, &setup, error) ||
         !load_baseline(options, &setup, &baseline, error))
         return NULL;
@@ -76,7 +76,7 @@ static Backend *open_like_baseline(const Options *options, Error *error)
 static bool repeat_baseline(const Options *options, Backend *backend, Results *results,
                             Error *error)
 {
-    AUTO_RELEASE(results) Results baseline = {0};
+    SCOPED(Results, results) baseline = {0};
     if (!load_baseline(options, &backend->setup, &baseline, error))
         return false;
     FOR_EACH (part, baseline.parts, baseline.part_count)
@@ -117,7 +117,7 @@ static Status report(const Options *options, Measurements *measurements, Compari
     int64_t newer_gpus = (int64_t)(measurements->count + measurements->lost_count);
     Status status = measurements->status == STATUS_USAGE ? STATUS_USAGE : STATUS_FINE;
     FOR_EACH (run, measurements->list, measurements->count) {
-        AUTO_RELEASE(results) Results baseline = {0};
+        SCOPED(Results, results) baseline = {0};
         Error error = {0};
         if (!load_baseline(options, &run->setup, &baseline, &error)) {
             status = status_worse(status, status_report(&error));
@@ -151,11 +151,10 @@ Status baseline_run(const Options *given, const char *default_output)
     if (options.depth != DEPTH_NORMAL)
         error_set(&error, ERROR_INPUT,
                   "--baseline repeats the baseline's own sweeps, so it takes no --quick or --full");
-    AUTO_RELEASE(comparison) Comparison comparison;
+    SCOPED(Comparison, comparison) comparison;
     if (!diff_begin(&comparison, "shmoo run --baseline", &options, &error) || error.kind)
         return status_report(&error);
-    AUTO_RELEASE(measurements)
-    Measurements measurements = measure_devices(&(Assignment){
+    SCOPED(Measurements, measurements) measurements = measure_devices(&(Assignment){
         &options, options.output, open_like_baseline, repeat_baseline, !given->output});
     bool refused = measurements.status == STATUS_USAGE && measurements.count == 0;
     return refused ? STATUS_USAGE : report(&options, &measurements, &comparison);

@@ -31,7 +31,7 @@ bool diff_begin(Comparison *comparison, const char *title, const Options *option
 
 static Status run(const Options *options, Error *error)
 {
-    AUTO_RELEASE(comparison) Comparison comparison;
+    SCOPED(Comparison, comparison) comparison;
     bool compared = diff_begin(&comparison, "shmoo diff", options, error) &&
                     comparison_add_files(&comparison, options->words, options->word_count, error) &&
                     spares_inputs(&comparison, options, error);

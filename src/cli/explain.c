@@ -30,9 +30,8 @@ static void show_explanation(const Explanation *explanation, const FromFile *fro
 {
     /* Flags may have fixed what the log complains of. */
     bool is_fixed = from->kernels.failure && !*explanation->judgement.build_failure.text;
-    AUTO_RELEASE(diagnoses)
-    Diagnoses diagnoses = diagnoses_of_messages(is_fixed ? &(Messages){0} : &from->kernels.messages,
-                                                from->kernel, &explanation->setup);
+    SCOPED(Diagnoses, diagnoses) diagnoses = diagnoses_of_messages(
+        is_fixed ? &(Messages){0} : &from->kernels.messages, from->kernel, &explanation->setup);
     if (options->format == FORMAT_JSON) {
         json_print_new(explanation_to_json(explanation, &diagnoses), stdout);
     } else {
@@ -43,8 +42,8 @@ static void show_explanation(const Explanation *explanation, const FromFile *fro
 
 static Status explain(const FromFile *from, const Options *options, Backend *backend, Error *error)
 {
-    AUTO_RELEASE(explanation)
-    Explanation explanation = explain_question(&backend->setup, &from->question);
+    SCOPED(Explanation, explanation) explanation =
+        explain_question(&backend->setup, &from->question);
     if (from->kernel && from->kernels.can_recompile)
         explain_spills(&explanation, from->kernel, from->request);
     interrupt_catch();
@@ -61,7 +60,7 @@ static bool flags_settle(const FromFile *from, const Setup *gpu)
 {
     if (!gpu || from->kernels.count > 0 || !diagnoses_are_vague(&from->kernels.messages))
         return false;
-    AUTO_RELEASE(explanation) Explanation explanation = explain_question(gpu, &from->question);
+    SCOPED(Explanation, explanation) explanation = explain_question(gpu, &from->question);
     return explanation.judgement.verdict == VERDICT_FAIL;
 }
 

@@ -87,7 +87,7 @@ static void add_entry(Table *table, json_t *value)
 
 static void print_topic(const char *name, const char *alignment, json_t *list)
 {
-    AUTO_RELEASE(table) Table table = {.alignment = alignment};
+    SCOPED(Table, table) table = {.alignment = alignment};
     for (void *at = json_object_iter(json_array_get(list, 0)); at;
          at = json_object_iter_next(json_array_get(list, 0), at))
         table_add(&table, json_object_iter_key(at));

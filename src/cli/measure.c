@@ -39,7 +39,7 @@ static bool prepare_output(const Options *options, const char *pattern, const ch
 /* Where the results go instead, if the file holds better ones. The caller frees it. */
 static char *divert(const Results *results, const char *path, bool was_named)
 {
-    AUTO_RELEASE(results) Results old = {0};
+    SCOPED(Results, results) old = {0};
     bool may_be_worse = !results->complete || (results->setup.predicted && !was_named);
     if (!may_be_worse || file_is_special(path) || !results_load(path, &old, IGNORE_ERROR))
         return NULL;

@@ -26,7 +26,7 @@ static bool select_parts(Results *results, const Options *options, Error *error)
 
 static Status run(const Options *options, Error *error)
 {
-    AUTO_RELEASE(results) Results results = {0};
+    SCOPED(Results, results) results = {0};
     bool has_file = options->word_count > 0 ||
                     FAIL_INPUT(error, "plot needs a results file, such as shmoo-results.json");
     if (!has_file || !output_check_spares(options->output, options->words, 1, error) ||

@@ -9,7 +9,7 @@
 static Status run(const Options *options, Error *error)
 {
     Setup setup;
-    AUTO_RELEASE(from) FromFile from = {0};
+    SCOPED(FromFile, from) from = {0};
     AUTO_FREE Bytes document = {0};
     bool written =
         output_check_spares(options->output, (const char *[]){options->model, options->from}, 2,

@@ -30,7 +30,7 @@ static void show_ascii(FILE *out, const Results *results, const Options *options
     summary_print(out, results);
     if (!is_run)
         return;
-    AUTO_RELEASE(overview) Overview overview = overview_of_run(results);
+    SCOPED(Overview, overview) overview = overview_of_run(results);
     overview_write_text(out, &overview);
 }
 
@@ -203,7 +203,7 @@ static bool write_text(const Results *results, const Options *options, Error *er
 /* The page shows the verification's result, but drawing it is no finding. */
 static bool write_datasheet(const Results *results, const Options *options, Error *error)
 {
-    AUTO_RELEASE(document) Document document = datasheet_make(results);
+    SCOPED(Document, document) document = datasheet_make(results);
     return show_document(&document, options, options->output, error);
 }
 

@@ -38,7 +38,7 @@ static bool caps_build(const FromFile *from, Sweep *sweep, Backend *backend, Err
     InspectRequest request = from->request;
     request.reg_caps = values;
     request.cap_count = caps->count;
-    AUTO_RELEASE(text_list) TextList notes = {0};
+    SCOPED(TextList, text_list) notes = {0};
     sweep->builds = memory_zeroed(caps->count, sizeof *sweep->builds);
     bool built = builds_make(from->kernel, request, sweep->builds, &notes, error);
     FOR_EACH (note, notes.list, notes.count)
@@ -137,7 +137,7 @@ static bool note_doubts(Question *question, const Sweep *sweep, Backend *backend
 
 static bool measure(const Options *options, Backend *backend, Results *results, Error *error)
 {
-    AUTO_RELEASE(from) FromFile from;
+    SCOPED(FromFile, from) from;
     if (!from_resolve_loadable(options, &backend->setup, &from, error))
         return false;
     Options resolved = *options;
@@ -155,7 +155,7 @@ static bool measure(const Options *options, Backend *backend, Results *results, 
 
 static Status run(const Options *options, Error *error)
 {
-    AUTO_RELEASE(part) Sweep sweep;
+    SCOPED(Sweep, part) sweep;
     if (!define(options, "", &sweep, error) || !caps_check(options, &sweep, error))
         return status_report(error);
     /* A name such as x.png asks for the picture, and not for a results file. */

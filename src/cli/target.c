@@ -28,7 +28,7 @@ static bool parse_capability(const char *text, int64_t *capability)
 
 static bool describe_recording(const char *path, Setup *setup, Error *error)
 {
-    AUTO_RELEASE(results) Results results = {0};
+    SCOPED(Results, results) results = {0};
     if (!results_load(path, &results, error))
         return false;
     const Setup *recorded = &results.setup;

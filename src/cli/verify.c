@@ -22,8 +22,8 @@ static bool load_file(const Options *options, Measurements *measurements, Error 
 
 static Status run(const Options *options, Error *error)
 {
-    AUTO_RELEASE(document) Document document = {.title = phrase("shmoo verify")};
-    AUTO_RELEASE(measurements) Measurements measurements = {0};
+    SCOPED(Document, document) document = {.title = phrase("shmoo verify")};
+    SCOPED(Measurements, measurements) measurements = {0};
     if (!checks_load_waivers(&document.checks, options->allow, verify_add_kinds, error) ||
         (options->word_count && !load_file(options, &measurements, error)))
         measurements.status = status_worse(STATUS_USAGE, status_report(error));

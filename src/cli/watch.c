@@ -43,7 +43,7 @@ static void inject(SharedLog *shared, const char *library)
 static bool save_record(const char *path, const SharedLog *shared, bool program_failed)
 {
     Error error = {0};
-    AUTO_RELEASE(launch_record) LaunchRecord record = recording_of(shared, program_failed);
+    SCOPED(LaunchRecord, launch_record) record = recording_of(shared, program_failed);
     bool saved = (record.count || !program_failed ||
                   FAIL_INPUT(&error, "%s was not written: the program failed, and no launch worked",
                              path)) &&

@@ -48,8 +48,8 @@ static bool is_told_by_change(const Diff *diff, const Check *check)
 static void add_own_failures(Comparison *comparison, const Diff *diff, const Results *older,
                              const Results *newer, const ListedGpu *device)
 {
-    AUTO_RELEASE(checks) Checks before = {0};
-    AUTO_RELEASE(checks) Checks after = {0};
+    SCOPED(Checks, checks) before = {0};
+    SCOPED(Checks, checks) after = {0};
     comparison->judge_alone(&after, newer);
     FOR_EACH (entry, after.list, after.count) {
         Check check = **entry;
@@ -136,8 +136,8 @@ static const ListedGpu *add_uncompared(Comparison *comparison, const Results *re
 
 static bool compare_pair(Comparison *comparison, const Pair *files, Error *error)
 {
-    AUTO_RELEASE(results) Results older = {0};
-    AUTO_RELEASE(results) Results newer = {0};
+    SCOPED(Results, results) older = {0};
+    SCOPED(Results, results) newer = {0};
     bool loaded = (!files->older || results_load(files->older, &older, error)) &&
                   (!files->newer || results_load(files->newer, &newer, error));
     if (loaded && files->older && files->newer) {

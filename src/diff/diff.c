@@ -28,7 +28,7 @@ static Stretch single(const PartDiff *at, const Launch *launch, Cell older, Cell
 
 static void compare_sweeps(PartDiff *at, const Sweep *older, const Sweep *newer)
 {
-    AUTO_RELEASE(hole_map) HoleMap holes = {newer};
+    SCOPED(HoleMap, hole_map) holes = {newer};
     Stretch stretch = {0};
     while (compare_cells_next(at->models, older, newer, sweep_size(newer), &stretch)) {
         Launch launch = sweep_launch(newer, stretch.first);

@@ -97,7 +97,7 @@ static void finish_composites(GpuKind *kind)
 static Results shared_parts(const Results *reference, const Results *results)
 {
     Results view = {reference->setup, .complete = true};
-    AUTO_RELEASE(results) Results whole = checks_whole_plan(results);
+    SCOPED(Results, results) whole = checks_whole_plan(results);
     FOR_EACH (part, reference->parts, reference->part_count)
         if (results_find(results, part->kind, &part->label) ||
             results_find(&whole, part->kind, &part->label))
@@ -118,7 +118,7 @@ bool fleet_compare(TextList *paths, Fleet *fleet, FleetVisitor *visit, void *con
     if (!choose_references(paths, fleet, error))
         return false;
     FOR_EACH (path, paths->list, paths->count) {
-        AUTO_RELEASE(results) Results results = {0};
+        SCOPED(Results, results) results = {0};
         if (!results_load(*path, &results, error))
             return false;
         GpuKind *kind = (GpuKind *)fleet_kind(fleet, &results.setup);

@@ -47,7 +47,7 @@ static bool is_same_gpu(const ListedGpu *a, const ListedGpu *b, bool by_uuid)
 static bool list_runs(const TextList *paths, HostInventory *runs, Error *error)
 {
     FOR_EACH (path, paths->list, paths->count) {
-        AUTO_RELEASE(results) Results results = {0};
+        SCOPED(Results, results) results = {0};
         if (!results_load(*path, &results, error))
             return false;
         const ListedGpu *gpu = inventory_add(runs, &results.setup);
@@ -77,8 +77,8 @@ static void match(const TextList *older, const HostInventory *then, const HostIn
 bool pairs_make(const TextList *older, const TextList *newer, Pair **pairs, size_t *count,
                 Error *error)
 {
-    AUTO_RELEASE(inventory) HostInventory then = {0};
-    AUTO_RELEASE(inventory) HostInventory now = {0};
+    SCOPED(HostInventory, inventory) then = {0};
+    SCOPED(HostInventory, inventory) now = {0};
     if (!list_runs(older, &then, error) || !list_runs(newer, &now, error))
         return false;
     FOR_EACH (gpu, now.gpus, now.gpu_count)

@@ -83,7 +83,7 @@ static bool recheck_sweep(Recheck *recheck, const Sweep *older, Sweep *newer)
 
 static bool edge_changed(const ModelPair *models, const Edge *older, const Edge *newer)
 {
-    AUTO_RELEASE(diff) Diff diff = diff_part(models, older, newer);
+    SCOPED(Diff, diff) diff = diff_part(models, older, newer);
     return diff_changes_behaviour(&diff);
 }
 
@@ -153,7 +153,7 @@ static void settle_values(const Recheck *recheck, const Part *older, Part *newer
 /* All the parts at once, so that they share their fresh workers. */
 static bool recheck_values(Recheck *recheck, const Results *baseline, Results *results)
 {
-    AUTO_RELEASE(results) Results again = {0};
+    SCOPED(Results, results) again = {0};
     FOR_EACH (part, results->parts, results->part_count)
         if (part->quantity &&
             has_changed_value(recheck, &baseline->parts[part - results->parts], part))

@@ -41,7 +41,7 @@ static PartBallot *ballot_for(Election *election, const Part *part)
 /* Costs have no part in it: they are compared with their median. */
 static bool behave_alike(const ModelPair *models, const Part *a, const Part *b)
 {
-    AUTO_RELEASE(diff) Diff diff = diff_part(models, a, b);
+    SCOPED(Diff, diff) diff = diff_part(models, a, b);
     bool alike = true;
     FOR_EACH (change, diff.changes, diff.change_count)
         alike =

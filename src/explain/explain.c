@@ -10,7 +10,7 @@ void explain_spills(Explanation *explanation, const FoundKernel *kernel, Inspect
             fix->launch.kernel.launch_bounds != explanation->launch.kernel.launch_bounds)
             continue;
         CappedBuild build;
-        AUTO_RELEASE(text_list) TextList notes = {0};
+        SCOPED(TextList, text_list) notes = {0};
         request.reg_caps = &fix->launch.kernel.regs;
         request.cap_count = 1;
         Error error = {0};

@@ -47,7 +47,7 @@ static size_t turns_of(const InspectRequest *request)
 
 static bool is_wanted(const InspectRequest *request, View ptx)
 {
-    AUTO_RELEASE(text_list) TextList names = ptx_entries(ptx);
+    SCOPED(TextList, text_list) names = ptx_entries(ptx);
     bool wanted = false;
     FOR_EACH (name, names.list, names.count)
         wanted = wanted || (request->names ? text_find((const char *const *)request->names->list,
@@ -141,7 +141,7 @@ static bool add_unbuilt(Scan *scan, const CompileJob *job, FoundKernel like)
 /* A limit binds the driver's compiler too. Any other complaint may be this toolkit's alone. */
 static LoadError find_broken_limit(FoundKernels *kernels, const CompileJob *job, const char *report)
 {
-    AUTO_RELEASE(messages) Messages messages = {0};
+    SCOPED(Messages, messages) messages = {0};
     LoadError load_error = {CAUSE_NONE};
     messages_scan(&messages, report);
     FOR_EACH (message, messages.list, messages.count)
@@ -211,7 +211,7 @@ static bool read_result(Scan *scan, const CompileJob *job, const Command *comman
         return add_failure(scan, job, command_complaint(command, TOOLKIT_COMPLAINT).text,
                            ERROR_INPUT);
     AUTO_FREE Bytes cubin = {0};
-    AUTO_RELEASE(found) FoundKernels built = {0};
+    SCOPED(FoundKernels, found) built = {0};
     bool read =
         file_read(job->words.list[job->words.count - 1], CUBIN_LIMIT_BYTES, &cubin, scan->error) &&
         cubin_read((View){cubin.data, cubin.size}, &job->like, &built, scan->error);

@@ -78,7 +78,7 @@ TextList ptx_entries(View ptx)
 
 bool ptx_add_names(View ptx, FoundKernel like, FoundKernels *kernels, Error *error)
 {
-    AUTO_RELEASE(text_list) TextList names = ptx_entries(ptx);
+    SCOPED(TextList, text_list) names = ptx_entries(ptx);
     bool added = true;
     FOR_EACH (name, names.list, names.count) {
         like.name = *name;

@@ -102,13 +102,12 @@ static void measure_headroom(Explanation *explanation)
             continue;
         /* A grid can only grow by whole clusters. */
         int64_t step = is_grid ? launch_smallest_grid(launch).x : 1;
-        AUTO_RELEASE(part)
-        Edge edge = search_predict(&(Edge){.base = *launch,
-                                           .axis = axis,
-                                           .low = number_max(used, 0),
-                                           .high = UINT32_MAX,
-                                           .step = step},
-                                   &explanation->model);
+        SCOPED(Edge, part) edge = search_predict(&(Edge){.base = *launch,
+                                                         .axis = axis,
+                                                         .low = number_max(used, 0),
+                                                         .high = UINT32_MAX,
+                                                         .step = step},
+                                                 &explanation->model);
         *ARRAY_PUSH(explanation->headroom, explanation->headroom_count) =
             (Headroom){axis, used, edge_last(&edge)};
     }
@@ -213,7 +212,7 @@ void explanation_write_headroom(FILE *out, const Explanation *explanation)
 {
     if (!has_headroom(explanation))
         return;
-    AUTO_RELEASE(table) Table table = TABLE("lrr", "", "used", "most");
+    SCOPED(Table, table) table = TABLE("lrr", "", "used", "most");
     FOR_EACH (room, explanation->headroom, explanation->headroom_count)
         TABLE_ROW(&table, room->axis->label, value_text_or(room->used, "-").text,
                   value_text(room->most, UNIT_COUNT).text);

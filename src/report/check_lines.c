@@ -53,7 +53,7 @@ static char *entry_text(const TextGroup *alike, bool all)
 static void add_entry(Table *table, const TextGroup *same, const Checks *checks)
 {
     const Check *first = same->items[0];
-    AUTO_RELEASE(text_list) TextList labels = {0};
+    SCOPED(TextList, text_list) labels = {0};
     for (size_t i = 0; i < same->count; i++) {
         const ListedGpu *device = ((const Check *)same->items[i])->device;
         if (device && !text_equal(first->kind, DEVICE_KIND))
@@ -72,14 +72,14 @@ static void add_entry(Table *table, const TextGroup *same, const Checks *checks)
 
 static Table list_checks(const Document *document, const TextGroup *under_heading)
 {
-    AUTO_RELEASE(groups) TextGroups by_words = {0};
+    SCOPED(TextGroups, groups) by_words = {0};
     for (size_t i = 0; i < under_heading->count; i++) {
         const Check *check = under_heading->items[i];
         groups_add(&by_words, check, "%p %d %s %s\n%s", (const void *)check->device, !check->symbol,
                    check->title ? check->title : "", check->text,
                    check->details ? check->details : "");
     }
-    AUTO_RELEASE(groups) TextGroups by_entry = {0};
+    SCOPED(TextGroups, groups) by_entry = {0};
     FOR_EACH (alike, by_words.list, by_words.count) {
         AUTO_FREE char *text = entry_text(*alike, !document->is_brief);
         groups_add(&by_entry, (*alike)->items[0], "%s", text);
@@ -96,7 +96,7 @@ static void add_sections(Document *document, Verdict verdict, bool waived)
 {
     static const char *const usual_headings[VERDICT_COUNT] = {
         [VERDICT_FAIL] = "Failures", [VERDICT_INCOMPLETE] = "Incomplete"};
-    AUTO_RELEASE(groups) TextGroups by_heading = {0};
+    SCOPED(TextGroups, groups) by_heading = {0};
     FOR_EACH (entry, document->checks.list, document->checks.count) {
         const Check *check = *entry;
         const char *heading = check->heading;

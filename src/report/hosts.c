@@ -31,8 +31,8 @@ static HostRow row_of(const Checks *checks, const Host *host)
 
 static json_t *describe_host(const HostRow *row, Table *table)
 {
-    AUTO_RELEASE(text_list) TextList gpu_names = {0};
-    AUTO_RELEASE(text_list) TextList versions = {0};
+    SCOPED(TextList, text_list) gpu_names = {0};
+    SCOPED(TextList, text_list) versions = {0};
     size_t count = 0;
     bool was_compared = false;
     bool lacks_values = false;
@@ -80,7 +80,7 @@ json_t *hosts_describe(Document *document)
 static json_t *describe_driver(const TextGroup *users, Table *table)
 {
     const ListedGpu *first = users->items[0];
-    AUTO_RELEASE(text_list) TextList hosts = {0};
+    SCOPED(TextList, text_list) hosts = {0};
     FOR_EACH (gpu, users->items, users->count)
         text_list_add_once(&hosts, ((const ListedGpu *)*gpu)->host->name);
     Phrase cuda =
@@ -98,7 +98,7 @@ static json_t *describe_driver(const TextGroup *users, Table *table)
 json_t *hosts_describe_drivers(Document *document)
 {
     const HostInventory *inventory = &document->checks.inventory;
-    AUTO_RELEASE(groups) TextGroups drivers = {0};
+    SCOPED(TextGroups, groups) drivers = {0};
     FOR_EACH (gpu, inventory->gpus, inventory->gpu_count)
         if (!(*gpu)->is_predicted && !(*gpu)->is_gone && (*gpu)->capability > 0)
             groups_add(&drivers, *gpu, "%s %s %ld", (*gpu)->kernel_driver, (*gpu)->user_driver,

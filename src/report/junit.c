@@ -75,7 +75,7 @@ static void write_case(FILE *out, const Check *check, const char *suite, json_t 
 
 bool document_write_junit(FILE *out, const Document *document, Error *error UNUSED)
 {
-    AUTO_RELEASE(groups) TextGroups suites = {0};
+    SCOPED(TextGroups, groups) suites = {0};
     FOR_EACH (check, document->checks.list, document->checks.count) {
         const ListedGpu *device = (*check)->device;
         if (!(*check)->is_superseded)

@@ -217,7 +217,7 @@ void summary_print_table(FILE *out, const char *title, Table table, const Setup 
 
 void summary_print_notes(FILE *out, const Results *results)
 {
-    AUTO_RELEASE(table) Table notes = {.alignment = "l"};
+    SCOPED(Table, table) notes = {.alignment = "l"};
     summary_add_notes(&notes, results);
     table_print(&notes, out, "Note: ");
 }

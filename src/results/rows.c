@@ -118,7 +118,7 @@ bool rows_read(const Kinds *kinds, const char *text, Sweep *sweep, size_t *runs_
     int64_t repeat;
     if (!text || !read_number(&text, ':', &repeat) || (size_t)repeat > rows_left)
         return FAIL_INPUT(error, "its rows do not match its axes");
-    AUTO_RELEASE(cell_runs) CellRuns row = {0};
+    SCOPED(CellRuns, cell_runs) row = {0};
     return read_runs(kinds, text, width, &row, error) &&
            append_rows(sweep, &row, (size_t)repeat, runs_left, error);
 }

@@ -52,7 +52,7 @@ Edge search_predict(const Edge *edge, const Model *model)
 
 size_t search_opening(const Edge *edge, const Model *model, int64_t values[SEARCH_ROUND_LIMIT])
 {
-    AUTO_RELEASE(part) Edge predicted = search_predict(edge, model);
+    SCOPED(Edge, part) predicted = search_predict(edge, model);
     int64_t expected = number_or(edge_last(&predicted), edge->low);
     size_t count = add_ends(edge, values);
     count = add_value(edge, expected, values, count);

@@ -78,7 +78,7 @@ static json_t *add_not_covered(Document *document, const Verification *verificat
     static const char *const never[] = {"device-side launches", "tensor memory",
                                         "cubemaps and mipmaps",
                                         "whether arithmetic and memory are correct"};
-    AUTO_RELEASE(text_list) TextList topics = {0};
+    SCOPED(TextList, text_list) topics = {0};
     bool has_extents = false;
     FOR_EACH (check, verification->limits, verification->limit_count) {
         has_extents |= check->is_extent && check->measured != UNKNOWN;
@@ -164,7 +164,7 @@ static size_t lead_with_shmoos(Pictures *pictures)
 Document datasheet_make(const Results *results)
 {
     const Setup *setup = &results->setup;
-    AUTO_RELEASE(verification) Verification verification = verify_results(results);
+    SCOPED(Verification, verification) verification = verify_results(results);
     Document document = {.title = phrase("%sCUDA launch limits%s%s",
                                          setup->predicted ? "Predicted " : "",
                                          *setup->device.name ? " of " : "", setup->device.name),

@@ -198,7 +198,7 @@ json_t *verification_add_checks(const Verification *verification, const Setup *s
 
 void verify_into(Checks *checks, const Results *results)
 {
-    AUTO_RELEASE(verification) Verification verification = verify_results(results);
+    SCOPED(Verification, verification) verification = verify_results(results);
     const ListedGpu *device = checks_open_device(checks, &results->setup);
     json_decref(verification_add_checks(&verification, &results->setup, checks, device));
 }

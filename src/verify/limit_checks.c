@@ -19,7 +19,7 @@ typedef struct {
 static Claim claim_of(const Edge *edge, const Model *model)
 {
     Claim claim = {UNKNOWN, {.source = LIMIT_NONE, .deviation_id = DEVIATION_NONE}};
-    AUTO_RELEASE(part) Edge predicted = search_predict(edge, model);
+    SCOPED(Edge, part) predicted = search_predict(edge, model);
     EdgeFinding finding = edge_finding(&predicted);
     if (finding.state == EDGE_FOUND) {
         Launch next = edge_launch(edge, finding.next->value);

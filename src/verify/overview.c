@@ -67,7 +67,7 @@ static void add_limit_counts(Table *sentences, const Verification *verification)
         else
             counts[check->agreement]++;
     }
-    AUTO_RELEASE(text_list) TextList parts = {0};
+    SCOPED(TextList, text_list) parts = {0};
     add_count(&parts, counts[AGREEMENT_MATCHES], "is as documented or reported",
               "are as documented or reported");
     add_count(&parts, counts[AGREEMENT_ALLOWS_LESS], "ALLOWS LESS", "ALLOW LESS");
@@ -112,7 +112,7 @@ Overview overview_of_verification(const Verification *verification, const Setup 
 
 Overview overview_of_run(const Results *results)
 {
-    AUTO_RELEASE(verification) Verification verification = verify_results(results);
+    SCOPED(Verification, verification) verification = verify_results(results);
     Overview overview = start(&verification, &results->setup, false);
     if (!results->setup.predicted)
         add_counts(&overview.closing, &verification);

@@ -102,7 +102,7 @@ static json_t *add_device(Document *document, const Results *results, bool is_on
     Checks *checks = &document->checks;
     const ListedGpu *device = checks_open_device(checks, setup);
     expectations_check_gpu(expectations, checks, device, setup);
-    AUTO_RELEASE(verification) Verification verification = verify_results(results);
+    SCOPED(Verification, verification) verification = verify_results(results);
     datasheet_add_setup(document, setup, setup_headline(setup).text);
     json_t *json = datasheet_add_verification(document, results, &verification, device);
     add_device_rows(document->rows.held, &verification, setup, checks, device);

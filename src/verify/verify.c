@@ -92,7 +92,7 @@ static void conclude(Examination *examination, const Part *part, const Setup *se
 
 static void examine(const Part *part, const Setup *setup, Examination *examination)
 {
-    AUTO_RELEASE(hole_map) HoleMap holes = {part};
+    SCOPED(HoleMap, hole_map) holes = {part};
     for (Span span = {0}; part_next_span(part, &span);) {
         for (size_t index = span.first; index < span.first + span.count; index++) {
             Launch launch = part_launch(part, index);

@@ -74,7 +74,7 @@ static void learn_module(AddressCache *cache, const Event *event, const char *mo
 {
     const Frame *asked[EVENT_FRAME_LIMIT];
     size_t count = 0;
-    AUTO_RELEASE(command) Command command = {.words = {"addr2line", "-afi", "-e", module}};
+    SCOPED(Command, command) command = {.words = {"addr2line", "-afi", "-e", module}};
     FILE *questions = text_stream(&command.input);
     FOR_EACH (frame, event->frames, event->frame_count) {
         if (text_equal(frame->module, module) && !is_known(cache, frame)) {

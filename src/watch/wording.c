@@ -106,7 +106,7 @@ static void write_native_frames(FILE *out, const Event *event, AddressCache *cac
 static size_t count_installed(const PythonFrame *frame, const PythonFrame *end, Phrase *packages)
 {
     size_t count = 0;
-    AUTO_RELEASE(text_list) TextList names = {0};
+    SCOPED(TextList, text_list) names = {0};
     for (; frame + count < end && !site_is_users(frame + count); count++)
         text_list_add_once(&names, site_package(frame + count).text);
     AUTO_FREE char *joined = text_list_join(&names, 2);
@@ -172,7 +172,7 @@ static void write_advice(FILE *out, const char *heading, const char *text)
 
 static void write_cause(FILE *out, const Incident *incident)
 {
-    AUTO_RELEASE(advice) Advice advice = advice_for(incident);
+    SCOPED(Advice, advice) advice = advice_for(incident);
     fprintf(out, "\nCause: %s\n", cause_names[incident->cause]);
     if (advice.load.reason) {
         text_write_wrapped(out, "  ", advice.load.reason);
@@ -247,7 +247,7 @@ static void add_range(TextList *parts, const char *name, Phrase least, Phrase mo
 
 static char *ranks_text(const Totals *totals)
 {
-    AUTO_RELEASE(text_list) TextList ranks = {0};
+    SCOPED(TextList, text_list) ranks = {0};
     FOR_EACH (rank, totals->ranks, totals->rank_count)
         TEXT_LIST_ADD(&ranks, text_format("%ld", *rank));
     AUTO_FREE char *joined = text_list_join(&ranks, SHOWN_RANKS);
@@ -259,7 +259,7 @@ static void write_report_details(FILE *out, const Event *event, const Totals *to
 {
     const Asked *least = &totals->least;
     const Asked *most = &totals->most;
-    AUTO_RELEASE(text_list) TextList parts = {0};
+    SCOPED(TextList, text_list) parts = {0};
     if (site_of(event))
         TEXT_LIST_ADD(&parts, site_text(site_of(event)));
     if (site_caller_of(event)) {
@@ -417,7 +417,7 @@ json_t *watch_incident_to_json(const Incident *incident, AddressCache *cache)
 {
     const Event *event = incident->event;
     AUTO_FREE char *kernel = symbols_demangle(event->kernel);
-    AUTO_RELEASE(advice) Advice advice = advice_for(incident);
+    SCOPED(Advice, advice) advice = advice_for(incident);
     const JsonField fields[] = {
         {"type", json_string(incident_kind_names[incident->kind])},
         {"number", json_integer((json_int_t)incident->number)},

@@ -45,10 +45,13 @@ static void compare(const Results *older, const Results *newer)
     Document document = {.json = json_object()};
     Diff diff = diff_within(older, newer, DEFAULT_TOLERANCE_PERCENT);
     const ListedGpu *device = checks_open_device(&document.checks, &newer->setup);
-    json_decref(diff_add_checks(&diff, true, &document.checks, device));
-    diff_describe_setup(&diff, &document, document.json);
-    diff_describe_rest(&diff, checks_verdict(&document.checks, device), &document, document.json);
-    diff_release(&diff);
+    json_t *changes = diff_add_checks(&diff, true, &document.checks, device);
+    SCOPED(DeviceGroups, device_groups) groups = {0};
+    device_groups_add(
+        &groups,
+        (DeviceGroup){diff, checks_verdict(&document.checks, device), changes, text_copy("")},
+        device, "old", "new");
+    json_decref(device_groups_describe(&groups, true, &document));
     fuzz_write(&document);
 }
 

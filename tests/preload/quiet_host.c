@@ -6,8 +6,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): glibc's names are reserved.
- */
+/* NOLINTNEXTLINE: glibc's names for the parameters are reserved. */
 int open(const char *path, int flags, ...)
 {
     va_list arguments;

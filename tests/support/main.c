@@ -85,10 +85,11 @@ static SRunner *make_runner(const char *name)
     tcase_set_timeout(tests, TIMEOUT_S);
     tcase_add_checked_fixture(tests, enter_own_folder, NULL);
     suite_add_tcase(suite, tests);
-    const char *name_part = getenv("TESTS") ? getenv("TESTS") : "";
+    const char *name_part = getenv("TESTS");
     FOR_EACH (entry, registrations, registration_count) {
         bool belongs = entry->is_soak ? text_equal(name, "soak") : is_in_suite(entry, name);
-        if ((belongs || text_equal(name, "all")) && strstr((*entry->test)->name, name_part))
+        if ((belongs || text_equal(name, "all")) &&
+            (!name_part || strstr((*entry->test)->name, name_part)))
             tcase_add_loop_test(tests, *entry->test, 0,
                                 entry->table ? count_rows(entry->table) : entry->repeats);
     }
