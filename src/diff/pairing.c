@@ -64,7 +64,7 @@ static void match(const TextList *older, const HostInventory *then, const HostIn
                   Pair *pairs, bool *is_paired, bool by_uuid)
 {
     FOR_EACH (pair, pairs, now->gpu_count) {
-        for (size_t i = 0; i < older->count; i++) {
+        for (size_t i = 0; i < then->gpu_count; i++) {
             if (!pair->older && !is_paired[i] &&
                 is_same_gpu(then->gpus[i], now->gpus[pair - pairs], by_uuid)) {
                 pair->older = older->list[i];
