@@ -134,7 +134,7 @@ TEST(names_from_a_file_stay_text_in_every_format)
     results_keep(&results, (const char *[]){"block"}, 1);
     SET_TEXT(results.setup.device.name, hostile);
     SET_TEXT(results.setup.host, hostile);
-    SCOPED(Part, part) old_label = {.label = results.parts->label};
+    part_release(&(Part){.label = results.parts->label});
     results.parts->label = label_new(hostile, hostile, hostile);
     save_results(&results, "run.json");
     results_release(&results);
