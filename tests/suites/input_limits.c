@@ -40,3 +40,11 @@ TEST(running_out_of_memory_is_an_error_and_no_shorter_result)
     ck_assert_str_eq(last_output, "");
 }
 #endif
+
+TEST(a_saved_audit_of_millions_of_values_is_refused_before_it_is_parsed)
+{
+    EXPECT_EXIT(
+        2, "{ echo '{\"kernels\": ['; yes '{},' | head -6000000; echo '{}]}'; } > s.json; " CAPPED
+           "shmoo audit s.json");
+    EXPECT_MESSAGE("over the limit");
+}
