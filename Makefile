@@ -24,7 +24,7 @@ CUPTI ?= $(and $(CUPTI_INCLUDE),$(firstword $(wildcard $(foreach folder,lib64 li
 
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 \
     -Wno-missing-field-initializers
-COMPILE_FLAGS := -std=c11 -D_GNU_SOURCE -I. -Isrc $(addprefix -isystem ,$(CUDA_INCLUDE) $(CUPTI_INCLUDE)) \
+COMPILE_FLAGS := -std=c11 -D_GNU_SOURCE -I. -Isrc -I$(BUILD) $(addprefix -isystem ,$(CUDA_INCLUDE) $(CUPTI_INCLUDE)) \
     $(WARNINGS) $(CPPFLAGS) $(CFLAGS)
 # Static, so that one copied binary runs on a node that has only the driver.
 LIBRARIES := $(CUDART) -l:libjansson.a -l:libxxhash.a -l:libsupc++.a -l:libminizip.a \
@@ -71,6 +71,12 @@ $(BUILD)/libcupti.so.%: $(CUPTI)
 
 # The compiler's dependency files know nothing of what the assembler embeds.
 $(patsubst %.c,$(BUILD)/%.o,$(shell grep -l '^EMBED' $(LIBRARY_SOURCES))): $(EMBEDDED)
+
+# The driver's functions, each with a version that it can be looked up at.
+$(BUILD)/src/gpu/interfaces.o lint: $(BUILD)/entry_points.inc
+$(BUILD)/entry_points.inc: $(BUILD)/flags
+	sed -nE 's/^ *typedef .*\*PFN_(cu[A-Za-z0-9]+)_v([0-9]+)(_pt..)?\).*/{"\1", \2, sizeof "\3" > 1},/p' \
+	    $(CUDA_INCLUDE)cudaTypedefs.h > $@
 
 # Changes only when the flags do, which then rebuilds everything.
 $(BUILD)/flags: FORCE

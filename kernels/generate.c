@@ -13,6 +13,7 @@ EMBED(sample_template, "kernels/sample.cu.in");
 
 enum {
     LARGEST_REGS = 255,
+    MOST_BLANKS = 24,
     MOST_MODULE_KERNELS = 4096
 };
 
@@ -46,7 +47,8 @@ static void write_directives(FILE *out, const void *recipe)
     fputs(needs->explicit_cluster ? ".explicitcluster\n" : "", out);
     fputs(needs->blocks_are_clusters ? ".blocksareclusters\n" : "", out);
     /* Launch bounds override the compiler's register flag, but not a cap in the kernel itself. */
-    if (needs->kind == KERNEL_CHECKING)
+    if (needs->kind == KERNEL_CHECKING &&
+        (needs->regs != UNKNOWN || !((const Recipe *)recipe)->source))
         fprintf(out, ".maxnreg %ld\n", number_or(needs->regs, SMALLEST_REGS));
 }
 
@@ -197,7 +199,7 @@ static const char *template_of(const KernelNeeds *needs)
     return needs->kind == KERNEL_NULL ? null_template : checking_template;
 }
 
-Phrase kernel_preamble(const Recipe *recipe)
+static Phrase kernel_preamble(const Recipe *recipe)
 {
     const KernelNeeds *needs = &recipe->needs;
     int64_t target = needs->arch_specific ? recipe->capability
@@ -207,19 +209,27 @@ Phrase kernel_preamble(const Recipe *recipe)
                   needs->arch_specific ? "a" : "");
 }
 
+Bytes kernel_from_template(const Recipe *recipe, const char *template, const Blank *blanks)
+{
+    Phrase preamble = kernel_preamble(recipe);
+    Blank all[MOST_BLANKS] = {{"preamble", preamble.text},
+                              {"directives", .write = write_directives}};
+    for (size_t i = 0; blanks[i].name; i++)
+        all[2 + i] = blanks[i];
+    return template_text(template, all, recipe);
+}
+
 Bytes kernel_generate(const Recipe *recipe)
 {
     if (recipe->source)
         return recipe->source(recipe);
     const KernelNeeds *needs = &recipe->needs;
-    Phrase preamble = kernel_preamble(recipe);
     Phrase counted_blocks = value_text(COUNTED_BLOCKS, UNIT_COUNT);
     Phrase most_concurrent = value_text(MOST_CONCURRENT, UNIT_COUNT);
     Phrase last_sm = value_text(COUNTED_SMS - 1, UNIT_COUNT);
     AUTO_FREE char *last_thread = find_last_text("tid", true);
     AUTO_FREE char *last_block = find_last_text("ctaid", false);
     const Blank blanks[] = {
-        {"preamble", .text = preamble.text},
         {"counted_blocks", .text = counted_blocks.text},
         {"most_concurrent", .text = most_concurrent.text},
         {"last_sm", .text = last_sm.text},
@@ -227,7 +237,6 @@ Bytes kernel_generate(const Recipe *recipe)
                                      ? "%cluster_ctarank"
                                      : "0"},
         {"variables", .write = write_variables},
-        {"directives", .write = write_directives},
         {"parameters", .write = write_parameters},
         {"frames", .write = write_frames},
         {"read_parameters", .write = write_read_parameters},
@@ -239,7 +248,7 @@ Bytes kernel_generate(const Recipe *recipe)
         {"neighbours", .write = write_neighbours},
         {0},
     };
-    return template_text(template_of(needs), blanks, recipe);
+    return kernel_from_template(recipe, template_of(needs), blanks);
 }
 
 bool kernel_is_sample(const KernelNeeds *needs)
@@ -277,7 +286,8 @@ bool kernel_can_generate(const KernelNeeds *needs)
     if (kernel_is_sample(needs))
         return needs->launch_bounds <= 0 && !shape_is_given(needs->required_block) &&
                !needs_declare_clusters(needs);
-    return needs->regs <= LARGEST_REGS && needs_param_bytes(needs) <= LARGEST_PARAM_BYTES &&
+    return needs->live_values != 0 && needs->live_values <= LIVE_VALUE_LIMIT &&
+           needs->regs <= LARGEST_REGS && needs_param_bytes(needs) <= LARGEST_PARAM_BYTES &&
            needs->local_bytes <= LARGEST_FRAME_BYTES &&
            needs->static_shared_bytes <= LARGEST_FRAME_BYTES &&
            needs->constant_bytes <= LARGEST_FRAME_BYTES && needs->barriers <= INT32_MAX &&

@@ -2,7 +2,7 @@
  * and byte counts in every mix. */
 #pragma once
 
-#include "base/text.h"
+#include "base/template.h"
 #include "launch/launch.h"
 
 typedef struct Recipe {
@@ -17,8 +17,9 @@ typedef struct Recipe {
 /* The caller frees the text. */
 Bytes kernel_generate(const Recipe *recipe);
 
-/* The lines that its PTX begins with, which give the ISA and the target. */
-Phrase kernel_preamble(const Recipe *recipe);
+/* For an experiment's own kernel: fills in {{preamble}}, {{directives}} and then the other blanks.
+ */
+Bytes kernel_from_template(const Recipe *recipe, const char *template, const Blank *blanks);
 
 bool kernel_is_sample(const KernelNeeds *needs);
 

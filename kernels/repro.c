@@ -103,8 +103,21 @@ bool repro_source(const Launch *asked, const Setup *setup, Bytes *source, Error 
     return true;
 }
 
+/* The host's side of its check is part of shmoo, so a sweep of one cell shows it again. */
+static char *computing_command(Launch launch, const Setup *setup)
+{
+    int64_t count = launch.kernel.live_values;
+    launch_take_build(&launch, NO_BUILD);
+    launch.kernel.live_values = UNKNOWN;
+    AUTO_FREE char *flags = flags_text(&launch);
+    return text_format("shmoo sweep -x live-values=%ld %s%s--compiler %s", count, flags,
+                       *flags ? " " : "", route_names[setup->checked_route]);
+}
+
 char *repro_command(const Launch *launch, const Setup *setup, Api api)
 {
+    if (launch_computes(launch))
+        return computing_command(*launch, setup);
     Launch whole = *launch;
     if (whole.kernel.ptx_isa == UNKNOWN && setup->ptx_isa != kernel_default_isa(INT32_MAX))
         whole.kernel.ptx_isa = setup->ptx_isa;

@@ -1,5 +1,6 @@
 #include "plots/ascii.h"
 
+#include "base/table.h"
 #include "plots/caption.h"
 #include "plots/raster.h"
 #include "plots/row_edges.h"
@@ -11,6 +12,7 @@ enum {
     MOST_RASTER_ROWS = 16384,
     FEWEST_COLUMNS = 16,
     BUILD_WIDTH = 26,
+    BUILD_COLUMNS = 7,
     MOST_SPACED_COLUMNS = 34, /* up to this many columns get a space between them */
 };
 
@@ -85,8 +87,8 @@ static void lay_out(Layout *layout)
 {
     layout->margin = layout->y ? margin_for(layout->y) : 0;
     const Sweep *sweep = layout->picture->sweep;
-    layout->has_builds = sweep->builds && layout->y && layout->y == sweep_caps(sweep) &&
-                         layout->y->count <= UNMERGED_ROWS;
+    layout->has_builds = sweep->builds && !sweep_computes(sweep) && layout->y &&
+                         layout->y == sweep_caps(sweep) && layout->y->count <= UNMERGED_ROWS;
     int64_t beside = layout->margin + 2 + (layout->has_builds ? BUILD_WIDTH : 0);
     layout->room = (size_t)number_max((int64_t)layout->style->width - beside, FEWEST_COLUMNS);
     layout->raster = raster_make(layout->picture, layout->room, MOST_RASTER_ROWS);
@@ -156,10 +158,41 @@ static void print_lines(const Layout *layout)
     }
 }
 
+/* For kernels that compute: the plane once more, with the registers and spills of each kernel. An
+ * axis that does not change the kernel is left out. */
+static void print_build_table(const Layout *layout, size_t first, size_t end)
+{
+    const Sweep *sweep = layout->picture->sweep;
+    size_t width = sweep_extent(sweep, 0);
+    size_t plane_start = layout->picture->plane * width * sweep_extent(sweep, 1);
+    bool has_rows = sweep_builds_along(sweep, 1);
+    SCOPED(Table, table) table = {.alignment = &"rrrrrrrr"[BUILD_COLUMNS - (end - first)]};
+    for (size_t y = has_rows ? layout->y->count : 1; y-- > 0;) {
+        table_add_format(&table, "%s |", has_rows ? tick_text(layout->y, y).text : "");
+        for (size_t x = first; x < end; x++)
+            table_add(&table,
+                      sweep_build_figures(sweep_build(sweep, plane_start + y * width + x)).text);
+    }
+    if (sweep_builds_along(sweep, 0)) {
+        table_add(&table, "");
+        for (size_t x = first; x < end; x++)
+            table_add(&table, tick_text(layout->x, x).text);
+    }
+    table_print(&table, layout->out, "  ");
+}
+
 /* Registers and spills that cannot stand beside the rows follow the last plane. */
 static void print_builds(const Layout *layout)
 {
     const Sweep *sweep = layout->picture->sweep;
+    if (sweep->builds && sweep_computes(sweep)) {
+        size_t width = sweep_builds_along(sweep, 0) ? layout->x->count : 1;
+        fputs("\n  Registers/spill bytes of each kernel:\n", layout->out);
+        for (size_t first = 0; first < width; first += BUILD_COLUMNS)
+            print_build_table(layout, first,
+                              first + BUILD_COLUMNS < width ? first + BUILD_COLUMNS : width);
+        return;
+    }
     if (!sweep->builds || layout->has_builds || layout->picture->plane + 1 < sweep_extent(sweep, 2))
         return;
     const Range *caps = sweep_caps(sweep);

@@ -343,13 +343,40 @@ static void write_captions(FILE *out, const void *context)
             picture->scale ? 0.33 : 0.82, canvases[drawing->canvas].small_font);
 }
 
+/* Writes its kernel's registers and spill bytes into each cell, if the cells are large enough. */
+static void write_cell_builds(FILE *out, const Drawing *drawing)
+{
+    enum {
+        MOST_COLUMNS = 8,
+        MOST_ROWS = 20
+    };
+    const Sweep *sweep = drawing->picture->sweep;
+    size_t width = sweep_extent(sweep, 0);
+    size_t size = width * sweep_extent(sweep, 1);
+    if (width > MOST_COLUMNS || size / width > MOST_ROWS)
+        return;
+    for (size_t i = 0; i < size; i++) {
+        size_t cell = drawing->picture->plane * size + i;
+        size_t row = i / width;
+        fprintf(out, "set label '%s' at %.15g, %.15g center front textcolor '%s' font ',%d'\n",
+                sweep_build_figures(sweep_build(sweep, cell)).text,
+                coordinate(drawing->x, (double)(i % width)), coordinate(drawing->y, (double)row),
+                cell_runs_at(&sweep->cells, cell).outcome == OUTCOME_REJECTED ? "white" : "black",
+                canvases[drawing->canvas].small_font);
+    }
+    fputs("set label 'registers/spill bytes' at graph 1, graph 1 right offset 0, 0.6 font ',10'\n",
+          out);
+}
+
 static void write_axes(FILE *out, const void *context)
 {
     const Drawing *drawing = context;
     write_axis(out, 'x', drawing->x, canvases[drawing->canvas].most_ticks);
     write_axis(out, 'y', drawing->y, canvases[drawing->canvas].most_ticks);
     const Sweep *sweep = drawing->picture->sweep;
-    if (sweep->builds && drawing->y == sweep_caps(sweep))
+    if (sweep->builds && sweep_computes(sweep))
+        write_cell_builds(out, drawing);
+    else if (sweep->builds && drawing->y == sweep_caps(sweep))
         write_builds(out, sweep);
     Labels labels = {0};
     FOR_EACH (line, drawing->shapes.outline, drawing->shapes.outline_count)

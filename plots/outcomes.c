@@ -47,6 +47,15 @@ static double value_of(const Picture *picture, size_t cell)
     return part_sample(picture->sweep, cell).value;
 }
 
+static Phrase toolchain_of(const Sweep *sweep, Setup setup)
+{
+    if (sweep_computes(sweep) && setup.checked_route == ROUTE_JIT) {
+        setup.route = ROUTE_JIT;
+        *setup.compiler = '\0';
+    }
+    return setup_toolchain_text(&setup);
+}
+
 Pictures outcome_pictures(const Results *results)
 {
     const char *reading =
@@ -59,7 +68,7 @@ Pictures outcome_pictures(const Results *results)
         pictures_add_planes(
             &pictures, (Picture){.sweep = sweep,
                                  .headline = setup_headline(&results->setup),
-                                 .toolchain = setup_toolchain_text(&results->setup),
+                                 .toolchain = toolchain_of(sweep, results->setup),
                                  .reading = reading,
                                  .inks = inks,
                                  .ink_count = COUNT_OF(inks),

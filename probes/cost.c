@@ -24,6 +24,7 @@ static void plan_cost(Plan *plan)
     }
     plan_sweep(plan, (SweepPlan){"queue-depth", "Launch queue depth by parameter bytes",
                                  .x = params.text, .measure = "queue-depth"});
+    plan_observation(plan, (ObservationPlan){"clock", "The SM clock", .measure = "clock-mhz"});
     plan_observation(
         plan, (ObservationPlan){"driver", "Starting the driver", .measure = "driver-start-ms"});
     plan_observation(plan,

@@ -44,6 +44,9 @@ static void plan_graphs(Plan *plan)
                                  TEXT("params=16,%ld", number_min(KIB, limit[LIMIT_PARAMS])),
                                  .measure = "instantiate-us"});
     plan_sweep(plan,
+               (SweepPlan){"submit", "Host time to submit a graph, by nodes", "--via graph --null",
+                           "nodes=128,1024,4096", .measure = "graph-submit-us"});
+    plan_sweep(plan,
                (SweepPlan){"round-trip",
                            "Launch and synchronise a graph, by nodes and parameter bytes",
                            "--via graph", "nodes=16,128", params.text, .measure = "round-trip-us"});

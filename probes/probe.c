@@ -90,13 +90,13 @@ void plan_sweep(Plan *plan, SweepPlan sweep)
     for (size_t axis = 0; axis < SWEEP_AXES && ranges[axis] && error.kind == ERROR_NONE; axis++)
         if (!sweep_add_range(&part, ranges[axis], &error) && !part.ranges[axis].axis)
             error_set(plan->error, error.kind, "%s", error.message);
-    if (error.kind == ERROR_NONE) {
-        results_add(plan->results, part);
-        return;
-    }
     /* Ranges come from the device's limits, and a strange enough device can make them invalid. */
-    plan_omit(plan, sweep.name, error.message);
-    part_release(&part);
+    if (error.kind != ERROR_NONE)
+        plan_omit(plan, sweep.name, error.message);
+    if (error.kind != ERROR_NONE || (plan->setup->predicted && sweep_computes(&part)))
+        part_release(&part);
+    else
+        results_add(plan->results, part);
 }
 
 void plan_edge(Plan *plan, EdgePlan edge)

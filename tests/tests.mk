@@ -22,8 +22,14 @@ $(BUILD)/tests/run-suites $(BUILD)/tests/run-gpu:
 $(BUILD)/tests/device/%.o: EXTRA_FLAGS := -fPIC
 $(TEST_DEVICE): $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/device/*.c))
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-Bsymbolic,-soname,$(@F) -o $@ $^
+	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-Bsymbolic,-soname,$(@F) -o $@ $^ -lm -ldl
 	ln -sf $(@F) $(@D)/libnvidia-ml.so.1
+
+# shmoo, with a stand-in for the runtime's device properties.
+TEST_RUNTIME := $(BUILD)/tests/shmoo-with-test-runtime
+$(TEST_RUNTIME): $(BUILD)/tests/runtime/properties.o $(CLI_OBJECTS) $(LIBRARY_OBJECTS)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES) \
+	    -Wl,--wrap=cudaSetDevice,--wrap=cudaGetDeviceProperties,--wrap=cudaGetDeviceProperties_v2
 
 # Programs for watch to watch.
 $(BUILD)/tests/replay: $(BUILD)/tests/watch/replay.o $(LIBRARY_OBJECTS)
@@ -63,9 +69,9 @@ $(BUILD)/tests/programs/calls-per-thread: tests/programs/calls.cu tests/programs
 	@mkdir -p $(@D)
 	$(PROGRAM_NVCC) -arch=$(PROGRAM_ARCH) -O2 --default-stream per-thread -o $@ $<
 
-gpu-test-programs: all $(BUILD)/tests/run-gpu $(GPU_PROGRAMS)
+gpu-test-programs: all $(BUILD)/tests/run-gpu $(GPU_PROGRAMS) $(PRELOADS)
 
-test-programs: $(PRELOADS) $(BUILD)/tests/replay $(if $(CUPTI),$(GUESTS))
+test-programs: $(PRELOADS) $(TEST_RUNTIME) $(BUILD)/tests/replay $(if $(CUPTI),$(GUESTS))
 test-programs: all $(BUILD)/tests/run-suites $(BUILD)/tests/run-gpu $(TEST_DEVICE)
 
 SUITE_TARGETS := $(addprefix test-,$(SUITES) soak)

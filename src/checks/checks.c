@@ -2,6 +2,7 @@
 
 #include "base/escape.h"
 #include "inspect/symbols.h"
+#include "launch/codes.h"
 #include "probes/probe.h"
 
 #include <search.h>
@@ -132,6 +133,19 @@ void checks_close_device(Checks *checks, const ListedGpu *device, Check check)
     checks_add(checks, check);
 }
 
+const ListedGpu *checks_add_broken(Checks *checks, const Setup *setup, bool should_work)
+{
+    const ListedGpu *device = checks_open_device(checks, setup);
+    AUTO_FREE char *text = start_failure_text(setup);
+    Phrase id = phrase("start/%s", start_stage_names[setup->failure.stage]);
+    checks_add(checks, (Check){SETUP_KIND, id.text, text, device,
+                               should_work ? VERDICT_FAIL : VERDICT_INCOMPLETE, .title = "CUDA",
+                               .heading = "A broken set-up", .is_firm = true});
+    checks_close_device(checks, device,
+                        (Check){.text = "nothing could be measured", .is_note = true});
+    return device;
+}
+
 const Check *checks_find(const Checks *checks, const char *kind, const char *id,
                          const ListedGpu *device)
 {
@@ -142,13 +156,20 @@ const Check *checks_find(const Checks *checks, const char *kind, const char *id,
     return place ? *place : NULL;
 }
 
+static bool goes_before(const Check *check, const Check *other)
+{
+    if (check_counts_as(check) == check_counts_as(other))
+        return check->is_wrong_result && !other->is_wrong_result;
+    return is_worse(check_counts_as(check), check_counts_as(other));
+}
+
 const Check *checks_worst(const Checks *checks, const ListedGpu *device)
 {
     const Check *worst = NULL;
     FOR_EACH (entry, checks->list, checks->count) {
         const Check *check = *entry;
         if ((!device || check->device == device) && !check->is_note &&
-            (!worst || is_worse(check_counts_as(check), check_counts_as(worst))))
+            (!worst || goes_before(check, worst)))
             worst = check;
     }
     return worst;

@@ -31,6 +31,7 @@ void waivers_make_word(char *text);
 void waivers_release(Waivers *waivers);
 
 #define DEVICE_KIND "device"
+#define SETUP_KIND "setup"
 #define WHOLE_RUN "run/all" /* the id of a check of everything */
 
 /* Each text but the first three may be NULL. */
@@ -53,9 +54,11 @@ typedef struct {
     const char *unit;
     const char *from_word, *to_word; /* for a waiver, in place of those */
 
-    bool is_note;     /* nothing was asked or judged, so it is shown but is no check */
-    bool is_firm;     /* nothing else could make up for it, so no waiver covers it */
-    bool is_inferred; /* from the launches of several parts, and not from one of its own */
+    bool is_note;         /* nothing was asked or judged, so it is shown but is no check */
+    bool is_firm;         /* nothing else could make up for it, so no waiver covers it */
+    bool is_wrong_result; /* which goes before every other failure */
+    bool is_caveat;       /* it passes, but is shown with the verdict */
+    bool is_inferred;     /* from the launches of several parts, and not from one of its own */
 
     /* Set by the list. */
     bool waived;
@@ -90,6 +93,9 @@ void checks_open(Checks *checks, const char *kind, const char *id, const ListedG
 /* Lists a device, and opens its check, which checks_close_device() closes. */
 ListedGpu *checks_open_device(Checks *checks, const Setup *setup);
 void checks_close_device(Checks *checks, const ListedGpu *device, Check check);
+
+/* Lists a device whose set-up is broken. That fails where something says that it should work. */
+const ListedGpu *checks_add_broken(Checks *checks, const Setup *setup, bool should_work);
 
 /* NULL if there is none. */
 const Check *checks_find(const Checks *checks, const char *kind, const char *id,

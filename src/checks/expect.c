@@ -119,7 +119,9 @@ void expectations_check_gpu(const Expectations *expectations, Checks *checks, co
     FOR_EACH (expected, expectations->list, expectations->count)
         if (expected->key->ask)
             add_answer(checks, expected, gpu,
-                       setup->predicted ? (Answer){false} : expected->key->ask(expected, setup));
+                       setup->predicted || setup_is_broken(setup)
+                           ? (Answer){false}
+                           : expected->key->ask(expected, setup));
 }
 
 static void count_devices(Checks *checks, const Expectation *expected, const Host *host)

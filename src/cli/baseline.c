@@ -19,7 +19,7 @@ static bool load_baseline(const Options *options, const Setup *setup, Results *b
             error,
             "%s is a pipe or a device; a baseline is read more than once, so it must be a file",
             path);
-    if (!results_load(path, baseline, error))
+    if (!results_load_measured(path, baseline, error))
         return false;
     FOR_EACH (probe, options->words, options->word_count)
         if (!results_have_probe(baseline, *probe))
@@ -63,8 +63,10 @@ static Backend *open_like_baseline(const Options *options, Error *error)
     Options alike = *options;
     if (alike.gpu.api == API_DEFAULT)
         alike.gpu.api = baseline.setup.api;
-    if (alike.gpu.route == ROUTE_DEFAULT)
+    if (alike.gpu.route == ROUTE_DEFAULT) {
         alike.gpu.route = baseline.setup.route;
+        alike.gpu.checks_by_jit = baseline.setup.checked_route == ROUTE_JIT;
+    }
     alike.gpu.ptx_isa = baseline.setup.ptx_isa;
     Backend *backend = target_open(&alike, error);
     if (!backend && error->kind == ERROR_UNAVAILABLE)

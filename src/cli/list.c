@@ -34,7 +34,7 @@ static bool list_devices(json_t *list, Error *error)
 {
     AUTO_FREE Device *devices = NULL;
     size_t count;
-    if (!gpu_list(&devices, &count, error))
+    if (!gpu_list(&devices, &count, NULL, error))
         return false;
     for (const Device *device = devices; device < devices + count; device++)
         JSON_APPEND(list, "{sI so ss so sI ss}", "index", (json_int_t)device->index, "name",

@@ -63,12 +63,27 @@ static Status save(const Results *results, const char *path, bool was_named)
     return STATUS_FINE;
 }
 
-static Status measure_one(const Assignment *assignment, const Options *options, Results *results)
+/* Says why nothing can be measured, and saves that if the set-up is broken. */
+static Status give_up(const Assignment *assignment, const Results *results, const Error *cause)
+{
+    Status status = status_report(cause);
+    const char *pattern = assignment->output;
+    if (!pattern || !setup_is_broken(&results->setup))
+        return status;
+    AUTO_FREE char *path = measure_expand_path(pattern, &results->setup);
+    Error error = {0};
+    if (!prepare_output(assignment->options, pattern, path, &error))
+        return status_report(&error);
+    return status_worse(status, save(results, path, !assignment->is_default_output));
+}
+
+static Status measure_one(const Assignment *assignment, Options *options, Results *results)
 {
     Error error = {0};
+    options->gpu.broken = &results->setup;
     Backend *backend = assignment->open(options, &error);
     if (!backend)
-        return status_report(&error);
+        return give_up(assignment, results, &error);
     const char *pattern = assignment->output;
     AUTO_FREE char *path = pattern ? measure_expand_path(pattern, &backend->setup) : NULL;
     bool measured = (!path || prepare_output(options, pattern, path, &error)) &&
@@ -109,8 +124,9 @@ static void measure_all(const Assignment *assignment, Measurements *measurements
     AUTO_FREE DeviceRun *runs = NULL;
     size_t count;
     Error error = {0};
-    if (!fan_out(measure_device, assignment, &runs, &count, &error)) {
-        measurements->status = status_report(&error);
+    Results broken = {0};
+    if (!fan_out(measure_device, assignment, &runs, &count, &broken.setup, &error)) {
+        keep(measurements, give_up(assignment, &broken, &error), &broken);
         return;
     }
     FOR_EACH (run, runs, count) {

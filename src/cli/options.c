@@ -36,7 +36,8 @@ static const CommandFlag shared_flags[] = {
     {"allow", "FILE", INTO(text, allow), HELP_GENERAL, "Waive the known failures listed in FILE",
      .group = GROUP_WAIVERS},
     {"strict", NULL, INTO(switch, strict), HELP_GENERAL,
-     "Also fail if a launch that was rejected now works", .group = GROUP_STRICTNESS},
+     "Also fail if a launch that was rejected now works, and do not pass if times were skipped",
+     .group = GROUP_STRICTNESS},
     {"tolerance", "PERCENT", INTO(percent, tolerance_percent), HELP_GENERAL,
      "How much slower a time may get and pass (default 25)", .largest = 100000,
      .group = GROUP_STRICTNESS},
@@ -150,7 +151,10 @@ static AsciiStyle style_for_stdout(void)
 static bool check_together(const Subcommand *command, const Options *options, Error *error)
 {
     bool names_files = command->arguments || options->from;
-    if (options->launch.reg_cap != UNKNOWN && !names_files)
+    if (launch_computes(&options->launch) && !command->takes_live_values)
+        return FAIL_INPUT(error,
+                          "--live-values goes with sweep, as only a GPU can run such a kernel");
+    if (options->launch.reg_cap != UNKNOWN && !names_files && !command->takes_live_values)
         return FAIL_INPUT(error,
                           "--maxrregcount goes with --from; --regs gives a count of registers");
     if (!command->arguments && options->word_count && !(options->from && *options->words[0] == '-'))

@@ -141,7 +141,8 @@ struct Subcommand {
     const CommandFlag *own_flags; /* ends with a row without help */
     unsigned groups;
     unsigned formats;
-    bool summarises;   /* the results that it prints */
+    bool summarises; /* the results that it prints */
+    bool takes_live_values;
     bool runs_program; /* so flags after the first other word are that program's */
     Status (*run)(const Options *options, Error *error);
 };

@@ -30,7 +30,7 @@ static Status run(const Options *options, Error *error)
     bool has_file = options->word_count > 0 ||
                     FAIL_INPUT(error, "plot needs a results file, such as shmoo-results.json");
     if (!has_file || !output_check_spares(options->output, options->words, 1, error) ||
-        !results_load(options->words[0], &results, error))
+        !results_load_measured(options->words[0], &results, error))
         return status_report(error);
     bool drawn = select_parts(&results, options, error) && draw_results(&results, options, error);
     return drawn ? STATUS_FINE : status_report(error);

@@ -53,6 +53,8 @@ Status show_measurements(Measurements *measurements, const Options *options)
         measurements->all_devices && options->format == FORMAT_JSON ? json_array() : NULL;
     FOR_EACH (results, measurements->list, measurements->count) {
         status = status_worse(status, status_of_results(results));
+        if (setup_is_broken(&results->setup) && options->format != FORMAT_JSON)
+            continue;
         if (measurements->all_devices && options->format == FORMAT_TEXT)
             printf("#### Device %d, %s\n\n", (int)results->setup.device.index,
                    results->setup.device.uuid);
@@ -87,7 +89,10 @@ void show_unmeasured(const Measurements *measurements, const Options *options, C
             (Check){.text = "it could not be measured; standard error says why", .is_firm = true});
         expectations_check_gpu(&options->expectations, checks, device, &setup);
     }
-    if (measurements->status != STATUS_FINE && measurements->lost_count == 0)
+    bool is_told = measurements->lost_count > 0;
+    FOR_EACH (results, measurements->list, measurements->count)
+        is_told |= setup_is_broken(&results->setup);
+    if (measurements->status != STATUS_FINE && !is_told)
         checks_add(checks,
                    (Check){"missing", WHOLE_RUN,
                            "not everything could be measured or saved; standard error says why",

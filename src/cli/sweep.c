@@ -7,24 +7,49 @@
 #include "model/predict.h"
 #include "model/unchecked.h"
 
+/* `set` has the fields that flags or axes give. */
+static bool check_live_values(const Options *options, const Sweep *sweep, FieldSet set,
+                              Error *error)
+{
+    FOR_EACH (field, launch_fields, launch_field_count)
+        if (field->role == ROLE_DEMAND &&
+            (set & field_set_of(field) & ~FIELD_AT(kernel.live_values)))
+            return FAIL_INPUT(error,
+                              "with live values the compiler decides the kernel's resources, so %s "
+                              "cannot be given; maxrregcount caps its registers",
+                              field->name);
+    if (options->model)
+        return FAIL_INPUT(
+            error, "only a GPU can compute with live values, so they do not go with --model");
+    if (options->from || options->quantity || launch_is_graph(&sweep->base) ||
+        (set & FIELD_AT(nodes)))
+        return FAIL_INPUT(error, "live values go with neither --from, --measure nor a graph");
+    int64_t fewest = sweep_launch(sweep, 0).kernel.live_values;
+    int64_t most = sweep_launch(sweep, sweep_size(sweep) - 1).kernel.live_values;
+    return (fewest > 0 && most <= LIVE_VALUE_LIMIT) ||
+           FAIL_INPUT(error, "live-values goes from 1 to %d", LIVE_VALUE_LIMIT);
+}
+
 static bool caps_check(const Options *options, const Sweep *sweep, Error *error)
 {
     enum {
         LARGEST_CAP = 255
     };
-    const Range *caps = sweep_caps(sweep);
     FieldSet set = options->given;
     FOR_EACH (range, sweep->ranges, sweep->range_count)
         set |= field_set_of(range->axis);
-    if (caps && !options->from)
-        return FAIL_INPUT(error, "maxrregcount needs --from with a .cu file or PTX; to sweep "
-                                 "generated kernels, use the axis regs");
-    if (caps &&
+    bool computes = sweep_computes(sweep);
+    if (computes && !check_live_values(options, sweep, set, error))
+        return false;
+    if ((set & FIELD_AT(reg_cap)) && !options->from && !computes)
+        return FAIL_INPUT(error, "maxrregcount needs --live-values, or --from with a .cu file or "
+                                 "PTX; for a count of registers, use regs");
+    if (sweep_caps(sweep) && !computes &&
         (set & (FIELD_AT(kernel.regs) | FIELD_AT(kernel.local_bytes) | FIELD_AT(kernel.kind))))
         return FAIL_INPUT(error, "with maxrregcount the compiler decides the registers and the "
                                  "local memory, so they cannot be given");
-    return !caps ||
-           (range_value(caps, 0) > 0 && range_value(caps, caps->count - 1) <= LARGEST_CAP) ||
+    return (sweep_launch(sweep, 0).reg_cap != 0 &&
+            sweep_launch(sweep, sweep_size(sweep) - 1).reg_cap <= LARGEST_CAP) ||
            FAIL_INPUT(error, "maxrregcount goes from 1 to %d", LARGEST_CAP);
 }
 
@@ -109,7 +134,7 @@ static bool define(const Options *options, const char *kernel, Sweep *sweep, Err
     if (measure_wants_all(options) && options->format == FORMAT_CSV)
         return FAIL_INPUT(error,
                           "CSV holds one device; save with -o, and use 'shmoo plot' on each file");
-    sweep->label = label_new("sweep", "plane", title_of(sweep, kernel).text);
+    sweep->label = label_new(OWN_SWEEP_PROBE, "plane", title_of(sweep, kernel).text);
     return true;
 }
 
@@ -145,10 +170,10 @@ static bool measure(const Options *options, Backend *backend, Results *results, 
     Sweep *sweep = results_add(results, (Part){PART_SWEEP});
     if (!define(&resolved, from.question.kernel.text, sweep, error) ||
         (options->from && !note_doubts(&from.question, sweep, backend, error)) ||
-        (sweep_caps(sweep) && !caps_build(&from, sweep, backend, error)))
+        (options->from && sweep_caps(sweep) && !caps_build(&from, sweep, backend, error)))
         return false;
     bool fine = engine_run(results, backend, &options->engine, error);
-    if (sweep->builds)
+    if (options->from && sweep->builds)
         caps_mark_unbuilt(sweep);
     return fine;
 }
@@ -175,7 +200,8 @@ static Status run(const Options *options, Error *error)
 
     Measurements measurements = measure_devices(
         &(Assignment){options, draws ? NULL : options->output, target_open, measure});
-    if (draws && measurements.count > 0 && !draw_results(measurements.list, &drawing, error))
+    if (draws && measurements.count > 0 && measurements.list->part_count > 0 &&
+        !draw_results(measurements.list, &drawing, error))
         measurements.status = status_worse(measurements.status, status_report(error));
     return show_measurements(&measurements, options);
 }
@@ -206,5 +232,6 @@ const Subcommand sweep_command = {
     .groups =
         GROUP_LAUNCH | GROUP_FROM | GROUP_TOOLCHAIN | GROUP_DEVICE | GROUP_MODEL | GROUP_ASCII,
     .formats = FORMAT_BIT(TEXT) | FORMAT_BIT(CSV) | FORMAT_BIT(JSON),
+    .takes_live_values = true,
     .run = run,
 };

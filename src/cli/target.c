@@ -29,7 +29,7 @@ static bool parse_capability(const char *text, int64_t *capability)
 static bool describe_recording(const char *path, Setup *setup, Error *error)
 {
     SCOPED(Results, results) results = {0};
-    if (!results_load(path, &results, error))
+    if (!results_load_measured(path, &results, error))
         return false;
     const Setup *recorded = &results.setup;
     Device *device = &setup->device;

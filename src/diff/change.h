@@ -14,17 +14,20 @@
 #define CHANGES(X) \
     X(FAULT, "fault", "Wrong results, crashes or hangs", REGRESSION, "") \
     X(DEGRADED, "degraded", "Fewer GPUs or SMs, or less memory", REGRESSION, "") \
+    X(CAPABILITY, "capability", "Capabilities that went away", REGRESSION, "") \
     X(EDGE_DOWN, "edge", "Edges that moved down", REGRESSION, "") \
     X(HOLE, "hole", "New holes", REGRESSION, "") \
     X(LOST, "lost", "Launches that no longer work", REGRESSION, "") \
     X(WORSE, "value", "Values that got worse", REGRESSION, "") \
     X(ERROR, "error", "Changed error codes or stages", REGRESSION, "") \
     X(MISSING, "missing", "No longer measured", MISSING, "only the older run has it") \
+    X(SKIPPED_TIME, "untimed", "Times that --strict needs, and that were skipped", MISSING, "") \
     X(INCOMPARABLE, "incomparable", "Not comparable", MISSING, "the runs try different launches") \
     X(ENLARGED, "enlarged", "More SMs or memory", GAIN, "") \
     X(EDGE_UP, "edge", "Edges that moved up", GAIN, "") \
     X(GAINED, "gained", "Launches that now work", GAIN, "") \
     X(BETTER, "value", "Values that got better", GAIN, "") \
+    X(LOWERED, "lowered", "Lower reported clocks, or a smaller cache", NOTE, "") \
     X(FASTER, "faster", "Times that got better, beyond the tolerance", NOTE, "") \
     X(SHIFT, "shift", "Times that changed beyond their noise, within the tolerance", NOTE, "") \
     X(NOISY, "noisy", "Times that moved beyond the tolerance, but within the noise", NOTE, "") \
@@ -100,7 +103,9 @@ typedef struct {
     /* If the change is in values. The states are then those of the largest change. */
     const Quantity *quantity;
     const char *why; /* optional: in place of the states */
-    bool is_firm;    /* no waiver covers it */
+    Phrase detail;   /* of checked work: where it went wrong */
+    bool is_skipped_time;
+    bool is_firm; /* no waiver covers it */
 } Change;
 
 /* Whether it is a change in what the GPU does. */

@@ -23,13 +23,12 @@ static void compare_switch(SetupChanges *changes, const char *what, bool older, 
 
 /* MPS can give a client any share of a GPU. */
 static int compare_amounts(const Setup *older, const Setup *newer, int64_t before, int64_t after,
-                           int64_t percent)
+                           int64_t allowance)
 {
     if (!text_equal(older->device.name, newer->device.name) || older->predicted ||
         newer->predicted || older->device.mps || newer->device.mps || before == UNKNOWN ||
         after == UNKNOWN)
         return 0;
-    int64_t allowance = number_max(number_max(before, after), 0) / 100 * percent;
     return (after - allowance > before) - (after < before - allowance);
 }
 
@@ -41,8 +40,16 @@ int setup_compare_sms(const Setup *older, const Setup *newer)
 
 int setup_compare_memory(const Setup *older, const Setup *newer)
 {
-    return compare_amounts(older, newer, older->device.total_memory_bytes,
-                           newer->device.total_memory_bytes, 1);
+    int64_t before = older->device.total_memory_bytes;
+    int64_t after = newer->device.total_memory_bytes;
+    bool is_same_gpu = *older->device.uuid && text_equal(older->device.uuid, newer->device.uuid);
+    bool is_twin = *older->details.vbios &&
+                   text_equal(older->details.vbios, newer->details.vbios) &&
+                   text_equal(older->kernel_driver, newer->kernel_driver) &&
+                   text_equal(older->user_driver, newer->user_driver);
+    int64_t one_percent = number_max(number_max(before, after), 0) / 100;
+    return compare_amounts(older, newer, before, after,
+                           is_same_gpu || is_twin ? 64 * MIB : one_percent);
 }
 
 /* Where NVML is missing, a figure is unknown and not different. */
@@ -67,7 +74,8 @@ static void compare_details(SetupChanges *changes, const Details *older, const D
     compare_if_known(changes, "VBIOS", older->vbios, newer->vbios);
     for (int i = 0; i < ATTRIBUTE_LIMIT; i++)
         if (older->has_attribute[i] && newer->has_attribute[i] &&
-            older->attributes[i] != newer->attributes[i] && attribute_is_compared(i))
+            older->attributes[i] != newer->attributes[i] && attribute_role(i) != ATTRIBUTE_PLACE &&
+            attribute_role(i) != ATTRIBUTE_ELSEWHERE)
             compare_text(changes, attribute_name(i).text, phrase("%d", older->attributes[i]).text,
                          phrase("%d", newer->attributes[i]).text);
 }
@@ -134,6 +142,16 @@ Phrase setup_diff_suspect(const Diff *diff)
 {
     if (!diff_changes_behaviour(diff))
         return (Phrase){""};
+    FOR_EACH (change, diff->changes, diff->change_count)
+        if (change->kind == CHANGE_WORSE && quantity_is(change->quantity, QUANTITY_CLOCK))
+            return phrase(
+                "The SM clock fell from %.0f to %.0f MHz, which makes the GPU's work slower. "
+                "See what holds it down with nvidia-smi -q -d CLOCK,PERFORMANCE.",
+                change->from.value, change->to.value);
+    if (diff_has(diff, CHANGE_DEGRADED) && !setup_compare_sms(&diff->older, &diff->newer) &&
+        setup_compare_memory(&diff->older, &diff->newer) < 0)
+        return phrase("The GPU has less memory for programs: check the ECC mode, the driver and "
+                      "its kernel module, and dmesg.");
     if (diff_has(diff, CHANGE_DEGRADED))
         return phrase("Hardware is missing: check nvidia-smi -q and dmesg, and the ECC mode.");
     if (diff->only_runtime_errors && diff->older.runtime_cuda != diff->newer.runtime_cuda)

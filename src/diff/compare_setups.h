@@ -21,7 +21,8 @@ SetupChanges setup_diff(const Setup *older, const Setup *newer);
 bool setups_agree(const Setup *a, const Setup *b);
 
 /* Negative if the newer GPU has fewer SMs or less memory, positive if more. It is 0 for GPUs of
- * different names, and within the 1% by which drivers differ in what they keep back. */
+ * different names. Memory may differ by 64 MiB on one GPU, or on two with the same VBIOS and
+ * drivers, and else by the 1% by which drivers differ in what they keep back. */
 int setup_compare_sms(const Setup *older, const Setup *newer);
 int setup_compare_memory(const Setup *older, const Setup *newer);
 

@@ -45,7 +45,8 @@ static const Mismatch *mismatch_of(const ModelPair *models, const Quantity *quan
 {
     static const Mismatch gpu = {"another-gpu", "the runs are of different GPUs"};
     static const Mismatch cpu = {"another-cpu", "the hosts' CPUs differ, or are not known"};
-    if (quantity_needs_fresh_worker(quantity) && !models->same_gpu)
+    if ((quantity_needs_fresh_worker(quantity) || quantity->kind == QUANTITY_CLOCK) &&
+        !models->same_gpu)
         return &gpu;
     return quantity->kind == QUANTITY_HOST_TIME && !models->same_cpu ? &cpu : NULL;
 }
@@ -58,6 +59,9 @@ static ChangeKind compare_cost(const ModelPair *models, const Quantity *quantity
         return CHANGE_NONE;
     bool is_visible = change > noise_of(quantity, older, newer);
     bool is_better = (newer.value < older.value) == quantity->less_is_better;
+    /* Boost and heat move a clock by far less than half. */
+    if (quantity->kind == QUANTITY_CLOCK && is_visible)
+        return newer.value < older.value / 2 ? CHANGE_WORSE : CHANGE_DRIFT;
     if (!quantity_is_time(quantity) && is_visible)
         return is_better ? CHANGE_BETTER : CHANGE_WORSE;
     double percent = 100 * change / fmin(older.value, newer.value);
@@ -139,6 +143,7 @@ static void add_uncompared(PartDiff *at, const Part *older, const Part *newer, s
     Change *change = part_diff_entry(at, CHANGE_UNTIMED, presence(before), presence(after));
     if (change->count++ == 0)
         change->example = sweep_launch(newer, index);
+    change->is_skipped_time = quantity_is_time(newer->quantity);
     change->why = isnan(after.value) ? "no value in the new run" : "no old value to compare with";
     if (isnan(before.value) && isnan(after.value))
         change->why = "no value in either run";

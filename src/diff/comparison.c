@@ -21,7 +21,7 @@ static bool may_fail_alone(const Diff *diff)
 {
     FOR_EACH (change, diff->changes, diff->change_count)
         if (!quantity_is_cost(change->quantity) && change->kind != CHANGE_UNTIMED &&
-            change->kind != CHANGE_DRIFT)
+            !change->is_skipped_time && change->kind != CHANGE_DRIFT)
             return true;
     const Device *before = &diff->older.device;
     const Device *after = &diff->newer.device;
@@ -76,7 +76,10 @@ static Verdict add_diff(Comparison *comparison, Diff diff, const Results *older,
     device->was_compared = true;
     device->lacks_values = diff_has(&diff, CHANGE_UNTIMED);
     checks_cover(checks, newer);
-    json_t *changes = diff_add_checks(&diff, comparison->strict, checks, device);
+    if (comparison->strict)
+        diff_require_times(&diff);
+    /* Among equals, one that allows more is as odd as one that allows less. */
+    json_t *changes = diff_add_checks(&diff, comparison->strict || *against, checks, device);
     if (comparison->of_one_pair)
         FOR_EACH (id, diff.unchanged.list, diff.unchanged.count)
             checks_add(checks, (Check){"part", *id, "no difference", device, VERDICT_PASS});
@@ -90,8 +93,21 @@ static Verdict add_diff(Comparison *comparison, Diff diff, const Results *older,
     return verdict;
 }
 
+/* Adds the run and returns true if its set-up is broken. In a comparison that always fails. */
+static bool add_if_broken(Comparison *comparison, const Results *results)
+{
+    Checks *checks = &comparison->document.checks;
+    const Setup *setup = &results->setup;
+    if (setup_is_broken(setup))
+        expectations_check_gpu(comparison->expectations, checks,
+                               checks_add_broken(checks, setup, true), setup);
+    return setup_is_broken(setup);
+}
+
 void comparison_add_runs(Comparison *comparison, Results *older, Results *newer, const Pair *files)
 {
+    if (add_if_broken(comparison, newer))
+        return;
     Diff diff = diff_within(older, newer, comparison->tolerance_percent);
     checks_cover(&comparison->document.checks, older);
     diff_note_gpu_count(&diff, files->older_gpus, files->newer_gpus);
@@ -144,7 +160,7 @@ static bool compare_pair(Comparison *comparison, const Pair *files, Error *error
         comparison_add_runs(comparison, &older, &newer, files);
     } else if (loaded && files->older) {
         comparison_add_gone(comparison, &older.setup, files->older);
-    } else if (loaded) {
+    } else if (loaded && !add_if_broken(comparison, &newer)) {
         AUTO_FREE char *text = text_format("%s has no older run", files->newer);
         add_unpaired_row(comparison, add_uncompared(comparison, &newer, "Without a partner", text),
                          files->newer);
@@ -170,6 +186,8 @@ static void add_fleet_member(void *context, const GpuKind *kind, const char *pat
                              const Results *usual, const Results *results)
 {
     Comparison *comparison = context;
+    if (add_if_broken(comparison, results))
+        return;
     if (kind->device_count == 1) {
         AUTO_FREE char *text = text_format("%s is the only run of %s", path, kind->name.text);
         add_uncompared(comparison, results, "Not compared: the only one of its kind", text);
@@ -227,8 +245,6 @@ static bool compare_fleet(Comparison *comparison, const char *const *paths, size
     for (size_t i = 0; i < count; i++)
         if (!paths_add(comparison->paths, paths[i], error))
             return false;
-    /* Among equals, one that allows more is as odd as one that allows less. */
-    comparison->strict = true;
     if (!fleet_compare(comparison->paths, &comparison->fleet, add_fleet_member, comparison, error))
         return false;
 
@@ -258,7 +274,7 @@ void comparison_conclude(Comparison *comparison)
 {
     Document *document = &comparison->document;
     json_t *expectations = expectations_conclude(comparison->expectations, &document->checks);
-    if (comparison->groups.count == 0)
+    if (comparison->groups.count == 0 && checks_verdict(&document->checks, NULL) != VERDICT_FAIL)
         checks_add(&document->checks,
                    (Check){"missing", WHOLE_RUN,
                            json_array_size(comparison->lone)

@@ -38,7 +38,7 @@ typedef struct {
     Fleet fleet;
 } Comparison;
 
-/* Takes both runs over, and leaves them empty. The first pair that fails is drawn, or else the
+/* May take both runs over, and leave them empty. The first pair that fails is drawn, or else the
  * first that differs. */
 void comparison_add_runs(Comparison *comparison, Results *older, Results *newer, const Pair *files);
 

@@ -199,6 +199,18 @@ static void add_all_unpaired(Diff *diff, ChangeKind kind, const Results *results
             add_unpaired(diff, kind, &part->label, other);
 }
 
+/* Of a sweep, it is that of the first wrong cell. */
+static void add_readback(PartDiff *at, const Part *newer)
+{
+    FOR_EACH (change, at->diff->changes + at->first_change,
+              at->diff->change_count - at->first_change) {
+        bool tells = newer->kind == PART_OBSERVATION ? !cell_works(newer->detail.cell)
+                                                     : change->to.cell.outcome == OUTCOME_WRONG;
+        if (tells && newer->readback_count)
+            change->detail = readback_text(newer->readbacks);
+    }
+}
+
 static void compare_pairs(Diff *diff, const Results *older, const Results *newer,
                           double tolerance_percent)
 {
@@ -210,6 +222,7 @@ static void compare_pairs(Diff *diff, const Results *older, const Results *newer
             PartDiff at = {diff, &part->label, part_api(part, &newer->setup), diff->change_count,
                            &models};
             compare_parts(&at, results_find(older, *kind, &part->label), part);
+            add_readback(&at, part);
         }
     }
 }
@@ -238,8 +251,36 @@ static void add_amount(Diff *diff, Label label, int direction, int64_t older, in
                         NUMBER_STATE(NULL, newer, UNIT_COUNT));
 }
 
+static ChangeKind change_of_attribute(int number, int32_t older, int32_t newer)
+{
+    if (attribute_role(number) == ATTRIBUTE_CAPABILITY && (older & ~newer))
+        return CHANGE_CAPABILITY;
+    return attribute_role(number) == ATTRIBUTE_SPEED && newer < older ? CHANGE_LOWERED
+                                                                      : CHANGE_NONE;
+}
+
+/* Another product may rightly lack what this one has. */
+static void compare_attributes(Diff *diff)
+{
+    const Details *before = &diff->older.details;
+    const Details *after = &diff->newer.details;
+    if (!text_equal(diff->older.device.name, diff->newer.device.name) || diff->older.predicted ||
+        diff->newer.predicted)
+        return;
+    for (int i = 0; i < ATTRIBUTE_LIMIT; i++) {
+        ChangeKind kind = change_of_attribute(i, before->attributes[i], after->attributes[i]);
+        if (kind == CHANGE_NONE || !before->has_attribute[i] || !after->has_attribute[i])
+            continue;
+        Phrase name = attribute_name(i);
+        PartDiff at = {diff, &(Label){"device", name.text}, diff->newer.api, diff->change_count};
+        part_diff_entry(&at, kind, NUMBER_STATE(NULL, before->attributes[i], UNIT_COUNT),
+                        NUMBER_STATE(NULL, after->attributes[i], UNIT_COUNT));
+    }
+}
+
 static void compare_hardware(Diff *diff)
 {
+    compare_attributes(diff);
     const Device *before = &diff->older.device;
     const Device *after = &diff->newer.device;
     add_amount(diff, (Label){"device", "sms"}, setup_compare_sms(&diff->older, &diff->newer),
@@ -295,6 +336,13 @@ Diff diff_within(const Results *older, const Results *newer, double tolerance_pe
     add_all_unpaired(&diff, CHANGE_ADDED, newer, older);
     diff.only_runtime_errors = only_runtime_errors(&diff, older, newer);
     return diff;
+}
+
+void diff_require_times(Diff *diff)
+{
+    FOR_EACH (change, diff->changes, diff->change_count)
+        if (change->is_skipped_time)
+            change->kind = CHANGE_SKIPPED_TIME;
 }
 
 void diff_drop_harmless_times(Diff *diff)

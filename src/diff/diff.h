@@ -8,6 +8,8 @@ enum {
 };
 
 Diff diff_within(const Results *older, const Results *newer, double tolerance_percent);
+/* Makes a time that either run skipped count as missing. */
+void diff_require_times(Diff *diff);
 /* Leaves out the times that moved only within their noise or the tolerance, and the table of times.
  */
 void diff_drop_harmless_times(Diff *diff);

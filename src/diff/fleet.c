@@ -9,6 +9,8 @@ static Phrase kind_name(const Setup *setup)
     if (!*name.text)
         name = phrase("compute capability %s",
                       value_text(setup->device.capability, UNIT_VERSION).text);
+    if (setup_is_broken(setup))
+        return phrase("a broken set-up");
     return setup->predicted ? phrase("%s (predicted)", name.text) : name;
 }
 

@@ -10,6 +10,10 @@
 
 /* What is usual for one kind of GPU: each part as most of the runs that have it found it, and the
  * commonest set-up. A GPU cannot grow, so only those with the most SMs and memory vote. */
+enum {
+    CAPABILITY_BITS = 8
+};
+
 typedef struct PartBallot PartBallot;
 typedef struct SetupCandidate SetupCandidate;
 
@@ -19,6 +23,8 @@ typedef struct {
     size_t part_count;
     SetupCandidate *setups;
     size_t setup_count;
+    /* For each bit of each capability: how many more runs have it than lack it. */
+    int32_t capable[ATTRIBUTE_LIMIT][CAPABILITY_BITS];
 } Election;
 
 /* May take parts out of the results, which are then only good for releasing. */

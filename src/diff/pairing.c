@@ -41,7 +41,8 @@ bool paths_add(TextList *paths, const char *path, Error *error)
 static bool is_same_gpu(const ListedGpu *a, const ListedGpu *b, bool by_uuid)
 {
     return text_equal(a->host->name, b->host->name) &&
-           (by_uuid ? text_equal(a->uuid, b->uuid) : a->index == b->index);
+           (by_uuid ? text_equal(a->uuid, b->uuid) && (*a->uuid || a->index == b->index)
+                    : a->index == b->index);
 }
 
 static bool list_runs(const TextList *paths, HostInventory *runs, Error *error)

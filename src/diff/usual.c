@@ -106,8 +106,30 @@ static int compare_equipment(const Election *election, const Setup *setup)
     return sms ? sms : setup_compare_memory(&election->setups->setup, setup);
 }
 
+static void vote_on_capabilities(Election *election, const Details *details)
+{
+    for (int i = 0; i < ATTRIBUTE_LIMIT; i++)
+        if (details->has_attribute[i] && attribute_role(i) == ATTRIBUTE_CAPABILITY)
+            for (int bit = 0; bit < CAPABILITY_BITS; bit++)
+                election->capable[i][bit] += details->attributes[i] >> bit & 1 ? 1 : -1;
+}
+
+/* The commonest set-up may be a few hosts', as any difference splits the vote. So each capability
+ * is elected by itself, and is usual if half of the runs have it. */
+static void elect_capabilities(const Election *election, Details *details)
+{
+    for (int i = 0; i < ATTRIBUTE_LIMIT; i++) {
+        if (!details->has_attribute[i] || attribute_role(i) != ATTRIBUTE_CAPABILITY)
+            continue;
+        details->attributes[i] = 0;
+        for (int bit = 0; bit < CAPABILITY_BITS; bit++)
+            details->attributes[i] |= (election->capable[i][bit] >= 0) << bit;
+    }
+}
+
 void election_vote(Election *election, Results *results, const char *path)
 {
+    vote_on_capabilities(election, &results->setup.details);
     int equipment = compare_equipment(election, &results->setup);
     if (equipment > 0)
         discard_votes(election);
@@ -151,6 +173,7 @@ const char *election_conclude(Election *election, Results *winner)
         commonest = setup_outranks(candidate, commonest) ? candidate : commonest;
     const char *path = commonest->path;
     *winner = (Results){commonest->setup, .complete = true};
+    elect_capabilities(election, &winner->setup.details);
     FOR_EACH (ballot, election->parts, election->part_count) {
         PartCandidate *best = ballot->candidates;
         FOR_EACH (candidate, ballot->candidates, ballot->count)

@@ -25,6 +25,11 @@ static bool is_move(const Change *change)
     return change->kind == CHANGE_EDGE_DOWN || change->kind == CHANGE_EDGE_UP;
 }
 
+static bool is_wrong_result(const Change *change)
+{
+    return change->kind == CHANGE_FAULT && change->to.cell.outcome == OUTCOME_WRONG;
+}
+
 /* NULL if there is nothing to show again. */
 static char *repro_of(const Change *change, const Setup *setup)
 {
@@ -57,9 +62,13 @@ static Phrase summary_of(const Change *change)
         return phrase("%s", change->why);
     if (change->quantity)
         return value_summary(change);
+    if (is_wrong_result(change))
+        return phrase("a WRONG RESULT%s",
+                      state_equal(change->from, change->to) ? ", as before" : "");
     if (state_equal(change->from, change->to) && change->kind == CHANGE_FAULT)
         return phrase("%s, as before", spell_out(change->to, change->api).text);
-    return phrase("%s %s to %s", is_move(change) ? "moved from" : "from",
+    const char *verb = change->kind == CHANGE_LOWERED ? "fell from" : "from";
+    return phrase("%s %s to %s", is_move(change) ? "moved from" : verb,
                   spell_out(change->from, change->api).text,
                   spell_out(change->to, change->api).text);
 }
@@ -105,14 +114,17 @@ static const Check *add_change(const Change *change, const Diff *diff, bool stri
 {
     const ChangeType *type = &change_types[change->kind];
     Phrase heading = phrase("%s (%s)", type->heading, severity_names[type->severity]);
-    Phrase text = summary_of(change);
+    AUTO_FREE char *text = text_copy(summary_of(change).text);
+    if (*change->detail.text)
+        text_append(&text, "; %s", change->detail.text);
     Phrase words[] = {state_word(change->from), state_word(change->to)};
     AUTO_FREE char *repro = repro_of(change, &diff->newer);
     const char *unit = change->to.unit == UNIT_BYTES ? "bytes" : NULL;
     return checks_add(
         checks,
-        (Check){type->name, change->id.text, text.text, device, change_verdict(change, strict),
-                .heading = heading.text, .repro = repro,
+        (Check){type->name, change->id.text, text, device, change_verdict(change, strict),
+                .heading = heading.text, .repro = repro, .is_wrong_result = is_wrong_result(change),
+                .is_caveat = change->kind == CHANGE_LOWERED,
                 .launch_count = is_move(change) || change->quantity ? 0 : change->count,
                 .causes = change->causes, .has_figures = true, .from = figure_of(change->from),
                 .to = figure_of(change->to),

@@ -19,6 +19,7 @@ typedef enum {
 typedef struct {
     Launch launch; /* rounded up */
     uint32_t slot;
+    bool has_kernel;        /* in that slot */
     bool too_long;          /* must not be submitted */
     bool alone;             /* runs with nothing else in flight */
     bool expects_rejection; /* only picks the thread that submits it */
@@ -59,8 +60,7 @@ typedef struct {
     bool spoiled;             /* no fault, but the context could not be left as it was */
     const Quantity *quantity; /* if set, the jobs are known to work, and this is measured of them */
     bool keeps_grid;
-    uint32_t
-        gate_slot; /* the kernel that holds a stream back while launches are queued behind it */
+    uint32_t gate_slot; /* the kernel that the quantity needs beside the jobs' own */
     size_t job_count;
     Job jobs[BATCH_LIMIT];
     Readback readbacks[BATCH_LIMIT]; /* of the same jobs, if they are experiments */

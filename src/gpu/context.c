@@ -4,6 +4,7 @@
 #include "base/escape.h"
 #include "base/host.h"
 #include "gpu/query.h"
+#include "launch/codes.h"
 
 enum {
     /* A round trip takes 10 µs on an idle GPU, and waits about 2 ms for a busy one. */
@@ -95,23 +96,45 @@ static bool start_api(Context *context, Api api, Error *error)
     return api == API_DRIVER || context->runtime_started;
 }
 
+/* The failure was put down beforehand, in case the driver did not come back. */
+static CUresult settle_failure(StartFailure *failure, CUresult status)
+{
+    failure->error = status;
+    if (!status || !code_shows_broken_setup(status))
+        failure->stage = START_FINE;
+    return status;
+}
+
+bool context_start_driver(Context *context, Error *error)
+{
+    Setup *setup = &context->channel->setup;
+    *setup = setup_blank();
+    int64_t start = clock_now_ns();
+    if (!driver_find(error))
+        return false;
+    query_versions(setup);
+    setup->failure = (StartFailure){START_DRIVER, UNKNOWN};
+    CUresult status = settle_failure(&setup->failure, driver.cuInit(0));
+    context->driver_start_ns = clock_now_ns() - start;
+    return driver_started(status, error);
+}
+
 bool context_open(Context *context, Error *error)
 {
     Channel *channel = context->channel;
     Device *device = &context->device;
     int64_t position = visible_narrow(channel->selector);
-    int64_t start = clock_now_ns();
-    if (!driver_open(error))
+    if (!context_start_driver(context, error) ||
+        !query_device(position == UNKNOWN ? channel->selector : "0", device, error))
         return false;
-    context->driver_start_ns = clock_now_ns() - start;
-    if (!query_device(position == UNKNOWN ? channel->selector : "0", device, error))
-        return false;
-    CUresult status = create(context);
+    channel->setup.device = *device;
+    channel->setup.device.index = number_or(position, device->index);
+    channel->setup.failure = (StartFailure){START_CONTEXT, UNKNOWN};
+    CUresult status = settle_failure(&channel->setup.failure, create(context));
     if (status)
         return fail_to_open(device, status, error);
 
-    Setup setup = setup_blank();
-    query_versions(&setup);
+    Setup setup = channel->setup;
     setup.runtime_cuda = api_runtime_cuda();
     setup.api = channel->api;
     /* A baseline must be recordable before the driver is brought up to date. */
@@ -172,6 +195,13 @@ bool context_load(Context *context, Error *error)
     if (!load->error)
         load->measures = kernel->measures = query_resources(kernel->function);
     return true;
+}
+
+int64_t context_most_dynamic_bytes(const Context *context, const Resources *kernel)
+{
+    const int64_t *reported = context->device.reported.of;
+    return number_or(reported[LIMIT_OPTIN_SHARED], reported[LIMIT_BLOCK_SHARED]) -
+           kernel->static_shared_bytes;
 }
 
 static bool leaves_about(int64_t free_bytes)

@@ -67,10 +67,15 @@ typedef struct {
     size_t kernel_count;
     CUstream *streams; /* for kernels that are to run at once */
     size_t stream_count;
+    CUdeviceptr *buffers; /* of the experiment in hand */
+    size_t buffer_count;
 
     CUdeviceptr ballast[BALLAST_PIECES];
     size_t ballast_count;
 } Context;
+
+/* The channel's set-up gets the versions, and the failure if the set-up is broken. */
+bool context_start_driver(Context *context, Error *error);
 
 /* Opens the channel's device, and describes it in the channel's set-up. */
 bool context_open(Context *context, Error *error);
@@ -81,6 +86,9 @@ CUresult context_load_library(const char *image, Load *load, Kernel *kernel);
 /* Loads the channel's image and reads back what it measures as. A CUDA error is an answer, in the
  * channel; the call fails only if the API cannot be used. */
 bool context_load(Context *context, Error *error);
+
+/* The dynamic shared memory that the device reports a kernel can opt in to. */
+int64_t context_most_dynamic_bytes(const Context *context, const Resources *kernel);
 
 /* Holds plain allocations until about `free_bytes` are left, or none for UNKNOWN. False if less
  * than that is free to begin with. */

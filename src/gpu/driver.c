@@ -23,6 +23,8 @@ static const struct {
     {"cuLogsDumpToMemory", offsetof(Driver, logs_dump), false},
     {"cuLogsRegisterCallback", offsetof(Driver, logs_register), false},
     {"cuFuncGetName", offsetof(Driver, get_name), false},
+    {"cuGraphConditionalHandleCreate", offsetof(Driver, make_condition), false},
+    {"cuGraphAddNode_v2", offsetof(Driver, add_node), false},
 };
 
 static bool find_functions(Error *error)
@@ -48,12 +50,14 @@ bool driver_load(Error *error)
     return find_functions(error);
 }
 
-bool driver_open(Error *error)
+bool driver_find(Error *error)
 {
     Error cause = {0};
-    if (!driver_load(&cause))
-        return FAIL_UNAVAILABLE(error, "%s. " WITHOUT_A_GPU, cause.message);
-    CUresult status = driver.cuInit(0);
+    return driver_load(&cause) || FAIL_UNAVAILABLE(error, "%s. " WITHOUT_A_GPU, cause.message);
+}
+
+bool driver_started(CUresult status, Error *error)
+{
     if (status == CUDA_ERROR_NO_DEVICE)
         return FAIL_UNAVAILABLE(error, "the NVIDIA driver sees no GPU. Check nvidia-smi and "
                                        "CUDA_VISIBLE_DEVICES. " WITHOUT_A_GPU);
@@ -61,6 +65,11 @@ bool driver_open(Error *error)
            FAIL_UNAVAILABLE(error,
                             "the NVIDIA driver did not start: %s. Check nvidia-smi. " WITHOUT_A_GPU,
                             driver_error_text(status).text);
+}
+
+bool driver_exports(const char *symbol)
+{
+    return dlsym(library, symbol) != NULL;
 }
 
 Phrase driver_error_text(int code)

@@ -28,7 +28,11 @@
     X(cuOccupancyMaxActiveClusters) X(cuModuleGetLoadingMode) X(cuArray3DCreate) X(cuArrayDestroy) \
     X(cuTexObjectCreate) X(cuTexObjectDestroy) X(cuSurfObjectCreate) X(cuSurfObjectDestroy) \
     X(cuGraphLaunch) X(cuStreamSynchronize) X(cuEventCreate) X(cuEventRecord) X(cuEventQuery) \
-    X(cuKernelGetAttribute)
+    X(cuKernelGetAttribute) X(cuMemcpyHtoD) X(cuMemsetD32Async) X(cuMemcpyDtoDAsync) X(cuGraphCreate) \
+    X(cuGraphAddChildGraphNode) X(cuGraphExecUpdate) X(cuMemAllocAsync) X(cuMemFreeAsync) \
+    X(cuMemPoolCreate) X(cuMemPoolDestroy) X(cuMemAllocFromPoolAsync) X(cuMemCreate) X(cuMemRelease) \
+    X(cuMemGetAllocationGranularity) X(cuMemAddressReserve) X(cuMemAddressFree) X(cuMemMap) \
+    X(cuMemUnmap) X(cuMemSetAccess) X(cuTensorMapEncodeTiled) X(cuGetProcAddress)
 /* clang-format on */
 
 typedef struct {
@@ -45,6 +49,9 @@ typedef struct {
     CUresult (*logs_register)(void (*callback)(void *, int, char *, size_t), void *data,
                               void **handle);
     CUresult (*get_name)(const char **name, CUfunction function);
+    __typeof__(cuGraphConditionalHandleCreate) *make_condition;
+    CUresult (*add_node)(CUgraphNode *node, CUgraph graph, const CUgraphNode *dependencies,
+                         const CUgraphEdgeData *edges, size_t count, CUgraphNodeParams *parameters);
 } Driver;
 
 extern Driver driver;
@@ -52,8 +59,12 @@ extern Driver driver;
 /* Finds its functions, and starts nothing. */
 bool driver_load(Error *error);
 
-/* Loads and initialises it. Only a worker may call this. */
-bool driver_open(Error *error);
+/* The same for a command that measures, with a hint on how to do without. */
+bool driver_find(Error *error);
+/* Takes cuInit()'s answer, which only a worker may ask for. */
+bool driver_started(CUresult status, Error *error);
+
+bool driver_exports(const char *symbol);
 
 /* "out of memory (error 2)". */
 Phrase driver_error_text(int code);

@@ -62,10 +62,11 @@ static void await_runner(const Runner *runners, size_t index, size_t count, Devi
                   "device %zu: its process could not start, or was killed", index);
 }
 
-bool fan_out(DeviceTask *task, const void *context, DeviceRun **runs, size_t *count, Error *error)
+bool fan_out(DeviceTask *task, const void *context, DeviceRun **runs, size_t *count, Setup *broken,
+             Error *error)
 {
     AUTO_FREE Device *devices = NULL;
-    if (!gpu_list(&devices, count, error))
+    if (!gpu_list(&devices, count, broken, error))
         return false;
     AUTO_FREE Runner *runners = memory_zeroed(*count, sizeof *runners);
     *runs = memory_zeroed(*count, sizeof **runs);

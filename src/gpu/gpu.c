@@ -1,6 +1,7 @@
 #include "gpu/gpu.h"
 
 #include "base/escape.h"
+#include "base/interrupt.h"
 #include "gpu/kernel_cache.h"
 #include "gpu/query.h"
 #include "kernels/target.h"
@@ -11,7 +12,8 @@
 enum {
     FAULT_LIMIT = 100, /* beyond this the GPU is broken, and each further cell costs a restart */
     WATCHDOG_LAUNCH_MS = 200,
-    LONGEST_GROUPED_NS = 200000 /* a queue of longer launches could pass for a hang */
+    MOST_CHECKED_THREADS = 1 << 18, /* of a launch that computes, as each one has a result */
+    LONGEST_GROUPED_NS = 200000     /* a queue of longer launches could pass for a hang */
 };
 
 typedef struct {
@@ -102,7 +104,11 @@ static bool complete_jobs(GpuBackend *self, Request request, Error *error)
 static Remark reason_to_skip(const GpuBackend *self, const Launch *launch, Api api)
 {
     const int64_t *reported = self->backend.setup.device.reported.of;
-    if (!kernel_can_generate(&launch->kernel))
+    const Experiment *experiment = launch_experiment(launch);
+    if (experiment && experiment_lack(experiment, &self->backend.setup))
+        return REMARK_UNSUPPORTED;
+    if (!kernel_can_generate(&launch->kernel) ||
+        (launch_computes(launch) && launch_is_graph(launch)))
         return REMARK_UNBUILDABLE;
     if (!launch_is_expressible(launch, api == API_RUNTIME))
         return REMARK_INEXPRESSIBLE;
@@ -124,6 +130,10 @@ static bool make_job(GpuBackend *self, const Launch *asked, Api api, Budget budg
     Launch *launch = &job->launch;
     bool rounded = launch_round_up(launch);
     kernel_choose_isa(&launch->kernel, setup->ptx_isa);
+    if (launch_computes(launch)) {
+        launch_take_build(launch, NO_BUILD);
+        launch->kernel.regs = launch->reg_cap;
+    }
     Remark reason = reason_to_skip(self, launch, api);
     if (reason != REMARK_NONE) {
         job->cell = cell_skipped(reason);
@@ -136,9 +146,15 @@ static bool make_job(GpuBackend *self, const Launch *asked, Api api, Budget budg
     /* A healthy launch must not pass for a hang. */
     longest_ms = number_min(longest_ms, self->worker.timeout_ms / 3);
     int64_t duration_ns = occupancy_duration_ns(&self->model, launch);
-    job->slot = kernel_cache_slot(&self->cache, launch, api);
-    job->too_long = duration_ns > longest_ms * 1000000;
-    job->alone = duration_ns > LONGEST_GROUPED_NS || launch->cooperative || launch->experiment ||
+    const Experiment *experiment = launch_experiment(launch);
+    Launch run = launch_as_run(launch);
+    int64_t threads = number_multiply(shape_volume(run.grid), shape_volume(run.block));
+    job->slot = kernel_cache_slot(&self->cache, &launch->kernel,
+                                  experiment ? experiment->source : NULL, api);
+    job->has_kernel = true;
+    job->too_long = duration_ns > longest_ms * 1000000 ||
+                    (launch_computes(launch) && threads > MOST_CHECKED_THREADS);
+    job->alone = duration_ns > LONGEST_GROUPED_NS || launch->cooperative || experiment ||
                  launch_is_graph(launch) || launch->free_memory_bytes != UNKNOWN;
     job->expects_rejection = !cell_works(model_predict(&self->model, launch));
     return rounded;
@@ -172,6 +188,9 @@ static void note_missing_value(GpuBackend *self, const Quantity *quantity)
     if (quantity->kind == QUANTITY_MEMORY)
         backend_note(&self->backend, "NVML is missing, or does not report this process's memory, "
                                      "so memory figures are skipped.");
+    else if (quantity->kind == QUANTITY_CLOCK)
+        backend_note(&self->backend,
+                     "The GPU's timer gave no undisturbed count, so the clock is skipped.");
     else
         backend_note(&self->backend,
                      phrase("%s is skipped where launches are too long to repeat, or do not queue.",
@@ -181,7 +200,7 @@ static void note_missing_value(GpuBackend *self, const Quantity *quantity)
 
 static bool can_measure(const Batch *batch, const Job *job, size_t index)
 {
-    return cell_works(batch->cells[index]) &&
+    return cell_works(batch->cells[index]) && !launch_experiment(&job->launch) &&
            (!job->too_long || quantity_is(batch->quantity, QUANTITY_RESIDENCY));
 }
 
@@ -194,9 +213,8 @@ static bool measure(GpuBackend *self, const Batch *batch, Error *error)
         backend_note(&self->backend, "Another job keeps the GPU busy, so host times are skipped.");
         return true;
     }
-    Job gate;
-    Launch smallest = launch_smallest();
-    make_job(self, &smallest, self->backend.setup.api, batch->budget, &gate);
+    KernelNeeds gate = launch_smallest().kernel;
+    kernel_choose_isa(&gate, self->backend.setup.ptx_isa);
     size_t count = 0;
     size_t step = batch->thinning ? batch->thinning : 1;
     for (size_t i = 0; i < batch->count; i += step) {
@@ -213,7 +231,8 @@ static bool measure(GpuBackend *self, const Batch *batch, Error *error)
     channel->job_count = count;
     channel->quantity = batch->quantity;
     channel->keeps_grid = batch->keeps_grid;
-    channel->gate_slot = gate.slot;
+    channel->gate_slot = kernel_cache_slot(&self->cache, &gate, batch->quantity->gate_source,
+                                           self->backend.setup.api);
     bool finished = complete_jobs(self, REQUEST_RUN, error);
     channel->quantity = NULL;
     for (size_t i = 0; i < count; i++) {
@@ -229,6 +248,24 @@ static bool measure(GpuBackend *self, const Batch *batch, Error *error)
     return finished;
 }
 
+static Readback readback_before_run(const GpuBackend *self, const Launch *launch)
+{
+    Readback readback = {0};
+    const Experiment *experiment = launch_experiment(launch);
+    const char *lack = experiment ? experiment_lack(experiment, &self->backend.setup) : NULL;
+    SET_TEXT(readback.detail, lack ? lack : "");
+    return readback;
+}
+
+/* A kernel that computes has no frame of its own, so all of it holds spilled values. */
+static CappedBuild build_of(const GpuBackend *self, const Job *job)
+{
+    if (!job->has_kernel || !self->cache.entries[job->slot].loaded_in)
+        return NO_BUILD;
+    const Resources *measures = &self->cache.entries[job->slot].measures;
+    return (CappedBuild){measures->regs, measures->local_bytes, measures->local_bytes};
+}
+
 static bool run(Backend *backend, const Batch *batch, Error *error)
 {
     GpuBackend *self = (GpuBackend *)backend;
@@ -239,14 +276,20 @@ static bool run(Backend *backend, const Batch *batch, Error *error)
         self->rounded[i] =
             make_job(self, &batch->launches[i], backend->setup.api, batch->budget, job);
         if (batch->readbacks)
-            channel->readbacks[i] = (Readback){0};
+            channel->readbacks[i] = readback_before_run(self, &job->launch);
         /* The whole graph is built and checked only once, as its memory is measured. */
         if (batch->quantity && batch->quantity->keeps_graph && !job->too_long)
             job->launch.nodes = number_min(job->launch.nodes, 1);
     }
     bool finished = complete_jobs(self, REQUEST_RUN, error);
-    for (size_t i = 0; i < batch->count; i++)
-        batch->cells[i] = conclude(self, &channel->jobs[i], batch->budget, self->rounded[i]);
+    for (size_t i = 0; i < batch->count; i++) {
+        Job *job = &channel->jobs[i];
+        if (launch_computes(&job->launch))
+            launch_take_build(&job->launch, build_of(self, job));
+        if (batch->builds)
+            batch->builds[i] = build_of(self, job);
+        batch->cells[i] = conclude(self, job, batch->budget, self->rounded[i]);
+    }
     if (batch->readbacks)
         memcpy(batch->readbacks, channel->readbacks, batch->count * sizeof(Readback));
     return finished && (!batch->quantity || measure(self, batch, error));
@@ -261,12 +304,11 @@ static bool inspect(Backend *backend, const Launch *launch, Api api, Detail *det
     channel->job_count = 1;
     channel->detail = detail_blank();
     bool rounded = make_job(self, launch, api, budget, job);
-    bool has_kernel = !job->done;
     bool finished = complete_jobs(self, REQUEST_INSPECT, error);
 
     *detail = channel->detail;
     detail->cell = conclude(self, job, budget, rounded);
-    if (has_kernel && self->cache.entries[job->slot].failed)
+    if (job->has_kernel && self->cache.entries[job->slot].failed)
         SET_TEXT(detail->log, self->cache.entries[job->slot].message.text);
     escape_controls(detail->log);
     return finished;
@@ -295,6 +337,9 @@ static bool choose_route(GpuBackend *self, const GpuOptions *options, Error *err
     if (!by_nvcc && options->route == ROUTE_NVCC)
         return false;
     setup->route = by_nvcc ? ROUTE_NVCC : ROUTE_JIT;
+    /* The JIT is what a driver update changes. */
+    setup->checked_route =
+        options->route == ROUTE_NVCC && !options->checks_by_jit ? ROUTE_NVCC : ROUTE_JIT;
     if (by_nvcc) {
         self->cache.nvcc = &self->nvcc;
         SET_TEXT(setup->compiler, self->nvcc.version);
@@ -302,6 +347,28 @@ static bool choose_route(GpuBackend *self, const GpuOptions *options, Error *err
     self->compiling_cuda = setup_compiling_cuda(setup);
     setup->ptx_isa = number_or(options->ptx_isa, kernel_default_isa(self->compiling_cuda));
     return true;
+}
+
+static bool start_first_worker(Worker *worker, Request request, Setup *broken, Error *error)
+{
+    Error cause = {0};
+    if (worker_start(worker, request, &cause))
+        return true;
+    Setup *setup = &worker->channel->setup;
+    if (!interrupt_check(error))
+        return false;
+    if (!setup_is_broken(setup)) {
+        *error = cause;
+        return false;
+    }
+    /* A driver that does not start tells of no device, so the one that was asked for stands in. */
+    if (setup->device.index == UNKNOWN &&
+        !value_parse(worker->channel->selector, UNIT_COUNT, &setup->device.index, IGNORE_ERROR))
+        setup->device.index = 0;
+    if (broken)
+        *broken = *setup;
+    AUTO_FREE char *text = start_failure_text(setup);
+    return FAIL_UNAVAILABLE(error, "%s", text);
 }
 
 Backend *gpu_open(const GpuOptions *options, Error *error)
@@ -316,7 +383,7 @@ Backend *gpu_open(const GpuOptions *options, Error *error)
     SET_TEXT(worker->channel->selector, options->device);
     worker->channel->api = options->api;
 
-    bool opened = worker_start(worker, REQUEST_OPEN, error);
+    bool opened = start_first_worker(worker, REQUEST_OPEN, options->broken, error);
     backend->setup = worker->channel->setup;
     if (!opened || !choose_route(self, options, error)) {
         backend_close(backend);
@@ -328,7 +395,7 @@ Backend *gpu_open(const GpuOptions *options, Error *error)
     return backend;
 }
 
-bool gpu_list(Device **devices, size_t *count, Error *error)
+bool gpu_list(Device **devices, size_t *count, Setup *broken, Error *error)
 {
     Worker worker;
     worker_init(&worker, DEFAULT_TIMEOUT_S);
@@ -340,7 +407,7 @@ bool gpu_list(Device **devices, size_t *count, Error *error)
     *count = 0;
     for (size_t round = 0; round < rounds; round++) {
         SET_TEXT(channel->selector, value_text((int64_t)round, UNIT_COUNT).text);
-        listed = worker_start(&worker, REQUEST_LIST, error);
+        listed = start_first_worker(&worker, REQUEST_LIST, broken, error);
         if (!listed)
             break;
         for (size_t i = 0; i < channel->device_count; i++) {

@@ -13,15 +13,17 @@ typedef struct {
     const char *device; /* an index, or a UUID or the start of one */
     Api api;
     Route route;
-    int64_t ptx_isa;   /* UNKNOWN for the default */
-    int64_t timeout_s; /* without progress, before a launch counts as hung */
+    int64_t ptx_isa;    /* UNKNOWN for the default */
+    int64_t timeout_s;  /* without progress, before a launch counts as hung */
+    bool checks_by_jit; /* so checked kernels go to the JIT even if `route` names nvcc */
+    Setup *broken;      /* optional: gets the set-up if that is why the GPU cannot be opened */
 } GpuOptions;
 
 /* NULL on failure. */
 Backend *gpu_open(const GpuOptions *options, Error *error);
 
-/* The caller frees the array. */
-bool gpu_list(Device **devices, size_t *count, Error *error);
+/* The caller frees the array. `broken` is as in the options. */
+bool gpu_list(Device **devices, size_t *count, Setup *broken, Error *error);
 
 /* One task on every visible GPU, side by side, each in a process of its own. */
 
@@ -35,4 +37,5 @@ typedef struct {
 } DeviceRun;
 
 /* Fails only if the devices cannot be listed. The caller frees the array. */
-bool fan_out(DeviceTask *task, const void *context, DeviceRun **runs, size_t *count, Error *error);
+bool fan_out(DeviceTask *task, const void *context, DeviceRun **runs, size_t *count, Setup *broken,
+             Error *error);

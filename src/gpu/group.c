@@ -51,11 +51,8 @@ bool group_configure(const JobGroup *group)
         return fail_all(group, cell_skipped(REMARK_NO_MEMORY));
 
     int64_t optin_bytes = launch->optin_bytes;
-    if (optin_bytes == OPTIN_MAX) {
-        const int64_t *reported = context->device.reported.of;
-        optin_bytes = number_or(reported[LIMIT_OPTIN_SHARED], reported[LIMIT_BLOCK_SHARED]) -
-                      kernel->measures.static_shared_bytes;
-    }
+    if (optin_bytes == OPTIN_MAX)
+        optin_bytes = context_most_dynamic_bytes(context, &kernel->measures);
     int status =
         set_attributes(kernel, launch, (Attributes){optin_bytes, launch->carveout_percent, true});
     return !status || fail_all(group, cell_failed(OUTCOME_REJECTED, STAGE_CONFIGURE, status));
@@ -78,6 +75,14 @@ bool group_launch_and_check(const JobGroup *group)
     return true;
 }
 
+static bool run_and_check(const JobGroup *group)
+{
+    const Experiment *experiment = launch_experiment(&group->jobs->launch);
+    if (!experiment)
+        return group_launch_and_check(group);
+    return experiment->check ? checked_run(group, experiment) : experiment->attempt(group);
+}
+
 /* A graph node checks the shape but not the registers, and the smallest grid checks the rest. */
 static bool check_without_running(const JobGroup *group)
 {
@@ -89,7 +94,7 @@ static bool check_without_running(const JobGroup *group)
     Launch asked = job->launch;
     job->launch.grid = launch_smallest_grid(&asked);
     job->launch.nodes = number_min(asked.nodes, 1);
-    bool alive = group_launch_and_check(group);
+    bool alive = run_and_check(group);
     job->launch = asked;
     if (job->cell.outcome == OUTCOME_PASS)
         job->cell = (Cell){.outcome = OUTCOME_ACCEPTED, .remark = REMARK_GRAPH};
@@ -99,13 +104,9 @@ static bool check_without_running(const JobGroup *group)
 bool group_attempt(const JobGroup *group)
 {
     const Quantity *quantity = group->context->channel->quantity;
-    const Job *job = group->jobs;
-    const Experiment *experiment = launch_experiment(&job->launch);
     if (quantity)
         return quantity->measure(group);
-    if (experiment)
-        return experiment->attempt(group);
-    return job->too_long ? check_without_running(group) : group_launch_and_check(group);
+    return group->jobs->too_long ? check_without_running(group) : run_and_check(group);
 }
 
 /* A launch that grows the stack leaves it grown. One that cannot has already freed the old stack,

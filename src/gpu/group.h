@@ -24,22 +24,39 @@ bool groups_run(Context *context);
 /* Launches the jobs as they are, and judges what they wrote. */
 bool group_launch_and_check(const JobGroup *group);
 
-/* For an experiment that checks what some work computed. It makes the cell a pass, and then
- * compares each value. */
+/* The steps of an experiment that checks some work. Its cell starts as a pass. Once it is none,
+ * each step does nothing, so they need no tests between them and the first fault stays. */
 
-/* Sets the cell from a CUDA call's answer: a pass, or a rejection at that stage. True for a pass.
- */
-bool checked_call(const JobGroup *group, Stage stage, int status);
+static inline bool checked_passes(const JobGroup *group)
+{
+    return group->jobs->cell.outcome == OUTCOME_PASS;
+}
 
-/* Runs the job's kernel as `launch` says. Its parameters are the address of `bytes` zeroed bytes,
- * which come back in `result`, and a 32-bit seed. False if the context is lost. */
-bool checked_launch(const JobGroup *group, const Launch *launch, uint32_t seed, void *result,
+/* Calls a function of the driver. An error makes the cell a rejection. True if it still passes. */
+#define CHECKED(group, function, ...)                                                              \
+    (checked_passes(group) ? checked_call(group, #function, driver.function(__VA_ARGS__)) : false)
+bool checked_call(const JobGroup *group, const char *name, int status);
+
+/* Zeroed GPU memory, which lasts to the end of the experiment. */
+CUdeviceptr checked_allocate(const JobGroup *group, size_t bytes);
+
+/* Submits the job's kernel as `launch` says. Its parameters are an address and a seed. */
+void checked_submit(const JobGroup *group, const Launch *launch, CUdeviceptr address,
+                    uint32_t seed);
+bool checked_wait(const JobGroup *group);
+/* Runs it on a copy of `data`, and copies that back. */
+bool checked_launch(const JobGroup *group, const Launch *launch, uint32_t seed, void *data,
                     size_t bytes);
 
-/* Records the pair, and with the words what it is of. If the two differ, it makes the cell wrong
- * and returns false. Nothing is recorded once the cell is no pass, so the first fault stays. */
+/* Records the pair, and with the words what it is of. If the two differ, the cell is wrong. */
 __attribute__((format(printf, 4, 5))) bool checked_compare(const JobGroup *group, int64_t expected,
                                                            int64_t got, const char *format, ...);
+/* Sets the cell, with words on what a pass covered or on why it is none. */
+__attribute__((format(printf, 3, 4))) void checked_conclude(const JobGroup *group, Cell cell,
+                                                            const char *format, ...);
+
+/* Runs such an experiment. False if the context is lost. */
+bool checked_run(const JobGroup *group, const Experiment *experiment);
 
 /* Handing jobs to the GPU, and judging what their kernels wrote back. */
 

@@ -10,7 +10,6 @@
 #include "kernels/report.h"
 #include "launch/axis.h"
 #include "launch/codes.h"
-#include "launch/experiment.h"
 
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -45,7 +44,7 @@ _Noreturn static void run_helper(const char *selector, const CachedKernel *sourc
     interrupt_ignore();
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     int64_t position = visible_narrow(selector);
-    if (!driver_open(IGNORE_ERROR) ||
+    if (!driver_load(IGNORE_ERROR) || driver.cuInit(0) ||
         !query_device(position == UNKNOWN ? selector : "0", &device, IGNORE_ERROR))
         _exit(0);
 
@@ -98,11 +97,11 @@ static bool jit_helpers_compile(const char *selector, CachedKernel *sources, siz
     return interrupt_check(error);
 }
 
-uint32_t kernel_cache_slot(KernelCache *cache, const Launch *launch, Api api)
+uint32_t kernel_cache_slot(KernelCache *cache, const KernelNeeds *needs,
+                           Bytes (*source)(const Recipe *recipe), Api api)
 {
-    const Experiment *experiment = launch_experiment(launch);
-    Recipe recipe = {launch->kernel, cache->backend->setup.device.capability,
-                     .source = experiment ? experiment->source : NULL};
+    const Setup *setup = &cache->backend->setup;
+    Recipe recipe = {*needs, setup->device.capability, .source = source};
     /* Sweeps take their kernels in turn, so the last one or the next is nearly always it. */
     for (size_t step = 0; step < cache->count; step++) {
         const CachedKernel *entry = &cache->entries[cache->last_found];
@@ -111,7 +110,8 @@ uint32_t kernel_cache_slot(KernelCache *cache, const Launch *launch, Api api)
             return (uint32_t)cache->last_found;
         cache->last_found = (cache->last_found + 1) % cache->count;
     }
-    *ARRAY_PUSH(cache->entries, cache->count) = (CachedKernel){recipe, api};
+    *ARRAY_PUSH(cache->entries, cache->count) =
+        (CachedKernel){recipe, api, (source ? setup->checked_route : setup->route) == ROUTE_NVCC};
     cache->last_found = cache->count - 1;
     return (uint32_t)cache->last_found;
 }
@@ -125,6 +125,10 @@ static void fail(KernelCache *cache, CachedKernel *entry, Cell cell, const char 
         return;
     Launch launch = launch_smallest();
     launch.kernel = entry->recipe.needs;
+    if (launch_computes(&launch)) {
+        launch.reg_cap = launch.kernel.regs;
+        launch.kernel.regs = UNKNOWN;
+    }
     AUTO_FREE char *flags = flags_text(&launch);
     AUTO_FREE char *note = text_format("no kernel for %s: %s", flags, message);
     backend_note(cache->backend, note);
@@ -141,9 +145,9 @@ static bool choose_spare_regs(const KernelCache *cache, CachedKernel *entry)
     return entry->recipe.spare_regs > 0;
 }
 
-static bool needs_image(const CachedKernel *entry)
+static bool needs_image(const CachedKernel *entry, bool by_nvcc)
 {
-    return !entry->failed && !entry->image.data;
+    return !entry->failed && !entry->image.data && entry->by_nvcc == by_nvcc;
 }
 
 static void take_build(KernelCache *cache, CachedKernel *entry, Build *build)
@@ -166,14 +170,14 @@ static bool compile_all(KernelCache *cache, Error *error)
     AUTO_FREE Build *builds = NULL;
     size_t count = 0;
     FOR_EACH (entry, cache->entries, cache->count)
-        if (needs_image(entry) && choose_spare_regs(cache, entry))
+        if (needs_image(entry, true) && choose_spare_regs(cache, entry))
             ARRAY_PUSH(builds, count)->recipe = entry->recipe;
     if (count == 0)
         return true;
     bool built = nvcc_build(cache->nvcc, builds, count, error);
     CachedKernel *entry = cache->entries;
     for (size_t i = 0; i < count; i++, entry++) {
-        while (!needs_image(entry))
+        while (!needs_image(entry, true))
             entry++;
         if (built)
             take_build(cache, entry, &builds[i]);
@@ -195,9 +199,10 @@ static bool measures_as_asked(const KernelNeeds *needs, const Resources *measure
 
 static void take_measures(KernelCache *cache, CachedKernel *entry, const Resources *measures)
 {
-    bool is_hog = entry->recipe.needs.regs != UNKNOWN;
+    bool is_hog = entry->recipe.needs.regs != UNKNOWN && !entry->recipe.source;
     if (entry->recipe.source || measures_as_asked(&entry->recipe.needs, measures)) {
         entry->loaded_in = cache->worker->generation;
+        entry->measures = *measures;
         cache->good_attempt = is_hog ? entry->spare_attempt : cache->good_attempt;
         return;
     }
@@ -237,7 +242,7 @@ static bool load(KernelCache *cache, CachedKernel *entry, Error *error)
         .api = entry->api,
         .image_bytes = entry->image.size,
         .target = kernel_target(entry->recipe.capability, entry->recipe.needs.ptx_isa),
-        .jit_max_regs = cache->nvcc ? UNKNOWN : entry->recipe.needs.regs,
+        .jit_max_regs = entry->by_nvcc ? UNKNOWN : entry->recipe.needs.regs,
     };
     memcpy(channel->image, entry->image.data, entry->image.size + 1);
     Reply reply = worker_call(cache->worker, REQUEST_LOAD, error);
@@ -270,7 +275,7 @@ static bool call_helpers(KernelCache *cache, Error *error)
     AUTO_FREE CachedKernel *sources = NULL;
     size_t count = 0;
     FOR_EACH (entry, cache->entries + cache->helped_count, cache->count - cache->helped_count) {
-        if (needs_image(entry) && choose_spare_regs(cache, entry)) {
+        if (needs_image(entry, false) && choose_spare_regs(cache, entry)) {
             entry->image = kernel_generate(&entry->recipe);
             *ARRAY_PUSH(sources, count) = *entry;
         }
@@ -285,7 +290,8 @@ static bool load_and_look_ahead(KernelCache *cache, CachedKernel *entry, Error *
     int64_t start = clock_now_ms();
     if (!load(cache, entry, error))
         return false;
-    bool was_compiled = !cache->nvcc && clock_now_ms() - start >= SLOW_LOAD_MS;
+    bool was_compiled =
+        !entry->by_nvcc && !entry->recipe.source && clock_now_ms() - start >= SLOW_LOAD_MS;
     return !was_compiled || entry->recipe.needs.regs == UNKNOWN || !entry->loaded_in ||
            call_helpers(cache, error);
 }

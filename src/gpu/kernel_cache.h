@@ -8,6 +8,8 @@
 typedef struct {
     Recipe recipe;
     Api api;
+    bool by_nvcc;
+    Resources measures;    /* once it was loaded */
     Bytes image;           /* a cubin, or PTX for the JIT */
     unsigned tried_spares; /* a bit for each attempt of kernel_spare_regs() */
     size_t spare_attempt;  /* the one in the recipe */
@@ -30,8 +32,9 @@ typedef struct {
     size_t good_attempt; /* the last one that gave an exact register count */
 } KernelCache;
 
-/* The slot of the kernel for this launch, which is added if it is new. */
-uint32_t kernel_cache_slot(KernelCache *cache, const Launch *launch, Api api);
+/* The slot of the kernel with these needs, which is added if it is new. `source` may be NULL. */
+uint32_t kernel_cache_slot(KernelCache *cache, const KernelNeeds *needs,
+                           Bytes (*source)(const Recipe *recipe), Api api);
 
 /* Starts a worker if need be, and loads into it each wanted kernel that has not failed. */
 bool kernel_cache_prepare(KernelCache *cache, Error *error);

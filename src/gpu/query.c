@@ -147,13 +147,15 @@ static Phrase version_within(const char *text)
 
 void query_versions(Setup *setup)
 {
-    int version = 0;
-    driver.cuDriverGetVersion(&version);
-    setup->driver_cuda = setup_cuda_version(version);
-
+    int version;
+    if (!driver.cuDriverGetVersion(&version))
+        setup->driver_cuda = setup_cuda_version(version);
     AUTO_FREE char *path = driver_path();
-    if (path)
+    if (path) {
         SET_TEXT(setup->user_driver, version_within(strrchr(path, '/')).text);
+        SET_TEXT(setup->driver_library, path);
+        escape_controls(setup->driver_library);
+    }
     AUTO_FREE Bytes banner = {0};
     if (!file_read("/proc/driver/nvidia/version", 65536, &banner, IGNORE_ERROR))
         return;

@@ -11,6 +11,7 @@ bool query_devices(Device *devices, size_t *count, Error *error);
 /* `selector` is an index, or a UUID or the start of one. */
 bool query_device(const char *selector, Device *device, Error *error);
 
+/* With the path of the loaded library. The driver need not have started. */
 void query_versions(Setup *setup);
 
 /* These need a current context, and give UNKNOWN if the driver has no answer. */

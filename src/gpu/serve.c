@@ -99,7 +99,7 @@ static bool answer(Context *context, Request request)
     switch (request) {
     case REQUEST_LIST:
         visible_narrow(channel->selector);
-        return driver_open(&channel->error) &&
+        return context_start_driver(context, &channel->error) &&
                query_devices(channel->devices, &channel->device_count, &channel->error);
     case REQUEST_OPEN:
         return context_open(context, &channel->error);

@@ -217,6 +217,28 @@ static bool measure_instantiate(const JobGroup *group)
 QUANTITY(240, "instantiate-us", "time to instantiate (us)", "us", QUANTITY_HOST_TIME,
          measure_instantiate, .less_is_better = true, .resolution = 20, .noise_percent = 150);
 
+/* Each launch finds the stream empty, as the next would otherwise wait for the one before. */
+static bool measure_graph_submit(const JobGroup *group)
+{
+    enum {
+        TIMES = 7
+    };
+    group->jobs->launch.via = VIA_GRAPH;
+    Repeater repeater = begin(group);
+    double times[TIMES];
+    FOR_EACH (time, times, TIMES) {
+        int64_t start = clock_now_ns();
+        fire(&repeater);
+        *time = (double)(clock_now_ns() - start) / 1000;
+        drain(&repeater);
+    }
+    return finish(&repeater, times, TIMES);
+}
+
+QUANTITY(245, "graph-submit-us", "host time to submit a graph (us)", "us", QUANTITY_HOST_TIME,
+         measure_graph_submit, .decimals = 1, .less_is_better = true, .resolution = 5,
+         .noise_percent = 200);
+
 static bool measure_driver_start(const JobGroup *group)
 {
     group->jobs->sample.value = (double)group->context->driver_start_ns / 1e6;

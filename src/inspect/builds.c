@@ -17,7 +17,7 @@ static CappedBuild find_build(const FoundKernels *all, const char *name, int64_t
             return (CappedBuild){kernel->needs.regs, kernel->spill_bytes,
                                  found_needs(kernel, kernel->target.capability).local_bytes};
     }
-    return (CappedBuild){UNKNOWN, UNKNOWN, UNKNOWN};
+    return NO_BUILD;
 }
 
 bool builds_make(const FoundKernel *kernel, InspectRequest request, CappedBuild *builds,

@@ -39,3 +39,14 @@ Phrase readback_text(const Readback *readback)
     return phrase("expected 0x%lx, got 0x%lx: %s", readback->expected, readback->got,
                   readback->detail);
 }
+
+Phrase checked_text(Cell cell, const Readback *readback)
+{
+    if (cell.remark == REMARK_UNSUPPORTED)
+        return phrase("not available: %s", readback->detail);
+    if (cell.outcome == OUTCOME_REJECTED)
+        return phrase("FAILS: %s (error %d)", readback->detail, cell.error);
+    if (cell.outcome == OUTCOME_WRONG)
+        return phrase("WRONG: %s", readback_text(readback).text);
+    return cell_works(cell) ? phrase("pass: %s", readback->detail) : cell_text(cell);
+}

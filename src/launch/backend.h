@@ -38,6 +38,7 @@ typedef struct {
     size_t thinning; /* if over 1, only one in so many is measured */
 
     Readback *readbacks; /* optional: filled in for the experiments that check a result */
+    CappedBuild *builds; /* optional: filled in for the launches that compute */
 } Batch;
 
 /* clang-format off */
@@ -74,6 +75,9 @@ typedef struct {
 
 /* "expected 0x2a, got 0x2b: " and the detail; only the detail if they agree. */
 Phrase readback_text(const Readback *readback);
+
+/* What became of some checked work: "pass: " and what that covered, or what went wrong. */
+Phrase checked_text(Cell cell, const Readback *readback);
 
 /* Not reached, with every fact UNKNOWN. */
 Detail detail_blank(void);

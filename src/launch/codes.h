@@ -31,6 +31,12 @@ Phrase code_text(int code, Api api);
 /* Whether it is a running kernel's fault, which every later call of the process returns too. */
 bool code_is_sticky(int code);
 
+/* Of an error from starting the driver or making a context: false if there may only be no driver or
+ * GPU, or if others may have it. */
+bool code_shows_broken_setup(int code);
+/* The error, the library that gave it, and advice. The caller frees it. */
+char *start_failure_text(const Setup *setup);
+
 /* Whether it says that a module has nothing that this GPU and driver can run. */
 static inline bool code_is_missing_image(int code)
 {

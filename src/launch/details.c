@@ -10,17 +10,22 @@ const char *const variable_names[VARIABLE_COUNT] = {VARIABLES(VARIABLE_NAME)};
 static const char unnamed[] = "attribute_";
 static struct {
     char name[80];
-    bool is_hidden;
+    AttributeRole role;
 } rows[ATTRIBUTE_LIMIT];
 
 /* Before main(), so that threads only ever read the table. */
 __attribute__((constructor)) static void read_table(void)
 {
+    static const char *const roles[] = {[ATTRIBUTE_SHOWS] = "shows",
+                                        [ATTRIBUTE_CAPABILITY] = "capability",
+                                        [ATTRIBUTE_SPEED] = "speed",
+                                        [ATTRIBUTE_PLACE] = "place",
+                                        [ATTRIBUTE_ELSEWHERE] = "elsewhere"};
     AUTO_FREE char *copy = text_copy(strchr(attributes_table, '\n') + 1);
     for (char *rest = copy; rest && *rest;) {
         long number = strtol(strsep(&rest, "\t"), NULL, 10);
         snprintf(rows[number].name, sizeof rows[number].name, "%s", strsep(&rest, "\t"));
-        rows[number].is_hidden = !text_equal(strsep(&rest, "\n"), "shows");
+        rows[number].role = (AttributeRole)text_find(roles, COUNT_OF(roles), strsep(&rest, "\n"));
     }
 }
 
@@ -38,9 +43,9 @@ int attribute_number(const char *name)
     return number >= 0 && number < ATTRIBUTE_LIMIT ? (int)number : -1;
 }
 
-bool attribute_is_compared(int number)
+AttributeRole attribute_role(int number)
 {
-    return !rows[number].is_hidden;
+    return rows[number].role;
 }
 
 int64_t details_attribute(const Details *details, const char *name)

@@ -43,9 +43,16 @@ typedef struct {
 Phrase attribute_name(int number);
 /* -1 for an unknown name. */
 int attribute_number(const char *name);
-/* False for one that only says where the device is plugged in, or that has another name in a diff.
- */
-bool attribute_is_compared(int number);
+/* What a comparison makes of an attribute, as the table's last column says. */
+typedef enum {
+    ATTRIBUTE_SHOWS,      /* a change is shown with the set-up, as that of a deprecated one is */
+    ATTRIBUTE_CAPABILITY, /* each of its bits is something that the GPU can do */
+    ATTRIBUTE_SPEED,      /* less of it makes programs slower */
+    ATTRIBUTE_PLACE,      /* it only says where the device is plugged in */
+    ATTRIBUTE_ELSEWHERE,  /* it has another name in a comparison */
+} AttributeRole;
+
+AttributeRole attribute_role(int number);
 
 /* UNKNOWN if it was not reported. */
 int64_t details_attribute(const Details *details, const char *name);

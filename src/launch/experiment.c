@@ -15,6 +15,10 @@ __attribute__((constructor)) static void name_experiments(void)
 
 const Experiment *launch_experiment(const Launch *launch)
 {
+    if (launch_computes(launch))
+        FOR_EACH (experiment, all_experiments, experiment_count)
+            if ((*experiment)->takes_live_values)
+                return *experiment;
     return launch->experiment ? all_experiments[launch->experiment - 1] : NULL;
 }
 
@@ -27,4 +31,12 @@ bool launch_tries(const Launch *launch, Cause cause)
 bool launch_is_predictable(const Launch *launch)
 {
     return !launch_tries(launch, CAUSE_NONE);
+}
+
+const char *experiment_lack(const Experiment *experiment, const Setup *setup)
+{
+    if (experiment->is_feature && experiment->attribute &&
+        details_attribute(&setup->details, experiment->attribute) <= 0)
+        return "the driver does not report this feature";
+    return experiment->lack ? experiment->lack(setup) : NULL;
 }

@@ -22,6 +22,13 @@ typedef struct {
     bool (*attempt)(const struct JobGroup *group);
     const void *variant; /* tells apart the experiments that share that function */
 
+    /* In place of that, for one that checks some work, by the steps in gpu/group.h. */
+    void (*check)(const struct JobGroup *group);
+    bool takes_live_values; /* it stands in for each launch that has them */
+    bool is_feature;        /* of the driver, which the probe of that name lists */
+    /* Optional: why this set-up cannot do it, or NULL. */
+    const char *(*lack)(const Setup *setup);
+
     /* Optional: the PTX of a kernel of its own, which takes the place of the checking kernel. The
      * caller frees it. */
     Bytes (*source)(const struct Recipe *recipe);
@@ -29,7 +36,8 @@ typedef struct {
     /* Of one that tries a limit, the rule with this cause predicts the edge. The model predicts
      * nothing for one without. */
     Cause cause;
-    const char *attribute; /* optional: the driver's own figure for that limit */
+    const char *attribute; /* optional: the driver's own figure for that limit, or its word that it
+                              has that feature */
     const char *deviation; /* optional: why healthy GPUs allow more than that */
     bool can_be_shared;    /* under MPS or MIG a process may get only a part of it */
     /* Optional: what in this set-up lowers the limit, or NULL. */
@@ -52,3 +60,6 @@ bool launch_tries(const Launch *launch, Cause cause);
 
 /* False if only a GPU can tell its outcome. */
 bool launch_is_predictable(const Launch *launch);
+
+/* Why this set-up cannot run it, or NULL. */
+const char *experiment_lack(const Experiment *experiment, const Setup *setup);

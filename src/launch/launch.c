@@ -32,6 +32,15 @@ Launch launch_as_run(const Launch *launch)
     return run;
 }
 
+void launch_take_build(Launch *launch, CappedBuild build)
+{
+    launch->kernel.regs = build.regs;
+    launch->kernel.local_bytes = build.local_bytes;
+    if (launch_computes(launch))
+        launch->kernel.static_shared_bytes =
+            build.regs == UNKNOWN ? UNKNOWN : COMPUTING_SHARED_BYTES;
+}
+
 Shape launch_smallest_grid(const Launch *launch)
 {
     Launch run = launch_as_run(launch);
@@ -97,6 +106,8 @@ static bool raise_to(int64_t *need, int64_t smallest, int64_t step)
 bool launch_round_up(Launch *launch)
 {
     KernelNeeds *needs = &launch->kernel;
+    if (launch_computes(launch))
+        return raise_to(&launch->reg_cap, SMALLEST_REGS, 1);
     bool raised = raise_to(&needs->regs, SMALLEST_REGS, 1);
     raised |= raise_to(&needs->param_bytes, SMALLEST_PARAM_BYTES, 1);
     raised |= raise_to(&needs->args, SMALLEST_PARAM_BYTES / ARGUMENT_BYTES, 1);

@@ -11,7 +11,9 @@
 enum {
     WARP_THREADS = 32,
     ARGUMENT_BYTES = 4,
-    NODE_LIMIT = 100000 /* keeps a graph from taking minutes, or all memory */
+    LIVE_VALUE_LIMIT = 1024,
+    COMPUTING_SHARED_BYTES = 4112, /* a word for each thread, and their sum */
+    NODE_LIMIT = 100000            /* keeps a graph from taking minutes, or all memory */
 };
 
 typedef struct {
@@ -45,8 +47,9 @@ typedef struct {
     int64_t barriers; /* named ones; __syncthreads() is one */
     int64_t constant_bytes;
     int64_t module_kernels; /* itself, and null kernels beside it */
-    int64_t ptx_isa;        /* 81 for 8.1 */
-    int64_t arch_specific;  /* built for a target such as sm_90a; a switch is 0 or 1 */
+    int64_t live_values; /* if given, it computes with so many, and the compiler decides the rest */
+    int64_t ptx_isa;     /* 81 for 8.1 */
+    int64_t arch_specific; /* built for a target such as sm_90a; a switch is 0 or 1 */
 
     /* What it declares. A shape that it does not is all UNKNOWN. */
     int64_t launch_bounds;
@@ -68,7 +71,7 @@ typedef struct {
     int64_t free_memory_bytes;
     int64_t nonportable;
     int64_t cooperative;
-    int64_t reg_cap; /* that a user's kernel was compiled with; `kernel` is what came of it */
+    int64_t reg_cap; /* for a user's kernel or one that computes; `kernel` is what came of it */
     int64_t via;     /* a Via */
     int64_t nodes;   /* of a graph: so many copies of the launch, in a chain */
     /* Which of experiment_names stands in place of the launch, and the value that it tries. */
@@ -76,6 +79,17 @@ typedef struct {
 } Launch;
 
 #pragma GCC diagnostic pop
+
+/* What came of a kernel at one cap on its registers. */
+typedef struct {
+    int64_t regs; /* UNKNOWN if it did not compile */
+    int64_t spill_bytes, local_bytes;
+} CappedBuild;
+
+#define NO_BUILD ((CappedBuild){UNKNOWN, UNKNOWN, UNKNOWN})
+
+/* Gives the launch's kernel those resources. NO_BUILD takes them away again. */
+void launch_take_build(Launch *launch, CappedBuild build);
 
 /* What the driver says of a loaded kernel. Each figure may be UNKNOWN. */
 typedef struct {
@@ -122,6 +136,11 @@ static inline bool shape_is_given(Shape shape)
 static inline Shape shape_or_ones(Shape shape)
 {
     return (Shape){number_or(shape.x, 1), number_or(shape.y, 1), number_or(shape.z, 1)};
+}
+
+static inline bool launch_computes(const Launch *launch)
+{
+    return launch->kernel.live_values != UNKNOWN;
 }
 
 /* How often the kernel runs. */

@@ -13,10 +13,12 @@ typedef enum {
     QUANTITY_MEMORY,    /* taken in a fresh worker */
     QUANTITY_HOST_TIME, /* taken in several */
     QUANTITY_GPU_TIME,
+    QUANTITY_CLOCK, /* which rises and falls with load and temperature */
 } QuantityKind;
 
 struct JobGroup;
 struct Model;
+struct Recipe;
 
 /* Each is one QUANTITY() in src/gpu, below the function that measures it. */
 typedef struct {
@@ -32,8 +34,9 @@ typedef struct {
     double resolution;    /* a change of no more than this means nothing */
     double noise_percent; /* how far whole runs on one host differ, though their workers agree */
     bool is_yes_or_no;
-    bool counts_blocks;        /* which only the checking kernel can do */
-    bool needs_gate;           /* a kernel that holds the stream back while launches are queued */
+    bool counts_blocks; /* which only the checking kernel can do */
+    bool needs_gate;    /* a kernel that holds the stream back while launches are queued */
+    Bytes (*gate_source)(const struct Recipe *recipe); /* optional: another kernel in its place */
     bool keeps_graph;          /* the job's graph is built only once, and is never destroyed */
     bool is_bound_in_clusters; /* there it is a lower bound, which depends on where they land */
 } Quantity;

@@ -9,6 +9,7 @@
 
 const char *const api_names[API_COUNT] = {"runtime", "driver"};
 const char *const route_names[ROUTE_COUNT] = {"nvcc", "jit"};
+const char *const start_stage_names[START_STAGE_COUNT] = {"", "driver", "context"};
 
 Setup setup_blank(void)
 {
@@ -19,6 +20,7 @@ Setup setup_blank(void)
                    .total_memory_bytes = UNKNOWN,
                    .free_memory_bytes = UNKNOWN,
                    .stack_bytes = UNKNOWN},
+        .checked_route = ROUTE_JIT,
         .ptx_isa = UNKNOWN,
         .driver_cuda = UNKNOWN,
         .runtime_cuda = UNKNOWN,
@@ -62,6 +64,8 @@ Phrase setup_headline(const Setup *setup)
 {
     Phrase capability = value_text(setup->device.capability, UNIT_VERSION);
     const char *opening = setup->predicted ? "PREDICTED, not measured, for" : "Measured on";
+    if (setup_is_broken(setup))
+        return phrase("NOT MEASURED: %s is broken", setup_device_name(setup).text);
     if (!*setup->device.name)
         return phrase("%s compute capability %s", opening, capability.text);
     return phrase("%s %s (compute capability %s)", opening, setup->device.name, capability.text);

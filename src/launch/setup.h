@@ -39,6 +39,21 @@ typedef struct {
     bool mig, mps, watchdog;
 } Device;
 
+typedef enum {
+    START_FINE,
+    START_DRIVER,
+    START_CONTEXT,
+    START_STAGE_COUNT,
+} StartStage;
+
+extern const char *const start_stage_names[START_STAGE_COUNT];
+
+/* Where a broken set-up failed. Nothing was then measured, and its device may be unknown. */
+typedef struct {
+    StartStage stage;
+    int64_t error; /* CUDA's number; UNKNOWN for a crash or a hang */
+} StartFailure;
+
 /* A version string is empty where it is not known. */
 typedef struct {
     bool predicted;
@@ -47,14 +62,17 @@ typedef struct {
     Device device;
     Api api;
     Route route;
+    Route checked_route; /* of the kernels whose results are checked */
     int64_t ptx_isa;
     int64_t driver_cuda;  /* the newest CUDA that the driver supports: 130 for 13.0 */
     int64_t runtime_cuda; /* the linked cudart */
     char kernel_driver[32];
     char user_driver[32];
+    char driver_library[256]; /* the path of the libcuda that was loaded */
     char compiler[32];
     char shmoo[32];
     Details details;
+    StartFailure failure;
 } Setup;
 
 /* Nothing known yet but the host, the date and shmoo's version. */
@@ -69,6 +87,11 @@ int64_t device_attribute(const Device *device, Limit limit);
 static inline bool device_is_shared(const Device *device)
 {
     return device->mig || device->mps;
+}
+
+static inline bool setup_is_broken(const Setup *setup)
+{
+    return setup->failure.stage != START_FINE;
 }
 
 /* "measured" or "predicted". */

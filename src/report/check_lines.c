@@ -92,7 +92,12 @@ static Table list_checks(const Document *document, const TextGroup *under_headin
     return table;
 }
 
-static void add_sections(Document *document, Verdict verdict, bool waived)
+static bool leads(const Check *check)
+{
+    return check->is_wrong_result && !check->waived;
+}
+
+static void add_sections(Document *document, Verdict verdict, bool waived, bool leading)
 {
     static const char *const usual_headings[VERDICT_COUNT] = {
         [VERDICT_FAIL] = "Failures", [VERDICT_INCOMPLETE] = "Incomplete"};
@@ -102,7 +107,10 @@ static void add_sections(Document *document, Verdict verdict, bool waived)
         const char *heading = check->heading;
         if (!heading && !check->is_note)
             heading = usual_headings[check->verdict];
-        if (heading && check_counts_as(check) == verdict && check->waived == waived)
+        if (check->is_wrong_result)
+            heading = "Wrong results";
+        if (heading && check_counts_as(check) == verdict && check->waived == waived &&
+            leads(check) == leading)
             groups_add(&by_heading, check, "%s%s", heading, waived ? " (waived)" : "");
     }
     FOR_EACH (group, by_heading.list, by_heading.count)
@@ -117,11 +125,12 @@ void document_finish(Document *document)
     size_t own_count = document->section_count;
     document->sections = NULL;
     document->section_count = 0;
+    add_sections(document, VERDICT_FAIL, false, true);
     FOR_EACH (section, own, document->lead_count)
         *ARRAY_PUSH(document->sections, document->section_count) = *section;
     FOR_EACH (verdict, verdicts_worst_first, VERDICT_COUNT)
-        add_sections(document, *verdict, false);
-    add_sections(document, VERDICT_PASS, true);
+        add_sections(document, *verdict, false, false);
+    add_sections(document, VERDICT_PASS, true, false);
     for (size_t i = document->lead_count; i < own_count; i++)
         *ARRAY_PUSH(document->sections, document->section_count) = own[i];
 

@@ -92,6 +92,21 @@ char *document_first_alarm(const Document *document)
     return text;
 }
 
+Table document_caveats(const Document *document)
+{
+    SCOPED(TextList, text_list) sentences = {0};
+    FOR_EACH (check, document->checks.list, document->checks.count) {
+        AUTO_FREE char *sentence =
+            (*check)->is_caveat && !(*check)->waived ? check_sentence(*check) : NULL;
+        if (sentence)
+            text_list_add_once(&sentences, sentence);
+    }
+    Table table = {"l"};
+    FOR_EACH (sentence, sentences.list, sentences.count)
+        table_add(&table, *sentence);
+    return table;
+}
+
 Phrase document_verdict_text(const Document *document)
 {
     const char *verdict = verdict_name(checks_verdict(&document->checks, NULL));
@@ -114,6 +129,9 @@ bool document_write_text(FILE *out, const Document *document, Error *error UNUSE
         if (alarm)
             text_write_within(out, "  ! ", alarm, SCREEN_WIDTH);
     }
+    SCOPED(Table, table) caveats = document_caveats(document);
+    FOR_EACH (caveat, caveats.entries, caveats.count)
+        text_write_within(out, "Note: ", *caveat, SCREEN_WIDTH);
     fprintf(out, "Result = %s\n", document_verdict_text(document).text);
     return true;
 }

@@ -65,6 +65,8 @@ void document_release(Document *document);
 /* Its first failure, or else how many are waived, for beside its overview. The caller frees it;
  * NULL if none. */
 char *document_first_alarm(const Document *document);
+/* A sentence for each thing that fails nothing, but belongs beside the verdict. */
+Table document_caveats(const Document *document);
 /* "PASS", or "PASS (covers only block, grid)". */
 Phrase document_verdict_text(const Document *document);
 

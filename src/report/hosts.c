@@ -13,6 +13,7 @@ enum {
 typedef struct {
     const Host *host;
     Verdict verdict;
+    bool has_wrong_result;
     TextList ids; /* of its checks that do not pass */
 } HostRow;
 
@@ -24,6 +25,7 @@ static HostRow row_of(const Checks *checks, const Host *host)
         if (!check->device || check->device->host != host || check_counts_as(check) == VERDICT_PASS)
             continue;
         row.verdict = verdict_worse(row.verdict, check->verdict);
+        row.has_wrong_result |= check->is_wrong_result;
         text_list_add_once(&row.ids, check->id);
     }
     return row;
@@ -53,7 +55,10 @@ static json_t *describe_host(const HostRow *row, Table *table)
     AUTO_FREE char *ids = text_list_join(&row->ids, MOST_NAMED);
     if (lacks_values)
         text_append(&ids, "%s(some values were not compared)", *ids ? " " : "");
-    TABLE_ROW(table, row->host->name, result, phrase("%zu", count).text, names, drivers, ids);
+    AUTO_FREE char *differences =
+        text_format("%s%s", row->has_wrong_result ? "WRONG RESULT: " : "", ids);
+    TABLE_ROW(table, row->host->name, result, phrase("%zu", count).text, names, drivers,
+              differences);
     return json_pack("{so so sI sb so}", "host", json_text(row->host->name), "result",
                      json_keyword(result), "devices", (json_int_t)count, "lacks_values",
                      lacks_values, "parts", json_of_texts(&row->ids));

@@ -26,6 +26,11 @@ static void write_title(FILE *out, const void *context)
     escape_markup(out, ((const Page *)context)->document->title.text);
 }
 
+static bool is_bad_news(const char *entry)
+{
+    return text_starts_with(entry, "allows less") || text_starts_with(entry, "wrong result");
+}
+
 /* On a narrow screen each row becomes a card, and each entry shows its column's name. */
 static void write_table(FILE *out, const Table *table, const char *class, bool has_heading)
 {
@@ -37,7 +42,7 @@ static void write_table(FILE *out, const Table *table, const char *class, bool h
         if (column == 0)
             fputs(is_heading ? "<thead><tr>" : "<tr>", out);
         fprintf(out, "<%s class=\"%c%s\"", is_heading ? "th" : "td", table->alignment[column],
-                text_starts_with(table->entries[i], "allows less") ? " FAIL" : "");
+                is_bad_news(table->entries[i]) ? " FAIL" : "");
         if (has_heading && !is_heading)
             write_between(out, " data-name=\"", table->entries[column], "\"");
         write_between(out, ">", table->entries[i], is_heading ? "</th>" : "</td>");
@@ -156,6 +161,8 @@ static void write_lead(FILE *out, const void *context)
     const Overview *overview = &((const Page *)context)->document->overview;
     write_sentences(out, &overview->opening);
     write_sentences(out, &overview->closing);
+    SCOPED(Table, table) caveats = document_caveats(((const Page *)context)->document);
+    write_sentences(out, &caveats);
     AUTO_FREE char *alarm = document_first_alarm(((const Page *)context)->document);
     if (alarm && overview->opening.count)
         write_between(out, "<p class=\"FAIL\"><strong>", alarm, "</strong></p>\n");

@@ -75,7 +75,7 @@ static Table outcomes_table(const Observation *list, size_t count, const Setup *
         if (observation->quantity && isnan(sample.value) && cell_works(observation->detail.cell))
             answer = phrase("skipped");
         if (observation->readback_count)
-            answer = phrase("%s; %s", answer.text, readback_text(observation->readbacks).text);
+            answer = checked_text(observation->detail.cell, observation->readbacks);
         TABLE_ROW(&table, observation->label.title, observation->base.experiment ? "" : flags,
                   answer.text);
     }
@@ -92,7 +92,9 @@ static const struct {
     {"declarations", "What a kernel declares", outcomes_table},
     {"residency", "SMs", outcomes_table},
     {"concurrency", "Concurrency", outcomes_table},
-    {"cost", "Start-up times", outcomes_table},
+    {"cost", "The clock, and start-up times", outcomes_table},
+    {"fill", "Whether SMs hold their data", outcomes_table},
+    {"features", "Features", outcomes_table},
     {"memory", "GPU memory taken", outcomes_table},
 };
 
@@ -162,7 +164,7 @@ Table summary_take_plain_planes(Pictures *pictures)
     size_t kept = 0;
     FOR_EACH (picture, pictures->list, pictures->count) {
         Caption caption = caption_of(picture);
-        if (caption.says_it_all)
+        if (caption.says_it_all && !picture->sweep->builds)
             TABLE_ROW(&table, picture_title(picture).text, caption.text.text);
         else
             pictures->list[kept++] = *picture;

@@ -1,6 +1,7 @@
 #include "base/escape.h"
 #include "base/json.h"
 #include "launch/axis.h"
+#include "launch/codes.h"
 #include "results/rows.h"
 #include "results/store.h"
 
@@ -103,13 +104,13 @@ static bool read_ranges(ResultsLoader *loader, json_t *ranges, Sweep *sweep)
 
 static bool read_builds(json_t *list, Sweep *sweep, Error *error)
 {
-    const Range *caps = sweep_caps(sweep);
-    if (json_array_size(list) != (caps ? caps->count : 0))
+    size_t count = sweep_build_count(sweep);
+    if (json_array_size(list) != count)
         return FAIL_INPUT(error, "its builds do not match its axes");
-    if (!caps)
+    if (count == 0)
         return true;
-    sweep->builds = memory_zeroed(caps->count, sizeof *sweep->builds);
-    for (size_t i = 0; i < caps->count; i++) {
+    sweep->builds = memory_zeroed(count, sizeof *sweep->builds);
+    for (size_t i = 0; i < count; i++) {
         json_t *object = json_array_get(list, i);
         CappedBuild *build = &sweep->builds[i];
         if (!json_read_number(object, "regs", 0, UINT32_MAX, &build->regs, error) ||
@@ -309,6 +310,8 @@ static bool read_document(json_t *root, Results *results, Error *error)
     const Label *twin = read ? results_repeated_label(results) : NULL;
     if (twin)
         read = FAIL_INPUT(error, "%s is there twice", label_id(twin).text);
+    if (read && setup_is_broken(&results->setup) && (complete || results->part_count))
+        read = FAIL_INPUT(error, "it has a start_failure, and yet measurements");
     free(loader.kinds.list);
     results->complete = read && complete && results_tally(results).missing == 0;
     return read || FAIL_WITHIN(error, "not a valid results file");
@@ -324,4 +327,14 @@ bool results_load(const char *path, Results *results, Error *error)
     if (!read)
         results_release(results);
     return read || FAIL_WITHIN(error, "%s", path);
+}
+
+bool results_load_measured(const char *path, Results *results, Error *error)
+{
+    if (!results_load(path, results, error))
+        return false;
+    if (!setup_is_broken(&results->setup))
+        return true;
+    AUTO_FREE char *text = start_failure_text(&results->setup);
+    return FAIL_INPUT(error, "%s holds no measurement, as %s", path, text);
 }

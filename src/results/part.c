@@ -1,6 +1,7 @@
 #include "results/part.h"
 
 #include "base/escape.h"
+#include "launch/experiment.h"
 #include "results/edge.h"
 #include "results/sweep.h"
 
@@ -44,7 +45,7 @@ Part part_copy_plan(const Part *part)
     copy.range_count = 0;
     FOR_EACH (range, part->ranges, part->range_count)
         sweep_add_range(&copy, range->text, IGNORE_ERROR);
-    size_t build_bytes = part->builds ? sweep_caps(part)->count * sizeof(CappedBuild) : 0;
+    size_t build_bytes = part->builds ? sweep_build_count(part) * sizeof(CappedBuild) : 0;
     copy.builds = build_bytes ? memcpy(memory_take(build_bytes), part->builds, build_bytes) : NULL;
     return copy;
 }
@@ -86,6 +87,11 @@ void part_clear_samples(Part *part)
     part->samples = count ? memory_zeroed(count, sizeof(Sample)) : NULL;
     FOR_EACH (sample, part->samples, count)
         *sample = NO_SAMPLE;
+}
+
+bool part_is_checked_work(const Part *part)
+{
+    return !launch_is_predictable(&part->base) || sweep_computes(part);
 }
 
 void part_keep_readback(Part *part, size_t index, Readback readback)

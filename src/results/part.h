@@ -57,12 +57,6 @@ typedef struct {
     Cell cell;
 } Trial;
 
-/* What came of a user's kernel at one cap on its registers. */
-typedef struct {
-    int64_t regs; /* UNKNOWN if it did not compile */
-    int64_t spill_bytes, local_bytes;
-} CappedBuild;
-
 typedef struct {
     PartKind kind;
     Label label;
@@ -81,7 +75,7 @@ typedef struct {
     Range ranges[SWEEP_AXES];
     size_t range_count;
     CellRuns cells;
-    CappedBuild *builds; /* one for each value of its maxrregcount axis; else NULL */
+    CappedBuild *builds; /* as many as sweep_build_count() says, or NULL */
 
     /* An edge's. */
     const Axis *axis;
@@ -116,6 +110,7 @@ Sample part_sample(const Part *part, size_t index);
 /* Makes room for its samples, and sets them all to NO_SAMPLE. */
 void part_clear_samples(Part *part);
 
+bool part_is_checked_work(const Part *part);
 /* Keeps it if it tells something, and there is room. */
 void part_keep_readback(Part *part, size_t index, Readback readback);
 /* NULL if that cell has none. */

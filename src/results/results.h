@@ -26,7 +26,7 @@ size_t results_count(const Results *results, PartKind kind);
 /* They count only once their set-up is filled in. */
 static inline bool results_were_run(const Results *results)
 {
-    return results->setup.device.capability != 0;
+    return results->setup.device.capability != 0 || setup_is_broken(&results->setup);
 }
 
 void results_release(Results *results);

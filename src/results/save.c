@@ -34,7 +34,7 @@ static json_t *budget_to_json(Budget budget)
 static json_t *builds_to_json(const Sweep *sweep)
 {
     json_t *builds = json_array();
-    FOR_EACH (build, sweep->builds, sweep_caps(sweep)->count)
+    FOR_EACH (build, sweep->builds, sweep_build_count(sweep))
         JSON_APPEND(builds, "{so so so}", "regs", json_number_or_null(build->regs), "spill_bytes",
                     json_number_or_null(build->spill_bytes), "local_bytes",
                     json_number_or_null(build->local_bytes));

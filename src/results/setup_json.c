@@ -1,6 +1,7 @@
 /* The set-up part of a results file, both ways. */
 #include "base/escape.h"
 #include "base/json.h"
+#include "launch/codes.h"
 #include "launch/value.h"
 #include "results/store.h"
 
@@ -94,11 +95,34 @@ static void add_details(json_t *root, const Setup *setup)
     json_object_set_new(root, "environment", variables);
 }
 
+static json_t *failure_to_json(const Setup *setup)
+{
+    AUTO_FREE char *text = start_failure_text(setup);
+    return json_pack("{ss so so}", "stage", start_stage_names[setup->failure.stage], "error",
+                     json_number_or_null(setup->failure.error), "text", json_text(text));
+}
+
+static bool read_failure(json_t *root, Setup *setup, Error *error)
+{
+    json_t *failure = json_object_get(root, "start_failure");
+    int stage;
+    SET_TEXT(setup->driver_library,
+             json_text_at(json_object_get(root, "versions"), "driver_library"));
+    escape_controls(setup->driver_library);
+    if (!json_read_name(failure, "stage", start_stage_names, START_STAGE_COUNT, &stage, error))
+        return false;
+    setup->failure.stage = (StartStage)stage;
+    return !failure ||
+           json_read_number(failure, "error", 1, UINT16_MAX, &setup->failure.error, error);
+}
+
 json_t *setup_to_json(const Setup *setup)
 {
     json_t *root =
         json_pack("{ss ss ss s{} s{}}", "source", setup_source(setup), "api", api_names[setup->api],
                   "route", route_names[setup->route], "device", "versions");
+    if (setup->checked_route == ROUTE_NVCC)
+        json_object_set_new(root, "checked_route", json_string(route_names[ROUTE_NVCC]));
     add_fields(root, fields, COUNT_OF(fields), setup);
     json_t *attributes = json_object();
     for (int limit = 0; limit < LIMIT_COUNT; limit++)
@@ -106,6 +130,11 @@ json_t *setup_to_json(const Setup *setup)
             json_object_set_new(attributes, limit_names[limit],
                                 json_integer(device_attribute(&setup->device, limit)));
     json_object_set_new(json_object_get(root, "device"), "attributes", attributes);
+    if (*setup->driver_library)
+        json_object_set_new(json_object_get(root, "versions"), "driver_library",
+                            json_text(setup->driver_library));
+    if (setup_is_broken(setup))
+        json_object_set_new(root, "start_failure", failure_to_json(setup));
     if (setup->details.were_recorded)
         add_details(root, setup);
     return root;
@@ -190,10 +219,12 @@ bool setup_from_json(json_t *root, Setup *setup, Error *error)
     setup->predicted = source == 1;
     setup->api = (Api)api;
     setup->route = (Route)route;
+    if (text_equal(json_text_at(root, "checked_route"), route_names[ROUTE_NVCC]))
+        setup->checked_route = ROUTE_NVCC;
     if (!read_fields(root, fields, COUNT_OF(fields), setup, error) ||
-        !read_details(root, setup, error))
+        !read_details(root, setup, error) || !read_failure(root, setup, error))
         return false;
-    if (setup->device.capability < 10)
+    if (setup->device.capability < 10 && !setup_is_broken(setup))
         return FAIL_INPUT(error, "the device has no compute capability");
     return attributes_from_json(attributes, &setup->device, error);
 }

@@ -19,6 +19,9 @@ bool results_save(const Results *results, const char *path, Error *error);
 /* On failure the message names the file and the cause, and there is nothing to release. */
 bool results_load(const char *path, Results *results, Error *error);
 
+/* The same, but it refuses the file of a broken set-up, which holds nothing else. */
+bool results_load_measured(const char *path, Results *results, Error *error);
+
 /* Pieces that other JSON output shares. */
 json_t *setup_to_json(const Setup *setup);
 json_t *cell_to_json(Cell cell);

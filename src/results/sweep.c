@@ -56,11 +56,45 @@ const Range *sweep_caps(const Sweep *sweep)
     return NULL;
 }
 
-const CappedBuild *sweep_build(const Sweep *sweep, size_t index)
+bool sweep_computes(const Sweep *sweep)
 {
-    return sweep->builds ? &sweep->builds[sweep_position(
-                               sweep, index, (size_t)(sweep_caps(sweep) - sweep->ranges))]
-                         : NULL;
+    FOR_EACH (range, sweep->ranges, sweep->range_count)
+        if (range->axis->offset == offsetof(Launch, kernel.live_values))
+            return true;
+    return launch_computes(&sweep->base);
+}
+
+bool sweep_builds_along(const Sweep *sweep, size_t axis)
+{
+    const Range *range = &sweep->ranges[axis];
+    return axis < sweep->range_count &&
+           (range == sweep_caps(sweep) ||
+            (range->axis->role != ROLE_START && sweep_computes(sweep)));
+}
+
+size_t sweep_build_count(const Sweep *sweep)
+{
+    size_t count = sweep_caps(sweep) || sweep_computes(sweep);
+    for (size_t axis = 0; axis < SWEEP_AXES; axis++)
+        count *= sweep_builds_along(sweep, axis) ? sweep_extent(sweep, axis) : 1;
+    return count;
+}
+
+CappedBuild *sweep_build(const Sweep *sweep, size_t index)
+{
+    if (!sweep->builds)
+        return NULL;
+    size_t place = 0;
+    for (size_t axis = SWEEP_AXES; axis-- > 0;)
+        if (sweep_builds_along(sweep, axis))
+            place = place * sweep_extent(sweep, axis) + sweep_position(sweep, index, axis);
+    return &sweep->builds[place];
+}
+
+Phrase sweep_build_figures(const CappedBuild *build)
+{
+    return build->regs == UNKNOWN ? phrase("-")
+                                  : phrase("%ld/%ld", build->regs, build->spill_bytes);
 }
 
 Phrase sweep_build_text(const CappedBuild *build)
@@ -85,14 +119,12 @@ Launch sweep_launch(const Sweep *sweep, size_t index)
 {
     Launch launch = sweep->base;
     const CappedBuild *build = sweep_build(sweep, index);
-    if (build) {
-        launch.kernel.regs = build->regs;
-        launch.kernel.local_bytes = build->local_bytes;
-    }
     FOR_EACH (range, sweep->ranges, sweep->range_count) {
         axis_set(range->axis, &launch, range_value(range, index % range->count));
         index /= range->count;
     }
+    if (build)
+        launch_take_build(&launch, *build);
     if (sweep->quantity && !sweep_has_grid(sweep))
         launch.grid = launch_smallest_grid(&launch);
     return launch;
@@ -100,9 +132,10 @@ Launch sweep_launch(const Sweep *sweep, size_t index)
 
 char *sweep_command_line(const Sweep *sweep)
 {
-    char *text = text_copy(sweep->builds ? "shmoo sweep --from FILE" : "shmoo sweep");
+    bool is_users = sweep->builds && !sweep_computes(sweep);
+    char *text = text_copy(is_users ? "shmoo sweep --from FILE" : "shmoo sweep");
     Launch base = sweep->base;
-    if (sweep->builds)
+    if (is_users)
         base.kernel = launch_smallest().kernel;
     for (size_t axis = 0; axis < sweep->range_count; axis++)
         text_append(&text, " -%c %s", (char)('x' + axis), sweep->ranges[axis].text);

@@ -3,6 +3,9 @@
 
 #include "results/part.h"
 
+/* The probe in the label of a sweep that the user defined. */
+#define OWN_SWEEP_PROBE "sweep"
+
 enum {
     PLANE_LIMIT = 1024,    /* each is a plot */
     SAMPLE_LIMIT = 1000000 /* in a sweep, and in a file */
@@ -21,8 +24,17 @@ Launch sweep_launch(const Sweep *sweep, size_t index);
 
 /* Its maxrregcount axis, or NULL. */
 const Range *sweep_caps(const Sweep *sweep);
+/* Whether its kernels have live values. */
+bool sweep_computes(const Sweep *sweep);
+
+/* The compiler decides the resources of a kernel that computes, and of a user's under a cap. Such a
+ * sweep has a build for each combination of the axes that change the kernel. */
+bool sweep_builds_along(const Sweep *sweep, size_t axis);
+size_t sweep_build_count(const Sweep *sweep);
 /* The build behind a cell, or NULL. */
-const CappedBuild *sweep_build(const Sweep *sweep, size_t index);
+CappedBuild *sweep_build(const Sweep *sweep, size_t index);
+/* "64/120", its registers and spill bytes. */
+Phrase sweep_build_figures(const CappedBuild *build);
 /* "64 regs, 120 B spilled". */
 Phrase sweep_build_text(const CappedBuild *build);
 

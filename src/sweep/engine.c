@@ -94,6 +94,8 @@ static bool run_batch(Engine *engine, Sweep *sweep, const uint32_t *order, size_
     }
     AUTO_FREE Readback *readbacks =
         launch_is_predictable(engine->launches) ? NULL : memory_zeroed(count, sizeof *readbacks);
+    AUTO_FREE CappedBuild *builds =
+        sweep->builds && sweep_computes(sweep) ? memory_zeroed(count, sizeof *builds) : NULL;
     Batch batch = {engine->launches,
                    cells,
                    count,
@@ -102,7 +104,8 @@ static bool run_batch(Engine *engine, Sweep *sweep, const uint32_t *order, size_
                    engine->samples,
                    sweep_has_grid(sweep),
                    thinning_of(engine, sweep),
-                   readbacks};
+                   readbacks,
+                   builds};
     bool ran = report_progress(engine, &sweep->label, count) &&
                engine->backend->run(engine->backend, &batch, engine->error);
     for (size_t i = 0; i < count; i++) {
@@ -111,6 +114,8 @@ static bool run_batch(Engine *engine, Sweep *sweep, const uint32_t *order, size_
             sweep->samples[place] = engine->samples[i];
         if (readbacks)
             part_keep_readback(sweep, place, readbacks[i]);
+        if (builds && builds[i].regs > 0)
+            *sweep_build(sweep, place) = builds[i];
     }
     return ran;
 }
@@ -263,6 +268,14 @@ static void close_results(Results *results, const Backend *backend, bool finishe
     results->complete = finished && results_tally(results).missing == 0;
 }
 
+static void clear_builds(Sweep *sweep)
+{
+    free(sweep->builds);
+    sweep->builds = memory_zeroed(sweep_build_count(sweep), sizeof *sweep->builds);
+    FOR_EACH (build, sweep->builds, sweep_build_count(sweep))
+        *build = NO_BUILD;
+}
+
 bool engine_run(Results *results, Backend *backend, const EngineOptions *options, Error *error)
 {
     AUTO_FREE Launch *launches = memory_zeroed(BATCH_LIMIT, sizeof *launches);
@@ -276,6 +289,8 @@ bool engine_run(Results *results, Backend *backend, const EngineOptions *options
     size_t count = results->part_count - results_count(results, PART_OMISSION);
     FOR_EACH (part, results->parts, count) {
         part_clear_samples(part);
+        if (part->kind == PART_SWEEP && sweep_computes(part))
+            clear_builds(part);
         engine.total += part->kind == PART_EDGE ? EDGE_WEIGHT : sweep_size(part) * rounds_for(part);
         if (backend->expect)
             methods[part->kind].announce(&engine, part);

@@ -75,9 +75,9 @@ static Table extents_table(const Verification *verification)
 /* Adds a section on what a PASS does not speak for, and returns the same as a list. */
 static json_t *add_not_covered(Document *document, const Verification *verification)
 {
-    static const char *const never[] = {"device-side launches", "tensor memory",
-                                        "cubemaps and mipmaps",
-                                        "whether arithmetic and memory are correct"};
+    static const char *const never[] = {
+        "device-side launches", "tensor memory", "cubemaps and mipmaps",
+        "the GPU's main memory, ECC counters and stress, which DCGM tests"};
     SCOPED(TextList, text_list) topics = {0};
     bool has_extents = false;
     FOR_EACH (check, verification->limits, verification->limit_count) {

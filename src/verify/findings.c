@@ -56,7 +56,7 @@ static json_t *add_limit(const LimitCheck *limit, const Setup *setup, Checks *ch
                          const ListedGpu *device)
 {
     bool differs =
-        limit->agreement == AGREEMENT_ALLOWS_LESS || limit->agreement == AGREEMENT_ALLOWS_MORE;
+        limit->agreement != AGREEMENT_MATCHES && limit->agreement != AGREEMENT_NOT_TESTED;
     AUTO_FREE char *text = limit_text(limit);
     AUTO_FREE char *repro =
         differs && limit->has_example ? repro_command(&limit->example, setup, setup->api) : NULL;
@@ -149,7 +149,9 @@ static json_t *add_finding(const Finding *finding, const Setup *setup, Checks *c
                            const ListedGpu *device)
 {
     static const char *const descriptions[ANOMALY_COUNT] = {
-        [ANOMALY_FAULT] = "with a wrong result, a crash or a hang",
+        [ANOMALY_WRONG] = "with a WRONG RESULT",
+        [ANOMALY_FAULT] = "with a crash or a hang",
+        [ANOMALY_BROKEN] = "refused, although the GPU should be able to do that",
         [ANOMALY_HOLE] = "rejected, although larger ones work (a hole)",
         [ANOMALY_UNEXPLAINED] = "rejected, although no rule is broken (unexplained)",
         [ANOMALY_SURPLUS] = "that the rules forbid, yet the GPU allows",
@@ -161,17 +163,41 @@ static json_t *add_finding(const Finding *finding, const Setup *setup, Checks *c
     };
     const char *kind = anomaly_names[finding->anomaly];
     const char *harmless = finding_is_known_deviation(finding) ? DEVIATIONS : WARNINGS;
-    Phrase text =
-        phrase("%s %s", text_launches(finding->count).text, descriptions[finding->anomaly]);
+    AUTO_FREE char *text =
+        text_format("%s %s", text_launches(finding->count).text, descriptions[finding->anomaly]);
+    const Example *first = finding->examples;
+    if (first->readback)
+        text_append(&text, "; %s", readback_text(first->readback).text);
+    if (finding->anomaly == ANOMALY_BROKEN)
+        text_append(&text, " (error %d)", first->cell.error);
     AUTO_FREE char *examples = examples_text(finding);
     AUTO_FREE char *repro = finding_repro(finding, setup);
-    checks_add(checks, (Check){kind, finding->id.text, text.text, device,
-                               finding->fails ? VERDICT_FAIL : VERDICT_PASS,
-                               .heading = finding->fails ? FAILURES : harmless, .details = examples,
-                               .repro = repro});
+    checks_add(checks,
+               (Check){kind, finding->id.text, text, device,
+                       finding->fails ? VERDICT_FAIL : VERDICT_PASS,
+                       .heading = finding->fails ? FAILURES : harmless,
+                       .details = first->launch.experiment ? NULL : examples, .repro = repro,
+                       .is_wrong_result = finding->anomaly == ANOMALY_WRONG});
     return json_pack("{ss so sI sb so ss}", "kind", kind, "id", json_text(finding->id.text),
                      "count", (json_int_t)finding->count, "fails", finding->fails, "examples",
                      examples_to_json(finding), "repro", repro);
+}
+
+/* What fails is among the findings. */
+static void add_work(const Part *part, Checks *checks, const ListedGpu *device)
+{
+    Tally tally = part_tally(part);
+    size_t passed = tally.working - tally.remarks[REMARK_GRAPH];
+    bool is_one = part->kind == PART_OBSERVATION;
+    if (tally.faults || (is_one && part->detail.cell.outcome == OUTCOME_REJECTED))
+        return;
+    Phrase text = phrase("each thread's result is right in %s", text_launches(passed).text);
+    if (is_one)
+        text = part->readback_count ? checked_text(part->detail.cell, part->readbacks)
+                                    : cell_text(part->detail.cell);
+    checks_add(checks, (Check){WORK_KIND, label_id(&part->label).text, text.text, device,
+                               VERDICT_PASS, .title = part->label.title, .heading = "Checked work",
+                               .is_note = passed == 0});
 }
 
 json_t *verification_add_checks(const Verification *verification, const Setup *setup,
@@ -183,6 +209,9 @@ json_t *verification_add_checks(const Verification *verification, const Setup *s
         json_array_append_new(limits, add_limit(limit, setup, checks, device));
     FOR_EACH (finding, verification->findings, verification->finding_count)
         json_array_append_new(findings, add_finding(finding, setup, checks, device));
+    FOR_EACH (part, verification->results->parts, verification->results->part_count)
+        if (part_is_checked_work(part) && !setup->predicted)
+            add_work(part, checks, device);
     Phrase compared = phrase("everything that was planned was measured, in %s",
                              text_launches(verification->launch_count).text);
     const char *incompleteness = verification->incompleteness;

@@ -320,7 +320,8 @@ static Cell with_cause(const void *judge, Launch launch, Cell cell)
 
 void infer_causes(Results *results)
 {
-    if (results->setup.predicted || documented_find(results->setup.device.capability))
+    if (results->setup.predicted || results->part_count == 0 ||
+        documented_find(results->setup.device.capability))
         return;
     Model judge = infer_judge(results);
     FOR_EACH (part, results->parts, results->part_count)

@@ -8,7 +8,7 @@
 #include "verify/infer.h"
 
 const char *const agreement_names[AGREEMENT_COUNT] = {"matches", "allows more", "allows less",
-                                                      "not tested"};
+                                                      "wrong result", "not tested"};
 
 /* What one set of figures says about an edge. */
 typedef struct {
@@ -184,6 +184,13 @@ static LimitCheck check_edge(const Edge *edge, const Setup *setup, const Model *
     }
     if (claim.value != UNKNOWN)
         excuse_deviation(&check, &documented, claim.beyond.deviation_id);
+    const Trial *next = edge_finding(edge).next;
+    if (check.agreement == AGREEMENT_ALLOWS_LESS && next && next->cell.outcome == OUTCOME_WRONG &&
+        cell_is_fault(next->cell)) {
+        check.agreement = AGREEMENT_WRONG;
+        check.why = phrase("a launch with %ld runs, and its result is wrong", next->value);
+        return check;
+    }
     const Experiment *experiment = launch_experiment(&edge->base);
     if (experiment)
         comment_on_experiment(&check, experiment, setup);
@@ -414,8 +421,8 @@ LimitCheck *verify_limits(const Results *results, const Model *judge, size_t *co
 
 bool limit_check_fails(const LimitCheck *check)
 {
-    return check->agreement == AGREEMENT_ALLOWS_LESS && !check->known_deviation &&
-           !check->is_excused;
+    return check->agreement == AGREEMENT_WRONG || (check->agreement == AGREEMENT_ALLOWS_LESS &&
+                                                   !check->known_deviation && !check->is_excused);
 }
 
 int64_t limit_check_expected(const LimitCheck *check)

@@ -2,8 +2,8 @@
 
 static Agreement agreement_of_row(const bool has[AGREEMENT_COUNT])
 {
-    static const Agreement worst_first[] = {AGREEMENT_ALLOWS_LESS, AGREEMENT_ALLOWS_MORE,
-                                            AGREEMENT_NOT_TESTED};
+    static const Agreement worst_first[] = {AGREEMENT_WRONG, AGREEMENT_ALLOWS_LESS,
+                                            AGREEMENT_ALLOWS_MORE, AGREEMENT_NOT_TESTED};
     FOR_EACH (agreement, worst_first, COUNT_OF(worst_first))
         if (has[*agreement])
             return *agreement;
@@ -20,7 +20,7 @@ static void add_row(Table *table, const LimitCheck *first, bool predicted, bool 
          check == first || (check->standard && !check->standard->summary); check++) {
         int64_t value = predicted ? check->documented : check->measured;
         text_append(&values, "%s%s", values ? ", " : "", value_text_or(value, "-").text);
-        if (check->agreement == AGREEMENT_ALLOWS_LESS || check->agreement == AGREEMENT_ALLOWS_MORE)
+        if (check->agreement != AGREEMENT_MATCHES && check->agreement != AGREEMENT_NOT_TESTED)
             text_append(&values, " (not %ld)", limit_check_expected(check));
         has[check->agreement] = true;
         has_value |= value != UNKNOWN;
@@ -33,9 +33,25 @@ static void add_row(Table *table, const LimitCheck *first, bool predicted, bool 
               is_partial ? "partly tested" : agreement_names[agreement]);
 }
 
+static void add_wrong_results(Table *sentences, const Verification *verification)
+{
+    const Finding *first = NULL;
+    size_t count = 0;
+    FOR_EACH (finding, verification->findings, verification->finding_count) {
+        if (finding->anomaly == ANOMALY_WRONG) {
+            first = first ? first : finding;
+            count += finding->count;
+        }
+    }
+    if (first)
+        table_add_format(sentences, "WRONG RESULT in %s, first in %s", text_launches(count).text,
+                         first->id.text);
+}
+
 static Overview start(const Verification *verification, const Setup *setup, bool with_empty_rows)
 {
     Overview overview = {{"l"}, {"lrl"}, {"l"}};
+    add_wrong_results(&overview.opening, verification);
     table_add(&overview.opening, setup_headline(setup).text);
     table_add(&overview.opening, setup_toolchain_text(setup).text);
     TABLE_ROW(&overview.table, "limit", setup->predicted ? "documented" : "measured", "verdict");
@@ -68,6 +84,7 @@ static void add_limit_counts(Table *sentences, const Verification *verification)
             counts[check->agreement]++;
     }
     SCOPED(TextList, text_list) parts = {0};
+    add_count(&parts, counts[AGREEMENT_WRONG], "ends in a WRONG RESULT", "end in a WRONG RESULT");
     add_count(&parts, counts[AGREEMENT_MATCHES], "is as documented or reported",
               "are as documented or reported");
     add_count(&parts, counts[AGREEMENT_ALLOWS_LESS], "ALLOWS LESS", "ALLOW LESS");

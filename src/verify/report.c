@@ -3,6 +3,7 @@
 
 #include "base/json.h"
 #include "launch/axis.h"
+#include "results/store.h"
 
 typedef struct {
     const char *kind;
@@ -79,10 +80,11 @@ static void add_device_rows(json_t *rows, const Verification *verification, cons
 /* For the checks that are no part of a device's verification, and then for the verdict. */
 static void add_last_rows(json_t *rows, const Checks *checks)
 {
+    static const char *const other_kinds[] = {EXPECTATION_KIND, SETUP_KIND, WORK_KIND};
     FOR_EACH (entry, checks->list, checks->count) {
         const Check *check = *entry;
         bool was_verified = check->device && check->device->capability > 0;
-        if (was_verified && !text_equal(check->kind, EXPECTATION_KIND))
+        if (was_verified && text_find(other_kinds, COUNT_OF(other_kinds), check->kind) < 0)
             continue;
         AUTO_FREE char *title = check_title(check);
         AUTO_FREE char *sentence = check_sentence(check);
@@ -95,11 +97,24 @@ static void add_last_rows(json_t *rows, const Checks *checks)
                            verdict_name(checks_verdict(checks, NULL))});
 }
 
+static json_t *add_broken_device(Checks *checks, const Setup *setup,
+                                 const Expectations *expectations)
+{
+    const ListedGpu *device = checks_add_broken(checks, setup, expectations->count > 0);
+    expectations_check_gpu(expectations, checks, device, setup);
+    return json_pack("{ss ss so si s[] s[] s[]}", "result",
+                     verdict_name(checks_verdict(checks, device)), "incomplete",
+                     "nothing could be measured", "setup", setup_to_json(setup), "launches", 0,
+                     "limits", "findings", "not_covered");
+}
+
 static json_t *add_device(Document *document, const Results *results, bool is_only_one,
                           const Expectations *expectations)
 {
     const Setup *setup = &results->setup;
     Checks *checks = &document->checks;
+    if (setup_is_broken(setup))
+        return add_broken_device(checks, setup, expectations);
     const ListedGpu *device = checks_open_device(checks, setup);
     expectations_check_gpu(expectations, checks, device, setup);
     SCOPED(Verification, verification) verification = verify_results(results);
@@ -114,6 +129,10 @@ static json_t *add_device(Document *document, const Results *results, bool is_on
 static Overview overview_of_devices(const Checks *checks)
 {
     Overview overview = {{"l"}, {"lll"}, {"l"}};
+    const Check *worst = checks_worst(checks, NULL);
+    if (worst->is_wrong_result && !worst->waived)
+        table_add_format(&overview.opening, "WRONG RESULT on %s, first in %s",
+                         worst->device->label.text, worst->id);
     table_add_format(&overview.opening, "%zu devices were checked.", checks->inventory.gpu_count);
     TABLE_ROW(&overview.table, "device", "GPU", "result");
     FOR_EACH (gpu, checks->inventory.gpus, checks->inventory.gpu_count)
@@ -136,7 +155,7 @@ void verify_report(Document *document, const Results *runs, size_t count, bool a
     json_auto_t *devices = json_array();
     FOR_EACH (results, runs, count)
         json_array_append_new(devices, add_device(document, results, has_one_gpu, expectations));
-    document->lead_count = has_one_gpu ? count : 0;
+    document->lead_count = has_one_gpu && document->section_count > 0;
     json_t *met = expectations_conclude(expectations, checks);
     if (checks->inventory.gpu_count > 1)
         document->overview = overview_of_devices(checks);

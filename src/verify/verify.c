@@ -5,7 +5,9 @@
 #include "model/predict.h"
 #include "verify/infer.h"
 
-const char *const anomaly_names[ANOMALY_COUNT] = {[ANOMALY_FAULT] = "fault",
+const char *const anomaly_names[ANOMALY_COUNT] = {[ANOMALY_WRONG] = "fault",
+                                                  [ANOMALY_FAULT] = "fault",
+                                                  [ANOMALY_BROKEN] = "broken",
                                                   [ANOMALY_HOLE] = "hole",
                                                   [ANOMALY_UNEXPLAINED] = "unexplained",
                                                   [ANOMALY_SURPLUS] = "allows-more",
@@ -29,11 +31,12 @@ static Anomaly anomaly_of(Examination *examination, Launch launch, Cell cell)
     if (cell.remark == REMARK_TRUNCATED)
         return ANOMALY_DEVIATION;
     if (cell_is_fault(cell))
-        return ANOMALY_FAULT;
+        return cell.outcome == OUTCOME_WRONG ? ANOMALY_WRONG : ANOMALY_FAULT;
+    if (launch.experiment && !launch_is_predictable(&launch))
+        return cell_works(cell) ? ANOMALY_NONE : ANOMALY_BROKEN;
     launch_round_up(&launch);
     /* An experiment that tries a limit is judged by its edge alone, which may be excused. */
-    if ((launch.experiment && launch_is_predictable(&launch)) ||
-        model_allows(examination->judge, &launch, cell))
+    if (launch.experiment || model_allows(examination->judge, &launch, cell))
         return ANOMALY_NONE;
     return cell_works(cell) ? ANOMALY_SURPLUS : ANOMALY_UNEXPLAINED;
 }
@@ -82,7 +85,8 @@ static void conclude(Examination *examination, const Part *part, const Setup *se
         bool is_of_values =
             anomaly == ANOMALY_SHORTFALL || anomaly == ANOMALY_EXTRA || anomaly == ANOMALY_CARVEOUT;
         finding->quantity = is_of_values ? part->quantity : NULL;
-        finding->fails = anomaly == ANOMALY_FAULT || anomaly == ANOMALY_HOLE ||
+        finding->fails = anomaly == ANOMALY_WRONG || anomaly == ANOMALY_FAULT ||
+                         anomaly == ANOMALY_BROKEN || anomaly == ANOMALY_HOLE ||
                          (anomaly == ANOMALY_SHORTFALL && !device_is_shared(&setup->device)) ||
                          (anomaly == ANOMALY_UNEXPLAINED && verification->documented);
         *ARRAY_PUSH(verification->findings, verification->finding_count) = *finding;
@@ -117,6 +121,10 @@ static const char *incompleteness_of(const Results *results)
     FOR_EACH_PART (edge, results, PART_EDGE)
         if (edge_finding(edge).state != EDGE_UNTESTED)
             return NULL;
+    FOR_EACH (part, results->parts, results->part_count)
+        if (part_is_checked_work(part) && !text_equal(part->label.probe, OWN_SWEEP_PROBE) &&
+            part_tally(part).tried)
+            return NULL;
     return "these results measure none of the limits; 'shmoo run' does";
 }
 
@@ -124,6 +132,7 @@ Verification verify_results(const Results *results)
 {
     Verification verification = {.documented =
                                      documented_find(results->setup.device.capability) != NULL,
+                                 .results = results,
                                  .incompleteness = incompleteness_of(results)};
     Model judge = infer_judge(results);
     verification.limits = verify_limits(results, &judge, &verification.limit_count);

@@ -12,6 +12,7 @@ typedef enum {
     AGREEMENT_MATCHES,
     AGREEMENT_ALLOWS_MORE,
     AGREEMENT_ALLOWS_LESS,
+    AGREEMENT_WRONG, /* a wrong result ends the search short of the limit */
     AGREEMENT_NOT_TESTED,
     AGREEMENT_COUNT,
 } Agreement;
@@ -44,9 +45,12 @@ bool limit_check_fails(const LimitCheck *check);
 int64_t limit_check_expected(const LimitCheck *check);
 
 #define LIMIT_KIND "limit"
+#define WORK_KIND "work"
 
 typedef enum {
-    ANOMALY_FAULT,       /* wrong, crashed or timed out */
+    ANOMALY_WRONG,       /* it ran, and computed a wrong result */
+    ANOMALY_FAULT,       /* crashed or timed out */
+    ANOMALY_BROKEN,      /* the driver refused checked work that it should do */
     ANOMALY_HOLE,        /* rejected against the rules, between launches that work */
     ANOMALY_UNEXPLAINED, /* rejected against the rules */
     ANOMALY_SURPLUS,     /* works against the rules */
@@ -95,6 +99,7 @@ typedef struct {
     size_t limit_count;
     Finding *findings;
     size_t finding_count;
+    const Results *results;
     size_t launch_count;        /* compared with the model */
     const char *incompleteness; /* NULL, or why it cannot pass */
 } Verification;

@@ -34,16 +34,48 @@ typedef struct {
     long stack_factor; /* on what a frame reserves */
     long hog_overhead; /* registers that its compiler needs beside the hog's values */
 
+    long ecc, pools, virtual_memory, rdma, tensor_maps; /* what it reports */
+    long clock_mhz, reported_mhz;
+    long idle_ms; /* of work, before the clock rises */
+    long node_ns; /* that each node adds to submitting a graph */
+    long context_error;
+    long bad_register_sm, bad_shared_sm;
+    long wrong_spills, crashing_spills; /* the JIT's code for so many live values, if it spills */
+    long wrong_small_tensors, bad_feature;
+
     /* Blocks of exactly this many threads misbehave; a flake or a fluke only the first time. */
     long hole, wrong, crash, sticky, hang, flake, fluke;
     long slow; /* these run for a second, during which the file "test-device-is-busy" exists */
     long crash_loading; /* kernels with this many registers */
     long only_device;   /* if not -1, the others behave */
-    long busy, broken;  /* the device that cannot be opened; cuInit's error */
+    long busy, broken;  /* the device that cannot be opened; cuInit's error, or -1 for a crash */
 
 } Settings;
 
+typedef enum {
+    BAD_MEMSET_NODE = 1,
+    BAD_COPY_NODE,
+    BAD_ALLOCATION_NODE,
+    BAD_CONDITION,
+    BAD_UPDATE,
+    BAD_POOL,
+    BAD_MAPPING,
+    BAD_ENTRY_POINT,
+} BadFeature;
+
+typedef enum {
+    WORK_NONE,
+    WORK_FILL,
+    WORK_LIVE_VALUES,
+    WORK_ADD,
+    WORK_CLOCK,
+    WORK_TENSOR_COPY,
+} Work;
+
 typedef struct {
+    Work work;
+    long live_values;
+    bool is_from_jit;
     long regs, static_bytes, local_bytes, param_bytes, args, bounds;
     long barriers, constant_bytes, max_cluster;
     unsigned required_block[3], required_cluster[3]; /* zero unless declared */
@@ -92,3 +124,30 @@ void graph_add_node(const CUlaunchConfig *config, CUfunction function, void **ar
 void timing_launch(uint32_t token);
 void timing_drain(void);
 void timing_spend(long nanoseconds);
+
+/* Runs a kernel whose result is checked. */
+void work_run(const TestKernel *kernel, const CUlaunchConfig *config, const void *parameters);
+
+/* One of: such a kernel; a graph within a graph; a copy; a memset. */
+typedef struct {
+    const TestKernel *kernel;
+    CUlaunchConfig config;
+    char parameters[12];
+    CUgraph body;
+    bool condition;
+    uint32_t *to, *from, value;
+    size_t words;
+} Step;
+
+typedef struct {
+    Step steps[4];
+    size_t count;
+} Graph;
+
+/* Runs it, or during a capture adds it to the graph. */
+CUresult steps_take(Step step);
+/* NULL if the capture had no step. */
+CUgraph steps_end_capture(void);
+/* Whether it is such a graph, and not a chain of launches. */
+bool steps_are_of(const void *graph);
+void steps_run(const void *graph);

@@ -22,6 +22,12 @@ CUresult cuStreamBeginCapture(CUstream stream, CUstreamCaptureMode mode)
 void graph_add_node(const CUlaunchConfig *config, CUfunction function, void **arguments)
 {
     const TestKernel *kernel = (const TestKernel *)function;
+    if (kernel->work) {
+        Step step = {kernel, *config};
+        memcpy(step.parameters, arguments[0], sizeof step.parameters);
+        steps_take(step);
+        return;
+    }
     if (captured.nodes++ > 0)
         return;
     captured.config = *config;
@@ -37,12 +43,18 @@ void graph_add_node(const CUlaunchConfig *config, CUfunction function, void **ar
 CUresult cuStreamEndCapture(CUstream stream, CUgraph *graph)
 {
     state.capturing = false;
-    *graph = (CUgraph)&captured;
+    *graph = steps_end_capture();
+    *graph = *graph ? *graph : (CUgraph)&captured;
     return CUDA_SUCCESS;
 }
 
 CUresult cuGraphLaunch(CUgraphExec executable, CUstream stream)
 {
+    if (steps_are_of(executable)) {
+        steps_run(executable);
+        return CUDA_SUCCESS;
+    }
+    timing_spend(captured.nodes * settings.node_ns);
     static void *arguments[sizeof captured.parameters / 4];
     const TestKernel *kernel = (const TestKernel *)captured.function;
     for (long i = 0; i < kernel->args; i++)
@@ -70,7 +82,7 @@ CUresult cuGraphInstantiateWithFlags(CUgraphExec *executable, CUgraph graph,
                                      unsigned long long flags)
 {
     timing_spend(20 * settings.submit_ns);
-    live_bytes += captured_bytes();
+    live_bytes += steps_are_of(graph) ? 0 : captured_bytes();
     state.graph_bytes = live_bytes > state.graph_bytes ? live_bytes : state.graph_bytes;
     *executable = (CUgraphExec)graph;
     return CUDA_SUCCESS;
@@ -78,7 +90,7 @@ CUresult cuGraphInstantiateWithFlags(CUgraphExec *executable, CUgraph graph,
 
 CUresult cuGraphExecDestroy(CUgraphExec executable)
 {
-    live_bytes -= captured_bytes();
+    live_bytes -= steps_are_of(executable) ? 0 : captured_bytes();
     return CUDA_SUCCESS;
 }
 

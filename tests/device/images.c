@@ -48,6 +48,23 @@ static void read_declarations(const char *text, TestKernel *kernel)
     kernel->constant_bytes = number_after(text, " constants[");
 }
 
+/* Such a kernel has a variable that names it. */
+static void read_work(const char *text, size_t size, TestKernel *kernel)
+{
+    static const char *const names[] = {[WORK_FILL] = "shmoo_fill",
+                                        [WORK_LIVE_VALUES] = "shmoo_live_values_",
+                                        [WORK_ADD] = "shmoo_add",
+                                        [WORK_CLOCK] = "shmoo_clock",
+                                        [WORK_TENSOR_COPY] = "shmoo_tensor_copy"};
+    for (Work work = WORK_FILL; work <= WORK_TENSOR_COPY; work++) {
+        const char *name = memmem(text, size, names[work], strlen(names[work]));
+        if (name) {
+            kernel->work = work;
+            kernel->live_values = strtol(name + strlen(names[work]), NULL, 10);
+        }
+    }
+}
+
 TestKernel *kernel_from_ptx(const char *text, const char **log)
 {
     TestKernel kernel = {.static_bytes = number_after(text, " fixed["),
@@ -59,7 +76,16 @@ TestKernel *kernel_from_ptx(const char *text, const char **log)
     read_declarations(text, &kernel);
     long cap = number_after(text, ".maxnreg ");
     long held = occurrences(text, "ld.volatile.global.u32 %held");
+    read_work(text, strnlen(text, 512), &kernel);
+    kernel.is_from_jit = true;
     kernel.regs = held ? held + settings.hog_overhead : 16;
+    if (kernel.work) {
+        kernel.args = 1;
+        kernel.param_bytes = 12;
+        kernel.static_bytes = number_after(text, " slots[");
+        kernel.regs += kernel.live_values;
+        cap = cap ? cap : 255;
+    }
     if (cap && kernel.regs > cap) {
         kernel.local_bytes += 8 * (kernel.regs - cap);
         kernel.regs = cap;
@@ -122,6 +148,8 @@ TestKernel *kernel_from_cubin(const char *image)
         const unsigned char *contents = (const unsigned char *)image + section.sh_offset;
         if (strcmp(name, ".nv.info") == 0 || strcmp(name, ".nv.info.shmoo_kernel") == 0)
             read_attributes(contents, contents + section.sh_size, &kernel);
+        if (strcmp(name, ".strtab") == 0)
+            read_work((const char *)contents, section.sh_size, &kernel);
         kernel.is_debug_sample |= strcmp(name, ".debug_info") == 0;
         if (strcmp(name, ".nv.shared.shmoo_kernel") == 0)
             kernel.static_bytes = (long)section.sh_size;

@@ -150,6 +150,10 @@ static CUresult run(const Request *request, void **arguments)
     /* On a real GPU this would run for too long, so being asked to is a bug in the product. */
     bool harmful =
         request->blocks * 0.6e-9 * 132 / (double)settings.sms > (settings.watchdog ? 0.3 : 4);
+    if (request->kernel->work && !harmful) {
+        work_run(request->kernel, request->config, arguments[0]);
+        return CUDA_SUCCESS;
+    }
     if (harmful || planted(request, settings.crash) ||
         (planted(request, settings.fluke) && first_time()))
         abort();

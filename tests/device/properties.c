@@ -17,11 +17,15 @@ static long visible_instance(void)
 CUresult cuInit(unsigned flags)
 {
     settings_read();
+    if (settings.broken < 0)
+        abort();
     return settings.devices ? (CUresult)settings.broken : CUDA_ERROR_NO_DEVICE;
 }
 
 CUresult cuDriverGetVersion(int *version)
 {
+    if (!*settings.name)
+        settings_read();
     *version = (int)settings.driver;
     return CUDA_SUCCESS;
 }
@@ -72,6 +76,12 @@ CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice
     };
     const long values[256] = {
         [OVERSIZED_SHARED_MEMORY] = settings.oversized,
+        [CU_DEVICE_ATTRIBUTE_CLOCK_RATE] = settings.reported_mhz * 1000,
+        [CU_DEVICE_ATTRIBUTE_ECC_ENABLED] = settings.ecc,
+        [CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED] = settings.pools,
+        [CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED] = settings.virtual_memory,
+        [CU_DEVICE_ATTRIBUTE_GPU_DIRECT_RDMA_SUPPORTED] = settings.rdma,
+        [CU_DEVICE_ATTRIBUTE_TENSOR_MAP_ACCESS_SUPPORTED] = settings.tensor_maps,
         [CU_DEVICE_ATTRIBUTE_WARP_SIZE] = 32,
         [CU_DEVICE_ATTRIBUTE_MPS_ENABLED] = settings.mps,
         [CU_DEVICE_ATTRIBUTE_PCI_BUS_ID] = device + settings.serial,
@@ -115,6 +125,8 @@ CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device)
 {
     *context = (CUcontext)&state;
     state.device = device;
+    if (settings.context_error && (settings.only_device < 0 || settings.only_device == device))
+        return (CUresult)settings.context_error;
     return device == settings.busy ? CUDA_ERROR_DEVICE_UNAVAILABLE : CUDA_SUCCESS;
 }
 
@@ -178,6 +190,12 @@ CUresult cuMemFree(CUdeviceptr address)
 CUresult cuMemsetD8(CUdeviceptr address, unsigned char value, size_t bytes)
 {
     memset((void *)address, value, bytes);
+    return CUDA_SUCCESS;
+}
+
+CUresult cuMemcpyHtoD(CUdeviceptr address, const void *host, size_t bytes)
+{
+    memcpy((void *)address, host, bytes);
     return CUDA_SUCCESS;
 }
 

@@ -37,6 +37,11 @@ static const struct {
     SETTING(busy_us, 0), SETTING(l2_mib, 50), SETTING(submit_ns, 8000), SETTING(queued_ns, 1500),
     SETTING(queue_depth, 64), SETTING(context_mib, 518), SETTING(node_bytes, 2400),
     SETTING(has_nvml, 1), SETTING(blocks, 0), SETTING(jit_ms, 0), SETTING(graph_params, 32764),
+    SETTING(ecc, 1), SETTING(pools, 1), SETTING(virtual_memory, 1), SETTING(rdma, 1),
+    SETTING(tensor_maps, UNSET), SETTING(clock_mhz, 1980), SETTING(reported_mhz, 1980),
+    SETTING(idle_ms, 0), SETTING(node_ns, 10), SETTING(context_error, 0), SETTING(bad_feature, 0),
+    SETTING(bad_register_sm, -1), SETTING(bad_shared_sm, -1), SETTING(wrong_spills, -1),
+    SETTING(crashing_spills, -1), SETTING(wrong_small_tensors, 0),
 };
 
 /* From NVIDIA's tables and public device listings. The H20's largest cluster is a guess below 16. */
@@ -102,6 +107,7 @@ void settings_read(void)
     snprintf(settings.name, sizeof settings.name, "%s", name);
     apply_all(given);
     derive(&settings.reported_sms, settings.sms);
+    derive(&settings.tensor_maps, settings.capability >= 90);
     derive(&settings.partitions, settings.granularity);
     derive(&settings.sm_shared, (settings.optin + settings.reserved_shared + 127) / 128 * 128);
 }

@@ -32,7 +32,7 @@ void timing_launch(uint32_t token)
     if (event_count == 0)
         return;
     bool is_gate = !(token & 0xfff);
-    gpu_ns += settings.queued_ns;
+    gpu_ns += settings.queued_ns * 1980 / settings.clock_mhz;
     if (is_gate)
         gate_end_ns = now_ns() + token / 3;
     if (settings.blocks || (!is_gate && queued++ == settings.queue_depth))

@@ -16,19 +16,18 @@ static Bytes write_echo(const Recipe *recipe)
 }
 
 /* It expects the wrong token of a block of 3 threads. */
-static bool check_echo(const JobGroup *group)
+static void check_echo(const JobGroup *group)
 {
     const Launch *launch = &group->jobs->launch;
     Report report = {0};
     if (!checked_launch(group, launch, 0x2b, &report, sizeof report))
-        return false;
+        return;
     int64_t shared_bytes = group->context->kernels[group->jobs->slot].measures.static_shared_bytes;
     checked_compare(group, 4096, shared_bytes, "the shared bytes of its own kernel");
     checked_compare(group, launch->block.x == 3 ? 0x2a : 0x2b, report.token, "the token");
-    return true;
 }
 
-EXPERIMENT(9000, "echo", "Echo", check_echo, .source = write_echo);
+EXPERIMENT(9000, "echo", "Echo", .check = check_echo, .source = write_echo);
 
 static void plan_echo(Plan *plan)
 {

@@ -135,7 +135,8 @@ TEST(each_quantity_and_experiment_has_a_function_and_a_name_of_its_own)
         ck_assert_msg((*quantity)->measure && text_list_add_once(&names, (*quantity)->name), "%s",
                       (*quantity)->name);
     FOR_EACH (experiment, all_experiments, experiment_count)
-        ck_assert_msg((*experiment)->attempt && text_list_add_once(&names, (*experiment)->name),
+        ck_assert_msg(((*experiment)->attempt || (*experiment)->check) &&
+                          text_list_add_once(&names, (*experiment)->name),
                       "%s", (*experiment)->name);
     ck_assert_uint_ge(names.count, 33);
     text_list_release(&names);
