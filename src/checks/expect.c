@@ -128,7 +128,8 @@ static void count_devices(Checks *checks, const Expectation *expected, const Hos
 {
     int64_t count = 0;
     FOR_EACH (gpu, host->gpus, host->gpu_count)
-        count += (*gpu)->run == 1 && !(*gpu)->is_gone && !(*gpu)->is_predicted;
+        count +=
+            (*gpu)->run == 1 && !(*gpu)->is_gone && !(*gpu)->is_predicted && !(*gpu)->is_unseen;
     if (count > 0)
         add_answer(
             checks, expected, &host->whole,

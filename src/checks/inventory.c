@@ -39,6 +39,7 @@ ListedGpu *inventory_add(HostInventory *inventory, const Setup *setup)
     gpu->index = setup->device.index;
     gpu->driver_cuda = setup->driver_cuda;
     gpu->is_predicted = setup->predicted;
+    gpu->is_unseen = setup->failure.stage == START_DRIVER;
     SET_TEXT(gpu->uuid, setup->device.uuid);
     SET_TEXT(gpu->kernel_driver, setup->kernel_driver);
     SET_TEXT(gpu->user_driver, setup->user_driver);

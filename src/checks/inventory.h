@@ -17,7 +17,8 @@ typedef struct {
     char kernel_driver[32], user_driver[32];
     int64_t driver_cuda;
     bool is_predicted;
-    bool is_gone; /* only an older run has it */
+    bool is_unseen; /* its driver did not start, so it stands for however many there are */
+    bool is_gone;   /* only an older run has it */
     bool was_compared, lacks_values;
 } ListedGpu;
 

@@ -63,6 +63,16 @@ static Status save(const Results *results, const char *path, bool was_named)
     return STATUS_FINE;
 }
 
+/* Where a broken set-up is the verdict, the last good run must not go on passing in its place. */
+static void set_aside(const char *path)
+{
+    SCOPED(Results, results) old = {0};
+    AUTO_FREE char *aside = text_format("%s.earlier", path);
+    if (!file_is_special(path) && output_own_stream(path) < 0 &&
+        results_load(path, &old, IGNORE_ERROR) && old.complete && rename(path, aside) == 0)
+        status_say("the earlier, complete run is now %s", aside);
+}
+
 /* Says why nothing can be measured, and saves that if the set-up is broken. */
 static Status give_up(const Assignment *assignment, const Results *results, const Error *cause)
 {
@@ -72,8 +82,11 @@ static Status give_up(const Assignment *assignment, const Results *results, cons
         return status;
     AUTO_FREE char *path = measure_expand_path(pattern, &results->setup);
     Error error = {0};
-    if (!prepare_output(assignment->options, pattern, path, &error))
+    const Options *options = assignment->options;
+    if (!prepare_output(options, pattern, path, &error))
         return status_report(&error);
+    if (options->baseline || options->expectations.count)
+        set_aside(path);
     return status_worse(status, save(results, path, !assignment->is_default_output));
 }
 

@@ -27,7 +27,7 @@
     X(EDGE_UP, "edge", "Edges that moved up", GAIN, "") \
     X(GAINED, "gained", "Launches that now work", GAIN, "") \
     X(BETTER, "value", "Values that got better", GAIN, "") \
-    X(LOWERED, "lowered", "Lower reported clocks, or a smaller cache", NOTE, "") \
+    X(LOWERED, "lowered", "Reported figures that fell, and fail nothing", NOTE, "") \
     X(FASTER, "faster", "Times that got better, beyond the tolerance", NOTE, "") \
     X(SHIFT, "shift", "Times that changed beyond their noise, within the tolerance", NOTE, "") \
     X(NOISY, "noisy", "Times that moved beyond the tolerance, but within the noise", NOTE, "") \

@@ -49,7 +49,7 @@ int setup_compare_memory(const Setup *older, const Setup *newer)
                    text_equal(older->user_driver, newer->user_driver);
     int64_t one_percent = number_max(number_max(before, after), 0) / 100;
     return compare_amounts(older, newer, before, after,
-                           is_same_gpu || is_twin ? 64 * MIB : one_percent);
+                           is_same_gpu || is_twin ? MEMORY_ALLOWANCE_BYTES : one_percent);
 }
 
 /* Where NVML is missing, a figure is unknown and not different. */
@@ -142,8 +142,14 @@ Phrase setup_diff_suspect(const Diff *diff)
 {
     if (!diff_changes_behaviour(diff))
         return (Phrase){""};
+    bool is_slower = false;
     FOR_EACH (change, diff->changes, diff->change_count)
-        if (change->kind == CHANGE_WORSE && quantity_is(change->quantity, QUANTITY_CLOCK))
+        is_slower |=
+            change->kind == CHANGE_WORSE &&
+            (quantity_is_time(change->quantity) || quantity_is(change->quantity, QUANTITY_CLOCK));
+    FOR_EACH (change, diff->changes, diff->change_count)
+        if (is_slower && quantity_is(change->quantity, QUANTITY_CLOCK) &&
+            change->to.value < 0.9 * change->from.value)
             return phrase(
                 "The SM clock fell from %.0f to %.0f MHz, which makes the GPU's work slower. "
                 "See what holds it down with nvidia-smi -q -d CLOCK,PERFORMANCE.",

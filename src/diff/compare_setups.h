@@ -3,6 +3,8 @@
 
 #include "diff/change.h"
 
+#define MEMORY_ALLOWANCE_BYTES (64 * MIB)
+
 typedef struct {
     Phrase what;
     Phrase older, newer;

@@ -59,9 +59,9 @@ static ChangeKind compare_cost(const ModelPair *models, const Quantity *quantity
         return CHANGE_NONE;
     bool is_visible = change > noise_of(quantity, older, newer);
     bool is_better = (newer.value < older.value) == quantity->less_is_better;
-    /* Boost and heat move a clock by far less than half. */
+    /* Boost and heat move a clock by far less than 40%. */
     if (quantity->kind == QUANTITY_CLOCK && is_visible)
-        return newer.value < older.value / 2 ? CHANGE_WORSE : CHANGE_DRIFT;
+        return newer.value < 0.6 * older.value ? CHANGE_WORSE : CHANGE_DRIFT;
     if (!quantity_is_time(quantity) && is_visible)
         return is_better ? CHANGE_BETTER : CHANGE_WORSE;
     double percent = 100 * change / fmin(older.value, newer.value);
@@ -143,7 +143,8 @@ static void add_uncompared(PartDiff *at, const Part *older, const Part *newer, s
     Change *change = part_diff_entry(at, CHANGE_UNTIMED, presence(before), presence(after));
     if (change->count++ == 0)
         change->example = sweep_launch(newer, index);
-    change->is_skipped_time = quantity_is_time(newer->quantity);
+    change->is_skipped_time =
+        quantity_is_time(newer->quantity) || newer->quantity->kind == QUANTITY_CLOCK;
     change->why = isnan(after.value) ? "no value in the new run" : "no old value to compare with";
     if (isnan(before.value) && isnan(after.value))
         change->why = "no value in either run";

@@ -130,6 +130,9 @@ static void compare_facts(PartDiff *at, const int64_t *older, const int64_t *new
 static void compare_observations(PartDiff *at, const Observation *older, const Observation *newer)
 {
     Stretch stretch = single(at, &newer->base, older->detail.cell, newer->detail.cell);
+    /* Like a fault, checked work that the driver refuses counts even if it did so before. */
+    if (newer->detail.cell.outcome == OUTCOME_REJECTED && part_is_checked_work(newer))
+        stretch.kind = CHANGE_LOST;
     add_stretch(at, &newer->base, &stretch, false);
     if (cell_works(older->detail.cell) && cell_works(newer->detail.cell))
         compare_facts(at, older->detail.facts, newer->detail.facts);
@@ -242,13 +245,19 @@ static void check_whole_runs(Diff *diff, const Results *older, const Results *ne
         part_diff_entry(&at, CHANGE_MISSING, completeness(older), completeness(newer));
 }
 
-static void add_amount(Diff *diff, Label label, int direction, int64_t older, int64_t newer)
+static void add_amount(Diff *diff, Label label, ChangeKind kind, int64_t older, int64_t newer)
 {
     PartDiff at = {diff, &label, diff->newer.api, diff->change_count};
-    if (direction)
-        part_diff_entry(&at, direction < 0 ? CHANGE_DEGRADED : CHANGE_ENLARGED,
-                        NUMBER_STATE(NULL, older, UNIT_COUNT),
+    if (kind != CHANGE_NONE)
+        part_diff_entry(&at, kind, NUMBER_STATE(NULL, older, UNIT_COUNT),
                         NUMBER_STATE(NULL, newer, UNIT_COUNT));
+}
+
+static ChangeKind change_of_direction(int direction)
+{
+    if (direction == 0)
+        return CHANGE_NONE;
+    return direction < 0 ? CHANGE_DEGRADED : CHANGE_ENLARGED;
 }
 
 static ChangeKind change_of_attribute(int number, int32_t older, int32_t newer)
@@ -259,40 +268,38 @@ static ChangeKind change_of_attribute(int number, int32_t older, int32_t newer)
                                                                       : CHANGE_NONE;
 }
 
-/* Another product may rightly lack what this one has. */
-static void compare_attributes(Diff *diff)
+static void compare_attributes(Diff *diff, const Details *before, const Details *after)
 {
-    const Details *before = &diff->older.details;
-    const Details *after = &diff->newer.details;
-    if (!text_equal(diff->older.device.name, diff->newer.device.name) || diff->older.predicted ||
-        diff->newer.predicted)
-        return;
-    for (int i = 0; i < ATTRIBUTE_LIMIT; i++) {
-        ChangeKind kind = change_of_attribute(i, before->attributes[i], after->attributes[i]);
-        if (kind == CHANGE_NONE || !before->has_attribute[i] || !after->has_attribute[i])
-            continue;
-        Phrase name = attribute_name(i);
-        PartDiff at = {diff, &(Label){"device", name.text}, diff->newer.api, diff->change_count};
-        part_diff_entry(&at, kind, NUMBER_STATE(NULL, before->attributes[i], UNIT_COUNT),
-                        NUMBER_STATE(NULL, after->attributes[i], UNIT_COUNT));
-    }
+    for (int i = 0; i < ATTRIBUTE_LIMIT; i++)
+        if (before->has_attribute[i] && after->has_attribute[i] &&
+            before->attributes[i] != after->attributes[i])
+            add_amount(diff, (Label){"device", attribute_name(i).text},
+                       change_of_attribute(i, before->attributes[i], after->attributes[i]),
+                       before->attributes[i], after->attributes[i]);
 }
 
-static void compare_hardware(Diff *diff)
+/* Another product may rightly have less of anything. */
+static void compare_hardware(Diff *diff, const Setup *older, const Setup *newer)
 {
-    compare_attributes(diff);
-    const Device *before = &diff->older.device;
-    const Device *after = &diff->newer.device;
-    add_amount(diff, (Label){"device", "sms"}, setup_compare_sms(&diff->older, &diff->newer),
+    const Device *before = &older->device;
+    const Device *after = &newer->device;
+    if (!text_equal(before->name, after->name) || older->predicted || newer->predicted)
+        return;
+    add_amount(diff, (Label){"device", "sms"}, change_of_direction(setup_compare_sms(older, newer)),
                device_attribute(before, LIMIT_SM_COUNT), device_attribute(after, LIMIT_SM_COUNT));
-    add_amount(diff, (Label){"device", "memory-mib"},
-               setup_compare_memory(&diff->older, &diff->newer), before->total_memory_bytes / MIB,
+    ChangeKind memory = change_of_direction(setup_compare_memory(older, newer));
+    if (memory == CHANGE_NONE && after->total_memory_bytes != UNKNOWN &&
+        after->total_memory_bytes + MEMORY_ALLOWANCE_BYTES < before->total_memory_bytes)
+        memory = CHANGE_LOWERED;
+    add_amount(diff, (Label){"device", "memory-mib"}, memory, before->total_memory_bytes / MIB,
                after->total_memory_bytes / MIB);
+    compare_attributes(diff, &older->details, &newer->details);
 }
 
 void diff_note_gpu_count(Diff *diff, int64_t older, int64_t newer)
 {
-    add_amount(diff, (Label){"host", "gpus"}, newer < older ? -1 : 0, older, newer);
+    add_amount(diff, (Label){"host", "gpus"}, newer < older ? CHANGE_DEGRADED : CHANGE_NONE, older,
+               newer);
 }
 
 static bool only_runtime_errors(const Diff *diff, const Results *older, const Results *newer)
@@ -325,7 +332,7 @@ Diff diff_within(const Results *older, const Results *newer, double tolerance_pe
 {
     Diff diff = {.older = older->setup, .newer = newer->setup};
     check_whole_runs(&diff, older, newer);
-    compare_hardware(&diff);
+    compare_hardware(&diff, &older->setup, &newer->setup);
     compare_pairs(&diff, older, newer, tolerance_percent);
     diff.lacks_costs = !older->setup.predicted && has_times(newer) && !has_times(older);
     if (diff_has(&diff, CHANGE_UNTIMED)) {

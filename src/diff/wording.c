@@ -65,7 +65,7 @@ static Phrase summary_of(const Change *change)
     if (is_wrong_result(change))
         return phrase("a WRONG RESULT%s",
                       state_equal(change->from, change->to) ? ", as before" : "");
-    if (state_equal(change->from, change->to) && change->kind == CHANGE_FAULT)
+    if (state_equal(change->from, change->to) && change->from.type == STATE_CELL)
         return phrase("%s, as before", spell_out(change->to, change->api).text);
     const char *verb = change->kind == CHANGE_LOWERED ? "fell from" : "from";
     return phrase("%s %s to %s", is_move(change) ? "moved from" : verb,

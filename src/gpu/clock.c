@@ -10,7 +10,8 @@ EMBED(clock_template, "kernels/clock.ptx.in");
 enum {
     WINDOW_NS = 500000,
     FEWEST_COUNTS = 4,
-    WARM_UP_MS = 500
+    WARM_UP_MS = 500,
+    LONGEST_WARM_UP_MS = 2000
 };
 
 static Bytes clock_source(const Recipe *recipe)
@@ -36,17 +37,24 @@ static bool count_once(Context *context, double *mhz)
     return true;
 }
 
-/* A GPU that idles at a low clock raises it under load. So the kernel runs again and again, until
- * the clock is near the reported one or has had its time, and the highest counts. */
+/* A GPU that idles at a low clock raises it under load, so the kernel runs again and again, and the
+ * highest count stands. One that is still far below the reported clock gets longer. */
+static bool has_had_its_time(double highest_mhz, double reported_mhz, int64_t elapsed_ms)
+{
+    if (reported_mhz > 0 && highest_mhz >= 0.9 * reported_mhz)
+        return true;
+    return elapsed_ms > (highest_mhz < 0.6 * reported_mhz ? LONGEST_WARM_UP_MS : WARM_UP_MS);
+}
+
 static bool measure_clock(const JobGroup *group)
 {
     Context *context = group->context;
-    int64_t reported_khz = details_attribute(&context->channel->setup.details, "clock_rate");
-    double near_reported = reported_khz > 0 ? 0.9 * (double)reported_khz / 1000 : INFINITY;
+    double reported =
+        (double)details_attribute(&context->channel->setup.details, "clock_rate") / 1000;
     double highest = NAN;
-    int64_t deadline = clock_now_ms() + WARM_UP_MS;
+    int64_t start = clock_now_ms();
     for (int count = 0;
-         count < FEWEST_COUNTS || !(highest >= near_reported || clock_now_ms() > deadline);
+         count < FEWEST_COUNTS || !has_had_its_time(highest, reported, clock_now_ms() - start);
          count++) {
         double mhz;
         if (!count_once(context, &mhz))

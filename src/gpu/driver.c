@@ -3,8 +3,6 @@
 #include <dlfcn.h>
 #include <link.h>
 
-#define WITHOUT_A_GPU "To predict instead of measuring, use --model, such as --model sm_86."
-
 Driver driver;
 static void *library;
 

@@ -11,6 +11,8 @@
 #define cuDeviceGetUuid cuDeviceGetUuid_v2
 #endif
 
+#define WITHOUT_A_GPU "To predict instead of measuring, use --model, such as --model sm_86."
+
 /* All are in CUDA 12.0. cuda.h renames some to their current symbol versions. */
 /* clang-format off */
 #define DRIVER_FUNCTIONS(X) \

@@ -116,7 +116,8 @@ static void check_fill(const JobGroup *group)
                                 hold_pattern(group, &launch, ~seed, sm_count));
     checked_compare(group, true, filled > 0, "whether any block ran");
     int64_t regs = launch.block.x * (HELD_REGS - kernel->local_bytes / 4);
-    checked_conclude(group, (Cell){OUTCOME_PASS},
+    bool is_whole = filled >= limit[LIMIT_SM_COUNT] || device_is_shared(&group->context->device);
+    checked_conclude(group, is_whole ? (Cell){OUTCOME_PASS} : cell_skipped(REMARK_SMS_MISSED),
                      "%ld of %ld SMs, each with %ld%% of its registers and %ld%% of its shared "
                      "memory (%ld bytes)",
                      filled, sm_count, 100 * regs / limit[LIMIT_SM_REGS],

@@ -2,6 +2,7 @@
 
 #include "base/escape.h"
 #include "base/interrupt.h"
+#include "gpu/driver.h"
 #include "gpu/kernel_cache.h"
 #include "gpu/query.h"
 #include "kernels/target.h"
@@ -368,7 +369,7 @@ static bool start_first_worker(Worker *worker, Request request, Setup *broken, E
     if (broken)
         *broken = *setup;
     AUTO_FREE char *text = start_failure_text(setup);
-    return FAIL_UNAVAILABLE(error, "%s", text);
+    return FAIL_UNAVAILABLE(error, "%s. " WITHOUT_A_GPU, text);
 }
 
 Backend *gpu_open(const GpuOptions *options, Error *error)

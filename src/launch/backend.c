@@ -48,5 +48,7 @@ Phrase checked_text(Cell cell, const Readback *readback)
         return phrase("FAILS: %s (error %d)", readback->detail, cell.error);
     if (cell.outcome == OUTCOME_WRONG)
         return phrase("WRONG: %s", readback_text(readback).text);
+    if (cell.remark == REMARK_SMS_MISSED)
+        return phrase("INCOMPLETE: only %s", readback->detail);
     return cell_works(cell) ? phrase("pass: %s", readback->detail) : cell_text(cell);
 }

@@ -41,6 +41,7 @@ typedef enum {
     X(UNSUPPORTED, "unsupported", "this GPU or compiler lacks the feature") \
     X(NO_MEMORY, "no-memory", "too little GPU memory was free") \
     X(BUILD_FAILED, "build-failed", "the compiler failed for a reason other than a limit") \
+    X(SMS_MISSED, "sms-missed", "blocks did not land on every SM") \
     X(NOT_REACHED, "not-reached", "the run stopped first")
 
 #define REMARKS(X) OUTCOME_REMARKS(X) SKIP_REMARKS(X)

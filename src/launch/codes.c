@@ -27,6 +27,7 @@ static const Code codes[] = {
     {304, false, {"OperatingSystem", "OPERATING_SYSTEM"},
      "OS call failed or operation not supported on this OS"},
     {400, false, {"InvalidResourceHandle", "INVALID_HANDLE"}, "invalid resource handle"},
+    {500, false, {"SymbolNotFound", "NOT_FOUND"}, "named symbol not found"},
     {700, true, {"IllegalAddress", "ILLEGAL_ADDRESS"}, "an illegal memory access was encountered"},
     {701, false, {"LaunchOutOfResources", "LAUNCH_OUT_OF_RESOURCES"},
      "too many resources requested for launch"},

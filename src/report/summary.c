@@ -193,11 +193,17 @@ static void add_remarks(Table *table, const Tally *tally)
 void summary_add_notes(Table *table, const Results *results)
 {
     Tally tally = results_tally(results);
+    if (tally.wrong)
+        table_add_format(table, "FAULT: %s gave a WRONG RESULT.", text_launches(tally.wrong).text);
+    FOR_EACH_PART (sweep, results, PART_SWEEP)
+        if (sweep->readback_count)
+            table_add_format(table, "The first in %s: %s.", label_id(&sweep->label).text,
+                             readback_text(sweep->readbacks).text);
+    if (tally.faults > tally.wrong)
+        table_add_format(table, "FAULT: %s crashed or timed out.",
+                         text_launches(tally.faults - tally.wrong).text);
     if (!results->complete)
         TABLE_ROW(table, "INCOMPLETE: not everything was measured.");
-    if (tally.faults)
-        table_add_format(table, "FAULT: %s gave a wrong result, crashed or timed out.",
-                         text_launches(tally.faults).text);
     add_remarks(table, &tally);
     FOR_EACH_PART (omission, results, PART_OMISSION)
         table_add_format(table, "Skipped %s: %s.", label_id(&omission->label).text,

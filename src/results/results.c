@@ -79,6 +79,8 @@ static void add_to_tally(Tally *tally, const Part *part)
         tally->cells += span.count;
         tally->working += cell_works(span.cell) ? span.count : 0;
         tally->faults += cell_is_fault(span.cell) ? span.count : 0;
+        tally->wrong +=
+            cell_is_fault(span.cell) && span.cell.outcome == OUTCOME_WRONG ? span.count : 0;
         tally->missing += cell_is_missing(span.cell) ? span.count : 0;
         tally->tried += span.cell.outcome != OUTCOME_SKIPPED ? span.count : 0;
         tally->remarks[span.cell.remark] += span.count;

@@ -43,7 +43,7 @@ bool results_have_probe(const Results *results, const char *probe);
 void results_keep(Results *results, const char *const *names, size_t count);
 
 typedef struct {
-    size_t cells, tried, working, faults, missing, values;
+    size_t cells, tried, working, faults, wrong, missing, values;
     size_t remarks[REMARK_COUNT];
 } Tally;
 

@@ -12,6 +12,7 @@ typedef struct {
     const char *agreement;
     const char *result; /* empty for what was not tested */
     bool waived;
+    const char *why; /* in place of the limit's, which cannot be long */
 } CsvRow;
 
 /* These are the columns of CSV, so a new one goes last. */
@@ -32,7 +33,7 @@ static void add_row(json_t *rows, CsvRow row)
         {"verdict", json_keyword(row.agreement)},
         {"result", json_text(row.result)},
         {"known_deviation", json_boolean(limit->known_deviation)},
-        {"why", json_text(limit->why.text)},
+        {"why", json_text(row.why ? row.why : limit->why.text)},
         {"documented_in", json_text(limit->source.text)},
         {"source", json_text(setup ? setup_source(setup) : "")},
         {"waived", json_boolean(row.waived)},
@@ -47,13 +48,6 @@ static void add_check_row(json_t *rows, CsvRow row, const Check *check)
     add_row(rows, row);
 }
 
-static LimitCheck row_saying(Phrase id, const char *title, const char *why)
-{
-    LimitCheck row = limit_check_blank(id, title);
-    row.why = phrase("%s", why);
-    return row;
-}
-
 static void add_device_rows(json_t *rows, const Verification *verification, const Setup *setup,
                             const Checks *checks, const ListedGpu *device)
 {
@@ -62,19 +56,23 @@ static void add_device_rows(json_t *rows, const Verification *verification, cons
                       checks_find(checks, LIMIT_KIND, limit->id.text, device));
     FOR_EACH (finding, verification->findings, verification->finding_count) {
         const char *kind = anomaly_names[finding->anomaly];
-        AUTO_FREE char *flags = flags_text(&finding->examples->launch);
-        LimitCheck row =
-            row_saying(finding->id, "",
-                       phrase("%s, the first with %s", text_launches(finding->count).text,
-                              *flags ? flags : "no flags")
-                           .text);
+        const Example *first = finding->examples;
+        AUTO_FREE char *flags = flags_text(&first->launch);
+        AUTO_FREE char *why =
+            text_format("%s, the first with %s", text_launches(finding->count).text,
+                        *flags ? flags : "no flags");
+        if (first->readback)
+            text_append(&why, ": %s", checked_text(first->cell, first->readback).text);
+        else if (cell_is_fault(first->cell))
+            text_append(&why, ": %s", cell_text(first->cell).text);
+        LimitCheck row = limit_check_blank(finding->id, "");
         row.known_deviation = finding_is_known_deviation(finding);
-        add_check_row(rows, (CsvRow){"finding", setup, row, kind},
+        add_check_row(rows, (CsvRow){"finding", setup, row, kind, .why = why},
                       checks_find(checks, kind, finding->id.text, device));
     }
-    const char *why = verification->incompleteness ? verification->incompleteness : "";
-    add_row(rows, (CsvRow){"device", setup, row_saying((Phrase){""}, "", why), "",
-                           verdict_name(checks_verdict(checks, device))});
+    add_row(rows, (CsvRow){"device", setup, limit_check_blank((Phrase){""}, ""), "",
+                           verdict_name(checks_verdict(checks, device)),
+                           .why = verification->incompleteness});
 }
 
 /* For the checks that are no part of a device's verification, and then for the verdict. */
@@ -90,10 +88,12 @@ static void add_last_rows(json_t *rows, const Checks *checks)
         AUTO_FREE char *sentence = check_sentence(check);
         if (check->device)
             text_append(&sentence, " (%s)", check->device->label.text);
-        add_check_row(rows, (CsvRow){"check", NULL, row_saying((Phrase){""}, title, sentence), ""},
-                      check);
+        add_check_row(
+            rows,
+            (CsvRow){"check", NULL, limit_check_blank((Phrase){""}, title), "", .why = sentence},
+            check);
     }
-    add_row(rows, (CsvRow){"result", NULL, row_saying((Phrase){""}, "", ""), "",
+    add_row(rows, (CsvRow){"result", NULL, limit_check_blank((Phrase){""}, ""), "",
                            verdict_name(checks_verdict(checks, NULL))});
 }
 

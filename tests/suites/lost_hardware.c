@@ -21,7 +21,7 @@ static const struct {
     {"devices=2 sms=130", 1, "device/sms: from 132 to 130"},
     {"devices=2 reported_sms=0", 1, "device/sms: from 132 to 0"},
     {"devices=2 total_mib=81000", 1, "device/memory-mib: from 81920 to 81000"},
-    {"devices=2 total_mib=81200", 0, "Result = PASS"},
+    {"devices=2 total_mib=81860", 0, "Result = PASS"},
     {"devices=1", 1, "host/gpus: from 2 to 1"},
 };
 
