@@ -214,7 +214,7 @@ Bytes kernel_from_template(const Recipe *recipe, const char *template, const Bla
     Phrase preamble = kernel_preamble(recipe);
     Blank all[MOST_BLANKS] = {{"preamble", preamble.text},
                               {"directives", .write = write_directives}};
-    for (size_t i = 0; blanks[i].name; i++)
+    for (size_t i = 0; blanks[i].name && 3 + i < MOST_BLANKS; i++)
         all[2 + i] = blanks[i];
     return template_text(template, all, recipe);
 }

@@ -260,22 +260,29 @@ static ChangeKind change_of_direction(int direction)
     return direction < 0 ? CHANGE_DEGRADED : CHANGE_ENLARGED;
 }
 
-static ChangeKind change_of_attribute(int number, int32_t older, int32_t newer)
+static ChangeKind change_of_attribute(int number, int32_t older, int32_t newer, bool is_same_gpu)
 {
-    if (attribute_role(number) == ATTRIBUTE_CAPABILITY && (older & ~newer))
-        return CHANGE_CAPABILITY;
-    return attribute_role(number) == ATTRIBUTE_SPEED && newer < older ? CHANGE_LOWERED
-                                                                      : CHANGE_NONE;
+    AttributeRole role = attribute_role(number);
+    if ((role == ATTRIBUTE_CAPABILITY || role == ATTRIBUTE_HOSTED) && (older & ~newer))
+        return role == ATTRIBUTE_CAPABILITY || is_same_gpu ? CHANGE_CAPABILITY : CHANGE_LOWERED;
+    return role == ATTRIBUTE_SPEED && newer < older ? CHANGE_LOWERED : CHANGE_NONE;
 }
 
-static void compare_attributes(Diff *diff, const Details *before, const Details *after)
+/* An attribute that is no longer reported is 0, unless the driver may be too old to know it. */
+static void compare_attributes(Diff *diff, const Setup *older, const Setup *newer)
 {
-    for (int i = 0; i < ATTRIBUTE_LIMIT; i++)
-        if (before->has_attribute[i] && after->has_attribute[i] &&
-            before->attributes[i] != after->attributes[i])
+    const Details *before = &older->details;
+    const Details *after = &newer->details;
+    bool knows_all = after->were_recorded && newer->driver_cuda >= older->driver_cuda;
+    bool is_same_gpu = *older->device.uuid && text_equal(older->device.uuid, newer->device.uuid);
+    for (int i = 0; i < ATTRIBUTE_LIMIT; i++) {
+        int32_t now = after->has_attribute[i] ? after->attributes[i] : 0;
+        if (before->has_attribute[i] && (after->has_attribute[i] || knows_all) &&
+            before->attributes[i] != now)
             add_amount(diff, (Label){"device", attribute_name(i).text},
-                       change_of_attribute(i, before->attributes[i], after->attributes[i]),
-                       before->attributes[i], after->attributes[i]);
+                       change_of_attribute(i, before->attributes[i], now, is_same_gpu),
+                       before->attributes[i], now);
+    }
 }
 
 /* Another product may rightly have less of anything. */
@@ -293,7 +300,7 @@ static void compare_hardware(Diff *diff, const Setup *older, const Setup *newer)
         memory = CHANGE_LOWERED;
     add_amount(diff, (Label){"device", "memory-mib"}, memory, before->total_memory_bytes / MIB,
                after->total_memory_bytes / MIB);
-    compare_attributes(diff, &older->details, &newer->details);
+    compare_attributes(diff, older, newer);
 }
 
 void diff_note_gpu_count(Diff *diff, int64_t older, int64_t newer)

@@ -8,12 +8,12 @@
 #include "plots/picture.h"
 #include "results/results.h"
 
-/* What is usual for one kind of GPU: each part as most of the runs that have it found it, and the
- * commonest set-up. A GPU cannot grow, so only those with the most SMs and memory vote. */
 enum {
     CAPABILITY_BITS = 8
 };
 
+/* What is usual for one kind of GPU: each part as most of the runs that have it found it, and the
+ * commonest set-up. A GPU cannot grow, so only those with the most SMs and memory vote. */
 typedef struct PartBallot PartBallot;
 typedef struct SetupCandidate SetupCandidate;
 

@@ -60,7 +60,7 @@ typedef struct {
     bool spoiled;             /* no fault, but the context could not be left as it was */
     const Quantity *quantity; /* if set, the jobs are known to work, and this is measured of them */
     bool keeps_grid;
-    uint32_t gate_slot; /* the kernel that the quantity needs beside the jobs' own */
+    uint32_t helper_slot; /* the kernel that the quantity needs beside the jobs' own */
     size_t job_count;
     Job jobs[BATCH_LIMIT];
     Readback readbacks[BATCH_LIMIT]; /* of the same jobs, if they are experiments */

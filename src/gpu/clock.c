@@ -20,14 +20,18 @@ static Bytes clock_source(const Recipe *recipe)
 }
 
 /* NAN if the timer stood still, or another job's turn came between. */
-static bool count_once(Context *context, double *mhz)
+static bool count_once(const JobGroup *group, double *mhz)
 {
+    Context *context = group->context;
     Launch launch = launch_smallest();
     uint64_t counted[2]; /* cycles and nanoseconds */
     if (!context_clear_reports(context, 0, sizeof counted))
         return false;
-    submit_launch(&context->kernels[context->channel->gate_slot], &launch, context->lanes,
-                  context->lanes->stream, context->device_reports, WINDOW_NS);
+    int status =
+        submit_launch(&context->kernels[context->channel->helper_slot], &launch, context->lanes,
+                      context->lanes->stream, context->device_reports, WINDOW_NS);
+    if (status)
+        group->jobs->cell = cell_failed(OUTCOME_REJECTED, STAGE_LAUNCH, status);
     if (!context_fetch_reports(context, 0, sizeof counted))
         return false;
     context_beat(context);
@@ -57,7 +61,7 @@ static bool measure_clock(const JobGroup *group)
          count < FEWEST_COUNTS || !has_had_its_time(highest, reported, clock_now_ms() - start);
          count++) {
         double mhz;
-        if (!count_once(context, &mhz))
+        if (!count_once(group, &mhz))
             return false;
         highest = fmax(highest, mhz);
     }
@@ -66,4 +70,4 @@ static bool measure_clock(const JobGroup *group)
 }
 
 QUANTITY(270, "clock-mhz", "SM clock (MHz)", "MHz", QUANTITY_CLOCK, measure_clock,
-         .needs_gate = true, .gate_source = clock_source);
+         .needs_helper = true, .helper_source = clock_source);

@@ -131,6 +131,9 @@ bool context_open(Context *context, Error *error)
     channel->setup.device.index = number_or(position, device->index);
     channel->setup.failure = (StartFailure){START_CONTEXT, UNKNOWN};
     CUresult status = settle_failure(&channel->setup.failure, create(context));
+    /* That mode is somebody's choice, though the error may be that of a broken driver. */
+    if (text_equal(device->compute_mode, "prohibited"))
+        channel->setup.failure.stage = START_FINE;
     if (status)
         return fail_to_open(device, status, error);
 

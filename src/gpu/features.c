@@ -144,14 +144,8 @@ static void add_if_node(const JobGroup *group, CUgraph graph, bool condition, CU
     int status = driver.make_condition(&node.conditional.handle, graph, node.conditional.ctx,
                                        condition, CU_GRAPH_COND_ASSIGN_DEFAULT);
     CUgraphNode added;
-    if (checked_call(group, "cuGraphConditionalHandleCreate", status)) {
-        status = driver.add_node(&added, graph, NULL, NULL, 0, &node);
-        /* No attribute says whether a GPU has them. */
-        if (status == CUDA_ERROR_NOT_SUPPORTED)
-            checked_conclude(group, cell_skipped(REMARK_UNSUPPORTED),
-                             "the driver says that it does not support them here");
-        checked_call(group, "cuGraphAddNode", status);
-    }
+    if (checked_call(group, "cuGraphConditionalHandleCreate", status))
+        checked_call(group, "cuGraphAddNode", driver.add_node(&added, graph, NULL, NULL, 0, &node));
     CHECKED(group, cuGraphAddChildGraphNode, &added, *node.conditional.phGraph_out, NULL, 0, body);
 }
 
@@ -166,6 +160,9 @@ static void check_conditional_nodes(const JobGroup *group)
     add_if_node(group, graph, false, graph_that_adds(group, words, PRESET));
     run_graph(group, graph, NULL);
     expect_words(group, words, ADDEND, "one if node that runs its kernel, and one that does not");
+    /* No attribute says whether a GPU has them. */
+    if (group->jobs->cell.error == CUDA_ERROR_NOT_SUPPORTED)
+        group->jobs->cell = cell_skipped(REMARK_UNSUPPORTED);
 }
 
 static const char *lacks_conditional_nodes(const Setup *setup)

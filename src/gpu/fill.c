@@ -109,6 +109,10 @@ static void check_fill(const JobGroup *group)
     launch.block.x = number_min(kernel->max_threads, MOST_THREADS);
     launch.grid.x = 2 * number_min(sm_count, COUNTED_SMS);
     launch.dynamic_shared_bytes = context_most_dynamic_bytes(group->context, kernel);
+    checked_call(group, "opting in to shared memory",
+                 api_set_attribute(&group->context->kernels[group->jobs->slot],
+                                   CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                                   (int)launch.dynamic_shared_bytes));
 
     /* With its complement, every bit is held both as 0 and as 1. */
     const uint32_t seed = 0x5a3c96e1;

@@ -44,15 +44,15 @@ static bool prepare(GpuBackend *self, size_t *open_jobs, Error *error)
             ++*open_jobs;
         }
     }
-    bool needs_gate = channel->quantity && channel->quantity->needs_gate;
-    if (needs_gate)
-        cache->entries[channel->gate_slot].wanted = true;
+    bool needs_helper = channel->quantity && channel->quantity->needs_helper;
+    if (needs_helper)
+        cache->entries[channel->helper_slot].wanted = true;
     if (*open_jobs > 0 && !kernel_cache_prepare(cache, error))
         return false;
     FOR_EACH (job, channel->jobs, channel->job_count) {
         const CachedKernel *lost = &cache->entries[job->slot];
-        if (needs_gate && cache->entries[channel->gate_slot].failed)
-            lost = &cache->entries[channel->gate_slot];
+        if (needs_helper && cache->entries[channel->helper_slot].failed)
+            lost = &cache->entries[channel->helper_slot];
         if (!job->done && lost->failed) {
             job->cell = lost->failure;
             job->done = true;
@@ -108,8 +108,7 @@ static Remark reason_to_skip(const GpuBackend *self, const Launch *launch, Api a
     const Experiment *experiment = launch_experiment(launch);
     if (experiment && experiment_lack(experiment, &self->backend.setup))
         return REMARK_UNSUPPORTED;
-    if (!kernel_can_generate(&launch->kernel) ||
-        (launch_computes(launch) && launch_is_graph(launch)))
+    if (!kernel_can_generate(&launch->kernel))
         return REMARK_UNBUILDABLE;
     if (!launch_is_expressible(launch, api == API_RUNTIME))
         return REMARK_INEXPRESSIBLE;
@@ -135,7 +134,8 @@ static bool make_job(GpuBackend *self, const Launch *asked, Api api, Budget budg
         launch_take_build(launch, NO_BUILD);
         launch->kernel.regs = launch->reg_cap;
     }
-    Remark reason = reason_to_skip(self, launch, api);
+    Remark reason =
+        launch_suits_experiment(asked) ? reason_to_skip(self, launch, api) : REMARK_UNBUILDABLE;
     if (reason != REMARK_NONE) {
         job->cell = cell_skipped(reason);
         job->done = true;
@@ -214,8 +214,8 @@ static bool measure(GpuBackend *self, const Batch *batch, Error *error)
         backend_note(&self->backend, "Another job keeps the GPU busy, so host times are skipped.");
         return true;
     }
-    KernelNeeds gate = launch_smallest().kernel;
-    kernel_choose_isa(&gate, self->backend.setup.ptx_isa);
+    KernelNeeds helper = launch_smallest().kernel;
+    kernel_choose_isa(&helper, self->backend.setup.ptx_isa);
     size_t count = 0;
     size_t step = batch->thinning ? batch->thinning : 1;
     for (size_t i = 0; i < batch->count; i += step) {
@@ -232,8 +232,8 @@ static bool measure(GpuBackend *self, const Batch *batch, Error *error)
     channel->job_count = count;
     channel->quantity = batch->quantity;
     channel->keeps_grid = batch->keeps_grid;
-    channel->gate_slot = kernel_cache_slot(&self->cache, &gate, batch->quantity->gate_source,
-                                           self->backend.setup.api);
+    channel->helper_slot = kernel_cache_slot(&self->cache, &helper, batch->quantity->helper_source,
+                                             self->backend.setup.api);
     bool finished = complete_jobs(self, REQUEST_RUN, error);
     channel->quantity = NULL;
     for (size_t i = 0; i < count; i++) {

@@ -34,7 +34,9 @@ _Static_assert(sizeof(TensorBox) == 704,
 
 static Bytes copy_source(const Recipe *recipe)
 {
-    return kernel_from_template(recipe, copy_template, &(Blank){0});
+    Recipe newer = *recipe;
+    newer.needs.ptx_isa = 83; /* the first with a fence for a map in global memory */
+    return kernel_from_template(&newer, copy_template, &(Blank){0});
 }
 
 static uint32_t data_word(int64_t index)
@@ -114,8 +116,9 @@ static void check_copies(const JobGroup *group)
 
 static const char *lacks_instructions(const Setup *setup)
 {
-    return setup->device.capability < CLUSTER_TARGET || setup->ptx_isa < 80
-               ? "they need compute capability 9.0 and PTX ISA 8.0"
+    return setup->device.capability < CLUSTER_TARGET || setup->driver_cuda < 123 ||
+                   setup_compiling_cuda(setup) < 123
+               ? "they need compute capability 9.0 and CUDA 12.3"
                : NULL;
 }
 

@@ -110,7 +110,7 @@ static void close_gate(Repeater *repeater, int64_t wait_us)
     Context *context = repeater->context;
     Launch gate = launch_smallest();
     CUstream stream = context->lanes->stream;
-    int status = submit_launch(&context->kernels[context->channel->gate_slot], &gate,
+    int status = submit_launch(&context->kernels[context->channel->helper_slot], &gate,
                                context->lanes, stream, context->device_reports + sizeof(SmCounts),
                                counts_token((uint32_t)(wait_us * CYCLES_PER_US), 0));
     status = status ? status : (int)driver.cuEventRecord(context->events[0], stream);
@@ -147,7 +147,7 @@ static bool measure_queued(const JobGroup *group)
 }
 
 QUANTITY(220, "queued-us", "GPU time when queued (us)", "us", QUANTITY_GPU_TIME, measure_queued,
-         .decimals = 2, .less_is_better = true, .resolution = 0.1, .needs_gate = true);
+         .decimals = 2, .less_is_better = true, .resolution = 0.1, .needs_helper = true);
 
 /* The launches before the one that had to wait for the gate, or UNKNOWN if it opened first. */
 static int64_t fill_queue(Repeater *repeater, int64_t wait_us)
@@ -189,7 +189,7 @@ static bool measure_queue_depth(const JobGroup *group)
 }
 
 QUANTITY(230, "queue-depth", "launches that can be queued", "launches", QUANTITY_COUNT,
-         measure_queue_depth, .resolution = 4, .needs_gate = true);
+         measure_queue_depth, .resolution = 4, .needs_helper = true);
 
 static bool measure_instantiate(const JobGroup *group)
 {

@@ -16,11 +16,10 @@ static struct {
 /* Before main(), so that threads only ever read the table. */
 __attribute__((constructor)) static void read_table(void)
 {
-    static const char *const roles[] = {[ATTRIBUTE_SHOWS] = "shows",
-                                        [ATTRIBUTE_CAPABILITY] = "capability",
-                                        [ATTRIBUTE_SPEED] = "speed",
-                                        [ATTRIBUTE_PLACE] = "place",
-                                        [ATTRIBUTE_ELSEWHERE] = "elsewhere"};
+    static const char *const roles[] = {
+        [ATTRIBUTE_SHOWS] = "shows",   [ATTRIBUTE_CAPABILITY] = "capability",
+        [ATTRIBUTE_HOSTED] = "hosted", [ATTRIBUTE_SPEED] = "speed",
+        [ATTRIBUTE_PLACE] = "place",   [ATTRIBUTE_ELSEWHERE] = "elsewhere"};
     AUTO_FREE char *copy = text_copy(strchr(attributes_table, '\n') + 1);
     for (char *rest = copy; rest && *rest;) {
         long number = strtol(strsep(&rest, "\t"), NULL, 10);

@@ -47,6 +47,7 @@ int attribute_number(const char *name);
 typedef enum {
     ATTRIBUTE_SHOWS,      /* a change is shown with the set-up, as that of a deprecated one is */
     ATTRIBUTE_CAPABILITY, /* each of its bits is something that the GPU can do */
+    ATTRIBUTE_HOSTED,     /* the same, if its host's kernel or links allow it */
     ATTRIBUTE_SPEED,      /* less of it makes programs slower */
     ATTRIBUTE_PLACE,      /* it only says where the device is plugged in */
     ATTRIBUTE_ELSEWHERE,  /* it has another name in a comparison */

@@ -1,5 +1,7 @@
 #include "launch/experiment.h"
 
+#include "launch/axis.h"
+
 #include <assert.h>
 
 REGISTRY(Experiment, all_experiments, experiment_count);
@@ -31,6 +33,19 @@ bool launch_tries(const Launch *launch, Cause cause)
 bool launch_is_predictable(const Launch *launch)
 {
     return !launch_tries(launch, CAUSE_NONE);
+}
+
+bool launch_suits_experiment(const Launch *launch)
+{
+    const Experiment *experiment = launch_experiment(launch);
+    if (!experiment || !experiment->check)
+        return true;
+    if (experiment->takes_live_values)
+        return launch_computes(launch) && launch->kernel.kind == KERNEL_CHECKING &&
+               !launch_is_graph(launch);
+    Launch plain = launch_smallest();
+    plain.experiment = launch->experiment;
+    return launch_equal(launch, &plain);
 }
 
 const char *experiment_lack(const Experiment *experiment, const Setup *setup)

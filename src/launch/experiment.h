@@ -61,5 +61,9 @@ bool launch_tries(const Launch *launch, Cause cause);
 /* False if only a GPU can tell its outcome. */
 bool launch_is_predictable(const Launch *launch);
 
+/* False if it asks something of an experiment that checks work, whose kernel and launches are its
+ * own. Only an edited file has such a launch, and running it could fault. */
+bool launch_suits_experiment(const Launch *launch);
+
 /* Why this set-up cannot run it, or NULL. */
 const char *experiment_lack(const Experiment *experiment, const Setup *setup);

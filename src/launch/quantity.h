@@ -35,8 +35,8 @@ typedef struct {
     double noise_percent; /* how far whole runs on one host differ, though their workers agree */
     bool is_yes_or_no;
     bool counts_blocks; /* which only the checking kernel can do */
-    bool needs_gate;    /* a kernel that holds the stream back while launches are queued */
-    Bytes (*gate_source)(const struct Recipe *recipe); /* optional: another kernel in its place */
+    bool needs_helper;  /* a second kernel, which holds the stream back while launches are queued */
+    Bytes (*helper_source)(const struct Recipe *recipe); /* optional: another kernel in its place */
     bool keeps_graph;          /* the job's graph is built only once, and is never destroyed */
     bool is_bound_in_clusters; /* there it is a lower bound, which depends on where they land */
 } Quantity;

@@ -7,7 +7,7 @@ static const struct {
     const char *advice; /* NULL where nothing need be broken */
 } meanings[] = {
     /* No driver or GPU is there, or others have it. */
-    {2}, {34}, {46}, {100}, {805}, {806}, {807}, {808}, {809},
+    {2}, {34}, {46}, {100}, {805}, {806}, {807}, {808}, {809}, {810}, {811},
     {3, "Check dmesg, and that the nvidia and nvidia_uvm modules are loaded"},
     {214, "The GPU's memory has an uncorrectable error: look for its Xid in dmesg, reset the GPU, and test it with DCGM"},
     {304, "A call to the system failed: check the rights to /dev/nvidia*, and a container's limits"},

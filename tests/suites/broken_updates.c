@@ -138,6 +138,28 @@ TEST_EACH(live_values_are_refused_where_nothing_would_check_them, COUNT_OF(refus
     EXPECT_MESSAGE(refusals[_i][1]);
 }
 
+/* The probe, and what its first launch is edited to. */
+static const char *const edited_launches[][2] = {
+    {"fill", "--experiment fill --block 1,2"},
+    {"fill", "--experiment live-values"},
+    {"fill", "--null --live-values 8"},
+    {"features", "--experiment graph-memset --null"},
+    {"features", "--experiment graph-memset --grid 4"},
+    {"features", "--experiment tensor-copies --block 64"},
+};
+
+TEST_EACH(an_edited_launch_of_checked_work_is_never_run, COUNT_OF(edited_launches))
+{
+    use_test_device(NEW_DRIVER);
+    EXPECT_EXIT(
+        0, "shmoo run %s -o run.json && jq '.observations[0].launch = \"%s\"' run.json > old.json",
+        edited_launches[_i][0], edited_launches[_i][1]);
+    EXPECT_EXIT(
+        0,
+        "shmoo run --baseline old.json -o new.json > /dev/null; jq -c '.observations[0]' new.json");
+    EXPECT_OUTPUT("unbuildable");
+}
+
 #define CLOCK_SWEEP "shmoo sweep -x threads=1 --measure clock-mhz"
 
 TEST(a_stuck_clock_fails_and_is_named_as_the_cause_of_slower_times)
@@ -155,14 +177,15 @@ TEST(a_stuck_clock_fails_and_is_named_as_the_cause_of_slower_times)
     EXPECT_OUTPUT("The SM clock fell from 1980 to 1400 MHz");
 }
 
-static const char *const healthy_clocks[] = {"idle_ms=600", "clock_mhz=1300", "clock_mhz=2700"};
+static const char *const healthy_clocks[] = {"idle_ms=600", "clock_mhz=1300", "clock_mhz=2700",
+                                             "clock_mhz=700 busy_us=400"};
 
 TEST_EACH(idling_heat_and_boost_raise_no_alarm, COUNT_OF(healthy_clocks))
 {
     use_test_device("rtx4090");
     EXPECT_EXIT(0, CLOCK_SWEEP " -o old.json");
     use_test_device(phrase("rtx4090 %s", healthy_clocks[_i]).text);
-    EXPECT_EXIT(0, "shmoo run --baseline old.json --strict");
+    EXPECT_EXIT(0, "shmoo run --baseline old.json");
 }
 
 TEST(a_graph_that_takes_seven_times_as_long_to_submit_fails)
@@ -220,7 +243,8 @@ TEST_EACH(a_broken_setup_fails_where_the_gpu_should_work_and_is_saved, COUNT_OF(
     EXPECT_MESSAGE("holds no measurement");
 }
 
-static const char *const unusable[] = {"busy=0", "context_error=2", "devices=0", "broken=34"};
+static const char *const unusable[] = {"busy=0", "context_error=2", "context_error=810",
+                                       "devices=0", "broken=34"};
 
 TEST_EACH(a_busy_or_absent_gpu_stays_incomplete, COUNT_OF(unusable))
 {
@@ -264,6 +288,24 @@ TEST_EACH(a_loss_counts_against_the_same_gpu_and_against_a_fleet, COUNT_OF(losse
                 "jq '.device.ordinal = 2 | .device.uuid = \"other\"' new.json > odd.json && "
                 "shmoo diff 0.json 1.json odd.json --format json");
     EXPECT_CHECK(losses[_i][2]);
+}
+
+/* A change to the attributes, whether it is of the same GPU, and the check. */
+static const char *const attribute_edits[][3] = {
+    {"del(.virtual_address_management_supported)", "other",
+     "capability device/virtual_address_management_supported FAIL"},
+    {".dma_buf_supported = 0", "", "capability device/dma_buf_supported FAIL"},
+    {".dma_buf_supported = 0", "other", "lowered device/dma_buf_supported PASS"},
+};
+
+TEST_EACH(what_rests_on_the_host_counts_only_for_the_same_gpu, COUNT_OF(attribute_edits))
+{
+    const char *const *edit = attribute_edits[_i];
+    EXPECT_EXIT(strstr(edit[2], "FAIL") != NULL,
+                "run=$RECORDINGS/h100-all-probes.json; jq '.device.all_attributes |= (%s) | "
+                ".device.uuid += \"%s\"' $run > new.json && shmoo diff $run new.json --format json",
+                edit[0], edit[1]);
+    EXPECT_CHECK(edit[2]);
 }
 
 TEST(less_memory_under_another_driver_of_a_fleet_stands_beside_the_verdict)

@@ -21,7 +21,7 @@ TEST_EACH(a_healthy_gpu_verifies, COUNT_OF(recordings))
                   "(known deviation)");
     EXPECT_OUTPUT("the runtime cuts the dynamic shared size to 32 bits");
     EXPECT_NOT_IN(last_output, "Warnings");
-    EXPECT_OUTPUT("\nResult = PASS (leaves out declarations, residency, ");
+    EXPECT_OUTPUT("\nResult = PASS (covers only block, grid, ");
 }
 
 TEST_EACH(a_recording_is_read_and_written_whole, COUNT_OF(recordings))

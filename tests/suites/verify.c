@@ -68,10 +68,9 @@ TEST(the_datasheet_is_one_page_that_opens_on_its_verdict_and_two_shmoos)
     EXPECT_EXIT(0, "shmoo run -o run.json && shmoo plot run.json --format html -o page.html");
     EXPECT_EXIT(0, "grep -oE 'Result = [A-Z]+|class=\"brief\"|<nav|<h[23][^<]*' page.html | sed "
                    "'s/.*>//' | head -n 8");
-    ck_assert_str_eq(
-        last_output,
-        "Result = FAIL\nclass=\"brief\"\nRegisters by block size\n"
-        "Resident blocks by registers and block size\n<nav\nFindings\nKnown deviations\nLimits\n");
+    ck_assert_str_eq(last_output, "Result = FAIL\nclass=\"brief\"\nRegisters by block size\n"
+                                  "Resident blocks by registers and block "
+                                  "size\n<nav\nFindings\nKnown deviations\nChecked work\n");
     /* Times may come out all alike, so the number of plots varies. */
     EXPECT_EXIT(0, "plots=$(grep -c '<img.*src=\"data:image/svg' page.html); ((plots >= 28)) && "
                    "[ $plots = $(grep -c '<figcaption>' page.html) ] && ! grep -E "
@@ -126,7 +125,8 @@ TEST(csv_has_every_limit_and_whatever_fails)
     EXPECT_OUTPUT("limit attributes/max_threads_per_block 1024 matches PASS\n");
     EXPECT_OUTPUT("limit local/allowed not-tested \n");
     EXPECT_OUTPUT("finding registers/threads hole FAIL\n");
-    EXPECT_OUTPUT("device FAIL\ncheck FAIL\nresult FAIL\n");
+    EXPECT_OUTPUT("device FAIL\ncheck FAIL\n");
+    EXPECT_OUTPUT("\nresult FAIL\n");
 }
 
 static const char *const partitioned[] = {"p100", "p100 capability=990 optin=65536"};
