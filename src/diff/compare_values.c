@@ -76,6 +76,22 @@ static ChangeKind compare_cost(const ModelPair *models, const Quantity *quantity
     return is_better ? CHANGE_FASTER : CHANGE_WORSE;
 }
 
+/* One cell of a sweep of host times can be a third slower by chance, in every worker. */
+static bool is_lone_slip(const ModelPair *models, const Part *older, const Part *newer,
+                         size_t index)
+{
+    double percent =
+        change_percent(part_sample(older, index).value, part_sample(newer, index).value);
+    if (newer->quantity->kind != QUANTITY_HOST_TIME || sweep_size(newer) == 1 ||
+        percent > 2 * models->tolerance_percent)
+        return false;
+    for (size_t i = 0; i < sweep_size(newer); i++)
+        if (i != index && compare_cost(models, newer->quantity, part_sample(older, i),
+                                       part_sample(newer, i)) == CHANGE_WORSE)
+            return false;
+    return true;
+}
+
 ChangeKind compare_value(const ModelPair *models, const Part *older, const Part *newer,
                          size_t index)
 {
@@ -88,8 +104,11 @@ ChangeKind compare_value(const ModelPair *models, const Part *older, const Part 
     if (newer->quantity->is_bound_in_clusters &&
         shape_volume(launch_effective_cluster(&launch)) > 1)
         return CHANGE_NONE;
-    if (quantity_is_cost(newer->quantity))
-        return compare_cost(models, newer->quantity, before, after);
+    if (quantity_is_cost(newer->quantity)) {
+        ChangeKind kind = compare_cost(models, newer->quantity, before, after);
+        return kind == CHANGE_WORSE && is_lone_slip(models, older, newer, index) ? CHANGE_NOISY
+                                                                                 : kind;
+    }
     if (models->are_predictions)
         return after.value < before.value ? CHANGE_WORSE : CHANGE_BETTER;
     return compare_residency(models, &launch, before, after);

@@ -167,4 +167,4 @@ static void check_results(const JobGroup *group)
 }
 
 EXPERIMENT(310, "live-values", "Computing with live values", .check = check_results,
-           .source = live_source, .takes_live_values = true);
+           .source = live_source, .takes_live_values = true, .takes_launch = true);

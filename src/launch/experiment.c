@@ -40,9 +40,9 @@ bool launch_suits_experiment(const Launch *launch)
     const Experiment *experiment = launch_experiment(launch);
     if (!experiment || !experiment->check)
         return true;
-    if (experiment->takes_live_values)
-        return launch_computes(launch) && launch->kernel.kind == KERNEL_CHECKING &&
-               !launch_is_graph(launch);
+    if (experiment->takes_launch)
+        return launch_computes(launch) == experiment->takes_live_values &&
+               launch->kernel.kind == KERNEL_CHECKING && !launch_is_graph(launch);
     Launch plain = launch_smallest();
     plain.experiment = launch->experiment;
     return launch_equal(launch, &plain);

@@ -25,6 +25,7 @@ typedef struct {
     /* In place of that, for one that checks some work, by the steps in gpu/group.h. */
     void (*check)(const struct JobGroup *group);
     bool takes_live_values; /* it stands in for each launch that has them */
+    bool takes_launch;      /* it runs the launch that it is given, and none of its own */
     bool is_feature;        /* of the driver, which the probe of that name lists */
     /* Optional: why this set-up cannot do it, or NULL. */
     const char *(*lack)(const Setup *setup);

@@ -142,7 +142,7 @@ TEST_EACH(live_values_are_refused_where_nothing_would_check_them, COUNT_OF(refus
 static const char *const edited_launches[][2] = {
     {"fill", "--experiment fill --block 1,2"},
     {"fill", "--experiment live-values"},
-    {"fill", "--null --live-values 8"},
+    {"fill", "--live-values 8 --nodes 2"},
     {"features", "--experiment graph-memset --null"},
     {"features", "--experiment graph-memset --grid 4"},
     {"features", "--experiment tensor-copies --block 64"},

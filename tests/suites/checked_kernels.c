@@ -27,7 +27,7 @@ static void check_echo(const JobGroup *group)
     checked_compare(group, launch->block.x == 3 ? 0x2a : 0x2b, report.token, "the token");
 }
 
-EXPERIMENT(9000, "echo", "Echo", .check = check_echo, .source = write_echo);
+EXPERIMENT(9000, "echo", "Echo", .check = check_echo, .source = write_echo, .takes_launch = true);
 
 static void plan_echo(Plan *plan)
 {

@@ -114,7 +114,7 @@ static const struct {
     {"hole=38", 1, 1, "New holes (regression)"},
     {"hole=38", 1, 1,
      " 2 |..................L....................\n 1 |.....................................L.\n"},
-    {"wrong=1024", 1, 1, "from works to a WRONG RESULT"},
+    {"wrong=1024", 1, 1, "== Wrong results ==\n a WRONG RESULT (11 launches)"},
     {"shape_error=9 driver=12050", 1, 1, "This points at the driver's CUDA version (12.4 to 12.5)"},
     {"stack_factor=2", 0, 0, "local/half: from reserved_mib=264 to 528"},
     {"free_mib=300", 3, 3, "No longer measured (incomplete)"},
@@ -222,7 +222,7 @@ TEST(a_fault_fails_even_if_the_old_run_had_it_or_lacked_the_part)
     EXPECT_EXIT(1, "shmoo run --baseline faulty.json");
     EXPECT_OUTPUT("block/xz: a WRONG RESULT, as before");
     EXPECT_EXIT(1, "shmoo diff quick.json faulty.json");
-    EXPECT_OUTPUT("block/xz: from skipped to a WRONG RESULT");
+    EXPECT_OUTPUT("block/xz: a WRONG RESULT (3 launches)");
 }
 
 TEST(a_lost_worker_is_mentioned_in_a_baseline_run)

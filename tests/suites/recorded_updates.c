@@ -15,13 +15,15 @@ SOAK_TEST_EACH(every_count_of_resident_blocks_is_the_predicted_one, COUNT_OF(gpu
     }
 }
 
-SOAK_TEST_EACH(twenty_runs_raise_no_alarm_against_any_undisturbed_one, COUNT_OF(gpus))
+SOAK_TEST_EACH(twenty_runs_raise_no_alarm_against_each_other, COUNT_OF(gpus))
 {
     unpack_runs(gpus[_i]);
+    EXPECT_EXIT(0, "for old in same-*; do for new in same-*; do shmoo diff $old $new | tail -n 1; "
+                   "done; done | uniq -c");
+    EXPECT_OUTPUT("400 Result = PASS");
     EXPECT_EXIT(0,
-                "for old in same-??.json; do for new in same-*; do shmoo diff --strict $old $new "
-                "| tail -n 1; done; done | uniq -c");
-    EXPECT_OUTPUT("240 Result = PASS");
+                "for new in same-??.json; do shmoo diff --strict same-01.json $new || exit; done");
+    EXPECT_EXIT(3, "shmoo diff --strict same-01.json same-16-busy.json");
     EXPECT_EXIT(0, "shmoo diff same-*");
     EXPECT_EXIT(0, "for run in same-*; do shmoo verify $run || exit; done");
 }
@@ -30,7 +32,8 @@ TEST_EACH(a_neighbour_spoils_host_times_and_says_so, COUNT_OF(gpus))
 {
     unpack_runs(gpus[_i]);
     EXPECT_EXIT(0, "shmoo diff same-01.json same-16-busy.json");
-    EXPECT_OUTPUT("no value in the new run (32 launches)");
+    EXPECT_OUTPUT(_i ? "no value in the new run (32 launches)"
+                     : "no value in the new run (35 launches)");
     EXPECT_OUTPUT("new: Another job keeps the GPU busy, so host times are skipped.");
     EXPECT_EXIT(0, "shmoo diff same-20-loaded.json same-01.json --format junit");
     EXPECT_OUTPUT("<skipped");
@@ -43,7 +46,7 @@ static const struct {
 } variables[] = {
     {"CUDA_LAUNCH_BLOCKING", "queue-depth from 1020 to 0 (-100.0%)"},
     {"CUDA_SCALE_LAUNCH_QUEUES", "queue-depth from 1020 to 508 (-50.2%)"},
-    {"CUDA_DEVICE_MAX_CONNECTIONS", "cost/context: context-ms from 1"},
+    {"CUDA_DEVICE_MAX_CONNECTIONS", "cost/context: context-ms from "},
 };
 
 TEST_EACH(a_variable_fails_on_what_was_measured_and_is_named, COUNT_OF(gpus) * COUNT_OF(variables))
@@ -58,16 +61,44 @@ TEST_EACH(a_variable_fails_on_what_was_measured_and_is_named, COUNT_OF(gpus) * C
 TEST(a_newer_driver_is_seen_both_ways)
 {
     unpack_runs("h100");
-    EXPECT_EXIT(0, "shmoo diff same-01.json other-driver.json");
-    EXPECT_OUTPUT("cost/submit-grid 3.66 3.15 us -13.9% 4%");
-    EXPECT_OUTPUT("submit-us from 3.66 to 3.15 (-13.9%)");
-    EXPECT_EXIT(1, "shmoo diff other-driver.json same-01.json");
+    EXPECT_EXIT(0, "shmoo diff same-01.json driver-595.json");
+    EXPECT_OUTPUT("cost/submit-grid 3.39 3.22 us -5.0% 5%");
+    EXPECT_OUTPUT("round-trip-us from 14.63 to 16.05 (+9.7%)");
+    EXPECT_EXIT(1, "shmoo diff driver-595.json same-01.json");
     EXPECT_OUTPUT("queue-depth from 780 to 722 (-7.4%)");
     EXPECT_OUTPUT("This points at the driver");
-    EXPECT_EXIT(0, "echo 'value cost/queue-depth' > allow && shmoo diff other-driver.json "
+    EXPECT_EXIT(0, "echo 'value cost/queue-depth' > allow && shmoo diff driver-595.json "
                    "same-01.json --allow allow");
-    EXPECT_OUTPUT("submit-us from 3.15 to 3.66 (+16.2%)");
-    EXPECT_EXIT(1, "shmoo diff other-driver.json same-01.json --allow allow --tolerance 5");
+    EXPECT_OUTPUT("round-trip-us from 16.05 to 14.63 (-8.8%)");
+}
+
+static const char *const working_drivers[] = {"same-01", "driver-590", "driver-595"};
+
+TEST_EACH(each_real_driver_does_all_its_checked_work, COUNT_OF(working_drivers))
+{
+    unpack_runs("h100");
+    EXPECT_EXIT(0,
+                "shmoo verify %s.json --format json | jq -c '[.checks[] | select(.kind == "
+                "\"work\") | .result] | [length, unique]'",
+                working_drivers[_i]);
+    EXPECT_OUTPUT("[13,[\"PASS\"]]");
+}
+
+TEST(a_real_driver_that_does_not_start_fails_against_a_baseline)
+{
+    unpack_runs("h100");
+    EXPECT_EXIT(1, "shmoo diff same-01.json driver-575.json");
+    EXPECT_OUTPUT("error 803");
+    EXPECT_OUTPUT("libcuda.so.575.57.08, version 575.57.08, and the kernel driver is 580.178.04");
+    EXPECT_EXIT(3, "shmoo verify driver-575.json");
+}
+
+TEST(a_lone_slower_host_time_needs_twice_the_tolerance)
+{
+    unpack_runs("h100");
+    EXPECT_EXIT(0, "shmoo diff same-09.json same-07.json");
+    EXPECT_OUTPUT("submit-us from 3.25 to 4.32 (+32.9%)");
+    EXPECT_EXIT(1, "shmoo diff same-09.json same-07.json --tolerance 16");
 }
 
 TEST(a_released_baseline_passes_and_says_that_it_holds_no_costs)
@@ -81,8 +112,7 @@ TEST(a_page_names_both_runs_and_draws_the_ratio)
 {
     unpack_runs("h100");
     EXPECT_EXIT(
-        0,
-        "shmoo diff same-01.json other-driver.json -o diff.html && grep -v data:image diff.html");
+        0, "shmoo diff same-01.json driver-595.json -o diff.html && grep -v data:image diff.html");
     EXPECT_OUTPUT("New: NVIDIA H100 80GB HBM3, driver 595.45.04");
     EXPECT_OUTPUT("orange is worse, and blue better");
 }

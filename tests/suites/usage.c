@@ -96,7 +96,8 @@ TEST_EACH(without_a_gpu_nothing_is_predicted_in_its_place, COUNT_OF(absences))
     EXPECT_MESSAGE(absences[_i][1]);
     EXPECT_MESSAGE("--model");
     ck_assert_str_eq(last_output, "");
-    EXPECT_EXIT(1, "test -e shmoo-results.json");
+    /* Only a broken set-up is saved. */
+    EXPECT_EXIT(!strstr(absences[_i][0], "broken"), "test -e shmoo-results.json");
     EXPECT_EXIT(3, "shmoo verify");
     EXPECT_OUTPUT("Result = INCOMPLETE\n");
 }
