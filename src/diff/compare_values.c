@@ -60,10 +60,8 @@ static ChangeKind compare_cost(const ModelPair *models, const Quantity *quantity
     bool is_visible = change > noise_of(quantity, older, newer);
     bool is_better = (newer.value < older.value) == quantity->less_is_better;
     /* Boost and heat move a clock by far less than 40%, but another job can hit a power cap. */
-    if (quantity->kind == QUANTITY_CLOCK && models->was_busy)
-        return CHANGE_NOISY;
     if (quantity->kind == QUANTITY_CLOCK && is_visible)
-        return newer.value < 0.6 * older.value ? CHANGE_WORSE : CHANGE_DRIFT;
+        return newer.value < 0.6 * older.value && !models->was_busy ? CHANGE_WORSE : CHANGE_DRIFT;
     if (!quantity_is_time(quantity) && is_visible)
         return is_better ? CHANGE_BETTER : CHANGE_WORSE;
     double percent = 100 * change / fmin(older.value, newer.value);

@@ -47,7 +47,7 @@ static uint32_t take_step(size_t step, uint32_t value, uint32_t carry)
 static uint32_t blend(uint32_t first, uint32_t second)
 {
     float quotient = unit_float(first) / unit_float(second);
-    double wide = fma(sqrtf(quotient), unit_float(first), quotient);
+    double wide = fma((double)sqrtf(quotient), (double)unit_float(first), (double)quotient);
     uint64_t bits;
     memcpy(&bits, &wide, sizeof bits);
     return first + (uint32_t)(bits ^ bits >> 32);

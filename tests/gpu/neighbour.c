@@ -31,7 +31,7 @@ TEST(a_default_run_fits_in_2_gib)
 {
     EXPECT_EXIT(0, "shmoo run -o alone.json");
     pid_t neighbour = start_neighbour(2 * GIB);
-    EXPECT_EXIT(0, "shmoo run -o beside.json && shmoo diff alone.json beside.json");
+    EXPECT_EXIT(0, "shmoo run -o beside.json && shmoo diff --strict alone.json beside.json");
     process_kill(neighbour);
 }
 
@@ -50,7 +50,7 @@ TEST(a_busy_job_causes_no_finding_and_no_difference)
     EXPECT_EXIT(0, "shmoo run -o alone.json");
     EXPECT_EXIT(0, "coproc $SHMOO_BUILD/tests/programs/busy; trap 'kill $COPROC_PID' EXIT; read "
                    "<&${COPROC[0]}; "
-                   "shmoo verify -o beside.json && shmoo diff --strict alone.json beside.json");
+                   "shmoo verify -o beside.json && shmoo diff alone.json beside.json");
     EXPECT_OUTPUT("in residency/regs only one launch in 7");
     EXPECT_NOT_IN(last_output, "Warnings");
     EXPECT_EXIT(3, "shmoo diff --strict alone.json beside.json");

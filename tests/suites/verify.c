@@ -38,7 +38,7 @@ TEST(limits_that_a_run_left_out_are_listed_as_not_tested)
 
 static const int allocations[][2] = {{256, 4}, {512, 4}, {128, 2}, {64, 1}, {1024, 2}};
 
-TEST_EACH(an_unknown_gpu_gets_a_model_that_predicts_new_launches, COUNT_OF(allocations))
+SOAK_TEST_EACH(an_unknown_gpu_gets_a_model_that_predicts_new_launches, COUNT_OF(allocations))
 {
     use_test_device(phrase("capability=990 optin=150000 reg_unit=%d granularity=%d",
                            allocations[_i][0], allocations[_i][1])
@@ -95,7 +95,7 @@ static const char *const summaries[][3] = {
     {"", "run --model T4", "limit documented verdict"},
 };
 
-TEST_EACH(the_summary_fits_one_screen, COUNT_OF(summaries))
+SOAK_TEST_EACH(the_summary_fits_one_screen, COUNT_OF(summaries))
 {
     use_test_device(summaries[_i][0]);
     EXPECT_EXIT(0,
@@ -131,7 +131,7 @@ TEST(csv_has_every_limit_and_whatever_fails)
 
 static const char *const partitioned[] = {"p100", "p100 capability=990 optin=65536"};
 
-TEST_EACH(an_inferred_model_keeps_partitions_apart_from_granularity, COUNT_OF(partitioned))
+SOAK_TEST_EACH(an_inferred_model_keeps_partitions_apart_from_granularity, COUNT_OF(partitioned))
 {
     use_test_device(partitioned[_i]);
     EXPECT_EXIT(0, "shmoo run registers cooperative -o run.json");
