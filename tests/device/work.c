@@ -48,7 +48,9 @@ static uint32_t run_round(uint32_t *live, long count, uint32_t carry)
     }
     float quotient = real_of(carry) / real_of(*live);
     uint32_t halves[2];
-    memcpy(halves, &(double){fma(sqrtf(quotient), real_of(carry), quotient)}, sizeof halves);
+    memcpy(halves,
+           &(double){fma((double)sqrtf(quotient), (double)real_of(carry), (double)quotient)},
+           sizeof halves);
     carry += halves[0] ^ halves[1];
     for (uint32_t turns = carry & 3; turns; turns--)
         carry = 5 * carry + turns;
@@ -57,7 +59,7 @@ static uint32_t run_round(uint32_t *live, long count, uint32_t carry)
 
 static void run_block(long count, long threads, uint32_t block, uint32_t seed, uint32_t *results)
 {
-    uint32_t(*live)[count] = malloc((size_t)threads * sizeof *live);
+    uint32_t(*live)[count] = calloc((size_t)threads, sizeof *live);
     uint32_t slots[1025] = {0};
     for (uint32_t t = 0; t < threads; t++) {
         results[t] = (block * 1024 + t) * 0x85ebca6bU + seed;
