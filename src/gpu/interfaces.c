@@ -9,7 +9,7 @@ static const struct {
     int version;
     bool is_per_thread; /* it is the variant for a default stream in each thread */
 } entry_points[] = {
-#include "entry_points.inc"
+#include <entry_points.inc>
 };
 
 /* A driver may lack a function altogether. One that it exports, it must find at each version that
