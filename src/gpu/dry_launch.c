@@ -89,8 +89,20 @@ static Cell try_without_stack(Context *context, const Job *job)
     return cell_skipped(REMARK_LARGE_FRAME);
 }
 
+/* A launch puts the kernel's required block in place of 1x1x1 before it counts the room for a
+ * cooperative grid. A graph counts first, and would accept too many blocks. */
+static Cell try_with_required_block(Context *context, Job *job)
+{
+    Shape asked = job->launch.block;
+    if (job->launch.cooperative)
+        job->launch.block = launch_as_run(&job->launch).block;
+    Cell cell = submit_as_graph_node(context, job);
+    job->launch.block = asked;
+    return cell;
+}
+
 /* A graph gives the answer of a launch, but for what is corrected here. */
-static Cell try_launch(Context *context, const Job *job)
+static Cell try_launch(Context *context, Job *job)
 {
     const Resources *kernel = &context->kernels[job->slot].measures;
     bool is_over_limit = kernel->local_bytes > context->model.limits.of[LIMIT_LOCAL];
@@ -100,14 +112,17 @@ static Cell try_launch(Context *context, const Job *job)
         stack_bytes > context->channel->module.memory_bound_bytes)
         return try_without_stack(context, job);
 
-    Cell cell = submit_as_graph_node(context, job);
+    Cell cell = try_with_required_block(context, job);
+    int expected_error = model_predict(&context->model, &job->launch).error;
     bool lacks_cluster =
         kernel->explicit_cluster && kernel->cluster.x <= 0 && !launch_sets_cluster(&job->launch);
-    if (lacks_cluster && (cell_works(cell) || model_predict(&context->model, &job->launch).error ==
-                                                  CODE_INVALID_CLUSTER_SIZE))
+    if (lacks_cluster && (cell_works(cell) || expected_error == CODE_INVALID_CLUSTER_SIZE))
         return cell_failed(OUTCOME_REJECTED, STAGE_LAUNCH, CODE_INVALID_CLUSTER_SIZE);
     if (is_over_limit && cell.error == CUDA_ERROR_UNKNOWN)
         cell.error = CODE_INVALID_VALUE;
+    /* A launch finds no room for a block that does not fit, before it looks at the reason. */
+    if (!cell_works(cell) && expected_error == CODE_COOPERATIVE_TOO_LARGE)
+        cell.error = CODE_COOPERATIVE_TOO_LARGE;
     cell.remark = cell_works(cell) ? REMARK_DRY : REMARK_NONE;
     return cell;
 }

@@ -13,6 +13,7 @@ typedef struct {
     bool has_cluster, cooperative;
     double threads, blocks;
     long nodes, opted_in;
+    bool takes_required_block;
 } Request;
 
 #define BUSY_MARKER "test-device-is-busy"
@@ -62,12 +63,16 @@ static CUresult check_shape(const Request *request)
         config->gridDimY % cluster[1] || config->gridDimZ % cluster[2])
         return CUDA_ERROR_INVALID_CLUSTER_SIZE;
 
-    long resident = settings.sms * kernel_blocks_per_sm(request->kernel, (long)request->threads,
-                                                        config->sharedMemBytes);
-    if (request->cooperative && request->blocks > (double)resident)
+    /* A real graph checks the shared size first, and counts the room by the block as given. */
+    bool is_users_node = state.capturing && *request->kernel->name;
+    bool is_over_shared = config->sharedMemBytes > request->kernel->dynamic_limit;
+    long threads = is_users_node && request->takes_required_block ? 1 : (long)request->threads;
+    long resident =
+        settings.sms * kernel_blocks_per_sm(request->kernel, threads, config->sharedMemBytes);
+    if (request->cooperative && request->blocks > (double)resident &&
+        !(is_users_node && is_over_shared))
         return CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE;
-    return config->sharedMemBytes > request->kernel->dynamic_limit ? CUDA_ERROR_INVALID_VALUE
-                                                                   : CUDA_SUCCESS;
+    return is_over_shared ? CUDA_ERROR_INVALID_VALUE : CUDA_SUCCESS;
 }
 
 static CUresult claim_resources(const Request *request)
@@ -194,6 +199,7 @@ static Request read_request(const TestKernel *kernel, CUlaunchConfig *config)
     }
     if (kernel->required_block[0] && config->blockDimX == 1 && config->blockDimY == 1 &&
         config->blockDimZ == 1) {
+        request.takes_required_block = true;
         config->blockDimX = kernel->required_block[0];
         config->blockDimY = kernel->required_block[1];
         config->blockDimZ = kernel->required_block[2];

@@ -88,7 +88,9 @@ TEST_EACH(the_driver_answers_a_dry_launch_as_it_does_a_real_one, API_COUNT)
     for (size_t i = 0; i < count; i++) {
         Cell dry = dry_cells[i];
         Cell real = real_cells[i];
-        if (dry.outcome == OUTCOME_SKIPPED || real.outcome == OUTCOME_SKIPPED)
+        /* A launch that would run too long is itself tried only as a graph node. */
+        if (dry.outcome == OUTCOME_SKIPPED || real.outcome == OUTCOME_SKIPPED ||
+            real.remark == REMARK_GRAPH)
             continue;
         compared++;
         accepted += dry.outcome == OUTCOME_ACCEPTED;

@@ -188,6 +188,24 @@ TEST(a_cooperative_grid_is_said_to_be_for_the_whole_gpu)
     EXPECT_EXIT(3, "shmoo audit k.cubin --cooperative --grid 132" DRY);
 }
 
+TEST(a_cooperative_grid_is_counted_in_required_blocks_although_a_graph_counts_single_threads)
+{
+    build("", "");
+    EXPECT_EXIT(0, "shmoo explain --from reqntid.ptx --block 1 --cooperative --grid 2112" DRY);
+    EXPECT_EXIT(1, "shmoo explain --from reqntid.ptx --block 1 --cooperative --grid 2113 "
+                   "--format json" DRY "| jq -c '.measured | [.error, .cause]'");
+    EXPECT_OUTPUT("[720,\"cooperative\"]");
+}
+
+TEST(a_refused_cooperative_launch_gets_the_error_of_a_launch)
+{
+    build_hungry();
+    EXPECT_EXIT(1, "shmoo explain --from k.cubin --kernel mix --block 32 --cooperative "
+                   "--dynamic-shared 300000 --format json" DRY
+                   "| jq -c '.measured | [.error, .cause]'");
+    EXPECT_OUTPUT("[720,\"shared-memory\"]");
+}
+
 static const char *const refusals[][2] = {
     {"explain --block 32", "it goes with audit, explain --from or sweep --from"},
     {"repro --from k.cubin", "it goes with audit"},
