@@ -11,6 +11,7 @@
 
 enum {
     LARGE_BYTES = 1 << 20,
+    CONCAT_CUDA = 134,
     DATA_PTX_BYTES = 1 << 19 /* cuFFT has 400 MB, which would take ptxas a quarter of an hour */
 };
 
@@ -26,13 +27,26 @@ static bool read_image(Scan *scan, Module *module, const PackedImage *image, Fou
                                     : ptx_add_names(contents, like, scan->kernels, scan->error);
 }
 
+/* Toolkit 13.4 brought --concat, and the driver for 13.0 loads nothing that was packed so. */
+static bool is_newer_than_driver(const PackedImage *image, const Setup *gpu)
+{
+    return image->is_concatenated && gpu && gpu->driver_cuda != UNKNOWN &&
+           gpu->driver_cuda < CONCAT_CUDA;
+}
+
 static bool read_target(Scan *scan, Module *module, Target target, FoundKernel like)
 {
     like.target = target;
     like.image = image_of(target);
-    FOR_EACH (image, module->images, module->image_count)
-        if (target_order(image->target, target) == 0 && !read_image(scan, module, image, like))
+    FOR_EACH (image, module->images, module->image_count) {
+        if (target_order(image->target, target) != 0)
+            continue;
+        if (is_newer_than_driver(image, like.gpu) && !scan->request->is_for_driver)
+            like.unjudged_reason = "it was packed by nvcc --concat, which this driver may be too "
+                                   "old to load. --via dry asks the driver";
+        if (!read_image(scan, module, image, like))
             return false;
+    }
     return true;
 }
 

@@ -105,6 +105,7 @@ static bool add_concatenated(Module *module, View headers, PackedImage image, Er
     uint32_t table[2] = {0, 0}; /* a count and a size */
     VIEW_READ(headers, 0, table);
     View rest = view_from(headers, sizeof table);
+    image.is_concatenated = true;
     for (uint32_t i = 0; i < table[0]; i++) {
         ImageHeader header;
         if (!VIEW_READ(rest, 0, header) || header.version != IMAGE_VERSION)

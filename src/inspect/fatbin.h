@@ -15,6 +15,7 @@ typedef struct {
     uint64_t offset, size; /* within what is unpacked, which may hold several images */
     View options;          /* of PTX: what its compiler is to be told */
     int64_t ptx_isa;       /* 0 for a cubin */
+    bool is_concatenated;
 } PackedImage;
 
 /* Starts zeroed. */

@@ -29,3 +29,11 @@ TEST(a_full_temporary_folder_is_not_blamed_on_the_input)
         EXPECT_MESSAGE("/full is full (No space left on device); set TMPDIR");
     }
 }
+
+TEST(concatenated_code_is_not_passed_for_a_driver_that_is_older_than_the_format)
+{
+    EXPECT_EXIT(3, "shmoo audit $INPUTS/kernels/concat.fatbin --model $RECORDINGS/h100.json");
+    EXPECT_OUTPUT("packed by nvcc --concat, which this driver may be too old to load");
+    EXPECT_EXIT(0, "jq '.versions.driver_cuda = \"13.4\"' $RECORDINGS/h100.json > new.json && "
+                   "shmoo audit $INPUTS/kernels/concat.fatbin --model new.json");
+}
