@@ -99,12 +99,21 @@ static bool is_cuda_frame(const Caller *caller, const Event *event)
            strstr(caller->source, "/cuda_runtime.h:");
 }
 
+static bool is_inside_static_runtime(const Caller *caller)
+{
+    return text_starts_with(caller->function, "libcudart_static_");
+}
+
 static size_t first_of_the_program(const Callers *callers, const Event *event)
 {
     size_t first = 0;
-    for (size_t i = 0; i + 1 < callers->count; i++)
-        if (is_cuda_frame(&callers->list[i], event))
+    for (size_t i = 0; i + 1 < callers->count; i++) {
+        /* A failed call of the driver's is made from within one of the runtime's, of another name.
+         */
+        bool enters_runtime = i > 0 && is_inside_static_runtime(&callers->list[i - 1]);
+        if (enters_runtime || is_cuda_frame(&callers->list[i], event))
             first = i + 1;
+    }
     /* The host function that nvcc makes of a kernel has the kernel's name. */
     AUTO_FREE char *kernel = symbols_demangle(event->kernel);
     bool is_stub =

@@ -127,13 +127,14 @@ static void expect_logged(const Slip *slip)
                 .text);
     EXPECT_MESSAGE("#1 1 x ");
     EXPECT_NOT_IN(last_messages, "shmoo: #2");
+    EXPECT_NOT_IN(last_messages, "libcudart_static");
 }
 
 TEST_EACH(the_log_alone_shows_each_classic_slip, COUNT_OF(slips))
 {
     EXPECT_EXIT(7, "shmoo watch --light --error-exitcode 7 -- " PROGRAMS "%s", slips[_i].name);
     expect_logged(&slips[_i]);
-    EXPECT_MESSAGE(phrase("from main at ./tests/programs/%s.cu:", slips[_i].name).text);
+    EXPECT_MESSAGE(phrase(" main at ./tests/programs/%s.cu:", slips[_i].name).text);
 }
 
 TEST_EACH(the_log_alone_shows_each_kind_of_call, COUNT_OF(calls))

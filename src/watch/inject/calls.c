@@ -11,11 +11,12 @@ bool name_is_plausible(const char *name)
     return *name;
 }
 
-Attempt attempt_blank(void)
-{
-    const Shape unknown = {UNKNOWN, UNKNOWN, UNKNOWN};
-    return (Attempt){.asked = {unknown, unknown, unknown, .buffer_bytes = UNKNOWN}};
-}
+#define UNKNOWN_SHAPE                                                                              \
+    {                                                                                              \
+        UNKNOWN, UNKNOWN, UNKNOWN                                                                  \
+    }
+const Attempt blank_attempt = {
+    .asked = {UNKNOWN_SHAPE, UNKNOWN_SHAPE, UNKNOWN_SHAPE, .buffer_bytes = UNKNOWN}};
 
 void asked_take_attribute(Asked *asked, int id, const CUlaunchAttributeValue *value)
 {

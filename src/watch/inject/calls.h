@@ -77,7 +77,7 @@ const WatchedCall *calls_find_logged(const char *name);
 /* Whether it could be a kernel's, and is not stray bytes. */
 bool name_is_plausible(const char *name);
 
-Attempt attempt_blank(void);
+extern const Attempt blank_attempt;
 void asked_take_attribute(Asked *asked, int id, const CUlaunchAttributeValue *value);
 bool attempt_read_node(const CUDA_KERNEL_NODE_PARAMS *node, Attempt *attempt);
 

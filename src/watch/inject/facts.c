@@ -48,7 +48,7 @@ static bool has_too_many_threads(const Attempt *attempt)
 static bool take_if_refused(CUgraphNode node, uintptr_t named, Attempt *attempt)
 {
     CUDA_KERNEL_NODE_PARAMS parameters;
-    Attempt candidate = attempt_blank();
+    Attempt candidate = blank_attempt;
     if (driver.cuGraphKernelNodeGetParams(node, &parameters))
         return false;
     attempt_read_node(&parameters, &candidate);

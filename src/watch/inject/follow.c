@@ -66,13 +66,13 @@ static void report_failure(FinishedCall *finished)
 static void report_fault_of_other(FinishedCall *finished)
 {
     finished->call = calls_other(finished->call->domain);
-    finished->attempt = attempt_blank();
+    finished->attempt = blank_attempt;
     report_failure(finished);
 }
 
 static void on_exit_from_other(FinishedCall *finished)
 {
-    finished->attempt = attempt_blank();
+    finished->attempt = blank_attempt;
     if (!finished->error) {
         read_arguments(finished);
         suspects_clear(finished, thread.waits_since);
@@ -84,7 +84,7 @@ static void on_exit_from_other(FinishedCall *finished)
 static void on_exit_from_load(FinishedCall *finished)
 {
     const Loading *loading = &finished->attempt.loading;
-    finished->attempt = attempt_blank();
+    finished->attempt = blank_attempt;
     read_arguments(finished);
     if (!finished->error) {
         handles_follow_load(loading, finished->data->context);
@@ -146,7 +146,7 @@ static void on_exit_from(FinishedCall *finished)
     thread.in_runtime = is_inner;
     if (!finished->error && !finished->shared->records && !action_is_launch(call->action))
         return;
-    finished->attempt = thread.has_inner ? thread.inner : attempt_blank();
+    finished->attempt = thread.has_inner ? thread.inner : blank_attempt;
     finished->is_of_interest = call->read || thread.has_inner;
     /* Arguments that CUDA accepted are sound. It may have refused others before following them. */
     if (call->read && !finished->error)
@@ -155,7 +155,9 @@ static void on_exit_from(FinishedCall *finished)
         give_up(finished->shared);
     if (is_driver_launch(call))
         suspects_add(finished);
-    thread.has_inner = is_inner && finished->is_of_interest;
+    /* Nothing more is wanted of a launch that worked, unless it is to be recorded. */
+    thread.has_inner =
+        is_inner && finished->is_of_interest && (finished->error || finished->shared->records);
     if (thread.has_inner)
         thread.inner = finished->attempt;
     if (!is_inner && finished->is_of_interest)
@@ -237,7 +239,7 @@ static void on_logged_return(SharedLog *shared, const char *line)
                              calls_find_logged(name.text),
                              name.text,
                              .error = (int)strtol(line + strlen(RETURN_LEAD), NULL, 10),
-                             .attempt = attempt_blank(),
+                             .attempt = blank_attempt,
                              .driver_log = thread.driver_log};
     if (from && finished.error && is_reported_from_log(&finished))
         report_failure(&finished);

@@ -19,6 +19,7 @@ typedef struct {
     const char *kernel;
     uintptr_t stream, context;
     Shape grid, block;
+    bool follows_dropped; /* the launch just before it was in its stream, and is no longer kept */
 } KeptLaunch;
 
 static KeptLaunch kept[KEPT_LAUNCHES];
@@ -46,7 +47,7 @@ bool launches_block(void)
 
 static uint64_t key_of(uintptr_t handle)
 {
-    return XXH64(&handle, sizeof handle, 0);
+    return XXH3_64bits(&handle, sizeof handle);
 }
 
 static uintptr_t recall(Slots *slots, uint64_t key)
@@ -117,8 +118,13 @@ static const char *lasting_name(const FinishedCall *launch)
 }
 
 /* Busy streams can push out the launch of a kernel that is still running in another. */
-static void note_dropped(const KeptLaunch *launch)
+static void note_dropped(const KeptLaunch *launch, KeptLaunch *next)
 {
+    /* The usual case, which is kept cheap: the next launch answers for both. */
+    if (next->stream == launch->stream) {
+        next->follows_dropped = true;
+        return;
+    }
     uint64_t stream_key = key_of(launch->stream);
     if (!remember(&dropped_contexts, stream_key, launch->context) ||
         !remember(&dropped, stream_key, launch->number))
@@ -130,8 +136,9 @@ static void keep(const FinishedCall *launch)
     uint64_t number = ++launch_count;
     KeptLaunch *entry = &kept[number % KEPT_LAUNCHES];
     if (entry->number)
-        note_dropped(entry);
+        note_dropped(entry, &kept[(number + 1) % KEPT_LAUNCHES]);
     atomic_store_explicit(&entry->number, 0, memory_order_release);
+    entry->follows_dropped = false;
     entry->kernel = lasting_name(launch);
     entry->stream = stream_of(launch);
     entry->context = (uintptr_t)launch->data->context;
@@ -195,6 +202,10 @@ static bool is_over(uint64_t number, uint64_t stream_key, uintptr_t context)
 
 static bool has_dropped_suspects(void)
 {
+    FOR_EACH (launch, kept, KEPT_LAUNCHES)
+        if (launch->follows_dropped &&
+            !is_over(launch->number - 1, key_of(launch->stream), launch->context))
+            return true;
     FOR_EACH (slot, dropped.list, SLOT_COUNT) {
         uint64_t number = (uintptr_t)slot->value;
         if (number && !is_over(number, slot->key, recall(&dropped_contexts, slot->key)))
