@@ -234,6 +234,18 @@ static bool claim_room(const Drawing *drawing, Labels *labels, LabelArea wanted)
     return true;
 }
 
+/* At a place within the plane, in characters and lines. */
+static bool is_dark_at(const Drawing *drawing, double x, double y)
+{
+    const Picture *picture = drawing->picture;
+    const Raster *raster = &drawing->shapes.raster;
+    double across = x / drawing->cell_columns / (double)sweep_extent(picture->sweep, 0);
+    double up = y / drawing->cell_lines / (double)sweep_extent(picture->sweep, 1);
+    size_t column = (size_t)(across * (double)raster->columns);
+    size_t row = (size_t)(up * (double)raster->rows);
+    return is_dark(picture->inks[raster->tiles[row * raster->columns + column]].colour);
+}
+
 /* The documented limit's value stands on the side of its line that works, or on the other if
  * numbers fill that side. It is left out where it does not fit. */
 static void write_limit(FILE *out, const Drawing *drawing, const Box *line, Labels *labels)
@@ -269,7 +281,8 @@ static void write_limit(FILE *out, const Drawing *drawing, const Box *line, Labe
             forms[is_vertical][is_beyond].before, value.text, forms[is_vertical][is_beyond].after,
             middle_of(drawing->x, line->left, line->right),
             middle_of(drawing->y, line->bottom, line->top), forms[is_vertical][is_beyond].alignment,
-            0.85 * shift, canvases[drawing->canvas].small_font, is_beyond ? "#ffffff" : "#000000");
+            0.85 * shift, canvases[drawing->canvas].small_font,
+            is_dark_at(drawing, x, y) ? "#ffffff" : "#000000");
 }
 
 static void write_terminal(FILE *out, const void *context)

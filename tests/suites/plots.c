@@ -149,3 +149,11 @@ TEST(names_from_a_file_stay_text_in_every_format)
     ck_assert(text_starts_with(last_output, "\"'=<b>&'\"\"`"));
     EXPECT_EXIT(1, "test -e hacked");
 }
+
+TEST(a_limit_is_written_in_white_where_the_gpu_falls_short_of_it)
+{
+    EXPECT_EXIT(0, "run=$RECORDINGS/h100-all-probes.json; for plane in tensor-maps/box "
+                   "registers/threads; do shmoo plot $run $plane --format gnuplot | "
+                   "grep '256 →' | grep -o '#[0-9a-f]*'; done");
+    ck_assert_str_eq(last_output, "#ffffff\n#000000\n");
+}
